@@ -1,0 +1,21 @@
+#include "render/error.h"
+
+#include <new>
+
+namespace voxcast {
+
+Error toError(const std::exception_ptr& exception) {
+    try {
+        std::rethrow_exception(exception);
+    } catch (const Error& error) {
+        return error;
+    } catch (const std::bad_alloc&) {
+        return {ErrorKind::OutOfMemory, "out of host memory"};
+    } catch (const std::exception& error) {
+        return {ErrorKind::Internal, error.what()};
+    } catch (...) {
+        return {ErrorKind::Internal, "unknown failure"};
+    }
+}
+
+}  // namespace voxcast

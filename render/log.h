@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <fmt/core.h>
+
+/// The log goes to standard error. This header keeps spdlog out of the files that write to it.
+namespace voxcast::log {
+
+enum class Level { Info, Warning, Error };
+
+void write(Level level, std::string_view message);
+void setThreshold(Level level);
+
+/// Escapes control characters, so that a file name cannot forge a line or drive the terminal.
+std::string oneLine(std::string_view text);
+
+template <typename... Args>
+void info(fmt::format_string<Args...> message, Args&&... args) {
+    write(Level::Info, fmt::format(message, std::forward<Args>(args)...));
+}
+
+template <typename... Args>
+void warn(fmt::format_string<Args...> message, Args&&... args) {
+    write(Level::Warning, fmt::format(message, std::forward<Args>(args)...));
+}
+
+template <typename... Args>
+void error(fmt::format_string<Args...> message, Args&&... args) {
+    write(Level::Error, fmt::format(message, std::forward<Args>(args)...));
+}
+
+}  // namespace voxcast::log
