@@ -9,7 +9,8 @@ function own(object: JsonObject, key: string): Json | undefined {
 
 function equal(a: Json | undefined, b: Json | undefined): boolean {
   if (isArray(a) && isArray(b)) return a.length === b.length && a.every((item, i) => equal(item, b[i]));
-  if (isObject(a) && isObject(b)) return Object.keys({ ...a, ...b }).every((key) => equal(own(a, key), own(b, key)));
+  if (isObject(a) && isObject(b))
+    return Object.keys({ ...a, ...b }).every((key) => equal(own(a, key), own(b, key)));
   return a === b;
 }
 

@@ -3,9 +3,19 @@ import { parseObject, type JsonObject } from "../../src/protocol/json";
 import { applyPatch, patchBetween } from "../../src/protocol/merge-patch";
 
 const cases: [name: string, target: JsonObject, patch: JsonObject, result: JsonObject][] = [
-  ["adds and changes fields", { step: 1, time: 0 }, { step: 2, density: 3 }, { step: 2, time: 0, density: 3 }],
+  [
+    "adds and changes fields",
+    { step: 1, time: 0 },
+    { step: 2, density: 3 },
+    { step: 2, time: 0, density: 3 },
+  ],
   ["removes a field", { preset: "classic", step: 1 }, { preset: null }, { step: 1 }],
-  ["replaces a list whole", { layers: [{ channel: 0 }, {}] }, { layers: [{ time: 1 }] }, { layers: [{ time: 1 }] }],
+  [
+    "replaces a list whole",
+    { layers: [{ channel: 0 }, {}] },
+    { layers: [{ time: 1 }] },
+    { layers: [{ time: 1 }] },
+  ],
   [
     "merges nested objects",
     { camera: { up: [0, 1, 0], fov: 30 } },
@@ -13,7 +23,12 @@ const cases: [name: string, target: JsonObject, patch: JsonObject, result: JsonO
     { camera: { up: [0, 1, 0], height: 5 } },
   ],
   ["puts an object in place of a value", { viewer: 1 }, { viewer: { a: 2 } }, { viewer: { a: 2 } }],
-  ["changes nothing", { size: [1, 2], layers: [{ channel: 0 }] }, {}, { size: [1, 2], layers: [{ channel: 0 }] }],
+  [
+    "changes nothing",
+    { size: [1, 2], layers: [{ channel: 0 }] },
+    {},
+    { size: [1, 2], layers: [{ channel: 0 }] },
+  ],
 ];
 
 for (const [name, target, patch, result] of cases) {

@@ -1,0 +1,37 @@
+/** Keeps the access token between visits, and encodes it for HTTP and the WebSocket. */
+
+// Servers behind one proxy share an origin, and so a storage, but not a token.
+function storageKey(): string {
+  return `voxcast.token:${new URL(".", location.href).pathname}`;
+}
+
+export function loadToken(): string | null {
+  try {
+    return localStorage.getItem(storageKey());
+  } catch {
+    return null;
+  }
+}
+
+export function saveToken(token: string): void {
+  try {
+    localStorage.setItem(storageKey(), token);
+  } catch {
+    // A browser may deny storage to an embedded page. The token then lasts until the page closes.
+  }
+}
+
+/** One character for each UTF-8 byte, which is what both headers and `btoa` take. */
+function byteString(text: string): string {
+  return Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join("");
+}
+
+export function authorizationHeaders(token: string | null): Record<string, string> {
+  return token === null ? {} : { Authorization: `Bearer ${byteString(token)}` };
+}
+
+export function subprotocols(token: string | null): string[] {
+  if (token === null) return ["voxcast"];
+  const base64url = btoa(byteString(token)).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+  return ["voxcast", `voxcast.token.${base64url}`];
+}

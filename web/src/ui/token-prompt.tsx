@@ -1,0 +1,44 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { cleanToken } from "../state/address";
+
+export function TokenPrompt({ refused, onToken }: { refused: boolean; onToken: (token: string) => void }) {
+  const input = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => input.current?.focus(), []);
+
+  const submit = (event: Event) => {
+    event.preventDefault();
+    const token = cleanToken(input.current?.value ?? "");
+    if (token !== null) onToken(token);
+  };
+
+  return (
+    <div class="centre">
+      <form class="card" onSubmit={submit}>
+        <img src="icon.svg" alt="" width="36" height="36" />
+        <h2>This server needs a token</h2>
+        <p>
+          It follows <code>#token=</code> in the address that the server printed, or comes from whoever runs
+          it.
+        </p>
+        <div class="field">
+          <input
+            ref={input}
+            type="password"
+            aria-label="Token"
+            placeholder="Token"
+            autocomplete="off"
+            required
+          />
+          <button type="submit" class="action">
+            Connect
+          </button>
+        </div>
+        {refused && (
+          <p class="caution" role="alert">
+            The server did not accept that token.
+          </p>
+        )}
+      </form>
+    </div>
+  );
+}
