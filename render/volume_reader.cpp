@@ -12,4 +12,11 @@ void VolumeReader::scan(const ValueSink& sink) const {
     }
 }
 
+void VolumeReader::readVoxel(const Index3& voxel, int time, const ValueSink& sink) const {
+    for (int channel = 0; channel < header().channels; ++channel) {
+        read({.time = time, .channel = channel, .box = {voxel, {1, 1, 1}}},
+             [&](const Slab& slab) { sink(channel, slab.voxels); });
+    }
+}
+
 }  // namespace voxcast

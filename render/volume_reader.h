@@ -94,6 +94,9 @@ public:
     /// Hands over every full-resolution value once, in any order. Formats that interleave channels
     /// or cannot seek override it, to go through the file a single time.
     virtual void scan(const ValueSink& sink) const;
+
+    /// Hands over one full-resolution voxel's value in each channel. Overridden for the same reasons.
+    virtual void readVoxel(const Index3& voxel, int time, const ValueSink& sink) const;
 };
 
 }  // namespace voxcast

@@ -1,0 +1,27 @@
+find_package(ZLIB REQUIRED)
+find_package(BZip2 REQUIRED)
+# The package's own CMake configuration is broken on Debian 12.
+find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
+find_library(NIFTI2_LIBRARY nifti2 REQUIRED)
+
+voxcast_layer(formats
+  byte_stream.cpp
+  compressed_streams.cpp
+  format.cpp
+  geometry.cpp
+  nifti.cpp
+  nifti_geometry.cpp
+  nifti_header.cpp
+  nrrd.cpp
+  nrrd_geometry.cpp
+  nrrd_header.cpp
+  raw.cpp
+  source.cpp
+  text.cpp
+  text_streams.cpp
+  voxel_block.cpp
+  voxel_block_reader.cpp)
+target_include_directories(voxcast_formats SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR})
+target_link_libraries(voxcast_formats
+  PUBLIC voxcast_render
+  PRIVATE ZLIB::ZLIB BZip2::BZip2 ${NIFTI2_LIBRARY})

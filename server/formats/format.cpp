@@ -1,0 +1,93 @@
+#include "formats/format.h"
+
+#include <algorithm>
+#include <array>
+
+#include "formats/byte_stream.h"
+#include "formats/text.h"
+
+namespace voxcast {
+
+Format nrrdFormat();
+Format niftiFormat();
+Format rawFormat();
+
+namespace {
+
+/// Raw comes last: it takes whatever the user names and no other format knows.
+const std::array kFormats = {nrrdFormat(), niftiFormat(), rawFormat()};
+
+struct Match {
+    Format format;
+    Contents contents;
+};
+
+Candidate examine(const Source& source, const RawOptions& raw, bool named) {
+    constexpr std::size_t kHeadBytes = 1024;
+    Candidate candidate{.source = source, .raw = raw, .named = named};
+    candidate.folder = source.kind() == Source::Kind::Folder;
+    if (candidate.folder) return candidate;
+
+    const InputFile file(source);
+    candidate.size = file.size();
+    candidate.head = file.head(kHeadBytes);
+    candidate.gzip = startsLikeGzip(candidate.head);
+    if (candidate.gzip) {
+        try {
+            candidate.head = decodedHead(file, kHeadBytes);
+        } catch (const Error&) {
+            // The name may still tell the format, whose reader then reports the damage.
+            candidate.head.clear();
+        }
+    }
+    return candidate;
+}
+
+std::optional<Match> findFormat(const Candidate& candidate) {
+    std::optional<Match> byName;
+    for (const Format& format : kFormats) {
+        if (candidate.folder && !format.takesFolders) continue;
+        std::optional<Contents> contents = format.identify(candidate);
+        if (contents && contents->byContent) return Match{format, std::move(*contents)};
+        if (contents && !byName) byName = Match{format, std::move(*contents)};
+    }
+    return byName;
+}
+
+}  // namespace
+
+std::optional<Contents> identifySource(const Source& source, const RawOptions& raw, bool named) {
+    std::optional<Match> match = findFormat(examine(source, raw, named));
+    if (!match) return std::nullopt;
+    return std::move(match->contents);
+}
+
+OpenedVolume openSource(const Source& source, const std::string& key, const RawOptions& raw, bool named) {
+    const Candidate candidate = examine(source, raw, named);
+    const std::optional<Match> match = findFormat(candidate);
+    if (!match && candidate.folder) source.fail(ErrorKind::Unsupported, "is a folder, not a volume");
+    if (!match) source.fail(ErrorKind::Unsupported, "is not in a format that voxcast reads");
+    const std::vector<Member>& members = match->contents.members;
+    if (std::ranges::find(members, key, &Member::key) == members.end()) {
+        source.fail(ErrorKind::NotFound, "holds no volume with the key {}", text::excerpt(key));
+    }
+    return match->format.open(candidate, key);
+}
+
+std::string decodedHead(const InputFile& file, std::size_t count) {
+    if (!startsLikeGzip(file.head(3))) return file.head(count);
+    std::string bytes(count, '\0');
+    bytes.resize(gzipStream(file, 0)->read(std::as_writable_bytes(std::span(bytes))));
+    return bytes;
+}
+
+std::vector<ChannelLabel> colorChannelLabels(std::size_t channels) {
+    std::vector<ChannelLabel> labels = {{"red", glm::dvec3(1, 0, 0)},
+                                        {"green", glm::dvec3(0, 1, 0)},
+                                        {"blue", glm::dvec3(0, 0, 1)},
+                                        {"alpha", std::nullopt}};
+    labels.resize(std::min(channels, labels.size()));
+    return labels;
+}
+
+}  // namespace voxcast

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/raw_options.h"
+#include "formats/source.h"
+#include "render/volume_reader.h"
+
+namespace voxcast {
+
+/// A file or folder that may hold volumes.
+struct Candidate {
+    Source source;
+    RawOptions raw;
+    /// The user named this very path, so it is meant as a volume whatever it looks like.
+    bool named = false;
+    bool folder = false;
+    std::uint64_t size = 0;
+    /// Whether the file is a gzip stream.
+    bool gzip = false;
+    /// Its first kilobyte, decompressed. Shorter if the file is, or if it is damaged.
+    std::string head;
+};
+
+/// One of the volumes at a path. Where there are several, each has the id PATH::KEY.
+struct Member {
+    std::string key;
+    /// What to list it as, where the path's name does not say.
+    std::string title;
+};
+
+/// What a format makes of a candidate, from its header at most.
+struct Contents {
+    std::string format;
+    /// False where only the name suggests the format. Any match by content beats such a match.
+    bool byContent = true;
+    std::vector<Member> members{Member{}};
+    /// The files and folders that belong to these volumes, and so are not listed themselves.
+    std::vector<std::filesystem::path> companions;
+};
+
+struct OpenedVolume {
+    std::unique_ptr<VolumeReader> reader;
+    /// The volume is the same for as long as these are.
+    std::vector<PinnedFile> files;
+};
+
+/// To add a format, define one of these in its own file and name it in format.cpp.
+struct Format {
+    /// Nothing if the candidate is not of this format. A damaged file of this format still has
+    /// contents, so that it is listed and open() can say what is wrong with it.
+    std::optional<Contents> (*identify)(const Candidate& candidate);
+    OpenedVolume (*open)(const Candidate& candidate, const std::string& key);
+    /// Whether it is offered folders as well as files.
+    bool takesFolders = false;
+};
+
+/// Nothing for a stray file or a plain folder. Throws if `source` cannot be read.
+std::optional<Contents> identifySource(const Source& source, const RawOptions& raw, bool named);
+
+/// Reads the header of the volume `key` at `source`; the key is empty where there is only one.
+OpenedVolume openSource(const Source& source, const std::string& key, const RawOptions& raw, bool named);
+
+/// The first `count` bytes of a file, decompressed if it is a gzip stream. Throws if that is damaged.
+std::string decodedHead(const InputFile& file, std::size_t count);
+
+/// Names and colours for `channels` channels of which the first three are red, green and blue.
+std::vector<ChannelLabel> colorChannelLabels(std::size_t channels);
+
+}  // namespace voxcast

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "render/error.h"
+
+namespace voxcast {
+
+/// Canonical paths of the files and folders that may be read.
+using AllowedPaths = std::vector<std::filesystem::path>;
+
+/// Changes whenever a file's content does.
+struct FileStamp {
+    std::uint64_t device = 0;
+    std::uint64_t inode = 0;
+    std::uint64_t size = 0;
+    std::uint64_t modifiedNanoseconds = 0;
+    std::uint64_t changedNanoseconds = 0;
+
+    bool operator==(const FileStamp&) const = default;
+};
+
+/// A path, its name in messages, and the bounds that it and every file it refers to must stay
+/// within. Readers reach the disk only through this class and InputFile.
+class Source {
+public:
+    enum class Kind { Missing, Outside, File, Folder, Special };
+
+    /// With null for `allowed`, anything may be read.
+    Source(std::filesystem::path path, std::string name, std::shared_ptr<const AllowedPaths> allowed);
+
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+    [[nodiscard]] const std::string& name() const { return name_; }
+
+    /// Whether the file's name ends in `extension` (lower case, with its dot), in any letter case.
+    [[nodiscard]] bool hasExtension(std::string_view extension) const;
+
+    /// Follows symbolic links. Whatever is out of bounds is Outside, whether it exists or not.
+    [[nodiscard]] Kind kind() const;
+
+    /// What is at `relative` below this folder, within the same bounds.
+    [[nodiscard]] Source child(const std::filesystem::path& relative, std::string name) const;
+
+    /// The file at `reference` from this file's folder. Messages about it name both files.
+    [[nodiscard]] Source sibling(const std::filesystem::path& reference) const;
+
+    /// As sibling(), for a name in a header: where no file is spelled exactly so, this allows for
+    /// Windows' backslashes and its blindness to letter case.
+    [[nodiscard]] Source findSibling(std::string reference) const;
+
+    /// Throws an Error whose message starts with this source's name.
+    template <typename... Args>
+    [[noreturn]] void fail(ErrorKind errorKind, fmt::format_string<Args...> cause, Args&&... args) const {
+        raise(errorKind, fmt::format(cause, std::forward<Args>(args)...));
+    }
+
+    template <typename... Args>
+    [[noreturn]] void reject(fmt::format_string<Args...> cause, Args&&... args) const {
+        fail(ErrorKind::BadFile, cause, std::forward<Args>(args)...);
+    }
+
+private:
+    friend class InputFile;
+
+    [[noreturn]] void raise(ErrorKind errorKind, const std::string& cause) const;
+    [[nodiscard]] bool allows(const std::filesystem::path& canonical) const;
+
+    std::filesystem::path path_;
+    std::string name_;
+    std::shared_ptr<const AllowedPaths> allowed_;
+};
+
+/// A file as it was when its volume was opened. It holds no descriptor: a volume may have thousands.
+struct PinnedFile {
+    Source source;
+    FileStamp stamp;
+
+    [[nodiscard]] bool unchanged() const;
+};
+
+/// An open regular file. It is never mapped, since a mapped file that shrinks kills the process.
+class InputFile {
+public:
+    explicit InputFile(Source source);
+    /// Throws if the file has changed, since its header may no longer describe it.
+    explicit InputFile(const PinnedFile& pinned);
+    InputFile(const InputFile&) = delete;
+    InputFile& operator=(const InputFile&) = delete;
+    ~InputFile();
+
+    [[nodiscard]] const Source& source() const { return source_; }
+    [[nodiscard]] std::uint64_t size() const { return stamp_.size; }
+    [[nodiscard]] PinnedFile pin() const { return {source_, stamp_}; }
+
+    /// Returns the number of bytes read, which is short only at the end of the file.
+    [[nodiscard]] std::size_t readAt(std::uint64_t offset, std::span<std::byte> into) const;
+
+    /// The first `count` bytes, or all if there are fewer.
+    [[nodiscard]] std::string head(std::size_t count) const;
+
+private:
+    Source source_;
+    FileStamp stamp_;
+    int descriptor_ = -1;
+};
+
+}  // namespace voxcast

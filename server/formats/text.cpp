@@ -1,0 +1,52 @@
+#include "formats/text.h"
+
+#include <algorithm>
+
+#include "render/log.h"
+
+namespace voxcast::text {
+
+std::string lower(std::string_view text) {
+    std::string lowered(text);
+    for (char& character : lowered) {
+        if (character >= 'A' && character <= 'Z') character = static_cast<char>(character - 'A' + 'a');
+    }
+    return lowered;
+}
+
+std::string_view trim(std::string_view text) {
+    const std::size_t first = text.find_first_not_of(kSpaces);
+    if (first == std::string_view::npos) return "";
+    return text.substr(first, text.find_last_not_of(kSpaces) - first + 1);
+}
+
+std::string_view withoutByteOrderMark(std::string_view text) {
+    constexpr std::string_view kMark = "\xef\xbb\xbf";
+    return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
+}
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+    std::vector<std::string> pieces;
+    for (std::size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
+        const std::size_t end = std::min(text.find_first_of(separators, start), text.size());
+        pieces.emplace_back(text.substr(start, end - start));
+        start = text.find_first_not_of(separators, end);
+    }
+    return pieces;
+}
+
+std::string keyOf(std::string_view text) {
+    std::string key = lower(text);
+    std::erase_if(key, [](char c) { return !(c >= 'a' && c <= 'z') && !(c >= '0' && c <= '9'); });
+    return key;
+}
+
+std::string excerpt(std::string_view text) {
+    constexpr std::size_t kLongest = 60;
+    std::string shown(text.substr(0, kLongest));
+    // A damaged file's bytes need not be UTF-8.
+    std::ranges::replace_if(shown, [](unsigned char byte) { return byte >= 0x80; }, '?');
+    return fmt::format("\"{}{}\"", log::oneLine(shown), text.size() > kLongest ? "..." : "");
+}
+
+}  // namespace voxcast::text
