@@ -1,0 +1,110 @@
+#include "catalog/served_paths.h"
+
+#include <algorithm>
+#include <map>
+
+#include "formats/text.h"
+#include "render/log.h"
+
+namespace voxcast {
+namespace fs = std::filesystem;
+namespace {
+
+std::string lastParts(const fs::path& path, std::size_t count) {
+    const std::vector<std::string> parts = text::split(path.native(), "/");
+    fs::path tail;
+    for (std::size_t i = parts.size() - std::min(count, parts.size()); i < parts.size(); ++i)
+        tail /= parts[i];
+    return parts.empty() ? "root" : tail.native();
+}
+
+/// sub-01/T1.nii and sub-02/T1.nii keep their folders; a name that is unique stands alone.
+std::vector<std::string> distinctNames(const std::vector<fs::path>& paths) {
+    std::vector<std::string> names(paths.size());
+    std::vector<std::size_t> lengths(paths.size(), 1);
+    for (bool grew = true; grew;) {
+        std::map<std::string, int> uses;
+        for (std::size_t i = 0; i < paths.size(); ++i) {
+            names[i] = lastParts(paths[i], lengths[i]);
+            ++uses[names[i]];
+        }
+        grew = false;
+        for (std::size_t i = 0; i < paths.size(); ++i) {
+            if (uses[names[i]] == 1 || lastParts(paths[i], lengths[i] + 1) == names[i]) continue;
+            ++lengths[i];
+            grew = true;
+        }
+    }
+    return names;
+}
+
+/// An id is names between single slashes, none of which leads upwards.
+bool isWellFormed(const std::string& id) {
+    const std::string enclosed = '/' + id + '/';
+    return id.find('\0') == std::string::npos && enclosed.find("//") == std::string::npos &&
+           enclosed.find("/./") == std::string::npos && enclosed.find("/../") == std::string::npos;
+}
+
+bool isFileOrFolder(const Source& source) {
+    const Source::Kind kind = source.kind();
+    return kind == Source::Kind::File || kind == Source::Kind::Folder;
+}
+
+}  // namespace
+
+fs::path checkedAbsolute(const fs::path& path) {
+    const std::string shown = log::oneLine(path.native());
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    if (error) fail(ErrorKind::NotFound, "{}: {}", shown, error.message());
+    if (!fs::is_regular_file(status) && !fs::is_directory(status)) {
+        fail(ErrorKind::BadFile, "{}: is not a regular file or a folder", shown);
+    }
+    fs::path absolute = fs::absolute(path);
+    if (!absolute.has_filename()) absolute = absolute.parent_path();
+    const fs::path name = absolute.filename();
+    return name == "." || name == ".." ? fs::canonical(absolute)
+                                       : fs::canonical(absolute.parent_path()) / name;
+}
+
+ServedPaths::ServedPaths(const std::vector<fs::path>& paths) {
+    std::vector<fs::path> distinct;
+    distinct.reserve(paths.size());
+    for (const fs::path& path : paths) distinct.push_back(checkedAbsolute(path));
+    std::ranges::sort(distinct);
+    distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+
+    const auto folders = std::make_shared<AllowedPaths>();
+    for (const fs::path& path : distinct) {
+        if (fs::is_directory(path)) folders->push_back(fs::canonical(path));
+    }
+    const std::vector<std::string> names = distinctNames(distinct);
+    for (std::size_t i = 0; i < distinct.size(); ++i) {
+        const fs::path& path = distinct[i];
+        if (fs::is_directory(path)) {
+            roots_.push_back({{path, names[i], folders}, true, folders->size() > 1 ? names[i] + '/' : ""});
+            continue;
+        }
+        // No id leads to a served file's neighbours, but its header may name them.
+        const auto allowed = std::make_shared<AllowedPaths>(*folders);
+        allowed->push_back(path.parent_path());
+        allowed->push_back(fs::canonical(path));
+        roots_.push_back({{path, names[i], allowed}});
+    }
+    // So that a served file wins over a folder's file with the same id.
+    std::ranges::stable_partition(roots_, [](const Root& root) { return !root.folder; });
+}
+
+std::optional<ServedPaths::Resolved> ServedPaths::resolve(const std::string& id) const {
+    if (!isWellFormed(id)) return std::nullopt;
+    for (const Root& root : roots_) {
+        if (root.folder && id.starts_with(root.prefix)) {
+            Source source = root.source.child(id.substr(root.prefix.size()), id);
+            if (isFileOrFolder(source)) return Resolved{std::move(source)};
+        }
+        if (id == root.source.name() && isFileOrFolder(root.source)) return Resolved{root.source, true};
+    }
+    return std::nullopt;
+}
+
+}  // namespace voxcast

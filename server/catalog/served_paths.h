@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/source.h"
+
+namespace voxcast {
+
+/// The paths given to `serve`, and the mapping between ids and what lies below them.
+class ServedPaths {
+public:
+    struct Root {
+        /// Its name is its id: the path's last part, with as many before it as tell it from the others.
+        Source source;
+        bool folder = false;
+        /// What the ids below it start with; empty for the only served folder.
+        std::string prefix;
+    };
+
+    struct Resolved {
+        /// Named by its id, and confined to the served paths.
+        Source source;
+        /// Whether it is a served path itself.
+        bool named = false;
+    };
+
+    /// Throws unless each path is a file or a folder.
+    explicit ServedPaths(const std::vector<std::filesystem::path>& paths);
+
+    [[nodiscard]] const std::vector<Root>& roots() const { return roots_; }
+
+    /// Nothing unless `id` leads to a file or folder within the served paths.
+    [[nodiscard]] std::optional<Resolved> resolve(const std::string& id) const;
+
+private:
+    std::vector<Root> roots_;
+};
+
+/// `path` made absolute and ending in a real name, even if it was "." or had a trailing slash. A link
+/// keeps its own name and folder. Throws unless it is a file or a folder.
+std::filesystem::path checkedAbsolute(const std::filesystem::path& path);
+
+}  // namespace voxcast
