@@ -1,4 +1,36 @@
 find_package(spdlog REQUIRED)
+pkg_check_modules(EPOXY REQUIRED IMPORTED_TARGET epoxy)
+pkg_check_modules(SPNG REQUIRED IMPORTED_TARGET spng)
+pkg_check_modules(TURBOJPEG REQUIRED IMPORTED_TARGET libturbojpeg)
 
-voxcast_layer(render error.cpp log.cpp scalar_type.cpp volume_reader.cpp)
-target_link_libraries(voxcast_render PUBLIC fmt::fmt glm::glm PRIVATE spdlog::spdlog)
+voxcast_layer(render
+  backend.cpp camera.cpp diagnostics.cpp error.cpp frame_task.cpp geometry.cpp image.cpp job_builder.cpp
+  log.cpp look.cpp renderer.cpp resident_texture.cpp resolved_view.cpp resource_cache.cpp scalar_type.cpp
+  scene_loader.cpp scheduler.cpp shared_library.cpp transfer_function.cpp value_summary.cpp view.cpp
+  volume_reader.cpp worker_pool.cpp
+  cpu/cpu_backend.cpp cpu/cpu_texture.cpp
+  encode/encode.cpp encode/jpeg.cpp encode/png.cpp
+  gl/draw_pixels.cpp gl/egl.cpp gl/objects.cpp)
+target_link_libraries(voxcast_render
+  PUBLIC fmt::fmt glm::glm
+  PRIVATE voxcast_kernels Boost::headers PkgConfig::EPOXY PkgConfig::SPNG PkgConfig::TURBOJPEG
+          spdlog::spdlog TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(voxcast_render PRIVATE EGL_NO_X11)
+set_source_files_properties(cpu/cpu_backend.cpp cpu/cpu_texture.cpp resident_texture.cpp
+  PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+
+if(NOT VOXCAST_HAS_CUDA)
+  target_sources(voxcast_render PRIVATE cuda/without_cuda.cpp)
+  return()
+endif()
+
+target_sources(voxcast_render PRIVATE
+  cuda/cuda_backend.cpp cuda/cuda_checks.cpp cuda/cuda_lane.cpp cuda/cuda_texture.cpp cuda/device.cpp
+  cuda/handles.cpp cuda/shared_pbo.cpp)
+target_link_libraries(voxcast_render PRIVATE CUDA::cudart_static)
+if(NVJPEG_INCLUDE_DIR)
+  target_sources(voxcast_render PRIVATE cuda/nvjpeg_encoder.cpp)
+  target_include_directories(voxcast_render SYSTEM PRIVATE ${NVJPEG_INCLUDE_DIR})
+else()
+  target_sources(voxcast_render PRIVATE cuda/without_nvjpeg.cpp)
+endif()

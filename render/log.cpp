@@ -1,10 +1,17 @@
 #include "render/log.h"
 
+#include <mutex>
+#include <optional>
+#include <vector>
+
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 
 namespace voxcast::log {
 namespace {
+
+std::mutex heldMutex;
+std::optional<std::vector<std::pair<Level, std::string>>> held;
 
 spdlog::logger& logger() {
     static spdlog::logger instance = [] {
@@ -36,11 +43,25 @@ std::string oneLine(std::string_view text) {
 }
 
 void write(Level level, std::string_view message) {
-    logger().log(toSpdlog(level), spdlog::string_view_t(oneLine(message)));
+    const std::lock_guard lock(heldMutex);
+    if (held) {
+        held->emplace_back(level, message);
+    } else {
+        logger().log(toSpdlog(level), spdlog::string_view_t(oneLine(message)));
+    }
 }
 
-void setThreshold(Level level) {
-    logger().set_level(toSpdlog(level));
+Deferral::Deferral() {
+    const std::lock_guard lock(heldMutex);
+    held.emplace();
+}
+
+Deferral::~Deferral() {
+    std::unique_lock lock(heldMutex);
+    const auto lines = std::exchange(held, std::nullopt);
+    lock.unlock();
+    if (std::uncaught_exceptions() > 0) return;
+    for (const auto& [level, message] : *lines) write(level, message);
 }
 
 }  // namespace voxcast::log

@@ -12,7 +12,16 @@ namespace voxcast::log {
 enum class Level { Info, Warning, Error };
 
 void write(Level level, std::string_view message);
-void setThreshold(Level level);
+
+/// While one exists, lines are held back. They are written when it ends, unless an exception ends it:
+/// a command that fails prints its one line and nothing else.
+class Deferral {
+public:
+    Deferral();
+    Deferral(const Deferral&) = delete;
+    Deferral& operator=(const Deferral&) = delete;
+    ~Deferral();
+};
 
 /// Escapes control characters, so that a file name cannot forge a line or drive the terminal.
 std::string oneLine(std::string_view text);

@@ -1,0 +1,39 @@
+# Sets VOXCAST_HAS_CUDA, and NVJPEG_INCLUDE_DIR and NVJPEG_LIBRARY where there is an nvJPEG.
+option(VOXCAST_CUDA "Build the CUDA back end if the CUDA Toolkit is installed" ON)
+set(VOXCAST_HAS_CUDA OFF)
+
+if(NOT VOXCAST_CUDA)
+  message(STATUS "voxcast: CUDA is turned off; building the CPU back end alone")
+  return()
+endif()
+
+find_program(VOXCAST_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+if(NOT VOXCAST_NVCC)
+  message(STATUS "voxcast: no CUDA Toolkit (nvcc) was found; building the CPU back end alone")
+  return()
+endif()
+
+if(NOT DEFINED CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  set(CMAKE_CUDA_COMPILER ${VOXCAST_NVCC} CACHE FILEPATH "The CUDA compiler")
+endif()
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  # Machine code for Turing to Hopper, and PTX that the driver compiles for whatever is newer.
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPU architectures")
+endif()
+enable_language(CUDA)
+find_package(CUDAToolkit 12 REQUIRED)
+set(VOXCAST_HAS_CUDA ON)
+# Debian 12's CMake is one patch release short of knowing this flag.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+
+# scripts/setup fills .deps/nvjpeg where the toolkit has none.
+set(fetched_nvjpeg ${PROJECT_SOURCE_DIR}/.deps/nvjpeg)
+find_path(NVJPEG_INCLUDE_DIR nvjpeg.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${fetched_nvjpeg})
+find_library(NVJPEG_LIBRARY libnvjpeg.so.${CUDAToolkit_VERSION_MAJOR}
+  HINTS ${CUDAToolkit_LIBRARY_DIR} ${fetched_nvjpeg})
+if(NOT NVJPEG_INCLUDE_DIR)
+  message(STATUS "voxcast: nvjpeg.h was not found; the GPU's frames will be encoded by libjpeg-turbo")
+endif()

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "kernels/cells.h"
+#include "kernels/ray.h"
+
+namespace voxcast::kernels {
+
+/// The first whole t, from `t` on, that the distance map cannot show to be clear. Leaps land on the
+/// samples that plain marching takes, which is why skipping never changes a picture.
+VOXCAST_HD float leapOverEmptyCells(const Layer& layer, const LayerRay& ray, float t) {
+    // In texels: more than the rounding error of a position in the largest texture.
+    constexpr float kMargin = 1.0F / 64;
+
+    const glm::vec3 position = ray.at(t);
+    glm::ivec3 cell;
+    VOXCAST_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+        const int index = static_cast<int>((position[axis] - 0.5F) * (1.0F / kCellSide));
+        cell[axis] = clamped(index, 0, layer.cells[axis] - 1);
+    }
+    const int distance = loadConstant(layer.distances + linearIndex(cell, layer.cells));
+    if (distance == 0) return t;
+
+    float exit = kInfinity;
+    VOXCAST_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+        const bool ascending = ray.inverseDirection[axis] > 0;
+        const int face = (cell[axis] + (ascending ? distance : 1 - distance)) * kCellSide;
+        const float plane = static_cast<float>(face) + (ascending ? 0.5F - kMargin : 0.5F + kMargin);
+        exit = lesser(exit, (plane - ray.origin[axis]) * ray.inverseDirection[axis]);
+    }
+    return greater(t + 1, std::ceil(exit));
+}
+
+}  // namespace voxcast::kernels

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "kernels/cells.h"
+#include "kernels/job.h"
+
+struct CUstream_st;
+
+// The GPU's launchers. They only enqueue; the caller checks cudaGetLastError. Pointers are to device
+// memory, and textures for statistics must have the nearest filter.
+namespace voxcast::kernels {
+
+void launchRayCaster(const Job& job, std::uint8_t* output, CUstream_st* stream);
+
+/// Fills one range for each cell of cellGridSize(texture.size).
+void launchCellRanges(const TextureRef& texture, ValueRange* cells, CUstream_st* stream);
+
+inline constexpr int kPartialRanges = 2048;
+/// Reduces `count` ranges to kPartialRanges, which is few enough for the host.
+void launchRangeReduction(const ValueRange* ranges, std::size_t count, ValueRange* partial,
+                          CUstream_st* stream);
+
+/// Adds to kHistogramBins counters.
+void launchHistogram(const TextureRef& texture, ValueRange range, unsigned long long* counts,
+                     CUstream_st* stream);
+
+/// `distances` and `scratch` each hold a byte for every cell.
+void launchDistanceMap(const ValueRange* cells, glm::ivec3 size, const VisibleValues& visible,
+                       std::uint8_t* distances, std::uint8_t* scratch, CUstream_st* stream);
+
+}  // namespace voxcast::kernels

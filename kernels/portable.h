@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#include <cuda.h>  // GLM reads CUDA_VERSION.
+#define VOXCAST_HD __host__ __device__ __forceinline__
+#else
+#define VOXCAST_HD [[gnu::always_inline]] inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define VOXCAST_UNROLL _Pragma("unroll")
+#else
+#define VOXCAST_UNROLL
+#endif
+
+#include <glm/geometric.hpp>
+#include <glm/mat3x3.hpp>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+
+namespace voxcast::kernels {
+
+inline constexpr float kInfinity = __builtin_huge_valf();
+
+// Both give `a` where `b` is NaN. On the host, fminf and fmaxf would be library calls.
+VOXCAST_HD float lesser(float a, float b) {
+#ifdef __CUDA_ARCH__
+    return fminf(a, b);
+#else
+    return b < a ? b : a;
+#endif
+}
+
+VOXCAST_HD float greater(float a, float b) {
+#ifdef __CUDA_ARCH__
+    return fmaxf(a, b);
+#else
+    return b > a ? b : a;
+#endif
+}
+
+/// Gives `low` for NaN.
+VOXCAST_HD float clamped(float value, float low, float high) {
+    return lesser(high, greater(low, value));
+}
+
+VOXCAST_HD int clamped(int value, int low, int high) {
+    return value < low ? low : (value > high ? high : value);
+}
+
+VOXCAST_HD float inverseSqrt(float value) {
+#ifdef __CUDA_ARCH__
+    return rsqrtf(value);
+#else
+    return 1.0F / std::sqrt(value);
+#endif
+}
+
+/// Reads memory that no thread writes during the launch.
+template <typename T>
+VOXCAST_HD T loadConstant(const T* address) {
+#ifdef __CUDA_ARCH__
+    return __ldg(address);
+#else
+    return *address;
+#endif
+}
+
+VOXCAST_HD std::size_t linearIndex(glm::ivec3 at, glm::ivec3 size) {
+    return (static_cast<std::size_t>(at.z) * size.y + at.y) * size.x + at.x;
+}
+
+VOXCAST_HD std::size_t elementCount(glm::ivec3 size) {
+    return static_cast<std::size_t>(size.x) * size.y * size.z;
+}
+
+}  // namespace voxcast::kernels

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <bit>
+
+#include "kernels/portable.h"
+
+#ifdef __CUDACC__
+#include <cuda_fp16.h>
+#endif
+
+namespace voxcast::kernels {
+
+/// Colour and the opacity of one step, as four halves: a filtered texture of floats is up to three
+/// times slower.
+struct alignas(8) TransferEntry {
+    std::uint32_t redGreen = 0;
+    std::uint32_t blueAlpha = 0;
+};
+
+/// Entry 0 is clear and stands for NaN. Entry 1 is for `origin`; the ends extend outwards.
+struct TransferTable {
+    const TransferEntry* entries = nullptr;
+    float origin = 0;
+    float entriesPerValue = 0;
+    float lastEntry = 1;
+};
+
+/// For halves that are finite and not negative.
+inline float halfToFloat(std::uint32_t half) {
+    return std::bit_cast<float>((half & 0x7fffU) << 13U) * 0x1p112F;
+}
+
+VOXCAST_HD glm::vec4 classify(const TransferTable& table, float value) {
+    const float position = (value - table.origin) * table.entriesPerValue + 1.5F;
+    const int index = std::isnan(value) ? 0 : static_cast<int>(clamped(position, 1.0F, table.lastEntry));
+#ifdef __CUDA_ARCH__
+    const uint2 entry = __ldg(reinterpret_cast<const uint2*>(table.entries + index));
+    const float2 redGreen = __half22float2(reinterpret_cast<const __half2&>(entry.x));
+    const float2 blueAlpha = __half22float2(reinterpret_cast<const __half2&>(entry.y));
+    return {redGreen.x, redGreen.y, blueAlpha.x, blueAlpha.y};
+#else
+    const TransferEntry entry = table.entries[index];
+    return {halfToFloat(entry.redGreen), halfToFloat(entry.redGreen >> 16U), halfToFloat(entry.blueAlpha),
+            halfToFloat(entry.blueAlpha >> 16U)};
+#endif
+}
+
+}  // namespace voxcast::kernels

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "kernels/cells.h"
+#include "kernels/histogram.h"
+#include "kernels/job.h"
+#include "render/backend_options.h"
+#include "render/image.h"
+
+// What a processor must provide. render/cpu and render/cuda each implement it.
+namespace voxcast {
+
+/// Immutable bytes that kernels on any lane can read.
+class Buffer {
+public:
+    virtual ~Buffer() = default;
+    [[nodiscard]] virtual const void* data() const = 0;
+};
+
+using Histogram = std::array<std::uint64_t, kernels::kHistogramBins>;
+
+/// Immutable texels with their min/max cells, for any thread.
+class Texture {
+public:
+    virtual ~Texture() = default;
+    [[nodiscard]] virtual kernels::TextureRef ref(bool linear) const = 0;
+    /// In the back end's memory.
+    [[nodiscard]] virtual const kernels::ValueRange* cells() const = 0;
+    [[nodiscard]] virtual kernels::ValueRange range() const = 0;
+    [[nodiscard]] virtual Histogram histogram(kernels::ValueRange range) const = 0;
+};
+
+class TextureBuilder {
+public:
+    virtual ~TextureBuilder() = default;
+    /// Copies whole planes of texels, in any order.
+    virtual void write(int firstPlane, int planes, const void* texels) = 0;
+    /// Builds the cells. The builder is spent afterwards.
+    virtual std::unique_ptr<Texture> finish() = 0;
+};
+
+/// A lane's target is allocated once, and holds a 4K picture. Larger ones are drawn in bands.
+inline constexpr std::size_t kTargetBytes = std::size_t{4096} * 2400 * 3;
+
+/// Somewhere to run jobs, one after another. It belongs to the thread that made it.
+class Lane {
+public:
+    virtual ~Lane() = default;
+
+    virtual std::unique_ptr<Buffer> upload(std::span<const std::byte> bytes) = 0;
+    virtual std::unique_ptr<Buffer> buildDistanceMap(const Texture& texture,
+                                                     const kernels::VisibleValues& visible) = 0;
+
+    /// Starts drawing into the target. Take the pixels with one of the next two calls.
+    virtual void cast(const kernels::Job& job) = 0;
+    virtual void readPixels(std::span<std::uint8_t> pixels) = 0;
+    /// Empty where the lane has no encoder of its own.
+    virtual std::optional<EncodedImage> encodeJpeg(int width, int height, int quality) = 0;
+    /// How long the last cast took, once its pixels have been taken.
+    [[nodiscard]] virtual double castMilliseconds() const = 0;
+};
+
+struct BackendLimits {
+    int lanes = 1;
+    int textureSide = 0;
+    /// The default memory budget.
+    std::size_t memory = 0;
+    /// The most steps, counted as if no ray skipped or stopped, that one job should be given.
+    double stepsPerJob = 0;
+};
+
+/// It must outlive everything that it makes.
+class Backend {
+public:
+    virtual ~Backend() = default;
+    [[nodiscard]] virtual const BackendInfo& info() const = 0;
+    [[nodiscard]] virtual const BackendLimits& limits() const = 0;
+    virtual std::unique_ptr<TextureBuilder> startTexture(glm::ivec3 size, kernels::TexelType type) = 0;
+    virtual std::unique_ptr<Lane> makeLane() = 0;
+};
+
+/// Logs the cause of each fall-back, and throws where a choice that was forced cannot be had.
+std::unique_ptr<Backend> makeBackend(const BackendOptions& options);
+
+}  // namespace voxcast

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "render/backend.h"
+#include "render/cuda/handles.h"
+#include "render/gl/egl.h"
+
+namespace voxcast {
+
+struct CudaLaneOptions {
+    int device = 0;
+    /// With a display the target is a PBO; without, device memory.
+    const EglDisplay* display = nullptr;
+    bool nvjpeg = false;
+    /// Where the lane's buffers are freed, since they outlive it.
+    const CudaStream* releaseStream = nullptr;
+};
+
+std::unique_ptr<Lane> makeCudaLane(const CudaLaneOptions& options);
+
+}  // namespace voxcast

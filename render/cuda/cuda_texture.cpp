@@ -1,0 +1,146 @@
+#include "render/cuda/cuda_texture.h"
+
+#include <vector>
+
+#include "kernels/launch.h"
+#include "render/cuda/device.h"
+#include "render/cuda/handles.h"
+
+namespace voxcast {
+namespace {
+
+using kernels::TexelType;
+
+CudaArray makeArray(glm::ivec3 size, TexelType type) {
+    const cudaChannelFormatDesc format = cudaCreateChannelDesc(
+        static_cast<int>(8 * kernels::texelBytes(type)), 0, 0, 0,
+        type == TexelType::Float32 ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned);
+    const glm::vec<3, std::size_t> extent(size);
+    CudaArray array;
+    checkCuda(cudaMalloc3DArray(array.out(), &format, {extent.x, extent.y, extent.z}), "cudaMalloc3DArray");
+    return array;
+}
+
+CudaTextureObject makeSampler(const CudaArray& array, TexelType type, cudaTextureFilterMode filter) {
+    cudaTextureDesc description{};
+    for (cudaTextureAddressMode& mode : description.addressMode) mode = cudaAddressModeClamp;
+    description.filterMode = filter;
+    description.readMode = type == TexelType::Float32 ? cudaReadModeElementType : cudaReadModeNormalizedFloat;
+    return makeTextureObject(array, description);
+}
+
+float fullScaleOf(TexelType type) {
+    if (type == TexelType::Float32) return 1;
+    return type == TexelType::UInt8 ? 255 : 65535;
+}
+
+class CudaTexture final : public Texture {
+public:
+    CudaTexture(int device, CudaStream stream, CudaArray array, glm::ivec3 size, TexelType type)
+        : device_(device),
+          size_(size),
+          type_(type),
+          stream_(std::move(stream)),
+          array_(std::move(array)),
+          nearest_(makeSampler(array_, type, cudaFilterModePoint)),
+          linear_(makeSampler(array_, type, cudaFilterModeLinear)),
+          cells_(cellCount() * sizeof(kernels::ValueRange)) {
+        buildCells();
+    }
+
+    ~CudaTexture() override { reportCuda(cudaSetDevice(device_), "cudaSetDevice"); }
+
+    [[nodiscard]] kernels::TextureRef ref(bool linear) const override {
+        return {.object = (linear ? linear_ : nearest_).get(),
+                .fullScale = fullScaleOf(type_),
+                .size = size_,
+                .type = type_,
+                .linear = linear};
+    }
+
+    [[nodiscard]] const kernels::ValueRange* cells() const override {
+        return cells_.as<kernels::ValueRange>();
+    }
+    [[nodiscard]] kernels::ValueRange range() const override { return range_; }
+
+    [[nodiscard]] Histogram histogram(kernels::ValueRange range) const override {
+        useCudaDevice(device_);
+        Histogram histogram{};
+        const DeviceMemory counts(sizeof(histogram), stream_, stream_);
+        checkCuda(cudaMemsetAsync(counts.as<void>(), 0, sizeof(histogram), stream_.get()), "cudaMemsetAsync");
+        kernels::launchHistogram(ref(false), range, counts.as<unsigned long long>(), stream_.get());
+        checkCuda(cudaGetLastError(), "launching the histogram");
+        copyToHost(histogram.data(), counts.as<void>(), sizeof(histogram), stream_);
+        return histogram;
+    }
+
+private:
+    [[nodiscard]] std::size_t cellCount() const {
+        return kernels::elementCount(kernels::cellGridSize(size_));
+    }
+
+    void buildCells() {
+        kernels::launchCellRanges(ref(false), cells_.as<kernels::ValueRange>(), stream_.get());
+        checkCuda(cudaGetLastError(), "launching the cell ranges");
+
+        std::vector<kernels::ValueRange> partial(kernels::kPartialRanges);
+        const std::size_t bytes = std::span(partial).size_bytes();
+        const DeviceMemory onDevice(bytes, stream_, stream_);
+        kernels::launchRangeReduction(cells(), cellCount(), onDevice.as<kernels::ValueRange>(),
+                                      stream_.get());
+        checkCuda(cudaGetLastError(), "launching the range reduction");
+        copyToHost(partial.data(), onDevice.as<void>(), bytes, stream_);
+        for (const kernels::ValueRange range : partial) range_.include(range);
+    }
+
+    int device_;
+    glm::ivec3 size_;
+    TexelType type_;
+    CudaStream stream_;
+    CudaArray array_;
+    CudaTextureObject nearest_;
+    CudaTextureObject linear_;
+    DeviceMemory cells_;
+    kernels::ValueRange range_;
+};
+
+class CudaTextureBuilder final : public TextureBuilder {
+public:
+    CudaTextureBuilder(int device, glm::ivec3 size, TexelType type)
+        : device_(device), size_(size), type_(type), stream_(makeStream()), array_(makeArray(size, type)) {}
+
+    void write(int firstPlane, int planes, const void* texels) override {
+        useCudaDevice(device_);
+        const auto width = static_cast<std::size_t>(size_.x);
+        const auto height = static_cast<std::size_t>(size_.y);
+        cudaMemcpy3DParms copy{};
+        copy.srcPtr = {const_cast<void*>(texels), width * kernels::texelBytes(type_), width, height};
+        copy.dstArray = array_.get();
+        copy.dstPos = {0, 0, static_cast<std::size_t>(firstPlane)};
+        copy.extent = {width, height, static_cast<std::size_t>(planes)};
+        copy.kind = cudaMemcpyHostToDevice;
+        checkCuda(cudaMemcpy3DAsync(&copy, stream_.get()), "cudaMemcpy3DAsync");
+        synchronize(stream_);
+    }
+
+    std::unique_ptr<Texture> finish() override {
+        useCudaDevice(device_);
+        return std::make_unique<CudaTexture>(device_, std::move(stream_), std::move(array_), size_, type_);
+    }
+
+private:
+    int device_;
+    glm::ivec3 size_;
+    TexelType type_;
+    CudaStream stream_;
+    CudaArray array_;
+};
+
+}  // namespace
+
+std::unique_ptr<TextureBuilder> startCudaTexture(int device, glm::ivec3 size, TexelType type) {
+    useCudaDevice(device);
+    return std::make_unique<CudaTextureBuilder>(device, size, type);
+}
+
+}  // namespace voxcast

@@ -1,0 +1,108 @@
+#include "render/cuda/handles.h"
+
+#include "render/error.h"
+#include "render/log.h"
+
+namespace voxcast {
+namespace {
+
+std::string describeAndClear(cudaError_t status, const char* call) {
+    // Otherwise the check after the next launch would report it again.
+    static_cast<void>(cudaGetLastError());
+    return fmt::format("{} failed with {} ({})", call, cudaGetErrorName(status), cudaGetErrorString(status));
+}
+
+int currentDevice() {
+    int device = 0;
+    checkCuda(cudaGetDevice(&device), "cudaGetDevice");
+    return device;
+}
+
+}  // namespace
+
+void checkCuda(cudaError_t status, const char* call) {
+    if (status == cudaSuccess) return;
+    throw Error(status == cudaErrorMemoryAllocation ? ErrorKind::OutOfMemory : ErrorKind::Device,
+                describeAndClear(status, call));
+}
+
+void reportCuda(cudaError_t status, const char* call) {
+    if (status != cudaSuccess) log::warn("{}", describeAndClear(status, call));
+}
+
+void destroyStream(cudaStream_t stream) {
+    reportCuda(cudaStreamDestroy(stream), "cudaStreamDestroy");
+}
+
+void destroyEvent(cudaEvent_t event) {
+    reportCuda(cudaEventDestroy(event), "cudaEventDestroy");
+}
+
+void freeArray(cudaArray_t array) {
+    reportCuda(cudaFreeArray(array), "cudaFreeArray");
+}
+
+void destroyTextureObject(cudaTextureObject_t texture) {
+    reportCuda(cudaDestroyTextureObject(texture), "cudaDestroyTextureObject");
+}
+
+CudaStream makeStream() {
+    CudaStream stream;
+    checkCuda(cudaStreamCreateWithFlags(stream.out(), cudaStreamNonBlocking), "cudaStreamCreate");
+    return stream;
+}
+
+CudaEvent makeEvent() {
+    CudaEvent event;
+    checkCuda(cudaEventCreate(event.out()), "cudaEventCreate");
+    return event;
+}
+
+CudaTextureObject makeTextureObject(const CudaArray& array, const cudaTextureDesc& description) {
+    cudaResourceDesc resource{};
+    resource.resType = cudaResourceTypeArray;
+    resource.res.array.array = array.get();
+    CudaTextureObject texture;
+    checkCuda(cudaCreateTextureObject(texture.out(), &resource, &description, nullptr),
+              "cudaCreateTextureObject");
+    return texture;
+}
+
+void synchronize(const CudaStream& stream) {
+    checkCuda(cudaStreamSynchronize(stream.get()), "cudaStreamSynchronize");
+}
+
+void copyToDevice(void* device, const void* host, std::size_t bytes, const CudaStream& stream) {
+    checkCuda(cudaMemcpyAsync(device, host, bytes, cudaMemcpyHostToDevice, stream.get()), "cudaMemcpyAsync");
+}
+
+void copyToHost(void* host, const void* device, std::size_t bytes, const CudaStream& stream) {
+    checkCuda(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream.get()), "cudaMemcpyAsync");
+    synchronize(stream);
+}
+
+DeviceMemory::DeviceMemory(std::size_t bytes) : device_(currentDevice()) {
+    checkCuda(cudaMalloc(&address_, bytes), "cudaMalloc");
+}
+
+DeviceMemory::DeviceMemory(std::size_t bytes, const CudaStream& stream, const CudaStream& releaseStream)
+    : device_(currentDevice()) {
+    int hasPool = 0;
+    checkCuda(cudaDeviceGetAttribute(&hasPool, cudaDevAttrMemoryPoolsSupported, device_),
+              "cudaDeviceGetAttribute");
+    if (hasPool) {
+        checkCuda(cudaMallocAsync(&address_, bytes, stream.get()), "cudaMallocAsync");
+        releaseStream_ = releaseStream.get();
+    } else {
+        // Some virtual GPUs have none.
+        checkCuda(cudaMalloc(&address_, bytes), "cudaMalloc");
+    }
+}
+
+DeviceMemory::~DeviceMemory() {
+    // Eviction can happen on a thread that has not used the GPU yet.
+    reportCuda(cudaSetDevice(device_), "cudaSetDevice");
+    reportCuda(releaseStream_ ? cudaFreeAsync(address_, releaseStream_) : cudaFree(address_), "cudaFree");
+}
+
+}  // namespace voxcast

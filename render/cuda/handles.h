@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+
+#include "render/owned.h"
+
+// Owners of CUDA's handles. All belong to the thread's current device.
+namespace voxcast {
+
+/// Throws an Error, of kind OutOfMemory where that is the cause.
+void checkCuda(cudaError_t status, const char* call);
+/// For destructors: logs instead.
+void reportCuda(cudaError_t status, const char* call);
+
+void destroyStream(cudaStream_t stream);
+void destroyEvent(cudaEvent_t event);
+void freeArray(cudaArray_t array);
+void destroyTextureObject(cudaTextureObject_t texture);
+
+using CudaStream = Owned<cudaStream_t, destroyStream>;
+using CudaEvent = Owned<cudaEvent_t, destroyEvent>;
+using CudaArray = Owned<cudaArray_t, freeArray>;
+using CudaTextureObject = Owned<cudaTextureObject_t, destroyTextureObject>;
+
+/// One that never waits for the default stream.
+CudaStream makeStream();
+CudaEvent makeEvent();
+CudaTextureObject makeTextureObject(const CudaArray& array, const cudaTextureDesc& description);
+
+void synchronize(const CudaStream& stream);
+/// Only enqueues.
+void copyToDevice(void* device, const void* host, std::size_t bytes, const CudaStream& stream);
+/// Waits for the stream.
+void copyToHost(void* host, const void* device, std::size_t bytes, const CudaStream& stream);
+
+class DeviceMemory {
+public:
+    /// Freeing this kind stalls every lane.
+    explicit DeviceMemory(std::size_t bytes);
+    /// From the device's pool, usable in the order of `stream`, and freed without a stall on
+    /// `releaseStream`. All use must have ended by then.
+    DeviceMemory(std::size_t bytes, const CudaStream& stream, const CudaStream& releaseStream);
+    DeviceMemory(const DeviceMemory&) = delete;
+    DeviceMemory& operator=(const DeviceMemory&) = delete;
+    ~DeviceMemory();
+
+    template <typename T>
+    [[nodiscard]] T* as() const {
+        return static_cast<T*>(address_);
+    }
+
+private:
+    void* address_ = nullptr;
+    int device_ = 0;
+    cudaStream_t releaseStream_ = nullptr;
+};
+
+}  // namespace voxcast

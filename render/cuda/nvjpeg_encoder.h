@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "render/cuda/handles.h"
+#include "render/image.h"
+
+namespace voxcast {
+
+/// Encodes on the current device, for one thread at a time. `stream` must outlive it.
+class NvjpegEncoder {
+public:
+    /// Throws where the library is missing, or this build was made without its header.
+    explicit NvjpegEncoder(const CudaStream& stream);
+    ~NvjpegEncoder();
+
+    /// From packed RGB in device memory, after the work that is on the stream. Waits for the result.
+    EncodedImage encode(const std::uint8_t* pixels, int width, int height, int quality);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace voxcast

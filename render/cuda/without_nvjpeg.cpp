@@ -1,0 +1,27 @@
+// Takes the place of nvjpeg_encoder.cpp where the toolkit has no nvjpeg.h.
+#include "render/cuda/nvjpeg_encoder.h"
+#include "render/error.h"
+
+namespace voxcast {
+namespace {
+
+[[noreturn]] void failWithoutNvjpeg() {
+    fail(ErrorKind::Device, "this build was made without nvJPEG's header");
+}
+
+}  // namespace
+
+struct NvjpegEncoder::State {};
+
+NvjpegEncoder::NvjpegEncoder(const CudaStream& /*stream*/) {
+    failWithoutNvjpeg();
+}
+
+NvjpegEncoder::~NvjpegEncoder() = default;
+
+EncodedImage NvjpegEncoder::encode(const std::uint8_t* /*pixels*/, int /*width*/, int /*height*/,
+                                   int /*quality*/) {
+    failWithoutNvjpeg();
+}
+
+}  // namespace voxcast

@@ -1,0 +1,57 @@
+#include "render/geometry.h"
+
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include <glm/geometric.hpp>
+
+namespace voxcast {
+namespace {
+
+std::optional<double> metresIn(std::string_view unit) {
+    constexpr std::pair<std::string_view, double> kUnits[] = {
+        {"km", 1e3}, {"m", 1}, {"cm", 1e-2}, {"mm", 1e-3}, {"um", 1e-6}, {"nm", 1e-9}, {"angstrom", 1e-10}};
+    for (const auto& [name, metres] : kUnits) {
+        if (name == unit) return metres;
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::array<glm::dvec3, 8> cornersOf(const Level& grid) {
+    std::array<glm::dvec3, 8> corners{};
+    for (int corner = 0; corner < 8; ++corner) {
+        glm::dvec4 index(-0.5, -0.5, -0.5, 1);
+        for (int axis = 0; axis < 3; ++axis) {
+            if ((corner >> axis & 1) != 0) index[axis] += static_cast<double>(grid.size[axis]);
+        }
+        corners[corner] = grid.indexToWorld * index;
+    }
+    return corners;
+}
+
+glm::dvec3 spacingOf(const Level& grid) {
+    const glm::dvec3 x(grid.indexToWorld[0]);
+    const glm::dvec3 y(grid.indexToWorld[1]);
+    const glm::dvec3 z(grid.indexToWorld[2]);
+    return {glm::length(x), glm::length(y), std::abs(glm::dot(z, glm::normalize(glm::cross(x, y))))};
+}
+
+glm::dvec3 extentOf(const Level& grid) {
+    glm::dvec3 extent;
+    for (int axis = 0; axis < 3; ++axis) {
+        extent[axis] =
+            glm::length(glm::dvec3(grid.indexToWorld[axis])) * static_cast<double>(grid.size[axis]);
+    }
+    return extent;
+}
+
+double unitRatio(std::string_view from, std::string_view to) {
+    const auto fromMetres = metresIn(from);
+    const auto toMetres = metresIn(to);
+    return fromMetres && toMetres ? *fromMetres / *toMetres : 1;
+}
+
+}  // namespace voxcast

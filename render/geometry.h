@@ -1,0 +1,22 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "render/volume_reader.h"
+
+namespace voxcast {
+
+/// The world positions of a grid's corners, half a voxel past its outer voxel centres.
+std::array<glm::dvec3, 8> cornersOf(const Level& grid);
+
+/// The distance between voxel centres along x and y, and between slices along their normal.
+glm::dvec3 spacingOf(const Level& grid);
+
+/// The length of a grid along each of its own axes.
+glm::dvec3 extentOf(const Level& grid);
+
+/// How many of unit `to` make one of `from`; 1 unless both are known.
+double unitRatio(std::string_view from, std::string_view to);
+
+}  // namespace voxcast

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "render/owned.h"
+
+// Owners of OpenGL's objects. Their context must be current wherever they are used or destroyed.
+namespace voxcast {
+
+/// Throws if any OpenGL call has failed since the last check.
+void checkGl(const char* doing);
+
+void deleteGlBuffer(unsigned name);
+void deleteGlTexture(unsigned name);
+void deleteGlFramebuffer(unsigned name);
+void deleteGlVertexArray(unsigned name);
+void deleteGlShader(unsigned name);
+void deleteGlProgram(unsigned name);
+
+using GlBuffer = Owned<unsigned, deleteGlBuffer>;
+using GlTexture = Owned<unsigned, deleteGlTexture>;
+using GlFramebuffer = Owned<unsigned, deleteGlFramebuffer>;
+using GlVertexArray = Owned<unsigned, deleteGlVertexArray>;
+using GlShader = Owned<unsigned, deleteGlShader>;
+using GlProgram = Owned<unsigned, deleteGlProgram>;
+
+/// Uninitialised unless `contents` is given.
+GlBuffer makePixelBuffer(std::size_t bytes, const void* contents = nullptr);
+GlProgram linkProgram(const char* vertexSource, const char* fragmentSource);
+
+/// The name that the driver gives to the current context's device.
+std::string glRendererName();
+
+}  // namespace voxcast

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+
+#include "render/account.h"
+#include "render/backend_options.h"
+#include "render/result.h"
+#include "render/scene.h"
+
+namespace voxcast {
+
+/// Set it to give up a frame, which then ends with ErrorKind::Cancelled unless it is already made.
+using CancelFlag = std::shared_ptr<std::atomic<bool>>;
+
+/// Called on any thread, with a volume's id and the fraction of the scene that is loaded.
+using LoadProgress = std::function<void(const std::string& volume, double fraction)>;
+
+struct FrameSpec {
+    std::array<int, 2> size{};
+    ImageFormat format = ImageFormat::Jpeg;
+    int quality = 85;
+
+    static FrameSpec of(const ViewSettings& view) { return {view.size, view.format, view.quality}; }
+};
+
+struct FrameRequest {
+    std::shared_ptr<const ResolvedView> view;
+    FrameSpec spec;
+    std::shared_ptr<Account> account = std::make_shared<Account>();
+    CancelFlag cancelled;
+    LoadProgress progress;
+};
+
+struct Frame {
+    FrameSpec spec;
+    EncodedImage image;
+    int level = 0;
+    double renderMs = 0;
+    double encodeMs = 0;
+};
+
+/// The way into this layer: views in, images out. Its methods never wait for the GPU or the disk, and
+/// any thread may call them.
+class Renderer {
+public:
+    explicit Renderer(const BackendOptions& options);
+    ~Renderer();
+
+    [[nodiscard]] const BackendInfo& info() const;
+    [[nodiscard]] std::size_t residentBytes() const;
+
+    /// Loads what the view needs, which settles its remaining defaults.
+    void loadScene(std::shared_ptr<const ResolvedView> view, LoadProgress progress, Done<Scene> done);
+
+    void render(FrameRequest request, Done<Frame> done);
+
+    /// Ends all work. Once it returns, no callback is running or will be called.
+    void stop();
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+/// For callers that have nothing else to do. Throws the frame's error.
+Frame renderAndWait(Renderer& renderer, FrameRequest request);
+
+}  // namespace voxcast

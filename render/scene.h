@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "render/look.h"
+#include "render/resolved_view.h"
+
+namespace voxcast {
+
+struct ResidentTexture;
+
+struct SceneLayer {
+    std::shared_ptr<const ResidentTexture> texture;
+    Look look;
+};
+
+/// A view with nothing left open and its textures leased. Hold it no longer than a frame takes.
+struct Scene {
+    std::shared_ptr<const ResolvedView> view;
+    /// One for each of the view's.
+    std::vector<SceneLayer> layers;
+};
+
+}  // namespace voxcast

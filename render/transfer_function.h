@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/cells.h"
+#include "kernels/transfer_table.h"
+#include "render/look.h"
+
+namespace voxcast {
+
+/// What the view as a whole does to each layer's look.
+struct TransferSettings {
+    double density = 1;
+    double offset = 0;
+    double scale = 1;
+    /// The step over the opacity distance.
+    double stepRatio = 1;
+};
+
+/// What a table must cover.
+struct StoredValues {
+    kernels::ValueRange range;
+    bool integers = false;
+    ValueMapping mapping;
+};
+
+struct TransferFunction {
+    std::vector<kernels::TransferEntry> entries;
+    /// Without its pointer, which the back end supplies.
+    kernels::TransferTable table;
+    kernels::VisibleValues visible;
+    /// The stretch of stored values over which the look changes.
+    double contrast = 1;
+};
+
+/// Tabulates a look over stored values, with its opacity corrected for the step. Integers each get an
+/// entry of their own, so no peak is too narrow.
+TransferFunction tabulate(const Look& look, const TransferSettings& settings, const StoredValues& values);
+
+}  // namespace voxcast
