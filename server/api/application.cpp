@@ -1,0 +1,119 @@
+#include "api/application.h"
+
+#include <algorithm>
+
+#include "api/errors.h"
+#include "api/session.h"
+
+namespace voxcast {
+namespace {
+
+constexpr std::string_view kSocketPath = "/ws";
+
+bool needsToken(const std::string& path) {
+    return path.starts_with("/api/") || path == kSocketPath || path == "/metrics";
+}
+
+const Route* findRoute(const net::Request& request) {
+    const std::string method = request.method == "HEAD" ? "GET" : request.method;
+    const auto found = std::ranges::find_if(httpRoutes(), [&](const Route& route) {
+        return route.path == request.path && route.method == method;
+    });
+    return found == httpRoutes().end() ? nullptr : &*found;
+}
+
+net::Response withHeader(net::Response response, const char* name, std::string value) {
+    response.headers.emplace_back(name, std::move(value));
+    return response;
+}
+
+std::optional<net::Response> screenRoute(const net::Request& request) {
+    if (request.path == kSocketPath) {
+        if (request.wantsWebSocket) return std::nullopt;
+        return withHeader(
+            errorResponse(426, "bad_request",
+                          "ws is a WebSocket; a proxy must pass the Upgrade and Connection headers"),
+            "Upgrade", "websocket");
+    }
+    if (request.wantsWebSocket) return errorResponse(404, "not_found", "the only WebSocket is ws");
+    if (findRoute(request)) return std::nullopt;
+
+    const auto other = std::ranges::find(httpRoutes(), request.path, &Route::path);
+    if (other == httpRoutes().end()) {
+        return errorResponse(404, "not_found", fmt::format("there is no route '{}'", request.path));
+    }
+    return withHeader(
+        errorResponse(405, "method_not_allowed",
+                      fmt::format("'{}' takes {}, not {}", request.path, other->method, request.method)),
+        "Allow", other->method);
+}
+
+}  // namespace
+
+std::optional<net::Response> Application::screen(const net::Request& request) {
+    if (const auto objection = access_.objectionTo(request))
+        return errorResponse(403, "forbidden", *objection);
+    // A browser sends no credentials with its preflight.
+    if (request.method == "OPTIONS" && access_.allowedOriginOf(request)) {
+        return net::Response{204,
+                             {{"Access-Control-Allow-Methods", "GET, POST, PUT, DELETE"},
+                              {"Access-Control-Allow-Headers", "Authorization, Content-Type"},
+                              {"Access-Control-Max-Age", "600"}}};
+    }
+    if (auto refusal = screenCredentials(request)) return refusal;
+    return screenRoute(request);
+}
+
+std::optional<net::Response> Application::screenCredentials(const net::Request& request) const {
+    if (!needsToken(request.path)) return std::nullopt;
+    const Role role = access_.roleOf(request);
+    if (role == Role::Stranger) {
+        return withHeader(errorResponse(401, "unauthorized", "a valid token is needed"), "WWW-Authenticate",
+                          "Bearer");
+    }
+    if (role == Role::Viewer && (request.method == "PUT" || request.method == "DELETE")) {
+        return errorResponse(403, "forbidden", "the view token cannot upload or delete");
+    }
+    return std::nullopt;
+}
+
+void Application::handle(net::Request request, net::Respond respond) {
+    try {
+        findRoute(request)->handle(services_, request, respond);
+    } catch (...) {
+        respond(errorResponse(toError(std::current_exception())));
+    }
+}
+
+net::Response Application::refuse(int status, const std::string& reason) {
+    return errorResponse(status, status == 400 ? "bad_request" : "limit", reason);
+}
+
+net::Fields Application::commonHeaders(const net::Request& request) {
+    net::Fields headers{
+        {"Content-Security-Policy",
+         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; "
+         "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors " +
+             access_.frameAncestors()},
+        {"X-Content-Type-Options", "nosniff"},
+        {"Referrer-Policy", "same-origin"},
+        {"Cache-Control", "no-store"},
+        {"Vary", "Origin"},
+    };
+    if (auto origin = access_.allowedOriginOf(request)) {
+        headers.emplace_back("Access-Control-Allow-Origin", std::move(*origin));
+    }
+    return headers;
+}
+
+std::optional<std::string> Application::chooseSubprotocol(const net::Request& request) {
+    return Access::chooseSubprotocol(request);
+}
+
+std::shared_ptr<net::SocketHandler> Application::openSocket(const net::Request& request,
+                                                            net::Socket& socket) {
+    return startSession(socket, request.parameter("volume").value_or(""), services_.volumes,
+                        services_.renderer);
+}
+
+}  // namespace voxcast

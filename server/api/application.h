@@ -1,0 +1,27 @@
+#pragma once
+
+#include "api/access.h"
+#include "api/routes.h"
+
+namespace voxcast {
+
+/// Applies the access rules, and hands each request to its route or to a new session.
+class Application final : public net::Application {
+public:
+    Application(Access access, const Services& services) : access_(std::move(access)), services_(services) {}
+
+    std::optional<net::Response> screen(const net::Request& request) override;
+    void handle(net::Request request, net::Respond respond) override;
+    net::Response refuse(int status, const std::string& reason) override;
+    net::Fields commonHeaders(const net::Request& request) override;
+    std::optional<std::string> chooseSubprotocol(const net::Request& request) override;
+    std::shared_ptr<net::SocketHandler> openSocket(const net::Request& request, net::Socket& socket) override;
+
+private:
+    [[nodiscard]] std::optional<net::Response> screenCredentials(const net::Request& request) const;
+
+    Access access_;
+    Services services_;
+};
+
+}  // namespace voxcast

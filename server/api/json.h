@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace voxcast {
+
+using Json = nlohmann::json;
+
+inline constexpr int kMaxJsonDepth = 32;
+
+/// Throws a BadRequest that starts with `what`, such as "the message".
+Json parseJson(std::string_view text, std::string_view what);
+
+/// Replaces what is not UTF-8, as in some file names. A negative indent gives one line.
+std::string toText(const Json& json, int indent = -1);
+
+}  // namespace voxcast

@@ -1,0 +1,143 @@
+#include "api/routes.h"
+
+#include <charconv>
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "api/embedded.h"
+#include "api/errors.h"
+#include "api/replies.h"
+#include "api/view_parser.h"
+
+namespace voxcast {
+namespace {
+
+net::Response okResponse(std::string contentType, std::string body) {
+    return {200, {{"Content-Type", std::move(contentType)}}, std::move(body)};
+}
+
+net::Response jsonResponse(const Json& json) {
+    return okResponse("application/json", toText(json));
+}
+
+/// Answers with what `toResponse` makes of a result, or with its error.
+template <typename T, typename ToResponse>
+Done<T> answerWith(const net::Respond& respond, ToResponse toResponse) {
+    return [respond, toResponse](Result<T> result) {
+        Result<net::Response> response = attempt([&] { return toResponse(result.value()); });
+        respond(response.ok() ? std::move(response.value()) : errorResponse(response.error()));
+    };
+}
+
+std::string requiredParameter(const net::Request& request, const char* name) {
+    std::string value = request.parameter(name).value_or("");
+    if (value.empty()) fail(ErrorKind::BadRequest, "{0}: is missing; add ?{0}= to the URL", name);
+    return value;
+}
+
+template <typename Number>
+std::optional<Number> parseNumber(std::string_view text) {
+    if (text.starts_with('+')) text.remove_prefix(1);
+    Number number{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+    return number;
+}
+
+void serveFile(const Services& /*services*/, const net::Request& request, const net::Respond& respond) {
+    const std::string name = request.path == "/" ? "index.html" : request.path.substr(1);
+    const char* type = "image/svg+xml";
+    if (name.ends_with(".html")) type = "text/html; charset=utf-8";
+    if (name.ends_with(".js")) type = "text/javascript; charset=utf-8";
+    if (name.ends_with(".css")) type = "text/css; charset=utf-8";
+    respond(okResponse(type, std::string(embeddedFile(name).value())));
+}
+
+/// The server listens only once its lanes are running, so being alive is being ready.
+void reportHealth(const Services& /*services*/, const net::Request& /*request*/,
+                  const net::Respond& respond) {
+    respond(jsonResponse({{"status", "ok"}}));
+}
+
+void listPresets(const Services& /*services*/, const net::Request& /*request*/, const net::Respond& respond) {
+    respond(jsonResponse(presetLibrary()));
+}
+
+void listVolumes(const Services& services, const net::Request& /*request*/, const net::Respond& respond) {
+    services.volumes.list(answerWith<std::vector<CatalogEntry>>(respond, [](const auto& entries) {
+        Json volumes = Json::array();
+        for (const CatalogEntry& entry : entries) {
+            volumes.push_back({{"id", entry.id}, {"name", entry.name}, {"format", entry.format}});
+        }
+        return jsonResponse({{"volumes", std::move(volumes)}});
+    }));
+}
+
+void describe(const Services& services, const net::Request& request, const net::Respond& respond) {
+    services.volumes.describe(
+        requiredParameter(request, "volume"),
+        answerWith<VolumeService::Description>(respond, [](const auto& description) {
+            return jsonResponse(describeVolume(*description.volume, *description.statistics));
+        }));
+}
+
+void probe(const Services& services, const net::Request& request, const net::Respond& respond) {
+    std::string volume = requiredParameter(request, "volume");
+    const glm::dvec3 world = parsePoint(requiredParameter(request, "world"), "world");
+    const std::string timeText = request.parameter("time").value_or("0");
+    const std::optional<int> time = parseNumber<int>(timeText);
+    if (!time) fail(ErrorKind::BadRequest, "time: expected a whole number, got '{}'", timeText);
+    services.volumes.probe(std::move(volume), world, *time,
+                           answerWith<std::vector<std::optional<double>>>(respond, [](const auto& values) {
+                               return jsonResponse({{"values", describeValues(values)}});
+                           }));
+}
+
+void render(const Services& services, const net::Request& request, const net::Respond& respond) {
+    const Json document = request.body.empty() ? Json::object() : parseJson(request.body, "the body");
+    const auto draw = [&renderer = services.renderer, respond](Result<ResolvedViewPtr> view) {
+        if (!view.ok()) return respond(errorResponse(view.error()));
+        renderer.render({view.value(), FrameSpec::of(view.value()->settings)},
+                        answerWith<Frame>(respond, [](Frame& frame) {
+                            return okResponse(fmt::format("image/{}", nameOf(frame.spec.format)),
+                                              std::move(frame.image));
+                        }));
+    };
+    services.volumes.resolve(parseView(document, request.parameter("volume").value_or("")), draw);
+}
+
+}  // namespace
+
+const std::vector<Route>& httpRoutes() {
+    static const std::vector<Route> routes{
+        {"GET", "/", serveFile},
+        {"GET", "/index.html", serveFile},
+        {"GET", "/app.js", serveFile},
+        {"GET", "/app.css", serveFile},
+        {"GET", "/icon.svg", serveFile},
+        {"GET", "/healthz", reportHealth},
+        {"GET", "/readyz", reportHealth},
+        {"GET", "/api/presets", listPresets},
+        {"GET", "/api/volumes", listVolumes},
+        {"GET", "/api/volume", describe},
+        {"GET", "/api/probe", probe},
+        {"POST", "/api/render", render},
+    };
+    return routes;
+}
+
+glm::dvec3 parsePoint(std::string_view text, std::string_view name) {
+    const std::vector<std::string> parts = net::splitList(text, ',');
+    glm::dvec3 point;
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto number = parts.size() == 3 ? parseNumber<double>(parts[axis]) : std::nullopt;
+        if (!number || !std::isfinite(*number)) {
+            fail(ErrorKind::BadRequest, "{}: expected three numbers X,Y,Z, got '{}'", name, text);
+        }
+        point[axis] = *number;
+    }
+    return point;
+}
+
+}  // namespace voxcast

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "api/volume_service.h"
+#include "net/server.h"
+#include "render/renderer.h"
+
+namespace voxcast {
+
+struct Services {
+    VolumeService& volumes;
+    Renderer& renderer;
+};
+
+struct Route {
+    const char* method;
+    const char* path;
+    /// Throws, or sees to it that `respond` is called.
+    void (*handle)(const Services& services, const net::Request& request, const net::Respond& respond);
+};
+
+/// The HTTP routes of docs/protocol.md, with the viewer's files.
+const std::vector<Route>& httpRoutes();
+
+/// Reads "X,Y,Z". Throws an Error that starts with `name`.
+glm::dvec3 parsePoint(std::string_view text, std::string_view name);
+
+}  // namespace voxcast

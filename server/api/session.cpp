@@ -1,0 +1,276 @@
+#include "api/session.h"
+
+#include "api/errors.h"
+#include "api/field.h"
+#include "api/link_window.h"
+#include "api/pane.h"
+#include "api/replies.h"
+#include "api/view_parser.h"
+#include "net/server.h"
+
+namespace voxcast {
+namespace {
+
+constexpr std::size_t kMaxPanes = 16;
+constexpr std::size_t kLongestName = 256;
+constexpr int kMaxPendingGets = 64;
+
+std::string paneNameOf(const Field& message) {
+    const auto pane = message.member("pane");
+    return pane ? pane->text(kLongestName) : "main";
+}
+
+Json idOf(const Field& message) {
+    const auto id = message.member("id");
+    if (!id) return nullptr;
+    if (id->json().is_string()) return id->text(kLongestName);
+    if (!id->json().is_number()) id->expected("a number or a string");
+    return id->json();
+}
+
+/// A little-endian length, and the header itself.
+std::string framed(const Json& header) {
+    const std::string text = toText(header);
+    std::string bytes;
+    for (unsigned shift = 0; shift < 32; shift += 8) bytes += static_cast<char>(text.size() >> shift);
+    return bytes + text;
+}
+
+class Session final : public net::SocketHandler, public std::enable_shared_from_this<Session> {
+public:
+    Session(net::Socket& socket, std::string defaultVolume, VolumeService& volumes, Renderer& renderer)
+        : socket_(socket),
+          post_(socket.poster()),
+          defaultVolume_(std::move(defaultVolume)),
+          volumes_(volumes),
+          renderer_(renderer) {
+        const BackendInfo& info = renderer.info();
+        send({{"type", "hello"},
+              {"protocol", kProtocolVersion},
+              {"version", VOXCAST_VERSION},
+              {"backend", info.backend},
+              {"target", info.target},
+              {"encoder", info.encoder},
+              {"device", info.device},
+              {"limits",
+               {{"imageSide", kMaxImageSide},
+                {"messageBytes", net::kMaxMessageBytes},
+                {"jsonDepth", kMaxJsonDepth},
+                {"panes", kMaxPanes},
+                {"layers", kMaxLayers},
+                {"points", kMaxCurvePoints},
+                {"samplesPerRay", kMaxSamplesPerRay}}}});
+    }
+
+    void onMessage(std::string_view text, bool isText) override {
+        Json id;
+        try {
+            if (!isText) fail(ErrorKind::BadRequest, "messages must be JSON text, not binary");
+            if (text.size() > net::kMaxMessageBytes) {
+                fail(ErrorKind::Limit, "the message passes the limit of {} bytes", net::kMaxMessageBytes);
+            }
+            const Json json = parseJson(text, "the message");
+            const Field message(json, ErrorKind::BadRequest, "the message");
+            id = idOf(message);
+            dispatch(message, id);
+        } catch (...) {
+            sendError(id, toError(std::current_exception()));
+        }
+    }
+
+    void onTimer() override { startDueFrames(); }
+
+    void onClosed() override {
+        closed_ = true;
+        panes_.clear();
+    }
+
+private:
+    void dispatch(const Field& message, const Json& id) {
+        const Field type = message.required("type");
+        if (type.json() == "view") return onView(message, id);
+        if (type.json() == "ack") return onAck(message);
+        if (type.json() == "get") return onGet(message, id);
+        if (type.json() == "close") return onClose(message);
+        if (type.json() == "pick")
+            type.refuse("\"pick\" is not supported by this version", ErrorKind::Unsupported);
+        type.expected(R"(one of "view", "ack", "get", "close")");
+    }
+
+    void onView(const Field& message, const Json& id) {
+        message.allowOnly({"type", "id", "pane", "view", "replace"});
+        const std::string name = paneNameOf(message);
+        if (!panes_.contains(name) && panes_.size() == kMaxPanes) {
+            fail(ErrorKind::Limit, "pane: the limit is {} panes a connection; close one first", kMaxPanes);
+        }
+        const auto replace = message.member("replace");
+        const RevisionPtr before = replace && replace->boolean() ? nullptr : revisionOf(name);
+        const auto revision = std::make_shared<Revision>(Revision{
+            id, patchedView(before ? before->document : Json::object(), message.required("view").json())});
+        // Patches could otherwise grow it without end.
+        if (const auto viewer = revision->document.find("viewer");
+            viewer != revision->document.end() && toText(*viewer).size() > net::kMaxMessageBytes) {
+            fail(ErrorKind::Limit, "viewer: passes the limit of {} bytes", net::kMaxMessageBytes);
+        }
+        resolveThen(revision->document, id, [this, name, revision](ResolvedViewPtr view) {
+            revision->view = std::move(view);
+            const double quickPixels = renderer_.info().backend == "cpu" ? 512 * 512 : 8192 * 8192;
+            panes_.try_emplace(name, quickPixels).first->second.accept(revision);
+            startDueFrames();
+        });
+    }
+
+    void onAck(const Field& message) {
+        message.allowOnly({"type", "id", "pane", "frame"});
+        link_.acknowledged(message.required("frame").integer(0, link_.lastSent()), socket_.now());
+        startDueFrames();
+    }
+
+    void onGet(const Field& message, const Json& id) {
+        message.allowOnly({"type", "id", "pane"});
+        const std::string name = paneNameOf(message);
+        if (pendingGets_ == kMaxPendingGets) {
+            fail(ErrorKind::Limit, "the limit is {} unanswered gets a connection", kMaxPendingGets);
+        }
+        const RevisionPtr revision = revisionOf(name);
+        const Json document = revision ? revision->document : Json::object();
+        const Json viewer = document.value("viewer", Json());
+        resolveThen(document, id, [this, id, name, viewer](ResolvedViewPtr view) {
+            ++pendingGets_;
+            const auto answer = onThisThread<Result<Json>>([this, id, name, viewer](Result<Json> described) {
+                --pendingGets_;
+                if (!described.ok()) return sendError(id, described.error());
+                if (!viewer.is_null()) described.value()["viewer"] = viewer;
+                send({{"type", "get"}, {"id", id}, {"pane", name}, {"view", std::move(described.value())}});
+            });
+            renderer_.loadScene(std::move(view), nullptr, [answer](Result<Scene> scene) {
+                answer(attempt([&] { return describeScene(scene.value()); }));
+            });
+        });
+    }
+
+    void onClose(const Field& message) {
+        message.allowOnly({"type", "id", "pane"});
+        panes_.erase(paneNameOf(message));
+        startDueFrames();
+    }
+
+    [[nodiscard]] RevisionPtr revisionOf(const std::string& name) const {
+        const auto pane = panes_.find(name);
+        return pane == panes_.end() ? nullptr : pane->second.current();
+    }
+
+    /// Where a volume must be opened first, later messages wait: they build on whether this one is taken.
+    void resolveThen(const Json& document, const Json& id, std::function<void(ResolvedViewPtr)> then) {
+        View view = parseView(document, defaultVolume_);
+        if (ResolvedViewPtr resolved = volumes_.resolveNow(view)) return then(std::move(resolved));
+        socket_.setPaused(true);
+        volumes_.resolve(std::move(view),
+                         onThisThread<Result<ResolvedViewPtr>>(
+                             [this, id, then = std::move(then)](Result<ResolvedViewPtr> resolved) {
+                                 socket_.setPaused(false);
+                                 if (!resolved.ok()) return sendError(id, resolved.error());
+                                 then(resolved.value());
+                             }));
+    }
+
+    /// Panes take turns, so that one that never rests cannot use all the room on the link.
+    void startDueFrames() {
+        auto unfinished = std::ranges::count_if(panes_, [](const auto& pane) { return pane.second.busy(); });
+        std::optional<net::Clock::time_point> nextDue;
+        auto pane = panes_.upper_bound(lastStarted_);
+        for (std::size_t visited = 0; visited < panes_.size(); ++visited, ++pane) {
+            if (pane == panes_.end()) pane = panes_.begin();
+            const auto due = pane->second.dueAt();
+            if (!due) continue;
+            if (*due > socket_.now()) {
+                nextDue = std::min(*due, nextDue.value_or(*due));
+            } else if (link_.hasRoom(static_cast<int>(unfinished))) {
+                startFrame(pane->first, pane->second.start());
+                ++unfinished;
+            }
+        }
+        if (nextDue) socket_.wakeAt(*nextDue);
+    }
+
+    void startFrame(const std::string& name, const Pane::Job& job) {
+        lastStarted_ = name;
+        const auto report = onThisThread<Json>([this](const Json& progress) { send(progress); });
+        const auto progress = [report, name, id = job.revision->id, cancelled = job.cancelled](
+                                  const std::string& volume, double fraction) {
+            if (*cancelled) return;
+            report({{"type", "progress"},
+                    {"id", id},
+                    {"pane", name},
+                    {"volume", volume},
+                    {"fraction", fraction}});
+        };
+        renderer_.render({job.revision->view, job.plan.spec, account_, job.cancelled, progress},
+                         onThisThread<Result<Frame>>([this, name, job](Result<Frame> frame) {
+                             onFrame(name, job, std::move(frame));
+                         }));
+    }
+
+    void onFrame(const std::string& name, const Pane::Job& job, Result<Frame> result) {
+        const auto pane = panes_.find(name);
+        if (pane == panes_.end() || !pane->second.awaits(job)) return;
+        if (result.ok()) {
+            Frame& frame = result.value();
+            pane->second.succeeded(job, frame.renderMs + frame.encodeMs, socket_.now());
+            const Json header = {{"type", "frame"},
+                                 {"frame", link_.sent(frame.image.size(), socket_.now())},
+                                 {"id", job.revision->id},
+                                 {"pane", name},
+                                 {"width", frame.spec.size[0]},
+                                 {"height", frame.spec.size[1]},
+                                 {"format", nameOf(frame.spec.format)},
+                                 {"final", job.plan.isFinal},
+                                 {"level", frame.level},
+                                 {"renderMs", frame.renderMs},
+                                 {"encodeMs", frame.encodeMs}};
+            socket_.sendBinary(framed(header), std::move(frame.image));
+        } else {
+            sendError(pane->second.failed(job), result.error());
+        }
+        startDueFrames();
+    }
+
+    /// A callback for any thread, which has `work` run on this one unless the connection has closed.
+    template <typename Argument, typename Work>
+    std::function<void(Argument)> onThisThread(Work work) {
+        return [weak = weak_from_this(), post = post_, work = std::move(work)](Argument argument) {
+            post([weak, work, argument = std::move(argument)]() mutable {
+                const auto self = weak.lock();
+                if (self && !self->closed_) work(std::move(argument));
+            });
+        };
+    }
+
+    void send(const Json& message) { socket_.sendText(toText(message)); }
+
+    void sendError(const Json& id, const Error& error) {
+        logIfServerFault(error);
+        send({{"type", "error"}, {"id", id}, {"code", codeOf(error.kind())}, {"message", error.what()}});
+    }
+
+    net::Socket& socket_;
+    net::Poster post_;
+    std::string defaultVolume_;
+    VolumeService& volumes_;
+    Renderer& renderer_;
+    std::shared_ptr<Account> account_ = std::make_shared<Account>();
+    LinkWindow link_;
+    std::map<std::string, Pane> panes_;
+    std::string lastStarted_;
+    int pendingGets_ = 0;
+    bool closed_ = false;
+};
+
+}  // namespace
+
+std::shared_ptr<net::SocketHandler> startSession(net::Socket& socket, std::string defaultVolume,
+                                                 VolumeService& volumes, Renderer& renderer) {
+    return std::make_shared<Session>(socket, std::move(defaultVolume), volumes, renderer);
+}
+
+}  // namespace voxcast

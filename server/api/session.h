@@ -1,0 +1,15 @@
+#pragma once
+
+#include "api/volume_service.h"
+#include "net/socket.h"
+#include "render/renderer.h"
+
+namespace voxcast {
+
+inline constexpr int kProtocolVersion = 1;
+
+/// Starts the WebSocket protocol of docs/protocol.md on `socket`, with the greeting.
+std::shared_ptr<net::SocketHandler> startSession(net::Socket& socket, std::string defaultVolume,
+                                                 VolumeService& volumes, Renderer& renderer);
+
+}  // namespace voxcast

@@ -1,0 +1,225 @@
+#include "cli/command_line.h"
+
+#include <cstdlib>
+
+#include <CLI/CLI.hpp>
+
+#include "api/access.h"
+#include "api/routes.h"
+#include "cli/commands.h"
+#include "cli/option_values.h"
+
+namespace voxcast {
+namespace {
+
+/// An option whose text `parse` turns into `value`; its errors get the option's name.
+template <typename Value, typename Parse>
+CLI::Option* addParsed(CLI::App& command, const std::string& name, const char* typeName, Value& value,
+                       Parse parse, const std::string& help) {
+    const auto store = [&value, name, parse](const std::string& text) {
+        try {
+            value = parse(text);
+        } catch (const Error& error) {
+            throw CLI::ValidationError(name, error.what());
+        }
+    };
+    return command.add_option_function<std::string>(name, store, help)->type_name(typeName);
+}
+
+/// `names` is like "auto|cuda|cpu", in the order of the enumeration.
+template <typename Enum>
+void addChoice(CLI::App& command, const std::string& name, const char* names, Enum& value,
+               const std::string& help) {
+    const auto parse = [names](const std::string& text) {
+        const std::vector<std::string> choices = net::splitList(names, '|');
+        const auto found = std::ranges::find(choices, text);
+        if (found == choices.end()) fail(ErrorKind::BadRequest, "expected {}, got '{}'", names, text);
+        return static_cast<Enum>(found - choices.begin());
+    };
+    addParsed(command, name, names, value, parse, help);
+}
+
+void addBackendOptions(CLI::App& command, BackendOptions& options) {
+    addChoice(command, "--backend", "auto|cuda|cpu", options.backend, "What renders; only auto falls back");
+    command.add_option("--device", options.device, "The CUDA device's number")->check(CLI::Range(0, 1023));
+    addChoice(command, "--target", "auto|pbo|device", options.target, "What the GPU renders into");
+    addChoice(command, "--encoder", "auto|nvjpeg|turbojpeg", options.encoder, "What makes the JPEGs");
+}
+
+void addMemoryOption(CLI::App& command, BackendOptions& options) {
+    addParsed(command, "--memory", "SIZE", options.memory, parseMemory,
+              "The most to keep resident, such as 8G");
+}
+
+void addLanesOption(CLI::App& command, BackendOptions& options) {
+    command.add_option("--lanes", options.lanes, "How many frames to draw at once")->check(CLI::Range(1, 64));
+}
+
+void addRawOptions(CLI::App& command, RawOptions& options) {
+    addParsed(command, "--raw-size", "XxYxZ", options.size, parseRawSize,
+              "The size of a file without a header");
+    addParsed(command, "--raw-type", "TYPE", options.type, parseRawType,
+              "Its type: uint8, int16, float32, ...");
+}
+
+void addViewOptions(CLI::App& command, ViewSource& view) {
+    command.add_option("--view", view.file, "A view document")->type_name("FILE");
+    command.add_option("--preset", view.preset, "A preset, such as classic")->type_name("NAME");
+}
+
+CLI::App* addServe(CLI::App& app, ServeOptions& options) {
+    CLI::App& command = *app.add_subcommand("serve", "Serve volumes to browsers and scripts");
+    command.add_option("PATH", options.paths, "Files and folders; with none, generated volumes")
+        ->type_name("");
+    command.add_option("--host", options.host, "The address to listen on")->capture_default_str();
+    command.add_option("--port", options.port, "0 picks a free one")
+        ->check(CLI::Range(0, 65535))
+        ->capture_default_str();
+    addParsed(command, "--token", "TOKEN", options.token, parseToken, "By default one is generated and kept");
+    addParsed(command, "--view-token", "TOKEN", options.viewToken, parseToken,
+              "A second one, only for looking");
+    command.add_flag("--no-auth", options.noAuth, "Ask for no token");
+    command.add_option("--allow-origin", options.allowedOrigins, "A site that may call and embed the server")
+        ->type_name("ORIGIN")
+        ->allow_extra_args(false)
+        ->delimiter(',');
+    addBackendOptions(command, options.backend);
+    addMemoryOption(command, options.backend);
+    addLanesOption(command, options.backend);
+    addRawOptions(command, options.raw);
+    command.footer("Each option also reads the environment: --view-token is VOXCAST_VIEW_TOKEN.");
+    return &command;
+}
+
+CLI::App* addInfo(CLI::App& app, InfoOptions& options, std::vector<std::string>& probes) {
+    CLI::App& command = *app.add_subcommand("info", "Describe a volume, with exact statistics");
+    command.add_option("PATH", options.path, "The volume")->required()->type_name("");
+    command.add_flag("--json", options.json, "Print JSON");
+    command.add_option("--probe", probes, "Also give the values at this world position")
+        ->type_name("X,Y,Z")
+        ->allow_extra_args(false);
+    addRawOptions(command, options.raw);
+    return &command;
+}
+
+CLI::App* addRender(CLI::App& app, RenderOptions& options) {
+    CLI::App& command = *app.add_subcommand("render", "Render one image");
+    command.add_option("PATH", options.path, "The volume")->required()->type_name("");
+    const auto parseOutput = [](const std::string& name) {
+        formatOfFileName(name);
+        return name;
+    };
+    addParsed(command, "-o,--output", "OUT", options.output, parseOutput, "A .png, .jpg or .ppm file")
+        ->required();
+    addViewOptions(command, options.view);
+    command.add_option("--root", options.root, "Where the view's other volumes are (PATH's folder)")
+        ->type_name("DIR");
+    addBackendOptions(command, options.backend);
+    addMemoryOption(command, options.backend);
+    addRawOptions(command, options.raw);
+    return &command;
+}
+
+CLI::App* addBench(CLI::App& app, BenchOptions& options) {
+    CLI::App& command = *app.add_subcommand("bench", "Measure through real WebSocket clients");
+    command.add_option("PATH", options.path, "The volume; with --url, its id")->required()->type_name("");
+    addViewOptions(command, options.view);
+    command.add_option("--clients", options.clients, "How many, each with its own camera")
+        ->check(CLI::Range(1, 4096))
+        ->capture_default_str();
+    command.add_option("--seconds", options.seconds, "How long to measure")
+        ->check(CLI::Range(0.01, 3600.0))
+        ->capture_default_str();
+    command.add_flag("--json", options.json, "Print JSON");
+    command.add_option("--save", options.save, "Keep the first client's last frame")->type_name("FILE");
+    command.add_option("--url", options.url, "Measure this running server")->type_name("URL");
+    addParsed(command, "--token", "TOKEN", options.token, parseToken,
+              "Its token, unless the URL has #token=");
+    addBackendOptions(command, options.backend);
+    addMemoryOption(command, options.backend);
+    addLanesOption(command, options.backend);
+    addRawOptions(command, options.raw);
+    return &command;
+}
+
+CLI::App* addDoctor(CLI::App& app, DoctorOptions& options) {
+    CLI::App& command =
+        *app.add_subcommand("doctor", "Test this machine's GPU set-up and say how to mend it");
+    command.add_option("--save", options.save, "Keep the checks' pictures here")->type_name("DIR");
+    addBackendOptions(command, options.backend);
+    return &command;
+}
+
+/// Gives each of `command`'s options that `serve` has too, and that was not typed, its VOXCAST_ variable.
+void applyEnvironment(CLI::App& command, const CLI::App& serve) {
+    for (CLI::Option* option : command.get_options()) {
+        if (option->get_lnames().empty() || option->count() > 0 || option == command.get_help_ptr()) continue;
+        const std::string& name = option->get_lnames().front();
+        if (!serve.get_option_no_throw("--" + name)) continue;
+        std::string variable = "VOXCAST_";
+        for (const char letter : name)
+            variable += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+        const char* value = std::getenv(variable.c_str());
+        // Kubernetes sets VOXCAST_PORT=tcp://... in every pod that can see a service of that name.
+        if (!value || *value == '\0' || (name == "port" && std::string_view(value).starts_with("tcp://")))
+            continue;
+        try {
+            option->add_result(value);
+            option->run_callback();
+        } catch (const CLI::Error& error) {
+            throw UsageError(variable + ": " + error.what());
+        }
+    }
+}
+
+void checkAccessOptions(const ServeOptions& options) {
+    if (options.noAuth && !(options.token.empty() && options.viewToken.empty())) {
+        throw UsageError("--no-auth does not go with --token or --view-token");
+    }
+    if (!options.token.empty() && options.token == options.viewToken) {
+        throw UsageError("--view-token must differ from --token");
+    }
+    const Access validated({.allowedOrigins = options.allowedOrigins});
+}
+
+}  // namespace
+
+std::function<void()> parseCommandLine(int argc, const char* const* argv) {
+    CLI::App app("voxcast renders volumes on a GPU and streams them to browsers.", "voxcast");
+    app.set_version_flag("--version", "voxcast " VOXCAST_VERSION);
+    app.require_subcommand(0, 1);
+    ServeOptions serveOptions;
+    InfoOptions infoOptions;
+    std::vector<std::string> probes;
+    RenderOptions renderOptions;
+    BenchOptions benchOptions;
+    DoctorOptions doctorOptions;
+    const CLI::App* serve = addServe(app, serveOptions);
+    const CLI::App* info = addInfo(app, infoOptions, probes);
+    const CLI::App* render = addRender(app, renderOptions);
+    const CLI::App* bench = addBench(app, benchOptions);
+    addDoctor(app, doctorOptions);
+
+    try {
+        app.parse(argc, argv);
+        if (app.get_subcommands().empty()) {
+            throw UsageError("name a command: serve, info, render, bench or doctor");
+        }
+        applyEnvironment(*app.get_subcommands().front(), *serve);
+        checkAccessOptions(serveOptions);
+        for (const std::string& probe : probes) infoOptions.probes.push_back(parsePoint(probe, "--probe"));
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+        return [] {};
+    } catch (const std::runtime_error& error) {
+        throw UsageError(error.what());
+    }
+
+    if (serve->parsed()) return [serveOptions] { runServe(serveOptions); };
+    if (info->parsed()) return [infoOptions] { runInfo(infoOptions); };
+    if (render->parsed()) return [renderOptions] { runRender(renderOptions); };
+    if (bench->parsed()) return [benchOptions] { runBench(benchOptions); };
+    return [doctorOptions] { runDoctor(doctorOptions); };
+}
+
+}  // namespace voxcast

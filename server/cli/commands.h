@@ -1,0 +1,72 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/raw_options.h"
+#include "render/backend_options.h"
+
+// Each command takes what the command line gave, and throws on failure.
+namespace voxcast {
+
+struct ServeOptions {
+    std::vector<std::filesystem::path> paths;
+    std::string host = "127.0.0.1";
+    int port = 8080;
+    std::string token;
+    std::string viewToken;
+    bool noAuth = false;
+    std::vector<std::string> allowedOrigins;
+    BackendOptions backend;
+    RawOptions raw;
+};
+
+struct InfoOptions {
+    std::filesystem::path path;
+    bool json = false;
+    std::vector<glm::dvec3> probes;
+    RawOptions raw;
+};
+
+struct ViewSource {
+    std::filesystem::path file;
+    std::string preset;
+};
+
+struct RenderOptions {
+    std::filesystem::path path;
+    std::filesystem::path output;
+    std::filesystem::path root;
+    ViewSource view;
+    BackendOptions backend;
+    RawOptions raw;
+};
+
+struct BenchOptions {
+    /// With `url`, the id of one of that server's volumes.
+    std::string path;
+    std::string url;
+    std::string token;
+    ViewSource view;
+    int clients = 1;
+    double seconds = 5;
+    bool json = false;
+    std::filesystem::path save;
+    BackendOptions backend;
+    RawOptions raw;
+};
+
+struct DoctorOptions {
+    std::filesystem::path save;
+    BackendOptions backend;
+};
+
+void runServe(const ServeOptions& options);
+void runInfo(const InfoOptions& options);
+void runRender(const RenderOptions& options);
+void runBench(const BenchOptions& options);
+void runDoctor(const DoctorOptions& options);
+
+}  // namespace voxcast

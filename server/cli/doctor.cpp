@@ -1,0 +1,41 @@
+#include <set>
+
+#include "cli/files.h"
+#include "render/diagnostics.h"
+#include "render/encode/encode.h"
+#include "render/log.h"
+#include "render/result.h"
+
+namespace voxcast {
+
+void runDoctor(const DoctorOptions& options) {
+    if (!options.save.empty()) std::filesystem::create_directories(options.save);
+    std::set<std::string> passed;
+    std::string failed;
+    for (const Check& check : checksFor(options.backend)) {
+        const auto report = [&](const char* verdict, const std::string& detail) {
+            fmt::print("{:<8}{:<15}{}\n", verdict, check.name, log::oneLine(detail));
+            // A broken driver can crash the next check.
+            std::fflush(stdout);
+        };
+        if (!check.needs.empty() && !passed.contains(check.needs)) {
+            report("skipped", fmt::format("needs the check '{}' to pass", check.needs));
+            continue;
+        }
+        Result<Finding> finding = attempt(check.run);
+        if (!finding.ok()) {
+            report("FAILED", finding.error().what());
+            fmt::print("{:<23}Remedy: {}\n", "", check.remedy);
+            failed += (failed.empty() ? "" : ", ") + check.name;
+            continue;
+        }
+        report("ok", finding.value().detail);
+        passed.insert(check.name);
+        if (!options.save.empty() && finding.value().picture) {
+            writeFile(options.save / (check.name + ".png"), encodePng(*finding.value().picture));
+        }
+    }
+    if (!failed.empty()) fail(ErrorKind::Device, "failed checks: {}", failed);
+}
+
+}  // namespace voxcast

@@ -1,0 +1,68 @@
+#include "cli/option_values.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "net/http.h"
+#include "render/error.h"
+
+namespace voxcast {
+
+std::size_t parseMemory(const std::string& text) {
+    double amount = 0;
+    const char* end = text.data() + text.size();
+    const auto parsed = std::from_chars(text.data(), end, amount);
+    std::string unit = net::lowerCase({parsed.ptr, end});
+    std::erase(unit, ' ');
+    if (const std::size_t power = unit.empty() ? std::string::npos : std::string_view("kmgt").find(unit[0]);
+        power != std::string::npos) {
+        amount = std::ldexp(amount, 10 * static_cast<int>(power + 1));
+        unit.erase(0, unit.substr(1).starts_with('i') ? 2 : 1);
+    }
+    if (parsed.ec != std::errc() || !(unit.empty() || unit == "b") || !(amount >= 1 && amount < 0x1p62)) {
+        fail(ErrorKind::BadRequest, "expected a size such as 512M or 8G, got '{}'", text);
+    }
+    return static_cast<std::size_t>(amount);
+}
+
+Index3 parseRawSize(const std::string& text) {
+    const std::vector<std::string> parts = net::splitList(net::lowerCase(text), 'x');
+    Index3 size{};
+    for (std::size_t axis = 0; axis < size.size() && parts.size() == size.size(); ++axis) {
+        const char* end = parts[axis].data() + parts[axis].size();
+        if (std::from_chars(parts[axis].data(), end, size[axis]).ptr != end) size[axis] = 0;
+    }
+    if (std::ranges::min(size) < 1)
+        fail(ErrorKind::BadRequest, "expected XxYxZ such as 256x256x128, got '{}'", text);
+    return size;
+}
+
+ScalarType parseRawType(const std::string& text) {
+    const auto type = scalarTypeNamed(net::lowerCase(text));
+    if (!type) {
+        fail(
+            ErrorKind::BadRequest,
+            "expected uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32 or float64, got '{}'",
+            text);
+    }
+    return *type;
+}
+
+std::string parseToken(const std::string& text) {
+    if (text.empty() ||
+        !std::ranges::all_of(text, [](char character) { return character > ' ' && character <= '~'; })) {
+        fail(ErrorKind::BadRequest, "a token must be printable ASCII without spaces, and not empty");
+    }
+    return text;
+}
+
+ImageFormat formatOfFileName(const std::filesystem::path& path) {
+    const std::string extension = net::lowerCase(path.extension().string());
+    if (extension == ".png") return ImageFormat::Png;
+    if (extension == ".jpg" || extension == ".jpeg") return ImageFormat::Jpeg;
+    if (extension == ".ppm") return ImageFormat::Ppm;
+    fail(ErrorKind::BadRequest, "expected a name that ends in .png, .jpg or .ppm, got '{}'", path.string());
+}
+
+}  // namespace voxcast

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "render/image.h"
+#include "render/volume_reader.h"
+
+// Readers for the values of options. Each throws an Error that says what it expects.
+namespace voxcast {
+
+/// Such as "512M", "1.5G" or "8GiB"; the prefixes are powers of 1024.
+std::size_t parseMemory(const std::string& text);
+/// Such as "256x256x128".
+Index3 parseRawSize(const std::string& text);
+ScalarType parseRawType(const std::string& text);
+/// One that can travel in a header.
+std::string parseToken(const std::string& text);
+ImageFormat formatOfFileName(const std::filesystem::path& path);
+
+}  // namespace voxcast

@@ -1,0 +1,45 @@
+#include "cli/service.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <thread>
+
+namespace voxcast {
+namespace {
+
+/// Each viewer takes a file descriptor, and the usual soft limit is 1024.
+void raiseFileLimit() {
+    rlimit limit{};
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 65536));
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+std::string hostInUrl(const std::string& host) {
+    if (host == "0.0.0.0" || host == "::") return "localhost";
+    return host.find(':') == std::string::npos ? host : "[" + host + "]";
+}
+
+}  // namespace
+
+Service::Service(const ServeOptions& options)
+    : catalog_(options.paths, options.raw),
+      server_(options.host, options.port),
+      access_({options.token, options.viewToken, options.allowedOrigins, server_.isLoopback()}),
+      volumes_(catalog_),
+      renderer_(options.backend),
+      application_(access_, {volumes_, renderer_}),
+      url_(fmt::format("http://{}:{}/", hostInUrl(options.host), server_.port())) {
+    raiseFileLimit();
+    server_.start(application_, std::clamp(std::thread::hardware_concurrency() / 4, 1U, 8U));
+}
+
+// The parts call each other, so all must have stopped before any is destroyed.
+Service::~Service() {
+    server_.stop();
+    volumes_.stop();
+    renderer_.stop();
+}
+
+}  // namespace voxcast

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "api/application.h"
+#include "cli/commands.h"
+
+namespace voxcast {
+
+/// A whole running server, from its construction to its destruction.
+class Service {
+public:
+    /// An empty `options.token` turns authentication off.
+    explicit Service(const ServeOptions& options);
+    ~Service();
+
+    /// Where a browser on this machine finds it.
+    [[nodiscard]] const std::string& url() const { return url_; }
+    [[nodiscard]] bool isLoopback() const { return server_.isLoopback(); }
+
+private:
+    Catalog catalog_;
+    net::Server server_;
+    Access access_;
+    VolumeService volumes_;
+    Renderer renderer_;
+    Application application_;
+    std::string url_;
+};
+
+}  // namespace voxcast

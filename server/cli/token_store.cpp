@@ -1,0 +1,83 @@
+#include "cli/token_store.h"
+
+#include <sys/random.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "cli/files.h"
+#include "cli/option_values.h"
+#include "render/error.h"
+#include "render/log.h"
+
+namespace voxcast {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path tokenFile() {
+    const char* state = std::getenv("XDG_STATE_HOME");
+    if (state && *state == '/') return fs::path(state) / "voxcast/token";
+    const char* home = std::getenv("HOME");
+    if (home && *home == '/') return fs::path(home) / ".local/state/voxcast/token";
+    fail(ErrorKind::NotFound, "neither XDG_STATE_HOME nor HOME is set");
+}
+
+/// Linked into place when complete, so that servers which start together end with the same token.
+void createTokenFile(const fs::path& path) {
+    fs::create_directories(path.parent_path());
+    fs::permissions(path.parent_path(), fs::perms::owner_all);
+    std::string partial = path.string() + ".XXXXXX";
+    const std::string line = randomToken() + "\n";
+    const int file = mkstemp(partial.data());
+    const bool made = file >= 0 && write(file, line.data(), line.size()) == std::ssize(line) &&
+                      (link(partial.c_str(), path.c_str()) == 0 || errno == EEXIST);
+    const std::string reason = std::strerror(errno);
+    if (file >= 0) {
+        close(file);
+        unlink(partial.c_str());
+    }
+    if (!made) fail(ErrorKind::BadFile, "cannot write {}: {}", path.string(), reason);
+}
+
+std::string readTokenFile(const fs::path& path) {
+    if ((fs::status(path).permissions() & (fs::perms::group_all | fs::perms::others_all)) !=
+        fs::perms::none) {
+        fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
+        log::warn("others could read {}; delete it to get a new token", path.string());
+    }
+    std::string token = readFile(path);
+    token.erase(token.find_last_not_of(" \t\r\n") + 1);
+    try {
+        return parseToken(token);
+    } catch (const Error& error) {
+        fail(ErrorKind::BadFile, "{}: {}", path.string(), error.what());
+    }
+}
+
+}  // namespace
+
+std::string randomToken() {
+    std::string bytes(24, '\0');
+    if (getrandom(bytes.data(), bytes.size(), 0) != std::ssize(bytes)) {
+        fail(ErrorKind::Internal, "cannot make a token: {}", std::strerror(errno));
+    }
+    std::string token;
+    for (const char byte : bytes) token += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+    return token;
+}
+
+std::string storedToken() {
+    try {
+        const fs::path path = tokenFile();
+        if (!fs::exists(path)) createTokenFile(path);
+        return readTokenFile(path);
+    } catch (const std::exception& error) {
+        log::warn("the token will not outlast this run: {}", error.what());
+        return randomToken();
+    }
+}
+
+}  // namespace voxcast

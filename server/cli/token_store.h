@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+namespace voxcast {
+
+std::string randomToken();
+
+/// The token in the user's state folder, which is made on first use and only they can read. Where it
+/// cannot be kept, warns and gives one that lasts for this run.
+std::string storedToken();
+
+}  // namespace voxcast

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// HTTP as plain data, so that Beast stays inside this folder's sources.
+namespace voxcast::net {
+
+using Fields = std::vector<std::pair<std::string, std::string>>;
+
+struct Request {
+    std::string method;
+    /// Decoded, like the query.
+    std::string path;
+    Fields query;
+    /// Names are in lower case, and a repeated header's values are joined with commas.
+    Fields headers;
+    bool wantsWebSocket = false;
+    std::string body;
+
+    [[nodiscard]] std::optional<std::string> header(std::string_view name) const;
+    [[nodiscard]] std::optional<std::string> parameter(std::string_view name) const;
+
+    void setTarget(std::string_view target);
+    void addHeader(std::string_view name, std::string_view value);
+};
+
+struct Response {
+    int status = 200;
+    Fields headers;
+    std::string body;
+};
+
+/// Escapes all but the characters that need none anywhere in a URL.
+std::string percentEncode(std::string_view text);
+/// Leaves a malformed escape as it is.
+std::string percentDecode(std::string_view text);
+
+std::string lowerCase(std::string_view text);
+
+/// The parts between separators, without surrounding spaces and without empty ones.
+std::vector<std::string> splitList(std::string_view text, char separator);
+
+}  // namespace voxcast::net

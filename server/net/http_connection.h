@@ -1,0 +1,144 @@
+#pragma once
+
+#include "net/server.h"
+#include "net/websocket_connection.h"
+
+// Included by server.cpp alone, so that Beast's server side is compiled once.
+namespace voxcast::net {
+
+/// Answers one client's requests in turn, until it leaves or upgrades to a WebSocket.
+class HttpConnection {
+public:
+    HttpConnection(Tcp::socket socket, Application& application)
+        : stream_(std::move(socket)), application_(application) {}
+
+    awaitable<void> run() {
+        stream_.socket().set_option(Tcp::no_delay(true));
+        for (bool open = true; open;) open = co_await serveRequest();
+    }
+
+private:
+    using Parser = http::request_parser<http::string_body>;
+
+    static constexpr std::chrono::seconds kReadTimeout{60};
+    static constexpr std::chrono::seconds kWriteTimeout{300};
+    static constexpr std::uint32_t kMaxHeaderBytes = 32768;
+
+    static Request toRequest(const http::request<http::string_body>& message) {
+        const auto view = [](beast::string_view text) { return std::string_view(text.data(), text.size()); };
+        Request request{.method = std::string(view(message.method_string())),
+                        .wantsWebSocket = websocket::is_upgrade(message)};
+        request.setTarget(view(message.target()));
+        for (const auto& field : message) request.addHeader(view(field.name_string()), view(field.value()));
+        return request;
+    }
+
+    /// Returns whether another request may follow.
+    awaitable<bool> serveRequest() {
+        Parser parser;
+        parser.header_limit(kMaxHeaderBytes);
+        parser.body_limit(kMaxMessageBytes);
+        beast::error_code error;
+        stream_.expires_after(kReadTimeout);
+        // Beast 1.74 loses the body limit's error unless the header is parsed on its own.
+        while (!error && !parser.is_header_done()) {
+            co_await http::async_read_some(stream_, buffer_, parser,
+                                           asio::redirect_error(use_awaitable, error));
+        }
+        Request request = toRequest(parser.get());
+        if (error) co_return co_await refuse(request, error);
+
+        std::optional<Response> early = application_.screen(request);
+        if (early)
+            co_return co_await send(request, std::move(*early), parser.keep_alive() && parser.is_done());
+        if (request.wantsWebSocket) {
+            const auto socket = std::make_shared<WebSocketConnection>(stream_.release_socket());
+            co_await socket->run(parser.get(), request, application_);
+            co_return false;
+        }
+
+        if (lowerCase(request.header("expect").value_or("")) == "100-continue") {
+            constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
+            co_await asio::async_write(stream_, asio::buffer(kContinue), use_awaitable);
+        }
+        while (!error && !parser.is_done()) {
+            co_await http::async_read_some(stream_, buffer_, parser,
+                                           asio::redirect_error(use_awaitable, error));
+        }
+        if (error) co_return co_await refuse(request, error);
+
+        Request withBody = request;
+        withBody.body = std::move(parser.get().body());
+        Response response = co_await answer(std::move(withBody));
+        co_return co_await send(request, std::move(response), parser.keep_alive());
+    }
+
+    awaitable<Response> answer(Request request) {
+        struct Pending {
+            Wakeup arrived;
+            std::optional<Response> response;
+        };
+        Pending pending{Wakeup(stream_.get_executor()), std::nullopt};
+        // The coroutine, and so `pending`, lasts until the answer comes or its thread has stopped for good.
+        Respond respond = [&pending, executor = stream_.get_executor()](Response response) {
+            asio::post(executor, [&pending, response = std::move(response)]() mutable {
+                pending.response = std::move(response);
+                pending.arrived.notify();
+            });
+        };
+        application_.handle(std::move(request), std::move(respond));
+        while (!pending.response) co_await pending.arrived.wait();
+        co_return std::move(*pending.response);
+    }
+
+    awaitable<bool> refuse(const Request& request, beast::error_code error) {
+        const bool clientLeft = error == http::error::end_of_stream ||
+                                error == http::error::partial_message ||
+                                error.category() != make_error_code(http::error::bad_target).category();
+        if (clientLeft) co_return false;
+        Response response;
+        if (error == http::error::body_limit) {
+            response = application_.refuse(
+                413, "the body passes the limit of " + std::to_string(kMaxMessageBytes) + " bytes");
+        } else if (error == http::error::header_limit) {
+            response = application_.refuse(
+                431, "the headers pass the limit of " + std::to_string(kMaxHeaderBytes) + " bytes");
+        } else {
+            response = application_.refuse(400, "the request is not valid HTTP: " + error.message());
+        }
+        co_return co_await send(request, std::move(response), false);
+    }
+
+    /// Returns `keepAlive`.
+    awaitable<bool> send(const Request& request, Response response, bool keepAlive) {
+        http::response<http::string_body> message;
+        message.result(response.status);
+        for (const auto& [name, value] : application_.commonHeaders(request)) message.set(name, value);
+        for (const auto& [name, value] : response.headers) message.set(name, value);
+        message.keep_alive(keepAlive);
+        if (message.result() != http::status::no_content) message.content_length(response.body.size());
+        if (request.method != "HEAD") message.body() = std::move(response.body);
+        stream_.expires_after(kWriteTimeout);
+        co_await http::async_write(stream_, message, use_awaitable);
+        if (!keepAlive) co_await linger();
+        co_return keepAlive;
+    }
+
+    /// Closing with a body unread would reset the connection, and the client might lose the answer.
+    awaitable<void> linger() {
+        stream_.socket().shutdown(Tcp::socket::shutdown_send);
+        stream_.expires_after(std::chrono::seconds(5));
+        buffer_.clear();
+        beast::error_code error;
+        while (!error) {
+            co_await stream_.async_read_some(buffer_.prepare(65536),
+                                             asio::redirect_error(use_awaitable, error));
+        }
+    }
+
+    beast::tcp_stream stream_;
+    beast::flat_buffer buffer_;
+    Application& application_;
+};
+
+}  // namespace voxcast::net

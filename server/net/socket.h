@@ -1,0 +1,45 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace voxcast::net {
+
+using Clock = std::chrono::steady_clock;
+
+/// Runs work on a connection's thread. Any thread may call it, for as long as the Server exists.
+using Poster = std::function<void(std::function<void()>)>;
+
+/// An open WebSocket as its handler sees it. Use it only on the connection's thread, and not after
+/// SocketHandler::onClosed.
+class Socket {
+public:
+    virtual ~Socket() = default;
+
+    /// Messages leave in the order given.
+    virtual void sendText(std::string text) = 0;
+    /// One message of two parts, which are not copied together.
+    virtual void sendBinary(std::string head, std::string body) = 0;
+
+    /// While paused, no message is delivered.
+    virtual void setPaused(bool paused) = 0;
+
+    /// Asks for SocketHandler::onTimer, in place of any earlier request.
+    virtual void wakeAt(Clock::time_point time) = 0;
+    [[nodiscard]] virtual Clock::time_point now() const = 0;
+
+    [[nodiscard]] virtual Poster poster() = 0;
+};
+
+/// Called on the connection's thread, which it must not block.
+class SocketHandler {
+public:
+    virtual ~SocketHandler() = default;
+    virtual void onMessage(std::string_view message, bool isText) = 0;
+    virtual void onTimer() = 0;
+    virtual void onClosed() = 0;
+};
+
+}  // namespace voxcast::net
