@@ -150,6 +150,8 @@ export class Pane {
 
   private takeDefaults(defaults: JsonObject): void {
     this.defaults.value = defaults;
+    // The answer comes once the volume has loaded, which no progress message says.
+    if (this.progress.value !== null) this.progress.value = 1;
     for (const edit of this.waitingEdits.splice(0)) this.edit(edit);
   }
 

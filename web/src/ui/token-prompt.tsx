@@ -17,8 +17,8 @@ export function TokenPrompt({ refused, onToken }: { refused: boolean; onToken: (
         <img src="icon.svg" alt="" width="36" height="36" />
         <h2>This server needs a token</h2>
         <p>
-          It follows <code>#token=</code> in the address that the server printed, or comes from whoever runs
-          it.
+          Copy what follows <code>#token=</code> in the address that the server printed, or ask the person who
+          runs it.
         </p>
         <div class="field">
           <input

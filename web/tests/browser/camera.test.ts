@@ -1,0 +1,120 @@
+import { expect } from "@playwright/test";
+import { test } from "./support/fixtures";
+import { drag, finalPicture, openPicture } from "./support/picture";
+import { markersView } from "./support/volumes";
+
+test("the printed URL shows a volume, and a drag changes the picture", async ({ page, server }) => {
+  const before = await openPicture(page, server.printedUrl);
+  expect(before.light).toBeGreaterThan(0.2);
+  expect((await drag(page, "left", 80, 30)).differences(before)).toBeGreaterThan(500);
+});
+
+test("the near side of the volume follows a left drag", async ({ page, server }) => {
+  const before = await openPicture(page, server.link({ view: markersView() }));
+
+  const right = await drag(page, "left", 40, 0);
+  expect(right.spot("red").x).toBeGreaterThan(before.spot("red").x + 15);
+  expect(right.spot("red").y).toBeCloseTo(before.spot("red").y, 0);
+  expect(right.spot("green").x).toBeLessThan(before.spot("green").x - 15);
+
+  await page.keyboard.press("r");
+  const down = await drag(page, "left", 0, 40);
+  expect(down.spot("red").y).toBeGreaterThan(before.spot("red").y + 15);
+  expect(down.spot("green").y).toBeLessThan(before.spot("green").y - 15);
+});
+
+test("a second page keeps its own camera", async ({ page, context, server }) => {
+  const start = await openPicture(page, server.printedUrl);
+  const second = await context.newPage();
+  await openPicture(second, server.printedUrl);
+
+  await page.bringToFront();
+  const turned = await drag(page, "left", 80, 0);
+  expect(turned.differences(start)).toBeGreaterThan(500);
+
+  // A key and its opposite make the server render each page's view afresh.
+  for (const [tab, expected] of [
+    [second, start],
+    [page, turned],
+  ] as const) {
+    await tab.bringToFront();
+    await tab.keyboard.press("]");
+    await finalPicture(tab);
+    await tab.keyboard.press("[");
+    expect((await finalPicture(tab)).differences(expected)).toBe(0);
+  }
+});
+
+for (const [name, projection] of Object.entries({ perspective: { fov: 30 }, orthographic: { height: 54 } })) {
+  test.describe(name, () => {
+    // The blue marker lies at the target's depth, where panning and zooming are exact.
+    for (const ratio of [1, 2]) {
+      test.describe(`at device pixel ratio ${ratio}`, () => {
+        test.use({ deviceScaleFactor: ratio });
+
+        test("a middle drag keeps the volume under the pointer", async ({ page, server }) => {
+          const before = (await openPicture(page, server.link({ view: markersView(projection) }))).spot(
+            "blue",
+          );
+          const after = (await drag(page, "middle", 50, 30)).spot("blue");
+          expect(
+            Math.hypot((after.x - before.x) / ratio - 50, (after.y - before.y) / ratio - 30),
+          ).toBeLessThan(1.5);
+        });
+      });
+    }
+
+    test("a right drag and the wheel zoom in and out", async ({ page, server }) => {
+      const start = (await openPicture(page, server.link({ view: markersView(projection) }))).spot("blue");
+      expect((await drag(page, "right", 0, 60)).spot("blue").area).toBeGreaterThan(1.5 * start.area);
+      expect((await drag(page, "right", 0, -60)).spot("blue").area / start.area).toBeCloseTo(1, 1);
+
+      await page.mouse.wheel(0, -200);
+      expect((await finalPicture(page)).spot("blue").area).toBeGreaterThan(1.5 * start.area);
+      await page.mouse.wheel(0, 400);
+      expect((await finalPicture(page)).spot("blue").area).toBeLessThan(start.area / 1.5);
+    });
+  });
+}
+
+test("Shift turns a left drag into a pan", async ({ page, server }) => {
+  const before = await openPicture(page, server.link({ view: markersView({ height: 54 }) }));
+  await page.keyboard.down("Shift");
+  const after = await drag(page, "left", -40, 0);
+  for (const colour of ["red", "green"] as const)
+    expect(after.spot(colour).x).toBeCloseTo(before.spot(colour).x - 40, 0);
+});
+
+test("reset restores the first picture, by button and by key", async ({ page, server }) => {
+  const start = await openPicture(page, server.printedUrl);
+  for (const reset of [
+    () => page.getByRole("button", { name: "Reset" }).click(),
+    () => page.keyboard.press("r"),
+  ]) {
+    await page.keyboard.press("]");
+    expect((await drag(page, "left", 60, 20)).differences(start)).toBeGreaterThan(500);
+    await reset();
+    expect((await finalPicture(page)).differences(start)).toBe(0);
+  }
+});
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 320, height: 480 }, hasTouch: true, isMobile: true });
+
+  test("one finger rotates", async ({ page, context, server }) => {
+    const before = await openPicture(page, server.link({ view: markersView() }));
+    const devtools = await context.newCDPSession(page);
+    await devtools.send("Input.dispatchTouchEvent", {
+      type: "touchStart",
+      touchPoints: [{ x: 160, y: 240 }],
+    });
+    for (const y of [260, 280, 300]) {
+      await devtools.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [{ x: 160, y }] });
+    }
+    await devtools.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+
+    const after = await finalPicture(page);
+    expect(after.spot("red").y).toBeGreaterThan(before.spot("red").y + 30);
+    expect(after.spot("green").y).toBeLessThan(before.spot("green").y - 30);
+  });
+});

@@ -1,0 +1,63 @@
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { test as base, expect } from "@playwright/test";
+import { Server } from "./server";
+import { writeVolumes } from "./volumes";
+
+function findChromium(): string {
+  if (process.env.VOXCAST_CHROMIUM) return process.env.VOXCAST_CHROMIUM;
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  const found = ["chromium", "chromium-browser", "google-chrome"]
+    .flatMap((name) => folders.map((folder) => path.join(folder, name)))
+    .find((candidate) => existsSync(candidate));
+  if (!found) throw new Error("There is no Chromium on PATH. Install it, or set VOXCAST_CHROMIUM.");
+  return found;
+}
+
+interface Fixtures {
+  /** Starts a server on the test volumes. A test's servers share their state folder. */
+  serve: (options?: { port?: number; args?: string[] }) => Promise<Server>;
+  server: Server;
+}
+
+export const test = base.extend<Fixtures>({
+  launchOptions: async ({ launchOptions }, use) => {
+    await use({
+      ...launchOptions,
+      executablePath: findChromium(),
+      args: ["--disable-gpu", "--disable-quic"],
+    });
+  },
+
+  // Every test also checks that no page threw or broke the Content-Security-Policy.
+  context: async ({ context }, use) => {
+    const faults: string[] = [];
+    context.on("weberror", (error) => faults.push(error.error().message));
+    context.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) faults.push(message.text());
+    });
+    await use(context);
+    expect(faults).toEqual([]);
+  },
+
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  serve: async ({}, use) => {
+    const root = mkdtempSync(path.join(tmpdir(), "voxcast-viewer-"));
+    const volumes = path.join(root, "volumes");
+    mkdirSync(volumes);
+    writeVolumes(volumes);
+    const servers: Server[] = [];
+    await use(async ({ port = 0, args = [] } = {}) => {
+      const server = await Server.start(["--port", String(port), ...args, volumes], path.join(root, "state"));
+      servers.push(server);
+      return server;
+    });
+    await Promise.all(servers.map((server) => server.kill()));
+    rmSync(root, { recursive: true });
+  },
+
+  server: async ({ serve }, use) => {
+    await use(await serve());
+  },
+});
