@@ -15,9 +15,9 @@ using Field = float (*)(glm::vec3 point, int channel);
 
 constexpr float kPi = std::numbers::pi_v<float>;
 
-/// Goes smoothly from 1 inside a surface to 0 outside, over about three voxels.
-float solid(float signedDistance) {
-    const float t = std::clamp(0.5F - signedDistance / 0.035F, 0.0F, 1.0F);
+/// Goes smoothly from 1 inside a surface to 0 outside. A sharper edge would show the steps as rings.
+float solid(float signedDistance, float width) {
+    const float t = std::clamp(0.5F - signedDistance / width, 0.0F, 1.0F);
     return t * t * (3 - 2 * t);
 }
 
@@ -35,7 +35,7 @@ float gyroid(glm::vec3 point, int /*channel*/) {
     const float surface =
         std::sin(p.x) * std::cos(p.y) + std::sin(p.y) * std::cos(p.z) + std::sin(p.z) * std::cos(p.x);
     const float radius = glm::length(point);
-    return solid(std::abs(surface) / (1.5F * kFrequency) - 0.028F) * solid(radius - 0.96F) *
+    return solid(std::abs(surface) / (1.5F * kFrequency) - 0.04F, 0.09F) * solid(radius - 0.96F, 0.09F) *
            (0.45F + 0.55F * radius * radius);
 }
 
@@ -55,7 +55,7 @@ float mandelbulb(glm::vec3 point, int /*channel*/) {
         radius = glm::length(z);
     }
     const float distance = 0.5F * std::log(std::max(radius, 1e-6F)) * radius / derivative;
-    return solid(distance - 0.004F) * (0.3F + 0.7F * glm::dot(point, point));
+    return solid(distance - 0.004F, 0.035F) * (0.3F + 0.7F * glm::dot(point, point));
 }
 
 /// Hydrogen's 5f orbital with m = 2: the wave function's positive lobes, then its negative ones.
@@ -119,7 +119,7 @@ GeneratedVolume generate(const std::string& id, std::string name, Field field, s
 
 const std::vector<GeneratedVolume>& generatedVolumes() {
     static const std::vector<GeneratedVolume> volumes{
-        generate("gyroid", "Gyroid", gyroid, 192),
+        generate("gyroid", "Gyroid", gyroid, 256),
         generate("mandelbulb", "Mandelbulb", mandelbulb, 256),
         generate("orbital", "Hydrogen 5f orbital", orbital, 128,
                  {{"Positive", glm::dvec3(1, 0.55, 0.2)}, {"Negative", glm::dvec3(0.25, 0.65, 1)}}),

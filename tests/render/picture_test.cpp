@@ -1,0 +1,280 @@
+// Properties: two ways to a picture must agree.
+#include <cmath>
+#include <limits>
+#include <random>
+
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include "support.h"
+
+namespace voxcast::testing {
+namespace {
+
+VOXCAST_ON_BOTH_BACKENDS(Picture);
+
+constexpr double kIdentical = std::numeric_limits<double>::infinity();
+const Index3 kSize{45, 38, 51};
+
+/// From 0 to 100, with flat background around three blobs of different sizes.
+double blobs(glm::dvec3 at) {
+    const auto blob = [&](glm::dvec3 centre, double radius) {
+        return std::max(0.0, 1 - glm::distance(at, centre) / radius);
+    };
+    return std::round(100 * std::max({blob({15, 15, 18}, 14), blob({33, 24, 36}, 10), blob({30, 8, 8}, 5)}));
+}
+
+View litView() {
+    View view{.settings = {.size = {160, 120}, .format = ImageFormat::Png}};
+    view.layers = {{{.look = {.window = Interval{0, 100},
+                              .opacity = OpacityCurve{{{0.1, 0}, {0.6, 0.3}}, true},
+                              .color = ColorCurve{{{0.1, {1, 0.3, 0.1}}, {0.6, {0.6, 0.9, 1}}}, true}}}}};
+    return view;
+}
+
+/// The share of the pixels that are not black.
+double coverage(const Image& image) {
+    int shown = 0;
+    for (int y = 0; y < image.height(); ++y) {
+        for (int x = 0; x < image.width(); ++x) {
+            const std::uint8_t* pixel = image.pixel(x, y);
+            if (pixel[0] + pixel[1] + pixel[2] > 0) ++shown;
+        }
+    }
+    return static_cast<double>(shown) / image.width() / image.height();
+}
+
+TEST_P(Picture, IsTheSameForEveryStoredType) {
+    const Image expected = draw(litView(), makeVolume(kSize, ScalarType::Float32, blobs));
+    ASSERT_GT(coverage(expected), 0.05);
+    struct Storage {
+        ScalarType type;
+        double slope;
+        double intercept;
+    };
+    for (const Storage& storage : std::vector<Storage>{{ScalarType::UInt8, 1, 0},
+                                                       {ScalarType::Int8, 0.5, 64},
+                                                       {ScalarType::UInt16, 1.0 / 512, -20},
+                                                       {ScalarType::Int16, -1.0 / 512, 50},
+                                                       {ScalarType::UInt32, 1e-6, 0},
+                                                       {ScalarType::Int64, 1, 1000},
+                                                       {ScalarType::Float32, 1e11, 0},
+                                                       {ScalarType::Float64, 1e-10, 0}}) {
+        VolumeHeader header = makeHeader(kSize, storage.type);
+        header.slope = storage.slope;
+        header.intercept = storage.intercept;
+        const VolumePtr volume = makeVolume(
+            header, [&](glm::dvec3 at) { return (blobs(at) - storage.intercept) / storage.slope; });
+        EXPECT_GT(psnr(draw(litView(), volume), expected), 50) << nameOf(storage.type);
+    }
+}
+
+TEST_P(Picture, IsTheSameForNanometresAndKilometresFarFromTheOrigin) {
+    const Image expected = draw(litView(), makeVolume(kSize, ScalarType::UInt8, blobs));
+    for (const double spacing : {1e-9, 1e6}) {
+        VolumeHeader header = makeHeader(kSize, ScalarType::UInt8, glm::dvec3(spacing));
+        header.levels[0].indexToWorld[3] = glm::dvec4(glm::dvec3(1e8 * spacing), 1);
+        EXPECT_GT(psnr(draw(litView(), makeVolume(header, blobs)), expected), 55) << spacing;
+    }
+}
+
+TEST_P(Picture, KeepsAPeakOneValueWide) {
+    for (const double peak : {-32768.0, -32767.0, 1234.0, 32767.0}) {
+        const std::array<double, 6> values{-32768, -32767, 1233, 1234, 1235, 32767};
+        const VolumePtr stripes = makeVolume({24, 24, 24}, ScalarType::Int16, [&](glm::dvec3 at) {
+            return values[static_cast<int>(at.x) / 4];
+        });
+        View view = viewAlongZ(glm::dvec3(11.5), 24, 24);
+        view.layers = {{layerOf(glm::dvec3(1), {{peak - 1, 0}, {peak, 1}, {peak + 1, 0}})}};
+        // A colour ramp over all values leaves the table one entry for each.
+        view.layers->front().look.color = ColorCurve{{{-32768, {1, 0, 0}}, {32767, {1, 1, 1}}}};
+        const Image image = draw(view, stripes);
+        for (int x = 0; x < 24; ++x)
+            EXPECT_EQ(image.pixel(x, 12)[0], values[x / 4] == peak ? 255 : 0) << peak << " at " << x;
+    }
+}
+
+TEST_P(Picture, ShowsWhatIsNotFiniteAsEmptyWithoutADarkRim) {
+    const std::array<double, 3> holes{std::nan(""), kIdentical, -kIdentical};
+    const VolumePtr volume = makeVolume({24, 24, 8}, ScalarType::Float32, [&](glm::dvec3 at) {
+        return at.x < 12 ? 5 : holes[static_cast<int>(at.y) / 8];
+    });
+    View view = viewAlongZ({11.5, 11.5, 3.5}, 24, 96);
+    view.settings.lighting = Lighting::Phong;
+    view.layers = {{layerOf(glm::dvec3(1), {{0, 1}})}};
+    const Image image = draw(view, volume);
+    for (int y = 0; y < 96; y += 5) {
+        for (int x = 0; x < 96; ++x) EXPECT_EQ(image.pixel(x, y)[0], x < 46 ? 255 : 0) << x << ", " << y;
+    }
+}
+
+TEST_P(Picture, ByDefaultShowsAnyValues) {
+    const View view{.settings = {.size = {96, 96}, .format = ImageFormat::Png}};
+    const Image expected = draw(view, makeVolume(kSize, ScalarType::Float32, blobs));
+    ASSERT_GT(coverage(expected), 0.03);
+    for (const double scale : {1e-11, 1e10}) {
+        const auto scaled = [&](glm::dvec3 at) { return blobs(at) * scale; };
+        EXPECT_GT(psnr(draw(view, makeVolume(kSize, ScalarType::Float32, scaled)), expected), 40) << scale;
+    }
+    for (const double hot : {6e4, 1e30}) {
+        const auto withHotVoxel = [&](glm::dvec3 at) {
+            return at == glm::dvec3(15, 15, 18) ? hot : blobs(at);
+        };
+        const VolumePtr volume =
+            makeVolume(kSize, hot < 65536 ? ScalarType::UInt16 : ScalarType::Float32, withHotVoxel);
+        EXPECT_NEAR(coverage(draw(view, volume)) / coverage(expected), 1, 0.15) << hot;
+    }
+    for (const double constant : {0.0, -7.0, 1e12}) {
+        EXPECT_GT(coverage(draw(
+                      view, makeVolume(kSize, ScalarType::Float32, [&](glm::dvec3) { return constant; }))),
+                  0.3);
+    }
+    const auto oneVoxel = [](glm::dvec3 at) { return at == glm::dvec3(20) ? 9 : 0; };
+    EXPECT_GT(coverage(draw(view, makeVolume(kSize, ScalarType::UInt8, oneVoxel))), 0);
+    EXPECT_EQ(
+        coverage(draw(view, makeVolume(kSize, ScalarType::Float32, [](glm::dvec3) { return std::nan(""); }))),
+        0);
+}
+
+class RandomScene {
+public:
+    explicit RandomScene(unsigned seed) : random_(seed) {}
+
+    VolumePtr volume() {
+        const Index3 size{whole(1, 70), whole(1, 70), whole(1, 70)};
+        const std::array types{ScalarType::UInt8, ScalarType::Int16, ScalarType::Float32};
+        VolumeHeader header = makeHeader(size, types[whole(0, 2)], point(0.5, 2));
+        if (whole(0, 1) == 1) header.levels[0].indexToWorld[2].y = real(-0.5, 0.5);
+        std::vector<std::pair<glm::dvec3, double>> spots(whole(1, 12));
+        for (auto& [centre, radius] : spots) {
+            centre = glm::floor(point(0, 1) * glm::dvec3(size[0], size[1], size[2]));
+            radius = whole(0, 1) == 1 ? 0.5 : real(2, 12);
+        }
+        return makeVolume(header, [spots](glm::dvec3 at) {
+            double value = 0;
+            for (const auto& [centre, radius] : spots)
+                value = std::max(value, 255 * (1 - glm::distance(at, centre) / radius));
+            return value;
+        });
+    }
+
+    View view(const Volume& volume, const Volume& other) {
+        View view{.settings = {.size = {64, 48},
+                               .lighting = static_cast<Lighting>(whole(0, 1)),
+                               .maxOpacity = real(0.5, 1),
+                               .format = ImageFormat::Png},
+                  .step = real(0.3, 3)};
+        view.layers = {{layer()}};
+        for (int extra = whole(-2, 2); extra > 0; --extra) {
+            view.layers->push_back(layer());
+            if (whole(0, 1) == 1) view.layers->back().volume = other.id;
+        }
+        const Level& grid = volume.header().levels[0];
+        const glm::dvec3 target =
+            grid.indexToWorld * glm::dvec4(grid.size[0] / 2, grid.size[1] / 2, grid.size[2] / 2, 1);
+        glm::dvec3 direction = point(-1, 1);
+        if (whole(0, 2) == 0) direction = glm::dmat3(whole(0, 1) * 2 - 1)[whole(0, 2)];
+        view.camera = {.position = target + direction * real(1, 150), .target = target};
+        if (whole(0, 1) == 1) view.camera.height = 96;
+        return view;
+    }
+
+private:
+    LayerRequest layer() {
+        std::vector<ControlPoint<double>> points{{real(0, 30), 0}};
+        for (int i = whole(1, 40); i > 0; --i) {
+            points.push_back({points.back().value + real(0, 15), whole(0, 2) == 0 ? real(0, 1) : 0});
+        }
+        LayerRequest layer = layerOf(point(0.3, 1), points);
+        layer.interpolation = static_cast<Interpolation>(whole(0, 1));
+        return layer;
+    }
+
+    int whole(int low, int high) { return std::uniform_int_distribution(low, high)(random_); }
+    double real(double low, double high) { return std::uniform_real_distribution(low, high)(random_); }
+    glm::dvec3 point(double low, double high) { return {real(low, high), real(low, high), real(low, high)}; }
+
+    std::mt19937 random_;
+};
+
+TEST_P(Picture, IsNotChangedBySkipping) {
+    constexpr unsigned kScenes = 200;
+    unsigned showingSomething = 0;
+    for (unsigned seed = 0; seed < kScenes; ++seed) {
+        RandomScene random(seed);
+        const std::vector volumes{random.volume(), random.volume()};
+        View view = random.view(*volumes[0], *volumes[1]);
+        const Image skipped = testing::draw(renderer(), view, volumes);
+        view.settings.skipEmptySpace = false;
+        EXPECT_EQ(psnr(skipped, testing::draw(renderer(), view, volumes)), kIdentical) << "seed " << seed;
+        if (coverage(skipped) > 0) ++showingSomething;
+    }
+    EXPECT_GT(showingSomething, kScenes * 3 / 4);
+}
+
+TEST_P(Picture, ComesAsAJpegOfAnySizeAndQuality) {
+    const VolumePtr volume = makeVolume(kSize, ScalarType::UInt8, blobs);
+    View view = litView();
+    for (const auto& size : {std::array{640, 480}, {1, 1}, {333, 257}, {7, 1500}, {1500, 1100}}) {
+        view.settings = {.size = size, .format = ImageFormat::Png};
+        const Image exact = draw(view, volume);
+        view.settings = {.size = size, .quality = 95};
+        const double fine = psnr(draw(view, volume), exact);
+        EXPECT_GT(fine, 38) << size[0] << "x" << size[1];
+        view.settings.quality = 10;
+        if (size[0] > 100) {
+            EXPECT_LT(psnr(draw(view, volume), exact), fine - 5);
+        }
+    }
+}
+
+TEST_P(Picture, LargerThanALanesTargetHasNoSeams) {
+    const VolumePtr ramp = makeVolume({2, 2, 1}, ScalarType::Float32, [](glm::dvec3 at) { return at.y; });
+    View view = viewAlongZ({0.5, 0.5, 0}, 1, 3400);
+    view.layers = {{layerOf(glm::dvec3(1), {{0, 1}})}};
+    view.layers->front().look.color = ColorCurve{{{0, glm::dvec3(1)}, {1, glm::dvec3(0)}}};
+    const Image image = draw(view, ramp);
+    for (int y = 0; y < 3400; ++y) ASSERT_NEAR(image.pixel(y, y)[1], 255 * (y + 0.5) / 3400, 1.2) << y;
+}
+
+class Gpu : public ::testing::Test {
+protected:
+    void SetUp() override { requireBackend(BackendChoice::Cuda); }
+};
+
+TEST_F(Gpu, AgreesWithTheCpu) {
+    double worst = kIdentical;
+    for (const ScalarType type : {ScalarType::UInt8, ScalarType::Int16, ScalarType::Float32}) {
+        const VolumePtr volume = makeVolume(kSize, type, blobs, {1, 1.3, 0.8});
+        for (int variant = 0; variant < 8; ++variant) {
+            View view = litView();
+            view.settings.lighting = static_cast<Lighting>(variant & 1);
+            view.layers->front().interpolation = static_cast<Interpolation>(variant >> 1 & 1);
+            if (variant >= 4) view.layers->push_back(layerOf({0, 1, 0}, {{1, 0}, {10, 0.02}}));
+            const double decibels = psnr(draw(*sharedRenderer(BackendChoice::Cuda), view, {volume}),
+                                         draw(*sharedRenderer(BackendChoice::Cpu), view, {volume}));
+            EXPECT_GE(decibels, 40) << nameOf(type) << ", variant " << variant;
+            worst = std::min(worst, decibels);
+        }
+    }
+    std::cout << "The least agreement is " << worst << " dB\n";
+}
+
+TEST_F(Gpu, DrawsTheSameIntoEveryTargetForEveryEncoder) {
+    const VolumePtr volume = makeVolume(kSize, ScalarType::UInt8, blobs);
+    const Image expected = draw(*sharedRenderer(BackendChoice::Cuda), litView(), {volume});
+    View asJpeg = litView();
+    asJpeg.settings = {.size = asJpeg.settings.size, .quality = 100};
+    for (const TargetChoice target : {TargetChoice::Pbo, TargetChoice::Device}) {
+        for (const EncoderChoice encoder : {EncoderChoice::Nvjpeg, EncoderChoice::Turbojpeg}) {
+            Renderer renderer({.target = target, .encoder = encoder, .lanes = 1});
+            EXPECT_EQ(renderer.info().target, target == TargetChoice::Pbo ? "pbo" : "device");
+            EXPECT_EQ(renderer.info().encoder, encoder == EncoderChoice::Nvjpeg ? "nvjpeg" : "turbojpeg");
+            EXPECT_EQ(psnr(draw(renderer, litView(), {volume}), expected), kIdentical);
+            EXPECT_GT(psnr(draw(renderer, asJpeg, {volume}), expected), 38);
+        }
+    }
+}
+
+}  // namespace
+}  // namespace voxcast::testing

@@ -1,0 +1,195 @@
+// How viewers share memory and time.
+#include <future>
+#include <latch>
+
+#include "render/fair_queue.h"
+#include "render/resource_cache.h"
+#include "support.h"
+
+namespace voxcast::testing {
+namespace {
+
+VOXCAST_ON_BOTH_BACKENDS(Residency);
+
+View smallView() {
+    return {.settings = {.size = {16, 16}, .format = ImageFormat::Png}};
+}
+
+/// 256 KiB of texels and 32 KiB of cells. Counts how often it is read.
+VolumePtr countedVolume(std::atomic<int>& reads, int timepoints = 1) {
+    VolumeHeader header = makeHeader({64, 64, 64}, ScalarType::UInt8);
+    header.timepoints = timepoints;
+    return makeVolume(header, [&reads](glm::dvec3 at) {
+        if (at == glm::dvec3(0)) ++reads;
+        return at.x;
+    });
+}
+
+ErrorKind kindOfFailure(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        return error.kind();
+    }
+    ADD_FAILURE() << "nothing was thrown";
+    return ErrorKind::Internal;
+}
+
+std::future<Result<Frame>> start(Renderer& renderer, FrameRequest request) {
+    const auto promise = std::make_shared<std::promise<Result<Frame>>>();
+    renderer.render(std::move(request),
+                    [promise](Result<Frame> frame) { promise->set_value(std::move(frame)); });
+    return promise->get_future();
+}
+
+TEST_P(Residency, ManyViewersLoadAVolumeOnceAndHoldUpNobody) {
+    std::atomic<int> reads = 0;
+    std::latch mayLoad(1);
+    const VolumePtr slow = makeVolume({16, 16, 16}, ScalarType::UInt8, [&](glm::dvec3 at) {
+        mayLoad.wait();
+        if (at == glm::dvec3(0)) ++reads;
+        return at.x;
+    });
+    std::vector<std::future<Result<Frame>>> frames(50);
+    for (auto& frame : frames)
+        frame = start(renderer(), {resolved(smallView(), {slow}), FrameSpec::of(smallView().settings)});
+    std::atomic<int> otherReads = 0;
+    EXPECT_EQ(draw(smallView(), countedVolume(otherReads)).width(), 16);
+
+    mayLoad.count_down();
+    for (auto& frame : frames) EXPECT_TRUE(frame.get().ok());
+    draw(smallView(), slow);
+    EXPECT_EQ(reads, 1);
+}
+
+TEST_P(Residency, LeastRecentlyUsedVolumeMakesRoom) {
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 700 << 10});
+    std::array<std::atomic<int>, 3> reads{};
+    const std::array volumes{countedVolume(reads[0]), countedVolume(reads[1]), countedVolume(reads[2])};
+    for (const int i : {0, 1, 0, 2, 0, 1}) {
+        testing::draw(small, smallView(), {volumes[i]});
+        EXPECT_LE(small.residentBytes(), 700U << 10U);
+    }
+    EXPECT_EQ(reads[0], 1);
+    EXPECT_EQ(reads[1], 2);
+    EXPECT_EQ(reads[2], 1);
+}
+
+TEST_P(Residency, VolumeOverTheBudgetIsRefusedUnread) {
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 200 << 10});
+    std::atomic<int> reads = 0;
+    EXPECT_EQ(kindOfFailure([&] { testing::draw(small, smallView(), {countedVolume(reads)}); }),
+              ErrorKind::OutOfMemory);
+    EXPECT_EQ(reads, 0);
+    EXPECT_EQ(small.residentBytes(), 0U);
+}
+
+TEST_P(Residency, SeriesKeepsItsFirstLookWithRoomForOneTimePoint) {
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 400 << 10});
+    std::atomic<int> reads = 0;
+    View view = smallView();
+    view.settings.time = 2;
+    std::promise<Interval> window;
+    small.loadScene(resolved(view, {countedVolume(reads, 3)}), nullptr, [&](Result<Scene> scene) {
+        window.set_value(scene.ok() ? scene.value().layers[0].look.window : Interval{});
+    });
+    EXPECT_EQ(window.get_future().get().high, 63);
+    EXPECT_EQ(reads, 2);
+}
+
+TEST_P(Residency, FailedLoadLeavesNothingAndIsTriedAgain) {
+    bool broken = true;
+    const VolumePtr volume = makeVolume({16, 16, 16}, ScalarType::UInt8, [&](glm::dvec3 at) {
+        if (broken && at.z == 3) fail(ErrorKind::BadFile, "truncated");
+        return at.x;
+    });
+    const std::size_t before = renderer().residentBytes();
+    EXPECT_EQ(kindOfFailure([&] { draw(smallView(), volume); }), ErrorKind::BadFile);
+    EXPECT_EQ(renderer().residentBytes(), before);
+    broken = false;
+    EXPECT_EQ(draw(smallView(), volume).width(), 16);
+}
+
+TEST_P(Residency, CancelledFrameIsNotDrawn) {
+    std::atomic<int> reads = 0;
+    const FrameRequest request{.view = resolved(smallView(), {countedVolume(reads)}),
+                               .spec = FrameSpec::of(smallView().settings),
+                               .cancelled = std::make_shared<std::atomic<bool>>(true)};
+    EXPECT_EQ(kindOfFailure([&] { renderAndWait(renderer(), request); }), ErrorKind::Cancelled);
+}
+
+std::shared_ptr<const int> put(ResourceCache& cache, const std::string& key, ResourceCache::Kind kind,
+                               std::size_t bytes) {
+    return cache.insert(key, kind, 0, cache.reserve(bytes, key));
+}
+
+TEST(Cache, NeverEvictsWhatIsLeasedNorEvictsInVain) {
+    ResourceCache cache(100);
+    auto lease = put(cache, "leased", ResourceCache::Kind::Texture, 60);
+    put(cache, "idle", ResourceCache::Kind::Texture, 30);
+    EXPECT_EQ(kindOfFailure([&] { cache.reserve(50, "more"); }), ErrorKind::OutOfMemory);
+    EXPECT_TRUE(cache.find<int>("idle"));
+    put(cache, "new", ResourceCache::Kind::Texture, 40);
+    EXPECT_FALSE(cache.find<int>("idle"));
+    EXPECT_EQ(cache.find<int>("leased"), lease);
+    lease.reset();
+    put(cache, "all", ResourceCache::Kind::Texture, 100);
+    EXPECT_EQ(cache.usedBytes(), 100U);
+}
+
+TEST(Cache, EvictsDerivedResourcesFirstAndBoundsTheirNumber) {
+    ResourceCache cache(10000);
+    put(cache, "texture", ResourceCache::Kind::Texture, 1000);
+    for (int i = 0; i < 1000; ++i) put(cache, std::to_string(i), ResourceCache::Kind::Derived, 1);
+    EXPECT_EQ(cache.usedBytes(), 1256U);
+    put(cache, "large", ResourceCache::Kind::Texture, 9000);
+    EXPECT_TRUE(cache.find<int>("texture"));
+}
+
+TEST(Fairness, AccountsGetEqualTimeWhateverTheirJobsCostOrNumber) {
+    const std::array<double, 3> costs{1, 10, 1};
+    const std::array<int, 3> outstanding{1, 1, 16};
+    FairQueue<int> queue(1);
+    for (int i = 0; i < 3; ++i) {
+        const auto account = std::make_shared<Account>();
+        for (int job = 0; job < outstanding[i]; ++job) queue.push({i, account});
+    }
+    std::array<double, 3> served{};
+    for (int round = 0; round < 5000; ++round) {
+        auto turn = queue.pop();
+        served[turn.work] += costs[turn.work];
+        queue.finish(turn, costs[turn.work]);
+        queue.push(turn);
+    }
+    EXPECT_NEAR(served[1] / served[0], 1, 0.03);
+    EXPECT_NEAR(served[2] / served[0], 1, 0.03);
+}
+
+TEST(Fairness, IdleTimeIsNotSavedUp) {
+    FairQueue<char> queue(1);
+    queue.push({'a', std::make_shared<Account>()});
+    std::string order;
+    for (int round = 0; round < 110; ++round) {
+        if (round == 100) queue.push({'b', std::make_shared<Account>()});
+        auto turn = queue.pop();
+        order += turn.work;
+        queue.finish(turn, 1);
+        queue.push(turn);
+    }
+    EXPECT_EQ(std::ranges::count(order, 'b'), 5);
+}
+
+TEST(Fairness, LongJobsLeaveLanesFree) {
+    FairQueue<char> queue(1);
+    queue.push({'l', std::make_shared<Account>(), true});
+    queue.push({'m', std::make_shared<Account>(), true});
+    const auto running = queue.pop();
+    EXPECT_FALSE(queue.ready());
+    queue.push({'s', std::make_shared<Account>()});
+    EXPECT_EQ(queue.pop().work, 's');
+    queue.finish(running, 1);
+    EXPECT_EQ(queue.pop().work, 'm');
+}
+
+}  // namespace
+}  // namespace voxcast::testing
