@@ -23,6 +23,9 @@ void launchRangeReduction(const ValueRange* ranges, std::size_t count, ValueRang
 void launchHistogram(const TextureRef& texture, ValueRange range, unsigned long long* counts,
                      CUstream_st* stream);
 
+/// Replaces each 16-bit texel behind a cudaSurfaceObject_t with (texel - base) * factor.
+void launchStretch(unsigned long long surface, glm::ivec3 size, int base, int factor, CUstream_st* stream);
+
 /// `distances` and `scratch` each hold a byte for every cell.
 void launchDistanceMap(const ValueRange* cells, glm::ivec3 size, const VisibleValues& visible,
                        std::uint8_t* distances, std::uint8_t* scratch, CUstream_st* stream);

@@ -14,7 +14,7 @@ struct HardwareSampler {
 
     static VOXCAST_HD float sample(const TextureRef& texture, glm::vec3 at) {
 #ifdef __CUDA_ARCH__
-        return tex3D<float>(texture.object, at.x, at.y, at.z) * texture.fullScale;
+        return tex3D<float>(texture.object, at.x, at.y, at.z) * texture.fullScale + texture.base;
 #else
         __builtin_unreachable();
 #endif

@@ -11,7 +11,7 @@ constexpr int kWarp = 32;
 /// Exactly the stored value, as the processor reads it.
 __device__ float storedTexel(const TextureRef& texture, int x, int y, int z) {
     const float value = tex3D<float>(texture.object, x + 0.5F, y + 0.5F, z + 0.5F);
-    return texture.type == TexelType::Float32 ? value : rintf(value * texture.fullScale);
+    return texture.type == TexelType::Float32 ? value : rintf(value * texture.fullScale + texture.base);
 }
 
 // A block's cells. Neighbouring cells share texels, so the block fetches each once into a tile.

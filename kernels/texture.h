@@ -16,8 +16,9 @@ struct TextureRef {
     const void* texels = nullptr;
     /// For the GPU: a cudaTextureObject_t, which fixes the filter.
     unsigned long long object = 0;
-    /// The GPU filters integers as fractions of this.
+    /// The GPU gives integers as fractions, which stand for base + fraction * fullScale.
     float fullScale = 1;
+    float base = 0;
     glm::ivec3 size{};
     TexelType type = TexelType::UInt8;
     bool linear = true;

@@ -17,7 +17,9 @@ CudaArray makeArray(glm::ivec3 size, TexelType type) {
         type == TexelType::Float32 ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned);
     const glm::vec<3, std::size_t> extent(size);
     CudaArray array;
-    checkCuda(cudaMalloc3DArray(array.out(), &format, {extent.x, extent.y, extent.z}), "cudaMalloc3DArray");
+    checkCuda(cudaMalloc3DArray(array.out(), &format, {extent.x, extent.y, extent.z},
+                                type == TexelType::UInt16 ? cudaArraySurfaceLoadStore : cudaArrayDefault),
+              "cudaMalloc3DArray");
     return array;
 }
 
@@ -46,13 +48,15 @@ public:
           linear_(makeSampler(array_, type, cudaFilterModeLinear)),
           cells_(cellCount() * sizeof(kernels::ValueRange)) {
         buildCells();
+        if (type == TexelType::UInt16) stretchOverAllBits();
     }
 
     ~CudaTexture() override { reportCuda(cudaSetDevice(device_), "cudaSetDevice"); }
 
     [[nodiscard]] kernels::TextureRef ref(bool linear) const override {
         return {.object = (linear ? linear_ : nearest_).get(),
-                .fullScale = fullScaleOf(type_),
+                .fullScale = fullScaleOf(type_) / static_cast<float>(stretch_),
+                .base = base_,
                 .size = size_,
                 .type = type_,
                 .linear = linear};
@@ -93,9 +97,25 @@ private:
         for (const kernels::ValueRange range : partial) range_.include(range);
     }
 
+    /// The texture unit filters to 16 bits, so a mask of 0 and 1 would come out as blocks, and faint data
+    /// as terraces.
+    void stretchOverAllBits() {
+        const int factor =
+            static_cast<int>(fullScaleOf(type_) / kernels::greater(range_.high - range_.low, 1));
+        if (factor < 2) return;
+        const CudaSurfaceObject surface = makeSurfaceObject(array_);
+        kernels::launchStretch(surface.get(), size_, static_cast<int>(range_.low), factor, stream_.get());
+        checkCuda(cudaGetLastError(), "launching the stretch");
+        synchronize(stream_);
+        base_ = range_.low;
+        stretch_ = factor;
+    }
+
     int device_;
     glm::ivec3 size_;
     TexelType type_;
+    float base_ = 0;
+    int stretch_ = 1;
     CudaStream stream_;
     CudaArray array_;
     CudaTextureObject nearest_;

@@ -12,6 +12,13 @@ std::string describeAndClear(cudaError_t status, const char* call) {
     return fmt::format("{} failed with {} ({})", call, cudaGetErrorName(status), cudaGetErrorString(status));
 }
 
+cudaResourceDesc resourceOf(const CudaArray& array) {
+    cudaResourceDesc resource{};
+    resource.resType = cudaResourceTypeArray;
+    resource.res.array.array = array.get();
+    return resource;
+}
+
 int currentDevice() {
     int device = 0;
     checkCuda(cudaGetDevice(&device), "cudaGetDevice");
@@ -46,6 +53,10 @@ void destroyTextureObject(cudaTextureObject_t texture) {
     reportCuda(cudaDestroyTextureObject(texture), "cudaDestroyTextureObject");
 }
 
+void destroySurfaceObject(cudaSurfaceObject_t surface) {
+    reportCuda(cudaDestroySurfaceObject(surface), "cudaDestroySurfaceObject");
+}
+
 CudaStream makeStream() {
     CudaStream stream;
     checkCuda(cudaStreamCreateWithFlags(stream.out(), cudaStreamNonBlocking), "cudaStreamCreate");
@@ -59,13 +70,18 @@ CudaEvent makeEvent() {
 }
 
 CudaTextureObject makeTextureObject(const CudaArray& array, const cudaTextureDesc& description) {
-    cudaResourceDesc resource{};
-    resource.resType = cudaResourceTypeArray;
-    resource.res.array.array = array.get();
+    const cudaResourceDesc resource = resourceOf(array);
     CudaTextureObject texture;
     checkCuda(cudaCreateTextureObject(texture.out(), &resource, &description, nullptr),
               "cudaCreateTextureObject");
     return texture;
+}
+
+CudaSurfaceObject makeSurfaceObject(const CudaArray& array) {
+    const cudaResourceDesc resource = resourceOf(array);
+    CudaSurfaceObject surface;
+    checkCuda(cudaCreateSurfaceObject(surface.out(), &resource), "cudaCreateSurfaceObject");
+    return surface;
 }
 
 void synchronize(const CudaStream& stream) {

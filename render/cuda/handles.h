@@ -18,16 +18,19 @@ void destroyStream(cudaStream_t stream);
 void destroyEvent(cudaEvent_t event);
 void freeArray(cudaArray_t array);
 void destroyTextureObject(cudaTextureObject_t texture);
+void destroySurfaceObject(cudaSurfaceObject_t surface);
 
 using CudaStream = Owned<cudaStream_t, destroyStream>;
 using CudaEvent = Owned<cudaEvent_t, destroyEvent>;
 using CudaArray = Owned<cudaArray_t, freeArray>;
 using CudaTextureObject = Owned<cudaTextureObject_t, destroyTextureObject>;
+using CudaSurfaceObject = Owned<cudaSurfaceObject_t, destroySurfaceObject>;
 
 /// One that never waits for the default stream.
 CudaStream makeStream();
 CudaEvent makeEvent();
 CudaTextureObject makeTextureObject(const CudaArray& array, const cudaTextureDesc& description);
+CudaSurfaceObject makeSurfaceObject(const CudaArray& array);
 
 void synchronize(const CudaStream& stream);
 /// Only enqueues.

@@ -221,8 +221,9 @@ TEST_P(ClosedForm, RightIsForwardCrossUpAndRowsRunDown) {
 }
 
 TEST_P(ClosedForm, FiltersAreLinearOrNearest) {
-    for (const ScalarType type : {ScalarType::UInt8, ScalarType::UInt16, ScalarType::Float32}) {
-        // Values one apart: the table must not round what lies between them.
+    for (const ScalarType type :
+         {ScalarType::UInt8, ScalarType::UInt16, ScalarType::Int16, ScalarType::Float32}) {
+        // Values one apart: neither the filter nor the table may round what lies between them.
         const VolumePtr ramp = makeVolume({2, 2, 1}, type, [](glm::dvec3 at) { return 7 + at.x; });
         View view = viewAlongZ({0.5, 0.5, 0}, 2, 16);
         view.layers = {{layerOf(kWhite, {{0, 1}})}};
