@@ -30,7 +30,7 @@ public:
 
     [[nodiscard]] bool isLong() const override { return bandHeight_ < height_; }
 
-    bool runSlice(Lane& lane) noexcept override {
+    bool runSlice(Lane& lane) override {
         Result<bool> more = attempt([&] { return drawBand(lane); });
         if (more.ok() && more.value()) return true;
         // Before anyone hears of the frame, so that their next one can have the memory.

@@ -15,8 +15,8 @@ namespace voxcast {
 class Task {
 public:
     virtual ~Task() = default;
-    /// Returns whether there is more to do.
-    virtual bool runSlice(Lane& lane) noexcept = 0;
+    /// Returns whether there is more to do. It reports its own failures, and must not throw.
+    virtual bool runSlice(Lane& lane) = 0;
     /// Long tasks get at most half of the lanes.
     [[nodiscard]] virtual bool isLong() const = 0;
 };

@@ -25,8 +25,10 @@ std::vector<std::string> libraryCandidates() {
 
 struct Api {
     SharedLibrary library{libraryCandidates()};
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
 #define VOXCAST_LOAD(name) \
     decltype(::nvjpeg##name)* name = library.function<decltype(::nvjpeg##name)>("nvjpeg" #name)
+    // NOLINTEND(bugprone-macro-parentheses)
     VOXCAST_LOAD(CreateSimple);
     VOXCAST_LOAD(Destroy);
     VOXCAST_LOAD(EncoderStateCreate);

@@ -68,7 +68,7 @@ double Field::number(double low, double high) const {
 
 double Field::positiveNumber() const {
     const double value = number();
-    if (value < 1 / kLargest) expected("a number above 0");
+    if (value < kSmallest) expected(fmt::format("a positive number, at least {}", kSmallest));
     return value;
 }
 

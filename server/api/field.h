@@ -18,6 +18,7 @@ class Field {
 public:
     /// No honest coordinate or value is larger, and products of these stay finite.
     static constexpr double kLargest = 1e60;
+    static constexpr double kSmallest = 1e-60;
 
     /// The root, which has `name` in errors but adds nothing to its members' paths.
     Field(const Json& json, ErrorKind kind, const char* name) : json_(&json), kind_(kind), rootName_(name) {}

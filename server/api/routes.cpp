@@ -94,11 +94,18 @@ void probe(const Services& services, const net::Request& request, const net::Res
                            }));
 }
 
+std::shared_ptr<Account> accountOf(const net::Request& request) {
+    std::any& state = *request.connectionState;
+    if (!state.has_value()) state = std::make_shared<Account>();
+    return std::any_cast<std::shared_ptr<Account>>(state);
+}
+
 void render(const Services& services, const net::Request& request, const net::Respond& respond) {
     const Json document = request.body.empty() ? Json::object() : parseJson(request.body, "the body");
-    const auto draw = [&renderer = services.renderer, respond](Result<ResolvedViewPtr> view) {
+    const auto draw = [&renderer = services.renderer, account = accountOf(request),
+                       respond](Result<ResolvedViewPtr> view) {
         if (!view.ok()) return respond(errorResponse(view.error()));
-        renderer.render({view.value(), FrameSpec::of(view.value()->settings)},
+        renderer.render({view.value(), FrameSpec::of(view.value()->settings), account},
                         answerWith<Frame>(respond, [](Frame& frame) {
                             return okResponse(fmt::format("image/{}", nameOf(frame.spec.format)),
                                               std::move(frame.image));

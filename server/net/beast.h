@@ -3,6 +3,12 @@
 // Slow to compile: for this folder's sources only. Boost 1.74's Asio needs <utility> first.
 #include <utility>
 
+// It also looks for Clang's coroutines where they were before C++20.
+#if defined(__clang__) && !defined(BOOST_ASIO_HAS_CO_AWAIT)
+#define BOOST_ASIO_HAS_CO_AWAIT 1
+#define BOOST_ASIO_HAS_STD_COROUTINE 1
+#endif
+
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/connect.hpp>
 #include <boost/asio/detached.hpp>

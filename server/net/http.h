@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ struct Request {
     Fields headers;
     bool wantsWebSocket = false;
     std::string body;
+    /// The application's own, shared by all the requests of one connection. Empty at first.
+    std::any* connectionState = nullptr;
 
     [[nodiscard]] std::optional<std::string> header(std::string_view name) const;
     [[nodiscard]] std::optional<std::string> parameter(std::string_view name) const;

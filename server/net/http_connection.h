@@ -68,6 +68,7 @@ private:
         if (error) co_return co_await refuse(request, error);
 
         Request withBody = request;
+        withBody.connectionState = &state_;
         withBody.body = std::move(parser.get().body());
         Response response = co_await answer(std::move(withBody));
         co_return co_await send(request, std::move(response), parser.keep_alive());
@@ -139,6 +140,7 @@ private:
     beast::tcp_stream stream_;
     beast::flat_buffer buffer_;
     Application& application_;
+    std::any state_;
 };
 
 }  // namespace voxcast::net

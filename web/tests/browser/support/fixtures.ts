@@ -5,14 +5,13 @@ import { test as base, expect } from "@playwright/test";
 import { Server } from "./server";
 import { writeVolumes } from "./volumes";
 
-function findChromium(): string {
+/** Without one, Playwright uses the Chromium that it installed itself. */
+function findChromium(): string | undefined {
   if (process.env.VOXCAST_CHROMIUM) return process.env.VOXCAST_CHROMIUM;
   const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const found = ["chromium", "chromium-browser", "google-chrome"]
+  return ["chromium", "google-chrome"]
     .flatMap((name) => folders.map((folder) => path.join(folder, name)))
     .find((candidate) => existsSync(candidate));
-  if (!found) throw new Error("There is no Chromium on PATH. Install it, or set VOXCAST_CHROMIUM.");
-  return found;
 }
 
 interface Fixtures {

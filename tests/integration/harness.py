@@ -1,0 +1,162 @@
+"""Starts the real program, and talks to it with clients that are not its own."""
+
+import http.client
+import io
+import json
+import os
+import re
+import struct
+import subprocess
+from collections import namedtuple
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import numpy as np
+import websocket
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = os.environ.get("VOXCAST_BINARY", str(ROOT / "build/voxcast"))
+TOKEN = "owner-secret"
+# Only against a hang; no test depends on how long something takes.
+PATIENCE = 60
+
+
+def environment(**extra):
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("VOXCAST_")}
+    return {**inherited, **{name: str(value) for name, value in extra.items()}}
+
+
+def write_nrrd(path, voxels, fields=""):
+    """`voxels` is indexed [z, y, x]."""
+    sizes = " ".join(map(str, voxels.shape[::-1]))
+    kind = {"float32": "float"}.get(voxels.dtype.name, voxels.dtype.name)
+    header = f"NRRD0004\ntype: {kind}\ndimension: {voxels.ndim}\nsizes: {sizes}\nendian: little\n"
+    path.write_bytes(f"{header}encoding: raw\n{fields}\n".encode() + voxels.tobytes())
+    return path
+
+
+def blobs(side=32):
+    """Two balls of different sizes, so that no two sides look alike."""
+    z, y, x = np.mgrid[0 : 1 : side * 1j, 0 : 1 : side * 1j, 0 : 1 : side * 1j]
+    large = 1 - np.sqrt((x - 0.35) ** 2 + (y - 0.4) ** 2 + (z - 0.4) ** 2) / 0.35
+    small = 1 - np.sqrt((x - 0.75) ** 2 + (y - 0.65) ** 2 + (z - 0.75) ** 2) / 0.22
+    return (np.maximum(np.maximum(large, small), 0) * 255).astype(np.uint8)
+
+
+def decode(image):
+    return np.array(Image.open(io.BytesIO(image)))
+
+
+def psnr(a, b):
+    assert a.shape == b.shape
+    error = np.mean((a.astype(float) - b) ** 2)
+    return 10 * np.log10(255**2 / error) if error else np.inf
+
+
+class Reply(namedtuple("Reply", "status headers body")):
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+    @property
+    def error(self):
+        return self.status, self.json["error"]["code"], self.json["error"]["message"]
+
+
+class Socket:
+    def __init__(self, url, **options):
+        self.raw = websocket.create_connection(url, timeout=PATIENCE, **options)
+        self.hello = self.receive()
+
+    def send(self, type, **fields):
+        self.raw.send(json.dumps({"type": type, **fields}))
+
+    def receive(self, ack=True):
+        """The next message other than progress. A frame is its header, with the bytes as "image"."""
+        while True:
+            data = self.raw.recv()
+            if isinstance(data, bytes):
+                (length,) = struct.unpack_from("<I", data)
+                frame = {**json.loads(data[4 : 4 + length]), "image": data[4 + length :]}
+                if ack:
+                    self.send("ack", frame=frame["frame"])
+                return frame
+            message = json.loads(data)
+            if message["type"] != "progress":
+                return message
+
+    def frames_until_final(self, id):
+        frames = []
+        while not (frames and frames[-1]["id"] == id and frames[-1]["final"]):
+            frames.append(self.receive())
+            assert frames[-1]["type"] == "frame", frames[-1]
+        return frames
+
+    def show(self, view, id=1, **fields):
+        self.send("view", id=id, view=view, **fields)
+        return self.frames_until_final(id)[-1]
+
+    def get(self, **fields):
+        self.send("get", id="get", **fields)
+        answer = self.receive()
+        assert (answer["type"], answer["id"]) == ("get", "get"), answer
+        return answer["view"]
+
+
+class Server:
+    def __init__(self, folder, *arguments, **variables):
+        self.log = folder / f"server-{id(self)}.log"
+        self.sockets = []
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [BINARY, "serve", "--port=0", *map(str, arguments)],
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                env=environment(**{"XDG_STATE_HOME": folder, **variables}),
+            )
+        printed = re.search(r"http://\S+", self.process.stdout.readline())
+        assert printed, self.log.read_text()
+        self.url = printed[0]
+        self.port = urlsplit(self.url).port
+
+    def request(self, method, route, body=None, token=TOKEN, **headers):
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+        try:
+            connection.request(method, "/" + route, body, headers)
+            response = connection.getresponse()
+            return Reply(response.status, response.headers, response.read())
+        finally:
+            connection.close()
+
+    def get(self, route, **options):
+        return self.request("GET", route, **options)
+
+    def render(self, view, volume="blobs.nrrd"):
+        return self.request("POST", f"api/render?volume={volume}", json.dumps(view))
+
+    def picture(self, view, volume="blobs.nrrd"):
+        reply = self.render({**view, "format": "png"}, volume)
+        assert reply.status == 200, reply.body
+        return decode(reply.body)
+
+    def connect(self, query=f"volume=blobs.nrrd&token={TOKEN}", **options):
+        self.sockets.append(Socket(f"ws://127.0.0.1:{self.port}/ws?{query}", **options))
+        return self.sockets[-1]
+
+    def drop_sockets(self):
+        while self.sockets:
+            self.sockets.pop().raw.shutdown()
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            assert self.process.wait(PATIENCE) == 0, self.log.read_text()
+        finally:
+            self.process.kill()
+            self.process.stdout.close()
+            self.drop_sockets()

@@ -1,0 +1,135 @@
+"""Tokens, origins and hosts."""
+
+import base64
+import stat
+
+import pytest
+import websocket
+from harness import TOKEN
+
+VIEW_TOKEN = "class+/="
+FRIEND = "https://friend.example"
+
+
+def refusal(server, query="", **options):
+    with pytest.raises(websocket.WebSocketBadStatusException) as failure:
+        server.connect(query, **options)
+    return failure.value.status_code
+
+
+@pytest.mark.parametrize("token", [None, "wrong", TOKEN[:-1], TOKEN + "x", TOKEN * 2, TOKEN.upper()])
+def test_a_stranger_learns_nothing(server, token):
+    routes = [
+        "api/volumes",
+        "api/presets",
+        "api/volume?volume=blobs.nrrd",
+        "api/volume?volume=absent",
+        "api/probe",
+        "api/render",
+        "api/absent",
+        "%61pi/volumes",
+        "metrics",
+        "ws",
+    ]
+    replies = [server.request(method, route, token=token) for route in routes for method in ("GET", "POST")]
+    assert {reply.error for reply in replies} == {(401, "unauthorized", "a valid token is needed")}
+    assert replies[0].headers["WWW-Authenticate"] == "Bearer"
+    assert refusal(server, f"token={token or ''}") == 401
+    assert refusal(server, subprotocols=["voxcast", token or "voxcast.token."]) == 401
+
+
+@pytest.mark.parametrize("route", ["", "index.html", "app.js", "app.css", "icon.svg", "healthz", "readyz"])
+def test_static_files_and_health_are_open(server, route):
+    reply = server.get(route, token=None)
+    assert reply.status == 200 and reply.body
+    assert "Set-Cookie" not in reply.headers
+
+
+def test_the_token_travels_in_three_ways(server):
+    assert server.get("api/volumes").status == 200
+    assert server.get("api/volumes", token=None, Authorization=f"bearer  {TOKEN}").status == 200
+    assert server.get("api/volumes?token=class%2B/%3D", token=None).status == 200
+    assert server.connect("", header=[f"Authorization: Bearer {TOKEN}"]).hello["type"] == "hello"
+    assert server.connect("", subprotocols=[TOKEN]).raw.subprotocol == TOKEN
+    encoded = base64.urlsafe_b64encode(VIEW_TOKEN.encode()).decode().rstrip("=")
+    assert (
+        server.connect("", subprotocols=[f"voxcast.token.{encoded}", "voxcast"]).raw.subprotocol == "voxcast"
+    )
+    assert TOKEN not in server.log.read_text() + server.url
+
+
+def test_the_view_token_looks_but_cannot_change_anything(server):
+    assert (
+        server.request("POST", "api/render?volume=blobs.nrrd", '{"size": [8, 8]}', VIEW_TOKEN).status == 200
+    )
+    for method in ("PUT", "DELETE"):
+        assert server.request(method, "api/volume?volume=blobs.nrrd", token=VIEW_TOKEN).status == 403
+        assert server.request(method, "api/volume?volume=blobs.nrrd").status == 405
+
+
+def test_a_generated_token_is_private_and_survives_a_restart(start, tmp_path):
+    first = start()
+    token = first.url.split("#token=")[1]
+    assert len(token) >= 32
+    assert stat.S_IMODE((tmp_path / "voxcast/token").stat().st_mode) == 0o600
+    assert first.get("api/volumes", token=token).status == 200
+    assert first.get("api/volumes", token=None).status == 401
+    assert token not in first.log.read_text()
+    assert start().url.endswith(f"#token={token}")
+    assert not start(XDG_STATE_HOME=tmp_path / "another").url.endswith(token)
+
+
+def test_without_a_place_for_the_token_the_server_still_asks_for_one(start, tmp_path):
+    (tmp_path / "file").touch()
+    server = start(XDG_STATE_HOME=tmp_path / "file")
+    assert "will not outlast" in server.log.read_text()
+    assert server.get("api/volumes", token=None).status == 401
+    assert server.get("api/volumes", token=server.url.split("#token=")[1]).status == 200
+
+
+@pytest.mark.parametrize(
+    "origin",
+    [
+        "https://other.example",
+        "null",
+        "http://127.0.0.1:1",
+        "http://friend.example",
+        FRIEND + ".other.example",
+        FRIEND + ":8443",
+    ],
+)
+def test_a_foreign_origin_is_refused_even_with_the_token(server, origin):
+    for method in ("GET", "OPTIONS"):
+        reply = server.request(method, "api/volumes", Origin=origin)
+        assert reply.status == 403 and "--allow-origin" in reply.error[2]
+        assert "Access-Control-Allow-Origin" not in reply.headers
+    assert refusal(server, f"token={TOKEN}", origin=origin) == 403
+
+
+def test_an_allowed_origin_gets_cors_and_framing(server, start):
+    preflight = server.request("OPTIONS", "api/render", token=None, Origin=FRIEND)
+    assert preflight.status == 204
+    assert "Authorization" in preflight.headers["Access-Control-Allow-Headers"]
+    for reply in (preflight, server.get("api/volumes", Origin=FRIEND)):
+        assert reply.headers["Access-Control-Allow-Origin"] == FRIEND
+    assert server.get("api/volumes", token=None, Origin=FRIEND).status == 401
+    assert server.connect(origin=FRIEND).hello["type"] == "hello"
+    assert server.get("").headers["Content-Security-Policy"].endswith(f"frame-ancestors 'self' {FRIEND}")
+    assert start().get("").headers["Content-Security-Policy"].endswith("frame-ancestors 'self'")
+
+
+def test_the_origin_of_a_proxy_is_its_own(server):
+    origin = "https://lab.example"
+    assert server.get("api/volumes", Origin=origin, Host="lab.example").status == 200
+    assert server.get("api/volumes", Origin=origin, X_Forwarded_Host="lab.example").status == 200
+
+
+def test_without_a_token_the_host_must_be_this_machine(start):
+    server = start("--no-auth", "--allow-origin", FRIEND)
+    assert "token" not in server.url
+    for host in ("localhost:8080", "127.0.0.1", "[::1]:80", "friend.example"):
+        assert server.get("api/volumes", token=None, Host=host).status == 200
+    for host in ("rebound.example", "127.0.0.1.rebound.example", "localhost.rebound.example"):
+        assert server.get("api/volumes", token=None, Host=host, Origin=f"http://{host}").status == 403
+        assert refusal(server, host=host, origin=f"http://{host}") == 403
+    assert refusal(server, origin="https://other.example") == 403

@@ -1,0 +1,225 @@
+"""The view document, held against its JSON Schema."""
+
+import json
+from urllib.parse import quote
+
+import numpy as np
+import pytest
+from harness import ROOT, TOKEN, write_nrrd
+from jsonschema import Draft202012Validator
+
+SCHEMA = json.loads((ROOT / "docs/view.schema.json").read_text())
+VALIDATOR = Draft202012Validator(SCHEMA)
+SMALL = {"size": [48, 48]}
+SHIFT = [[1, 0, 0, 2], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
+
+EVERY_FIELD = {
+    "version": 1,
+    "viewer": {"any": [1]},
+    "volume": "blobs.nrrd",
+    "size": [4, 4.0],
+    "mode": "composite",
+    "camera": {"position": [9, -60, 9], "target": [15, 15, 15], "up": [0, 0, 1], "fov": 40},
+    "lighting": "none",
+    "preset": "classic",
+    "step": 0.5,
+    "samples": 2,
+    "opacityDistance": 1,
+    "maxOpacity": 1,
+    "density": 0,
+    "brightness": 2,
+    "transferOffset": -1,
+    "transferScale": 0,
+    "background": [0, 0.5, 1],
+    "time": 0,
+    "level": "auto",
+    "format": "png",
+    "quality": 1,
+    "adaptive": False,
+    "skipEmptySpace": False,
+    "layers": [
+        {
+            "volume": "channels.nrrd",
+            "channel": 1,
+            "time": 0,
+            "matrix": SHIFT,
+            "preset": "classic",
+            "window": [0, 9],
+            "opacity": [[0, 0], [1, 1]],
+            "color": [[0, 1, 1, 1]],
+            "relative": True,
+            "interpolation": "nearest",
+        }
+    ],
+}
+PROBES = [
+    True,
+    "text",
+    "gray",
+    "jpeg",
+    -2000,
+    -1,
+    0,
+    0.5,
+    1,
+    2.5,
+    101,
+    1001,
+    2e6,
+    1e61,
+    [],
+    [1],
+    [0, 1],
+    [1, 1, 1],
+    [2, 1, 1, 1],
+    [[0, 1]],
+    [[0, 2]],
+    [{}],
+    {},
+    {"unknown": 1},
+]
+# What a schema cannot say.
+DEPENDS_ON_VOLUME_OR_ORDER = ("is out of range, since", "no volume", "low below high")
+
+
+def test_the_schema_and_the_example_cover_the_same_fields(server):
+    Draft202012Validator.check_schema(SCHEMA)
+    VALIDATOR.validate(EVERY_FIELD)
+    assert server.render(EVERY_FIELD).status == 200
+    for known, view in [
+        (SCHEMA, {"x": 1}),
+        (SCHEMA["$defs"]["camera"], {"camera": {"x": 1}}),
+        (SCHEMA["$defs"]["layer"], {"layers": [{"x": 1}]}),
+    ]:
+        listed = server.render(view).error[2].split("the fields here are ")[1]
+        assert set(listed.split(", ")) == set(known["properties"])
+    assert set(EVERY_FIELD) == set(SCHEMA["properties"])
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *SCHEMA["properties"],
+        *(f"camera.{name}" for name in SCHEMA["$defs"]["camera"]["properties"]),
+        *(f"layers[0].{name}" for name in SCHEMA["$defs"]["layer"]["properties"]),
+    ],
+)
+def test_the_server_takes_what_the_schema_takes_and_names_the_field_otherwise(server, path):
+    parent, _, name = path.rpartition(".")
+    for value in PROBES:
+        change = {
+            "": {name: value},
+            "camera": {"camera": {name: value}},
+            "layers[0]": {"layers": [{name: value}]},
+        }
+        view = {"size": [4, 4], **change[parent]}
+        reply = server.render(view)
+        if not VALIDATOR.is_valid(view):
+            assert reply.error[:2] == (400, "bad_view") and reply.error[2].startswith(path), value
+        elif reply.status != 200:
+            assert any(reason in reply.error[2] for reason in DEPENDS_ON_VOLUME_OR_ORDER), (value, reply.body)
+
+
+def test_defaults_and_presets_fit_the_schema(server):
+    defaults = server.connect().get()
+    VALIDATOR.validate(defaults)
+    assert set(SCHEMA["properties"]) - set(defaults) == {"preset", "viewer"}
+    for name, field in SCHEMA["properties"].items():
+        assert defaults.get(name) == field.get("default", defaults.get(name)), name
+    assert defaults["opacityDistance"] == pytest.approx(32 * 3**0.5 / 200)
+
+    library = server.get("api/presets").json
+    assert [preset["name"] for preset in library["presets"]] == SCHEMA["$defs"]["preset"]["enum"]
+    for preset in library["presets"]:
+        VALIDATOR.validate(preset["view"])
+    for color_map in library["colorMaps"]:
+        VALIDATOR.validate({"layers": [{"color": color_map["name"]}, {"color": color_map["color"]}]})
+
+
+@pytest.mark.parametrize(
+    "view, cause",
+    [
+        ({"camera": {"fov": 30, "height": 3}}, "camera: give either"),
+        ({"camera": {"position": [1, 1, 1], "target": [1, 1, 1]}}, "camera.position"),
+        ({"camera": {"position": [0, 0, 9], "target": [0, 0, 0], "up": [0, 0, 2]}}, "camera.up"),
+        ({"camera": {"up": [0, 0, 0]}}, "camera.up"),
+        ({"camera": {"position": [1e30, 0, 0]}}, "camera.position"),
+        ({"layers": [{}, {"channel": 1}]}, "layers[1].channel"),
+        ({"layers": [{"opacity": [[2, 0], [1, 1]]}]}, "layers[0].opacity[1]"),
+        ({"layers": [{"window": [3, 3]}]}, "layers[0].window"),
+        ({"layers": [{"matrix": [[0] * 4] * 3 + [[0, 0, 0, 1]]}]}, "layers[0].matrix"),
+        ({"layers": [{}] * 9}, "at most 8 layers"),
+        ({"level": 1}, "level"),
+        ({"version": 2, "future": 1}, "version"),
+        ({"step": 0.001, "layers": [{}, {"matrix": [[1, 0, 0, 1e3], *SHIFT[1:]]}]}, "65536 samples a ray"),
+        ({"mode": "mip"}, "not supported"),
+        ({"clip": []}, "clip: is not supported"),
+    ],
+)
+def test_a_view_that_cannot_be_drawn_says_why(server, view, cause):
+    status, _, message = server.render(view).error
+    assert 400 <= status < 500 and cause in message
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        {"camera": {"position": [15.5, 15.5, 99]}},
+        {"camera": {"up": [-0.5, 1, -0.4]}},
+        {"layers": [{"window": [-1e60, 1e60]}]},
+        {
+            "layers": [{"window": [0, 1e-300], "color": "gray"}],
+            "transferScale": 1e-300,
+            "background": [1, 1, 1],
+        },
+        {"layers": [{"opacity": [[5, 0], [5, 1], [5, 0], [5, 1]]}]},
+        {"layers": [], "background": [1, 1, 1]},
+        {"opacityDistance": 1e-60},
+    ],
+)
+def test_an_odd_but_legal_view_gives_a_picture(server, view):
+    assert server.picture({**SMALL, **view}).max() > 0
+
+
+def test_a_preset_gives_defaults_that_other_fields_override(server):
+    socket = server.connect()
+    socket.show(
+        {
+            **SMALL,
+            "preset": "classic",
+            "maxOpacity": 0.5,
+            "layers": [{"window": [100, 280], "opacity": [[7, 0.5]]}, {"preset": "classic"}, {}],
+        }
+    )
+    view = socket.get()
+    assert (view["lighting"], view["maxOpacity"]) == ("none", 0.5)
+    first, second, third = view["layers"]
+    assert first["opacity"] == [[7, 0.5]]
+    assert first["color"][1] == pytest.approx([130, 1, 0, 0], abs=1e-3)
+    assert (len(second["color"]), len(third["color"])) == (9, 3)
+
+
+def test_each_channel_is_a_layer_by_default(server):
+    layers = server.connect(f"volume=channels.nrrd&token={TOKEN}").get()["layers"]
+    assert [layer["channel"] for layer in layers] == [0, 1]
+    picture = server.picture(SMALL, "channels.nrrd").astype(int)
+    green_over_red = picture[..., 1] - picture[..., 0]
+    assert green_over_red.max() > 80 and green_over_red.min() < -80
+
+
+def test_time_chooses_the_voxels(server):
+    view = {**SMALL, "layers": [{"opacity": [[60, 0], [61, 1]]}]}
+    series = quote("sub dir/séries.nrrd")
+    assert server.picture(view, series).max() == 0
+    assert server.picture({**view, "time": 1}, series).max() > 0
+
+
+@pytest.mark.parametrize(
+    "space, directions", [("LPS", "(1,0,0) (0,1,0) (0,0,1)"), ("RAS", "(-1,0,0) (0,-1,0) (0,0,1)")]
+)
+def test_a_patient_is_seen_from_the_front_with_their_left_on_the_right(start, tmp_path, space, directions):
+    voxels = np.zeros((16, 16, 16), np.uint8)
+    voxels[10:15, 6:10, 10:15] = 200  # Superior and left.
+    path = write_nrrd(tmp_path / "blobs.nrrd", voxels, f"space: {space}\nspace directions: {directions}\n")
+    rows, columns = np.nonzero(start(path, "--token", TOKEN).picture(SMALL).max(axis=2))
+    assert rows.max() < 24 < columns.min()

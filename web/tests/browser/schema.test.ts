@@ -1,0 +1,31 @@
+import { readFileSync } from "node:fs";
+import { expect } from "@playwright/test";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import { test } from "./support/fixtures";
+import { drag, finalPicture, openPicture } from "./support/picture";
+
+const schema = readFileSync(new URL("../../../docs/view.schema.json", import.meta.url), "utf8");
+
+test("every view that the viewer sends fits the schema", async ({ page, server }) => {
+  const views: object[] = [];
+  page.on("websocket", (socket) => {
+    socket.on("framesent", ({ payload }) => {
+      // A patch's nulls remove fields, so they are no part of the view.
+      const withoutNulls = (_key: string, value: unknown) => value ?? undefined;
+      const { view } = JSON.parse(String(payload), withoutNulls) as { view?: object };
+      if (view) views.push(view);
+    });
+  });
+  await openPicture(page, server.printedUrl);
+  await page.getByLabel("Preset").selectOption("classic");
+  await finalPicture(page);
+  for (const button of ["left", "middle", "right"] as const) await drag(page, button, 30, 20);
+  for (const key of ["+", "]", ";", ".", "f"]) await page.keyboard.press(key);
+  await finalPicture(page);
+
+  const validate = new Ajv2020().compile(JSON.parse(schema) as object);
+  for (const view of views) expect(validate(view), JSON.stringify([view, validate.errors])).toBe(true);
+  expect(views.flatMap((view) => Object.keys(view))).toEqual(
+    expect.arrayContaining(["size", "preset", "camera", "density", "transferScale", "layers"]),
+  );
+});
