@@ -33,7 +33,8 @@ public:
                 hull = {lesser(hull.enter, inside.enter), greater(hull.exit, inside.exit)};
             }
         }
-        length_ = clamped(lesser(hull.exit, farLimit) - hull.enter, 0.0F, kLongestMarch);
+        const float length = lesser(hull.exit, farLimit) - hull.enter;
+        length_ = length > 0 && length < kLongestMarch ? length : 0;
         // From here on, t = k is the middle of segment k.
         for (int i = 0; i < layerCount(); ++i) rays_[i].startAt(hull.enter + 0.5F);
     }
@@ -56,7 +57,7 @@ public:
 
 private:
     static constexpr int kBatch = ManyLayers ? 1 : Sampler::kSamplesInFlight;
-    /// Beyond any legal view. It ends the loop even where a remote camera has spoilt the precision.
+    /// Beyond any legal view, so a ray that long has lost its precision and is not followed.
     static constexpr float kLongestMarch = 1 << 17;
 
     [[nodiscard]] VOXCAST_HD int layerCount() const { return ManyLayers ? job_.layerCount : 1; }
@@ -82,9 +83,9 @@ private:
         return t;
     }
 
-    [[nodiscard]] VOXCAST_HD glm::vec4 classifyAt(int layer, float t) const {
+    [[nodiscard]] VOXCAST_HD int entryAt(int layer, float t) const {
         const Layer& data = job_.layers[layer];
-        return classify(data.transfer, Sampler::sample(data.texture, rays_[layer].at(t)));
+        return entryFor(data.transfer, Sampler::sample(data.texture, rays_[layer].at(t)));
     }
 
     [[nodiscard]] VOXCAST_HD glm::vec3 shadeAt(int layer, float t, glm::vec3 color) const {
@@ -99,7 +100,9 @@ private:
     VOXCAST_HD void addBatch(float first, float end) {
         glm::vec4 samples[kBatch];
         VOXCAST_UNROLL
-        for (int i = 0; i < kBatch; ++i) samples[i] = classifyAt(0, first + static_cast<float>(i));
+        for (int i = 0; i < kBatch; ++i) {
+            samples[i] = colorAndOpacity(job_.layers[0].transfer, entryAt(0, first + static_cast<float>(i)));
+        }
         VOXCAST_UNROLL
         for (int i = 0; i < kBatch; ++i) {
             const float t = first + static_cast<float>(i);
@@ -116,9 +119,11 @@ private:
         float extinction = 0;
         for (int i = 0; i < layerCount(); ++i) {
             if (outside(i, t)) continue;
-            const glm::vec4 sample = classifyAt(i, t);
+            const TransferTable& table = job_.layers[i].transfer;
+            const int entry = entryAt(i, t);
+            const glm::vec4 sample = colorAndOpacity(table, entry);
             if (sample.w == 0) continue;
-            const float layerExtinction = -std::log(greater(1 - sample.w, 1e-30F));
+            const float layerExtinction = loadConstant(table.extinctions + entry);
             weightedColor += shadeAt(i, t, glm::vec3(sample)) * layerExtinction;
             extinction += layerExtinction;
         }

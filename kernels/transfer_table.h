@@ -20,6 +20,8 @@ struct alignas(8) TransferEntry {
 /// Entry 0 is clear and stands for NaN. Entry 1 is for `origin`; the ends extend outwards.
 struct TransferTable {
     const TransferEntry* entries = nullptr;
+    /// For each entry, -log(1 - opacity): a half near 1 is too coarse to give it.
+    const float* extinctions = nullptr;
     float origin = 0;
     float entriesPerValue = 0;
     float lastEntry = 1;
@@ -30,9 +32,12 @@ inline float halfToFloat(std::uint32_t half) {
     return std::bit_cast<float>((half & 0x7fffU) << 13U) * 0x1p112F;
 }
 
-VOXCAST_HD glm::vec4 classify(const TransferTable& table, float value) {
+VOXCAST_HD int entryFor(const TransferTable& table, float value) {
     const float position = (value - table.origin) * table.entriesPerValue + 1.5F;
-    const int index = std::isnan(value) ? 0 : static_cast<int>(clamped(position, 1.0F, table.lastEntry));
+    return std::isnan(value) ? 0 : static_cast<int>(clamped(position, 1.0F, table.lastEntry));
+}
+
+VOXCAST_HD glm::vec4 colorAndOpacity(const TransferTable& table, int index) {
 #ifdef __CUDA_ARCH__
     const uint2 entry = __ldg(reinterpret_cast<const uint2*>(table.entries + index));
     const float2 redGreen = __half22float2(reinterpret_cast<const __half2&>(entry.x));

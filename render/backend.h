@@ -45,7 +45,7 @@ public:
     virtual std::unique_ptr<Texture> finish() = 0;
 };
 
-/// A lane's target is allocated once, and holds a 4K picture. Larger ones are drawn in bands.
+/// A lane's target is allocated once, and holds a 4K picture. Larger ones are drawn in tiles.
 inline constexpr std::size_t kTargetBytes = std::size_t{4096} * 2400 * 3;
 
 /// Somewhere to run jobs, one after another. It belongs to the thread that made it.
@@ -57,11 +57,13 @@ public:
     virtual std::unique_ptr<Buffer> buildDistanceMap(const Texture& texture,
                                                      const kernels::VisibleValues& visible) = 0;
 
-    /// Starts drawing into the target. Take the pixels with one of the next two calls.
+    /// Starts drawing into the target. Take the pixels with one of the next two calls; the job has
+    /// ended once that returns or throws.
     virtual void cast(const kernels::Job& job) = 0;
     virtual void readPixels(std::span<std::uint8_t> pixels) = 0;
-    /// Empty where the lane has no encoder of its own.
-    virtual std::optional<EncodedImage> encodeJpeg(int width, int height, int quality) = 0;
+    /// Needs encodesJpeg().
+    virtual EncodedImage encodeJpeg(int width, int height, int quality) = 0;
+    [[nodiscard]] virtual bool encodesJpeg() const = 0;
     /// How long the last cast took, once its pixels have been taken.
     [[nodiscard]] virtual double castMilliseconds() const = 0;
 };

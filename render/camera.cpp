@@ -44,9 +44,12 @@ double fittingDistance(const Camera& camera, const CameraAxes& axes, std::span<c
                        double aspect) {
     constexpr double kMargin = 1.02;
     const double slope = std::tan(glm::radians(camera.fov) / 2) / kMargin;
+    const glm::dvec3 centre = centreOf(corners);
     double distance = 0;
     for (const glm::dvec3& corner : corners) {
         const glm::dvec3 offset = corner - camera.target;
+        // Even where all is in view from the target itself, the camera must stand somewhere else.
+        distance = std::max(distance, glm::distance(corner, centre));
         const double reach =
             std::max(std::abs(glm::dot(offset, axes.up)), std::abs(glm::dot(offset, axes.right)) / aspect);
         distance = std::max(distance, reach / slope - glm::dot(offset, axes.forward));

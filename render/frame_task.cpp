@@ -26,12 +26,12 @@ public:
           width_(spec.size[0]),
           height_(spec.size[1]),
           channels_(spec.format == ImageFormat::Png && scene_.view->settings.background.w < 1 ? 4 : 3),
-          bandHeight_(chooseBandHeight()) {}
+          tile_(chooseTileSize()) {}
 
-    [[nodiscard]] bool isLong() const override { return bandHeight_ < height_; }
+    [[nodiscard]] bool isLong() const override { return tile_ != glm::ivec2(width_, height_); }
 
     bool runSlice(Lane& lane) override {
-        Result<bool> more = attempt([&] { return drawBand(lane); });
+        Result<bool> more = attempt([&] { return drawTile(lane); });
         if (more.ok() && more.value()) return true;
         // Before anyone hears of the frame, so that their next one can have the memory.
         prepared_.reset();
@@ -47,41 +47,41 @@ public:
     }
 
 private:
-    [[nodiscard]] int chooseBandHeight() const {
-        const ResolvedView& view = *scene_.view;
-        const double stepsPerRow = std::ceil(view.diameter / view.stepLength) * view.settings.samples *
-                                   static_cast<double>(view.layers.size()) * width_;
-        const double rows = std::min(services_.limits.stepsPerJob / std::max(stepsPerRow, 1.0),
-                                     static_cast<double>(kTargetBytes) / (width_ * channels_));
-        return static_cast<int>(std::clamp<double>(rows, 1, height_));
+    /// Whole rows or a part of one, so that a tile's pixels lie together in the image.
+    [[nodiscard]] glm::ivec2 chooseTileSize() const {
+        const double pixels = std::min(services_.limits.stepsPerJob / scene_.view->stepsPerPixel(),
+                                       static_cast<double>(kTargetBytes) / channels_);
+        return {std::clamp<double>(pixels, 1, width_), std::clamp<double>(pixels / width_, 1, height_)};
     }
 
-    /// Returns whether bands remain.
-    bool drawBand(Lane& lane) {
+    /// Returns whether tiles remain.
+    bool drawTile(Lane& lane) {
         throwIfCancelled(cancelled_);
         const Stopwatch sinceStart;
-        if (!prepared_) prepared_ = prepareJob(scene_, {width_, height_}, channels_, lane, services_.cache);
+        if (!prepared_) {
+            prepared_ = prepareJob(scene_, {width_, height_}, channels_, lane, services_.cache);
+            const bool encodeOnLane =
+                !isLong() && frame_.spec.format == ImageFormat::Jpeg && lane.encodesJpeg();
+            if (!encodeOnLane) image_ = std::make_shared<Image>(width_, height_, channels_);
+        }
         const double preparingMs = sinceStart.milliseconds();
 
-        kernels::Job& job = prepared_->job;
-        job.rect = {0, nextRow_, width_, std::min(bandHeight_, height_ - nextRow_)};
-        lane.cast(job);
-        if (!encodeOnLane(lane)) {
-            if (!image_) image_ = std::make_shared<Image>(width_, height_, channels_);
-            lane.readPixels({image_->pixel(0, nextRow_), image_->rowBytes() * job.rect.height});
+        kernels::PixelRect& rect = prepared_->job.rect;
+        rect = {next_.x, next_.y, std::min(tile_.x, width_ - next_.x), std::min(tile_.y, height_ - next_.y)};
+        lane.cast(prepared_->job);
+        if (image_) {
+            lane.readPixels({image_->pixel(rect.x, rect.y),
+                             static_cast<std::size_t>(rect.width) * rect.height * channels_});
+        } else {
+            frame_.image = lane.encodeJpeg(width_, height_, frame_.spec.quality);
         }
         const double renderMs = preparingMs + lane.castMilliseconds();
         frame_.renderMs += renderMs;
         frame_.encodeMs += std::max(0.0, sinceStart.milliseconds() - renderMs);
-        nextRow_ += job.rect.height;
-        return nextRow_ < height_;
-    }
 
-    bool encodeOnLane(Lane& lane) {
-        if (isLong() || frame_.spec.format != ImageFormat::Jpeg) return false;
-        std::optional<EncodedImage> jpeg = lane.encodeJpeg(width_, height_, frame_.spec.quality);
-        if (jpeg) frame_.image = std::move(*jpeg);
-        return jpeg.has_value();
+        next_.x += rect.width;
+        if (next_.x == width_) next_ = {0, next_.y + rect.height};
+        return next_.y < height_;
     }
 
     void encodeOffLane() {
@@ -107,8 +107,8 @@ private:
     int width_;
     int height_;
     int channels_;
-    int bandHeight_;
-    int nextRow_ = 0;
+    glm::ivec2 tile_;
+    glm::ivec2 next_{0};
     std::optional<PreparedJob> prepared_;
     std::shared_ptr<Image> image_;
 };

@@ -15,7 +15,7 @@ struct FrameServices {
     WorkerPool& losslessEncoders;
 };
 
-/// Draws and encodes one frame: in one job where it is small enough, and otherwise in bands.
+/// Draws and encodes one frame: in one job where it is small enough, and otherwise in tiles.
 std::unique_ptr<Task> makeFrameTask(Scene scene, const FrameSpec& spec, CancelFlag cancelled,
                                     const FrameServices& services, Done<Frame> done);
 

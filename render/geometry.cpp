@@ -48,6 +48,10 @@ glm::dvec3 extentOf(const Level& grid) {
     return extent;
 }
 
+double defaultOpacityDistance(const VolumeHeader& header) {
+    return glm::length(extentOf(header.levels.front())) / 200;
+}
+
 double unitRatio(std::string_view from, std::string_view to) {
     const auto fromMetres = metresIn(from);
     const auto toMetres = metresIn(to);

@@ -16,6 +16,9 @@ glm::dvec3 spacingOf(const Level& grid);
 /// The length of a grid along each of its own axes.
 glm::dvec3 extentOf(const Level& grid);
 
+/// A 200th of the volume's diagonal.
+double defaultOpacityDistance(const VolumeHeader& header);
+
 /// How many of unit `to` make one of `from`; 1 unless both are known.
 double unitRatio(std::string_view from, std::string_view to);
 

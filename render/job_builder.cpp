@@ -1,5 +1,6 @@
 #include "render/job_builder.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include <glm/matrix.hpp>
@@ -44,10 +45,15 @@ std::shared_ptr<const ResidentTable> leaseTable(const SceneLayer& layer, const T
     const TransferFunction function = tabulate(
         layer.look, settings,
         {texture.range(), texture.ref(false).type != kernels::TexelType::Float32, layer.texture->mapping});
-    const auto bytes = std::as_bytes(std::span(function.entries));
+    const auto entries = std::as_bytes(std::span(function.entries));
+    const auto extinctions = std::as_bytes(std::span(function.extinctions));
+    std::vector<std::byte> bytes(entries.size() + extinctions.size());
+    std::ranges::copy(extinctions, std::ranges::copy(entries, bytes.begin()).out);
     auto reservation = cache.reserve(bytes.size(), "a transfer table");
     ResidentTable resident{lane.upload(bytes), function.table, function.visible, function.contrast};
     resident.table.entries = static_cast<const kernels::TransferEntry*>(resident.buffer->data());
+    resident.table.extinctions =
+        reinterpret_cast<const float*>(resident.table.entries + function.entries.size());
     return cache.insert(std::move(key), ResourceCache::Kind::Derived, std::move(resident),
                         std::move(reservation));
 }

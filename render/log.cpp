@@ -1,5 +1,7 @@
 #include "render/log.h"
 
+#include <algorithm>
+#include <bit>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -27,17 +29,31 @@ spdlog::level::level_enum toSpdlog(Level level) {
     return level == Level::Warning ? spdlog::level::warn : spdlog::level::err;
 }
 
+/// The length of the printable UTF-8 character that `text` starts with, or 0.
+std::size_t printableLength(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    const auto length = static_cast<std::size_t>(std::countl_one(lead));
+    if (length == 0) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
+    if (length == 1 || length > 4 || length > text.size()) return 0;
+    char32_t code = lead & (0xffU >> length);
+    for (const char next : text.substr(1, length - 1)) {
+        if ((next & 0xc0) != 0x80) return 0;
+        code = code << 6U | (next & 0x3f);
+    }
+    constexpr char32_t kSmallest[] = {0xa0, 0x800, 0x10000};
+    const bool surrogate = code >= 0xd800 && code < 0xe000;
+    return code >= kSmallest[length - 2] && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
 }  // namespace
 
 std::string oneLine(std::string_view text) {
     std::string line;
-    for (const char character : text) {
-        const auto byte = static_cast<unsigned char>(character);
-        if (byte < 0x20 || byte == 0x7f) {
-            line += fmt::format("\\x{:02x}", byte);
-        } else {
-            line += character;
-        }
+    while (!text.empty()) {
+        const std::size_t length = printableLength(text);
+        line += length > 0 ? std::string(text.substr(0, length))
+                           : fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+        text.remove_prefix(std::max<std::size_t>(length, 1));
     }
     return line;
 }

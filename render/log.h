@@ -23,7 +23,8 @@ public:
     ~Deferral();
 };
 
-/// Escapes control characters, so that a file name cannot forge a line or drive the terminal.
+/// Escapes control characters and what is not UTF-8, so that a file name cannot forge a line or drive
+/// the terminal.
 std::string oneLine(std::string_view text);
 
 template <typename... Args>

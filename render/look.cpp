@@ -1,6 +1,9 @@
 #include "render/look.h"
 
+#include <algorithm>
 #include <array>
+
+#include "render/geometry.h"
 
 namespace voxcast {
 namespace {
@@ -33,8 +36,19 @@ Look rampLook(const VolumeHeader& header, int channel, const Interval& ramp) {
             {ramp.low, {0.72, 0.42, 0.3}}, {ramp.at(0.4), {0.95, 0.8, 0.64}}, {ramp.high, {1, 0.98, 0.93}}}};
 }
 
+/// Too thin to absorb much at any opacity below 1, as a single large image is.
+bool isSheet(const VolumeHeader& header) {
+    const glm::dvec3 extent = extentOf(header.levels.front());
+    return std::min({extent.x, extent.y, extent.z}) < defaultOpacityDistance(header);
+}
+
 Look defaultLook(const std::optional<Interval>& window, const VolumeHeader& header, int channel,
                  const ValueSummary& values) {
+    if (isSheet(header)) {
+        const Interval shown = window.value_or(Interval{values.window.low, values.bright});
+        return {.opacity = {{shown.low, 1}},
+                .color = {{shown.low, glm::dvec3(0)}, {shown.high, channelColor(header, channel)}}};
+    }
     if (window) return rampLook(header, channel, *window);
     if (values.constant) {
         return {.opacity = {{values.window.high, 0.015}},

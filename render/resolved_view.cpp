@@ -88,6 +88,11 @@ void resolveStep(std::optional<double> requested, const std::vector<Level>& grid
 
 }  // namespace
 
+double ResolvedView::stepsPerPixel() const {
+    return std::max(1.0, std::ceil(diameter / stepLength) * static_cast<double>(layers.size())) *
+           settings.samples;
+}
+
 ResolvedView resolveView(const View& view, const VolumesById& volumes) {
     ResolvedView resolved{
         .volume = volumes.at(view.volume), .settings = view.settings, .level = view.level.value_or(0)};
@@ -104,8 +109,7 @@ ResolvedView resolveView(const View& view, const VolumesById& volumes) {
         resolved.diameter = std::max(resolved.diameter, 2 * glm::distance(corner, resolved.centre));
     }
     resolveStep(view.step, grids, resolved);
-    resolved.opacityDistance =
-        view.opacityDistance.value_or(glm::length(extentOf(header.levels.front())) / 200);
+    resolved.opacityDistance = view.opacityDistance.value_or(defaultOpacityDistance(header));
 
     const double aspect = static_cast<double>(view.settings.size[0]) / view.settings.size[1];
     resolved.camera = resolveCamera(view.camera, header, corners, aspect);

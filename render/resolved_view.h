@@ -41,6 +41,9 @@ struct ResolvedView {
     /// A sphere that holds every layer.
     glm::dvec3 centre{};
     double diameter = 0;
+
+    /// The most that a pixel can take, if no ray skips or stops.
+    [[nodiscard]] double stepsPerPixel() const;
 };
 
 using VolumesById = std::map<std::string, VolumePtr>;

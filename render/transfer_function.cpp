@@ -13,6 +13,8 @@ namespace {
 constexpr double kFewestIntervals = 1024;
 constexpr double kMostIntervals = 65536;
 constexpr double kIntervalsPerSegment = 64;
+/// Stands for infinity, and can still be summed.
+constexpr double kOpaqueExtinction = 1e30;
 
 template <typename Level>
 Level levelAt(const std::vector<ControlPoint<Level>>& points, double value) {
@@ -38,9 +40,22 @@ struct Lookup {
     }
 
     [[nodiscard]] double toStored(double value) const {
-        return mapping.stored(window.at(window.fractionOf(value) / settings.scale + settings.offset));
+        constexpr double kBeyondFloats = 1e39;
+        const double shift =
+            (value - window.low) * (1 - settings.scale) / settings.scale + settings.offset * window.span();
+        return std::clamp(mapping.stored(value + shift), -kBeyondFloats, kBeyondFloats);
     }
 };
+
+/// Outside it the opacity is zero, so the colour does not matter.
+Interval visibleStretch(const std::vector<ControlPoint<double>>& opacity) {
+    constexpr double kInfinity = std::numeric_limits<double>::infinity();
+    const auto shows = [](const ControlPoint<double>& point) { return point.level > 0; };
+    const auto first = std::ranges::find_if(opacity, shows);
+    const auto last = std::find_if(opacity.rbegin(), opacity.rend(), shows);
+    return {first == opacity.begin() ? -kInfinity : std::prev(first)->value,
+            last == opacity.rbegin() ? kInfinity : std::prev(last)->value};
+}
 
 /// Where the look varies, and its narrowest segment, in stored values.
 struct Detail {
@@ -49,11 +64,14 @@ struct Detail {
     double narrowest = std::numeric_limits<double>::infinity();
 
     template <typename Level>
-    void include(const std::vector<ControlPoint<Level>>& points, const Lookup& lookup) {
+    void include(const std::vector<ControlPoint<Level>>& points, const Interval& visible,
+                 const Lookup& lookup) {
         for (std::size_t i = 1; i < points.size(); ++i) {
-            if (points[i].level == points[i - 1].level) continue;
-            const double from = lookup.toStored(points[i - 1].value);
-            const double to = lookup.toStored(points[i].value);
+            const Interval segment{std::max(points[i - 1].value, visible.low),
+                                   std::min(points[i].value, visible.high)};
+            if (points[i].level == points[i - 1].level || segment.span() < 0) continue;
+            const double from = lookup.toStored(segment.low);
+            const double to = lookup.toStored(segment.high);
             low = std::min({low, from, to});
             high = std::max({high, from, to});
             if (from != to) narrowest = std::min(narrowest, std::abs(to - from));
@@ -86,6 +104,25 @@ Grid chooseGrid(const Detail& detail, const StoredValues& values) {
     double perValue = wanted / span;
     if (values.integers) perValue = std::min(std::ceil(perValue), std::floor(kMostIntervals / span));
     return {low, perValue, static_cast<int>(std::lround(span * perValue))};
+}
+
+/// A background often lies exactly at the foot of a ramp. Between entries it could round up into fog.
+void clearFeetOfRamps(const Look& look, const Lookup& lookup, const Grid& grid, TransferFunction& function) {
+    constexpr double kReach = 0.51;
+    for (const ControlPoint<double>& point : look.opacity) {
+        if (levelAt(look.opacity, point.value) > 0) continue;
+        const double position = (lookup.toStored(point.value) - grid.origin) * grid.entriesPerValue;
+        for (const double near : {std::floor(position), std::ceil(position)}) {
+            if (std::abs(near - position) > kReach || near < 0 || near > grid.intervals) continue;
+            function.entries[static_cast<std::size_t>(near) + 1] = {};
+        }
+    }
+}
+
+double contrastOf(const Detail& detail, double windowSpan) {
+    if (!(detail.low <= detail.high)) return windowSpan;
+    // A lone jump is a surface, however gently the values pass through it.
+    return detail.low == detail.high ? windowSpan / 100 : std::min(detail.high - detail.low, windowSpan);
 }
 
 kernels::VisibleValues findVisible(const std::vector<kernels::TransferEntry>& entries, const Grid& grid) {
@@ -124,28 +161,33 @@ TransferFunction tabulate(const Look& look, const TransferSettings& settings, co
     const Lookup lookup{look.window, settings, values.mapping};
     Detail detail;
     if (settings.scale != 0) {
-        detail.include(look.opacity, lookup);
-        detail.include(look.color, lookup);
+        const Interval visible = visibleStretch(look.opacity);
+        detail.include(look.opacity, visible, lookup);
+        detail.include(look.color, visible, lookup);
     }
     const Grid grid = chooseGrid(detail, values);
 
     TransferFunction result;
     result.entries.reserve(grid.intervals + 2);
     result.entries.emplace_back();
+    result.extinctions.reserve(grid.intervals + 2);
+    result.extinctions.push_back(0);
     for (int i = 0; i <= grid.intervals; ++i) {
         const double value = lookup.fromStored(i == 0 ? grid.origin : grid.origin + i / grid.entriesPerValue);
         const glm::dvec3 color = levelAt(look.color, value);
         const double opacity = std::clamp(levelAt(look.opacity, value) * settings.density, 0.0, 1.0);
-        const double stepOpacity = 1 - std::pow(1 - opacity, settings.stepRatio);
+        const double extinction = std::min(-std::log1p(-opacity) * settings.stepRatio, kOpaqueExtinction);
+        const double stepOpacity = -std::expm1(-extinction);
+        result.extinctions.push_back(static_cast<float>(extinction));
         result.entries.push_back({glm::packHalf2x16(glm::vec2(color.x, color.y)),
                                   glm::packHalf2x16(glm::vec2(color.z, stepOpacity))});
     }
+    if (!values.integers && grid.intervals > 0) clearFeetOfRamps(look, lookup, grid, result);
     result.table = {.origin = static_cast<float>(grid.origin),
                     .entriesPerValue = static_cast<float>(grid.entriesPerValue),
                     .lastEntry = static_cast<float>(grid.intervals + 1)};
     result.visible = findVisible(result.entries, grid);
-    result.contrast = grid.intervals > 0 ? grid.intervals / grid.entriesPerValue
-                                         : look.window.span() / std::abs(values.mapping.slope);
+    result.contrast = contrastOf(detail, look.window.span() / std::abs(values.mapping.slope));
     return result;
 }
 

@@ -26,15 +26,17 @@ struct StoredValues {
 
 struct TransferFunction {
     std::vector<kernels::TransferEntry> entries;
-    /// Without its pointer, which the back end supplies.
+    std::vector<float> extinctions;
+    /// Without its pointers, which the back end supplies.
     kernels::TransferTable table;
     kernels::VisibleValues visible;
-    /// The stretch of stored values over which the look changes.
+    /// The stretch of stored values over which the look changes, up to its window's. It does not depend
+    /// on the voxels, so a series is lit alike throughout.
     double contrast = 1;
 };
 
-/// Tabulates a look over stored values, with its opacity corrected for the step. Integers each get an
-/// entry of their own, so no peak is too narrow.
+/// Tabulates a look over stored values, with its opacity corrected for the step. Integers of up to 16
+/// bits each get an entry of their own, so no peak is too narrow.
 TransferFunction tabulate(const Look& look, const TransferSettings& settings, const StoredValues& values);
 
 }  // namespace voxcast

@@ -16,8 +16,9 @@ struct Distribution {
     kernels::ValueRange range;
     Histogram counts;
 
-    [[nodiscard]] float edge(int bin) const {
-        return static_cast<float>(std::lerp<double>(range.low, range.high, static_cast<double>(bin) / kBins));
+    [[nodiscard]] float edge(double bin) const {
+        return static_cast<float>(
+            std::lerp(double{range.low}, double{range.high}, std::clamp(bin / kBins, 0.0, 1.0)));
     }
 };
 
@@ -32,20 +33,33 @@ std::pair<int, int> bulkOf(const Histogram& counts) {
     return {first, last};
 }
 
-/// Zooms in for as long as outliers stretch the range to many times that of the bulk.
-Distribution withoutOutliers(const Texture& texture) {
-    constexpr int kMaxZooms = 13;  // Each gains ten bits, and floats reach 2^128.
+/// Whether the lowest bin is a negative filler for "no data", such as -3024 or -9999: any number of
+/// voxels, far below all the others.
+bool startsWithPadding(const Distribution& values, const ValueMapping& mapping) {
+    const auto gap = std::span(values.counts).subspan(1, kBins / 4);
+    return mapping.slope > 0 && mapping.physical(values.range.low) < 0 &&
+           std::reduce(gap.begin(), gap.end()) == 0;
+}
+
+/// Zooms in on the bulk where padding or outliers stretch the range.
+Distribution withoutOutliers(const Texture& texture, const ValueMapping& mapping) {
+    constexpr int kMaxZooms = 14;  // Each gains ten bits, and floats reach 2^128.
+    const bool integers = texture.ref(false).type != kernels::TexelType::Float32;
     const Distribution whole{texture.range(), texture.histogram(texture.range())};
+    const bool padded = startsWithPadding(whole, mapping);
     Distribution zoomed = whole;
+    if (padded) zoomed.counts.front() = 0;
     for (int zoom = 0; zoom < kMaxZooms; ++zoom) {
         const auto [first, last] = bulkOf(zoomed.counts);
-        if (last - first >= kBins / 8) return zoomed;
-        zoomed.range = {zoomed.edge(first), zoomed.edge(last + 1)};
-        const bool integers = texture.ref(false).type != kernels::TexelType::Float32;
+        const bool resolved = last - first >= kBins / 8;
+        if (resolved && zoom == 0 && !padded) break;
+        // A little wider than the bins, for values on their edges.
+        zoomed.range = {zoomed.edge(first - 0.01), zoomed.edge(last + 1.01)};
         if (zoomed.range.high - zoomed.range.low <= (integers ? 0.5F : 0.0F)) break;
         zoomed.counts = texture.histogram(zoomed.range);
+        if (resolved) return zoomed;
     }
-    // The bulk is one value, so the outliers are all there is to see.
+    // There are no outliers, or the bulk is one value and they are all there is to see.
     return whole;
 }
 
@@ -99,7 +113,7 @@ ValueSummary summarise(const Texture& texture, const ValueMapping& mapping) {
         return constantSummary(mapping.physical(range.low));
     }
 
-    auto [bulk, counts] = withoutOutliers(texture);
+    auto [bulk, counts] = withoutOutliers(texture, mapping);
     Interval window{mapping.physical(bulk.low), mapping.physical(bulk.high)};
     if (mapping.slope < 0) {
         std::swap(window.low, window.high);

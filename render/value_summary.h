@@ -17,7 +17,7 @@ struct ValueMapping {
 
 /// What the histogram says about how to draw a channel, in physical values.
 struct ValueSummary {
-    /// The range, less any few voxels that lie far outside the rest. Never empty.
+    /// The range, less padding and any few voxels that lie far outside the rest. Never empty.
     Interval window;
     /// Whether there are fewer than two different finite values.
     bool constant = false;

@@ -13,6 +13,7 @@
 #include "kernels/software_sampler.h"
 #include "render/cpu/cpu_texture.h"
 #include "render/cpu/for_each_cell.h"
+#include "render/error.h"
 #include "render/stopwatch.h"
 
 namespace voxcast {
@@ -78,10 +79,11 @@ public:
         std::memcpy(pixels.data(), target_.get(), pixels.size());
     }
 
-    std::optional<EncodedImage> encodeJpeg(int /*width*/, int /*height*/, int /*quality*/) override {
-        return std::nullopt;
+    EncodedImage encodeJpeg(int /*width*/, int /*height*/, int /*quality*/) override {
+        fail(ErrorKind::Internal, "a CPU lane has no encoder");
     }
 
+    [[nodiscard]] bool encodesJpeg() const override { return false; }
     [[nodiscard]] double castMilliseconds() const override { return castMilliseconds_; }
 
 private:

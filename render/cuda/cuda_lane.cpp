@@ -62,10 +62,16 @@ public:
         copyToHost(pixels.data(), target(), pixels.size(), stream_);
     }
 
-    std::optional<EncodedImage> encodeJpeg(int width, int height, int quality) override {
-        if (!encoder_) return std::nullopt;
-        return encoder_->encode(target(), width, height, quality);
+    EncodedImage encodeJpeg(int width, int height, int quality) override {
+        try {
+            return encoder_->encode(target(), width, height, quality);
+        } catch (...) {
+            reportCuda(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize");
+            throw;
+        }
     }
+
+    [[nodiscard]] bool encodesJpeg() const override { return encoder_.has_value(); }
 
     [[nodiscard]] double castMilliseconds() const override {
         float milliseconds = 0;

@@ -91,6 +91,18 @@ TEST_P(ClosedForm, SlabAbsorbsTheSameAtEveryStep) {
     }
 }
 
+TEST_P(ClosedForm, DenseMatterKeepsItsOpacityAndColourAtCoarseSteps) {
+    const VolumePtr sheet = makeVolume({8, 8, 1}, ScalarType::UInt8, [](glm::dvec3) { return 1; });
+    View thin = slabView(kWhite, 0.8);
+    View mixed = slabView({1, 0, 0}, 0.99);
+    mixed.layers->push_back(layerOf({0, 1, 0}, {{0, 0.9}}));
+    for (const double step : {0.25, 1.0, 2.0, 6.0}) {
+        thin.step = mixed.step = step;
+        expectColor(draw(thin, sheet), 8, 8, kWhite * 0.8);
+        expectColor(draw(mixed, uniformSlab()), 8, 8, {2.0 / 3, 1.0 / 3, 0});
+    }
+}
+
 TEST_P(ClosedForm, DensityBrightnessAndBackgroundCombine) {
     View view = slabView(kWhite, 0.02);
     view.opacityDistance = 2.5;

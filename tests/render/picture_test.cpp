@@ -94,6 +94,78 @@ TEST_P(Picture, KeepsAPeakOneValueWide) {
     }
 }
 
+TEST_P(Picture, KeepsANarrowPeakInAWideRangeOfFloats) {
+    const VolumePtr volume = makeVolume({8, 8, 8}, ScalarType::Int32,
+                                        [](glm::dvec3 at) { return at == glm::dvec3(0) ? 1e6 : 1234; });
+    View view = viewAlongZ(glm::dvec3(3.5), 8, 8);
+    view.layers = {{layerOf(glm::dvec3(1), {{1233, 0}, {1234, 1}, {1235, 0}})}};
+    view.layers->front().look.color = ColorCurve{{{0, {1, 0, 0}}, {1e6, {1, 1, 1}}}};
+    EXPECT_EQ(draw(view, volume).pixel(4, 4)[0], 255);
+}
+
+TEST_P(Picture, LeavesABackgroundAtTheFootOfARampClear) {
+    const VolumePtr volume = makeVolume({16, 16, 64}, ScalarType::Float32, [](glm::dvec3 at) {
+        if (at.x > 0) return 0.0;
+        return at.y > 0 ? 100 : -0.05;
+    });
+    View view = viewAlongZ({7.5, 7.5, 31.5}, 16, 16);
+    for (const double knee : {3.0, 5.0, 20.0, 47.0, 99.0}) {
+        view.layers = {{layerOf(glm::dvec3(1), {{0, 0}, {knee, 0.5}, {110, 1}})}};
+        const Image image = draw(view, volume);
+        EXPECT_EQ(image.pixel(0, 8)[0], 255) << knee;
+        EXPECT_EQ(image.pixel(8, 8)[0], 0) << knee;
+    }
+}
+
+TEST_P(Picture, IsNotChangedByPaddingOrAHotVoxelOutOfSight) {
+    const auto scan = [](ScalarType type, double padding, double hidden) {
+        return makeVolume(kSize, type, [=](glm::dvec3 at) {
+            if (at == glm::dvec3(15, 15, 18)) return hidden;
+            return at.z > 47 ? padding : 30 * blobs(at) - 1000;
+        });
+    };
+    const View byDefault{.settings = {.size = {96, 96}, .format = ImageFormat::Png}};
+    View chosen = byDefault;
+    chosen.layers = {{layerOf(glm::dvec3(1), {{0, 0}, {100, 1}})}};
+    chosen.layers->front().look.color = ColorCurve{{{0, {1, 0.5, 0}}, {1e6, {1, 1, 1}}}};
+    for (const View& view : {byDefault, chosen}) {
+        const Image expected = draw(view, scan(ScalarType::Int16, -1000, 2000));
+        ASSERT_GT(coverage(expected), 0.03);
+        for (const double padding : {-3024.0, -8192.0, -32768.0, -1e30}) {
+            const ScalarType type = padding < -32768 ? ScalarType::Float32 : ScalarType::Int16;
+            EXPECT_GT(psnr(draw(view, scan(type, padding, 2000)), expected), 50) << padding;
+        }
+        EXPECT_GT(psnr(draw(view, scan(ScalarType::Float32, -1000, 1e6)), expected), 50);
+    }
+}
+
+TEST_P(Picture, ByDefaultShowsALargeSingleSliceAsAnImage) {
+    const VolumePtr slice =
+        makeVolume({2048, 2048, 1}, ScalarType::UInt8, [](glm::dvec3 at) { return at.x < 1024 ? 0 : 200; });
+    const Image image = draw({.settings = {.size = {32, 32}, .format = ImageFormat::Png}}, slice);
+    EXPECT_EQ(image.pixel(8, 16)[0], 0);
+    EXPECT_EQ(image.pixel(24, 16)[0], 255);
+}
+
+TEST_P(Picture, ShowsAVolumeThatLiesFarBeyondTheTarget) {
+    View view = litView();
+    view.camera = {.target = glm::dvec3(22, 19, 25) - 300.0 * glm::dvec3(-0.5, 1, -0.4)};
+    EXPECT_GT(coverage(draw(view, makeVolume(kSize, ScalarType::UInt8, blobs))), 0.003);
+}
+
+TEST_P(Picture, WithRowsTooCostlyForOneJobHasNoSeams) {
+    // Opaque, so that the rays which might be long are not.
+    const VolumePtr ramp = makeVolume({2, 2, 32}, ScalarType::Float32, [](glm::dvec3 at) { return at.x; });
+    View view = viewAlongZ({0.5, 0.5, 32}, 2.0 / 5000, 2);
+    view.settings.size = {5000, 2};
+    view.settings.samples = 64;
+    view.step = 0.001;
+    view.layers = {{layerOf(glm::dvec3(1), {{0, 1}})}};
+    view.layers->front().look.color = ColorCurve{{{0, glm::dvec3(0)}, {1, glm::dvec3(1)}}};
+    const Image image = draw(view, ramp);
+    for (int x = 0; x < 5000; ++x) ASSERT_NEAR(image.pixel(x, x % 2)[1], 255 * (x + 0.5) / 5000, 1.2) << x;
+}
+
 TEST_P(Picture, ShowsWhatIsNotFiniteAsEmptyWithoutADarkRim) {
     const std::array<double, 3> holes{std::nan(""), kIdentical, -kIdentical};
     const VolumePtr volume = makeVolume({24, 24, 8}, ScalarType::Float32, [&](glm::dvec3 at) {
