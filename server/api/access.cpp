@@ -41,16 +41,16 @@ bool presents(const net::Request& request, const std::string& token) {
     });
 }
 
-/// The host and port of an origin or a Host header, in lower case and without a default port.
-std::string authorityOf(std::string_view text) {
+/// The host and port of an origin or a Host header, in lower case and without `usualPort`.
+std::string authorityOf(std::string_view text, std::string_view usualPort) {
     if (const std::size_t scheme = text.find("://"); scheme != std::string_view::npos)
         text.remove_prefix(scheme + 3);
-    if (text.ends_with(":80") || text.ends_with(":443")) text = text.substr(0, text.rfind(':'));
+    if (text.ends_with(usualPort)) text.remove_suffix(usualPort.size());
     return net::lowerCase(text);
 }
 
 std::string hostOf(std::string_view text) {
-    const std::string authority = authorityOf(text);
+    const std::string authority = authorityOf(text, "");
     return authority.ends_with(']') ? authority : authority.substr(0, authority.rfind(':'));
 }
 
@@ -79,11 +79,14 @@ std::string canonicalOrigin(const std::string& given) {
 
 bool isOwnOrigin(const std::string& origin, const net::Request& request) {
     if (origin.find("://") == std::string::npos) return false;
+    // Behind a proxy that ends TLS, only the origin tells the scheme.
+    const char* usualPort = origin.starts_with("https:") ? ":443" : ":80";
     // A page cannot set this header on a request to another origin, so only a proxy can have.
     std::vector<std::string> hosts = net::splitList(request.header("x-forwarded-host").value_or(""), ',');
     hosts.push_back(request.header("host").value_or(""));
-    return std::ranges::any_of(hosts,
-                               [&](const auto& host) { return authorityOf(host) == authorityOf(origin); });
+    return std::ranges::any_of(hosts, [&](const auto& host) {
+        return authorityOf(host, usualPort) == authorityOf(origin, usualPort);
+    });
 }
 
 }  // namespace
@@ -95,9 +98,10 @@ Access::Access(AccessOptions options) : options_(std::move(options)) {
 bool Access::isTrustedHost(const std::string& host) const {
     in_addr address{};
     if (inet_pton(AF_INET, host.c_str(), &address) == 1 && host.starts_with("127.")) return true;
-    return host == "localhost" || host.ends_with(".localhost") || host == "[::1]" ||
-           std::ranges::any_of(options_.allowedOrigins,
-                               [&](const auto& origin) { return hostOf(origin) == host; });
+    return host == net::lowerCase(options_.host) || host == "localhost" || host.ends_with(".localhost") ||
+           host == "[::1]" || std::ranges::any_of(options_.allowedOrigins, [&](const auto& origin) {
+               return hostOf(origin) == host;
+           });
 }
 
 std::optional<std::string> Access::objectionTo(const net::Request& request) const {

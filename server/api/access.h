@@ -14,6 +14,8 @@ struct AccessOptions {
     std::string viewToken;
     /// Such as "https://example.org", or "*".
     std::vector<std::string> allowedOrigins;
+    /// As --host gave it.
+    std::string host;
     bool listensOnLoopback = false;
 };
 

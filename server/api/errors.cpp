@@ -36,7 +36,8 @@ const char* codeOf(ErrorKind kind) {
 }
 
 void logIfServerFault(const Error& error) {
-    if (mappingOf(error.kind()).status >= 500) log::error("{}", error.what());
+    if (mappingOf(error.kind()).status >= 500 && error.kind() != ErrorKind::Cancelled)
+        log::error("{}", error.what());
 }
 
 net::Response errorResponse(int status, std::string_view code, std::string_view message) {

@@ -28,14 +28,14 @@ std::optional<FramePlanner::Time> FramePlanner::dueAt() const {
 std::array<int, 2> FramePlanner::quickSize() const {
     const double scale = std::sqrt(std::max(quickPixels_, kFewestPixels) / pixelsOf(settings_.size));
     // Slightly smaller would save little, and blur as much as any other resampling.
-    if (scale > 0.85) return settings_.size;
+    if (!settings_.adaptive || scale > 0.85) return settings_.size;
     const auto scaled = [&](int side) { return std::max(1, static_cast<int>(std::lround(side * scale))); };
     return {scaled(settings_.size[0]), scaled(settings_.size[1])};
 }
 
 FramePlanner::Plan FramePlanner::take() {
     Plan plan{.spec = FrameSpec::of(settings_), .isRefinement = stage_ != Stage::Quick};
-    if (stage_ == Stage::Quick && settings_.adaptive) plan.spec.size = quickSize();
+    if (stage_ == Stage::Quick) plan.spec.size = quickSize();
     if (stage_ == Stage::Lossless) plan.spec.format = ImageFormat::Png;
 
     const bool fullSize = plan.spec.size == settings_.size;

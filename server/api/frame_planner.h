@@ -34,14 +34,15 @@ public:
     /// When the next frame is due, if there is one.
     [[nodiscard]] std::optional<Time> dueAt() const;
 
+    /// That of the view's first frame.
+    [[nodiscard]] std::array<int, 2> quickSize() const;
+
     /// The frame that is due. Call finished() before taking another, unless the view has changed.
     Plan take();
     void finished(const Plan& plan, double milliseconds, Time now);
 
 private:
     enum class Stage { Idle, Quick, FullSize, Lossless };
-
-    [[nodiscard]] std::array<int, 2> quickSize() const;
 
     ViewSettings settings_;
     Stage stage_ = Stage::Idle;

@@ -29,6 +29,9 @@ void requireShallow(std::string_view text, std::string_view what) {
 }  // namespace
 
 Json parseJson(std::string_view text, std::string_view what) {
+    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+        fail(ErrorKind::BadRequest, "{} is in UTF-16; save it as UTF-8", what);
+    }
     requireShallow(text, what);
     try {
         return Json::parse(text);

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 
+#include "api/view_parser.h"
+
 namespace voxcast {
 namespace {
+
+constexpr std::size_t kMostTrials = 8;
 
 bool sameVoxels(const ResolvedView& a, const ResolvedView& b) {
     return a.level == b.level &&
@@ -12,19 +16,44 @@ bool sameVoxels(const ResolvedView& a, const ResolvedView& b) {
            });
 }
 
-}  // namespace
-
-void Pane::cancel() {
-    if (running_) *std::exchange(running_, nullptr) = true;
+double stepsOf(const ResolvedView& view, const std::array<int, 2>& size) {
+    return view.stepsPerPixel() * size[0] * size[1];
 }
 
-void Pane::accept(RevisionPtr revision) {
-    // Any other frame is let finish, or a steady stream of views would never show one.
-    if (runningRefinement_ || (current_ && current_->view->volume->id != revision->view->volume->id))
-        cancel();
-    if (!fallback_ && !(current_ && sameVoxels(*current_->view, *revision->view))) fallback_ = current_;
+}  // namespace
+
+Json ViewChange::appliedTo(const Json& document) const {
+    return patchedView(replace ? Json::object() : document, patch);
+}
+
+void Pane::cancel() {
+    if (running_) *std::exchange(running_, std::nullopt)->cancelled = true;
+}
+
+// Most frames are, or a steady stream of views would never show one.
+bool Pane::worthFinishing(const Job& job) const {
+    const ResolvedView& drawn = *job.revision->view;
+    const ResolvedView& wanted = *current_->view;
+    const auto stillShown = [&](const ResolvedLayer& layer) {
+        return std::ranges::any_of(wanted.layers,
+                                   [&](const auto& other) { return other.volume->id == layer.volume->id; });
+    };
+    const bool muchCheaper = 4 * stepsOf(wanted, planner_.quickSize()) < stepsOf(drawn, job.plan.spec.size);
+    return !job.plan.isRefinement && !muchCheaper && std::ranges::all_of(drawn.layers, stillShown);
+}
+
+void Pane::accept(const ViewChange& change, RevisionPtr revision) {
+    if (!current_ || !sameVoxels(*current_->view, *revision->view)) {
+        if (trials_.size() == kMostTrials) trials_.pop_front();
+        trials_.push_back({revision->id, current_});
+    } else if (!trials_.empty()) {
+        Trial& trial = trials_.back();
+        if (!trial.without) trial.without = trial.before ? trial.before->document : Json::object();
+        trial.without = change.appliedTo(*trial.without);
+    }
     current_ = std::move(revision);
     planner_.viewChanged(current_->view->settings);
+    if (running_ && !worthFinishing(*running_)) cancel();
 }
 
 std::optional<FramePlanner::Time> Pane::dueAt() const {
@@ -32,32 +61,30 @@ std::optional<FramePlanner::Time> Pane::dueAt() const {
 }
 
 Pane::Job Pane::start() {
-    running_ = std::make_shared<std::atomic<bool>>(false);
-    const FramePlanner::Plan plan = planner_.take();
-    runningRefinement_ = plan.isRefinement;
-    return {current_, plan, running_};
+    running_ = Job{current_, planner_.take(), std::make_shared<std::atomic<bool>>(false)};
+    return *running_;
 }
 
-void Pane::succeeded(const Job& job, double milliseconds, FramePlanner::Time now) {
-    running_ = nullptr;
+void Pane::succeeded(double milliseconds, FramePlanner::Time now) {
+    const Job job = *std::exchange(running_, std::nullopt);
     planner_.finished(job.plan, milliseconds, now);
     lastFinal_ = job.plan.isFinal ? job.revision : nullptr;
-    if (sameVoxels(*job.revision->view, *current_->view)) fallback_.reset();
+    if (sameVoxels(*job.revision->view, *current_->view)) trials_.clear();
 }
 
-Json Pane::failed(const Job& job) {
-    running_ = nullptr;
-    const bool stillWanted = sameVoxels(*job.revision->view, *current_->view);
-    if (!stillWanted || (!fallback_ && job.revision != current_)) return job.revision->id;
+Pane::Failure Pane::failed() {
+    const Job job = *std::exchange(running_, std::nullopt);
+    if (job.revision == current_) planner_.giveUp();
+    if (trials_.empty() || !sameVoxels(*job.revision->view, *current_->view)) return {job.revision->id};
 
-    // The newest view, which someone is waiting for, would fail in the same way.
-    Json id = current_->id;
+    Trial trial = std::move(trials_.back());
+    trials_.pop_back();
+    Failure failure{std::move(trial.id)};
+    if (trial.without) failure.replay = ViewChange{current_->id, std::move(*trial.without), true};
+    current_ = std::move(trial.before);
     planner_.giveUp();
-    if (fallback_) {
-        current_ = *std::exchange(fallback_, std::nullopt);
-        if (current_ && current_ != lastFinal_) planner_.viewChanged(current_->view->settings);
-    }
-    return id;
+    if (current_ && current_ != lastFinal_) planner_.viewChanged(current_->view->settings);
+    return failure;
 }
 
 }  // namespace voxcast

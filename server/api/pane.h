@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include <nlohmann/json.hpp>
 
 #include "api/frame_planner.h"
@@ -7,6 +9,15 @@
 #include "api/volume_service.h"
 
 namespace voxcast {
+
+/// What a view message asks for.
+struct ViewChange {
+    Json id;
+    Json patch;
+    bool replace = false;
+
+    [[nodiscard]] Json appliedTo(const Json& document) const;
+};
 
 /// A pane's view as one message left it.
 struct Revision {
@@ -27,37 +38,56 @@ public:
         CancelFlag cancelled;
     };
 
+    struct Failure {
+        /// Of the message at fault.
+        Json id;
+        /// The changes that came after that message, as one, to be made again.
+        std::optional<ViewChange> replay;
+    };
+
     explicit Pane(double quickPixels) : planner_(quickPixels) {}
     Pane(const Pane&) = delete;
     Pane& operator=(const Pane&) = delete;
     ~Pane() { cancel(); }
 
-    /// Null until a view has been accepted.
-    [[nodiscard]] const RevisionPtr& current() const { return current_; }
-    [[nodiscard]] bool busy() const { return running_ != nullptr; }
+    /// {} until a view has been accepted.
+    [[nodiscard]] Json document() const { return current_ ? current_->document : Json::object(); }
+    [[nodiscard]] bool busy() const { return running_.has_value(); }
     /// Whether the job is the one under way, and so was not given up.
-    [[nodiscard]] bool awaits(const Job& job) const { return job.cancelled == running_; }
+    [[nodiscard]] bool awaits(const Job& job) const {
+        return running_ && running_->cancelled == job.cancelled;
+    }
 
-    void accept(RevisionPtr revision);
+    /// `revision` is what `change` made of document().
+    void accept(const ViewChange& change, RevisionPtr revision);
 
     /// When start() should next be called; empty while busy or at rest.
     [[nodiscard]] std::optional<FramePlanner::Time> dueAt() const;
     Job start();
-    void succeeded(const Job& job, double milliseconds, FramePlanner::Time now);
-    /// Where the job's voxels could not be loaded, goes back to the view before the one that named
-    /// them: a refused patch changes nothing. Returns the id that the error is for.
-    Json failed(const Job& job);
+    void succeeded(double milliseconds, FramePlanner::Time now);
+    /// Where the job's voxels have never been drawn, takes back the message that named them: a refused
+    /// patch changes nothing.
+    Failure failed();
 
 private:
+    /// A message that named other voxels, which may yet fail to load.
+    struct Trial {
+        Json id;
+        /// Null if it was the pane's first.
+        RevisionPtr before;
+        /// What the view would be without it, once later messages have come.
+        std::optional<Json> without;
+    };
+
     void cancel();
+    [[nodiscard]] bool worthFinishing(const Job& job) const;
 
     FramePlanner planner_;
     RevisionPtr current_;
-    /// Set while the current view's voxels have yet to be seen; it holds null if no view came before.
-    std::optional<RevisionPtr> fallback_;
+    /// The last is for the current voxels.
+    std::deque<Trial> trials_;
     RevisionPtr lastFinal_;
-    CancelFlag running_;
-    bool runningRefinement_ = false;
+    std::optional<Job> running_;
 };
 
 }  // namespace voxcast

@@ -1,5 +1,6 @@
 #include "api/routes.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -84,7 +85,12 @@ void describe(const Services& services, const net::Request& request, const net::
 
 void probe(const Services& services, const net::Request& request, const net::Respond& respond) {
     std::string volume = requiredParameter(request, "volume");
-    const glm::dvec3 world = parsePoint(requiredParameter(request, "world"), "world");
+    std::string point = requiredParameter(request, "world");
+    // An exponent's plus sign arrives as a space, unless it was escaped.
+    for (std::size_t i = 1; i < point.size(); ++i) {
+        if (point[i] == ' ' && (point[i - 1] == 'e' || point[i - 1] == 'E')) point[i] = '+';
+    }
+    const glm::dvec3 world = parsePoint(point, "world");
     const std::string timeText = request.parameter("time").value_or("0");
     const std::optional<int> time = parseNumber<int>(timeText);
     if (!time) fail(ErrorKind::BadRequest, "time: expected a whole number, got '{}'", timeText);
@@ -103,9 +109,9 @@ std::shared_ptr<Account> accountOf(const net::Request& request) {
 void render(const Services& services, const net::Request& request, const net::Respond& respond) {
     const Json document = request.body.empty() ? Json::object() : parseJson(request.body, "the body");
     const auto draw = [&renderer = services.renderer, account = accountOf(request),
-                       respond](Result<ResolvedViewPtr> view) {
+                       abandoned = request.abandoned, respond](Result<ResolvedViewPtr> view) {
         if (!view.ok()) return respond(errorResponse(view.error()));
-        renderer.render({view.value(), FrameSpec::of(view.value()->settings), account},
+        renderer.render({view.value(), FrameSpec::of(view.value()->settings), account, abandoned},
                         answerWith<Frame>(respond, [](Frame& frame) {
                             return okResponse(fmt::format("image/{}", nameOf(frame.spec.format)),
                                               std::move(frame.image));
@@ -138,7 +144,9 @@ glm::dvec3 parsePoint(std::string_view text, std::string_view name) {
     const std::vector<std::string> parts = net::splitList(text, ',');
     glm::dvec3 point;
     for (int axis = 0; axis < 3; ++axis) {
-        const auto number = parts.size() == 3 ? parseNumber<double>(parts[axis]) : std::nullopt;
+        const auto number = parts.size() == 3 && std::ranges::count(text, ',') == 2
+                                ? parseNumber<double>(parts[axis])
+                                : std::nullopt;
         if (!number || !std::isfinite(*number)) {
             fail(ErrorKind::BadRequest, "{}: expected three numbers X,Y,Z, got '{}'", name, text);
         }

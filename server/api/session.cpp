@@ -104,20 +104,25 @@ private:
             fail(ErrorKind::Limit, "pane: the limit is {} panes a connection; close one first", kMaxPanes);
         }
         const auto replace = message.member("replace");
-        const RevisionPtr before = replace && replace->boolean() ? nullptr : revisionOf(name);
-        const auto revision = std::make_shared<Revision>(Revision{
-            id, patchedView(before ? before->document : Json::object(), message.required("view").json())});
+        changeView(name, {id, message.required("view").json(), replace && replace->boolean()});
+    }
+
+    void changeView(const std::string& name, ViewChange change) {
+        const auto revision =
+            std::make_shared<Revision>(Revision{change.id, change.appliedTo(documentOf(name))});
         // Patches could otherwise grow it without end.
         if (const auto viewer = revision->document.find("viewer");
             viewer != revision->document.end() && toText(*viewer).size() > net::kMaxMessageBytes) {
             fail(ErrorKind::Limit, "viewer: passes the limit of {} bytes", net::kMaxMessageBytes);
         }
-        resolveThen(revision->document, id, [this, name, revision](ResolvedViewPtr view) {
-            revision->view = std::move(view);
-            const double quickPixels = renderer_.info().backend == "cpu" ? 512 * 512 : 8192 * 8192;
-            panes_.try_emplace(name, quickPixels).first->second.accept(revision);
-            startDueFrames();
-        });
+        resolveThen(revision->document, revision->id,
+                    [this, name, change = std::move(change), revision](ResolvedViewPtr view) {
+                        revision->view = std::move(view);
+                        const double quickPixels =
+                            renderer_.info().backend == "cpu" ? 512 * 512 : 8192 * 8192;
+                        panes_.try_emplace(name, quickPixels).first->second.accept(change, revision);
+                        startDueFrames();
+                    });
     }
 
     void onAck(const Field& message) {
@@ -132,8 +137,7 @@ private:
         if (pendingGets_ == kMaxPendingGets) {
             fail(ErrorKind::Limit, "the limit is {} unanswered gets a connection", kMaxPendingGets);
         }
-        const RevisionPtr revision = revisionOf(name);
-        const Json document = revision ? revision->document : Json::object();
+        const Json document = documentOf(name);
         const Json viewer = document.value("viewer", Json());
         resolveThen(document, id, [this, id, name, viewer](ResolvedViewPtr view) {
             ++pendingGets_;
@@ -155,23 +159,29 @@ private:
         startDueFrames();
     }
 
-    [[nodiscard]] RevisionPtr revisionOf(const std::string& name) const {
+    [[nodiscard]] Json documentOf(const std::string& name) const {
         const auto pane = panes_.find(name);
-        return pane == panes_.end() ? nullptr : pane->second.current();
+        return pane == panes_.end() ? Json::object() : pane->second.document();
     }
 
     /// Where a volume must be opened first, later messages wait: they build on whether this one is taken.
     void resolveThen(const Json& document, const Json& id, std::function<void(ResolvedViewPtr)> then) {
         View view = parseView(document, defaultVolume_);
         if (ResolvedViewPtr resolved = volumes_.resolveNow(view)) return then(std::move(resolved));
-        socket_.setPaused(true);
+        setResolving(true);
         volumes_.resolve(std::move(view),
                          onThisThread<Result<ResolvedViewPtr>>(
                              [this, id, then = std::move(then)](Result<ResolvedViewPtr> resolved) {
-                                 socket_.setPaused(false);
-                                 if (!resolved.ok()) return sendError(id, resolved.error());
-                                 then(resolved.value());
+                                 setResolving(false);
+                                 resolved.ok() ? then(resolved.value()) : sendError(id, resolved.error());
+                                 for (const auto& handleFailure : std::exchange(deferredFailures_, {}))
+                                     handleFailure();
                              }));
+    }
+
+    void setResolving(bool resolving) {
+        resolving_ = resolving;
+        socket_.setPaused(resolving);
     }
 
     /// Panes take turns, so that one that never rests cannot use all the room on the link.
@@ -207,30 +217,49 @@ private:
         };
         renderer_.render({job.revision->view, job.plan.spec, account_, job.cancelled, progress},
                          onThisThread<Result<Frame>>([this, name, job](Result<Frame> frame) {
-                             onFrame(name, job, std::move(frame));
+                             frame.ok() ? onFrame(name, job, std::move(frame.value()))
+                                        : onFailure(name, job, frame.error());
                          }));
     }
 
-    void onFrame(const std::string& name, const Pane::Job& job, Result<Frame> result) {
+    Pane* paneAwaiting(const std::string& name, const Pane::Job& job) {
         const auto pane = panes_.find(name);
-        if (pane == panes_.end() || !pane->second.awaits(job)) return;
-        if (result.ok()) {
-            Frame& frame = result.value();
-            pane->second.succeeded(job, frame.renderMs + frame.encodeMs, socket_.now());
-            const Json header = {{"type", "frame"},
-                                 {"frame", link_.sent(frame.image.size(), socket_.now())},
-                                 {"id", job.revision->id},
-                                 {"pane", name},
-                                 {"width", frame.spec.size[0]},
-                                 {"height", frame.spec.size[1]},
-                                 {"format", nameOf(frame.spec.format)},
-                                 {"final", job.plan.isFinal},
-                                 {"level", frame.level},
-                                 {"renderMs", frame.renderMs},
-                                 {"encodeMs", frame.encodeMs}};
-            socket_.sendBinary(framed(header), std::move(frame.image));
-        } else {
-            sendError(pane->second.failed(job), result.error());
+        return pane != panes_.end() && pane->second.awaits(job) ? &pane->second : nullptr;
+    }
+
+    void onFrame(const std::string& name, const Pane::Job& job, Frame frame) {
+        Pane* pane = paneAwaiting(name, job);
+        if (!pane) return;
+        pane->succeeded(frame.renderMs + frame.encodeMs, socket_.now());
+        const Json header = {{"type", "frame"},
+                             {"frame", link_.sent(frame.image.size(), socket_.now())},
+                             {"id", job.revision->id},
+                             {"pane", name},
+                             {"width", frame.spec.size[0]},
+                             {"height", frame.spec.size[1]},
+                             {"format", nameOf(frame.spec.format)},
+                             {"final", job.plan.isFinal},
+                             {"level", frame.level},
+                             {"renderMs", frame.renderMs},
+                             {"encodeMs", frame.encodeMs}};
+        socket_.sendBinary(framed(header), std::move(frame.image));
+        startDueFrames();
+    }
+
+    void onFailure(const std::string& name, const Pane::Job& job, const Error& error) {
+        // The message that is being resolved builds on the view that this may take back.
+        if (resolving_) {
+            deferredFailures_.emplace_back([this, name, job, error] { onFailure(name, job, error); });
+            return;
+        }
+        Pane* pane = paneAwaiting(name, job);
+        if (!pane) return;
+        const Pane::Failure failure = pane->failed();
+        sendError(failure.id, error);
+        try {
+            if (failure.replay) changeView(name, *failure.replay);
+        } catch (const Error& refusal) {
+            sendError(failure.replay->id, refusal);
         }
         startDueFrames();
     }
@@ -262,6 +291,8 @@ private:
     LinkWindow link_;
     std::map<std::string, Pane> panes_;
     std::string lastStarted_;
+    bool resolving_ = false;
+    std::vector<std::function<void()>> deferredFailures_;
     int pendingGets_ = 0;
     bool closed_ = false;
 };

@@ -105,7 +105,7 @@ void runBench(const BenchOptions& options) {
     if (options.url.empty()) {
         token = randomToken();
         view["volume"] = openLocalVolume(options.path, options.raw)->id;
-        service.emplace(ServeOptions{.paths = {options.path},
+        service.emplace(ServeOptions{.paths = {options.path, options.view.rootFor(options.path)},
                                      .port = 0,
                                      .token = token,
                                      .backend = options.backend,
@@ -114,9 +114,7 @@ void runBench(const BenchOptions& options) {
         view["volume"] = options.path;
     }
     const net::Url url = net::parseUrl(service ? service->url() : options.url);
-    for (const auto& [name, value] : url.fragment) {
-        if (name == "token" && token.empty()) token = value;
-    }
+    if (!url.token.empty()) token = url.token;
 
     std::vector<std::future<std::unique_ptr<BenchClient>>> connecting;
     connecting.reserve(options.clients);

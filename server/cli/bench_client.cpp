@@ -1,5 +1,6 @@
 #include "cli/bench_client.h"
 
+#include "net/http.h"
 #include "render/error.h"
 #include "render/stopwatch.h"
 

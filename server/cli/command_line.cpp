@@ -39,6 +39,11 @@ void addChoice(CLI::App& command, const std::string& name, const char* names, En
     addParsed(command, name, names, value, parse, help);
 }
 
+/// An unset shell variable must not pass for an option that was left out.
+std::string refuseEmpty(const std::string& value) {
+    return value.empty() ? "must not be empty" : "";
+}
+
 void addBackendOptions(CLI::App& command, BackendOptions& options) {
     addChoice(command, "--backend", "auto|cuda|cpu", options.backend, "What renders; only auto falls back");
     command.add_option("--device", options.device, "The CUDA device's number")->check(CLI::Range(0, 1023));
@@ -63,15 +68,21 @@ void addRawOptions(CLI::App& command, RawOptions& options) {
 }
 
 void addViewOptions(CLI::App& command, ViewSource& view) {
-    command.add_option("--view", view.file, "A view document")->type_name("FILE");
-    command.add_option("--preset", view.preset, "A preset, such as classic")->type_name("NAME");
+    command.add_option("--view", view.file, "A view document")->check(refuseEmpty)->type_name("FILE");
+    command.add_option("--preset", view.preset, "A preset, such as classic")
+        ->check(refuseEmpty)
+        ->type_name("NAME");
+    command.add_option("--root", view.root, "Where the view's other volumes are (PATH's folder)")
+        ->type_name("DIR");
 }
 
 CLI::App* addServe(CLI::App& app, ServeOptions& options) {
     CLI::App& command = *app.add_subcommand("serve", "Serve volumes to browsers and scripts");
     command.add_option("PATH", options.paths, "Files and folders; with none, generated volumes")
         ->type_name("");
-    command.add_option("--host", options.host, "The address to listen on")->capture_default_str();
+    command.add_option("--host", options.host, "The address to listen on")
+        ->check(refuseEmpty)
+        ->capture_default_str();
     command.add_option("--port", options.port, "0 picks a free one")
         ->check(CLI::Range(0, 65535))
         ->capture_default_str();
@@ -112,8 +123,7 @@ CLI::App* addRender(CLI::App& app, RenderOptions& options) {
     addParsed(command, "-o,--output", "OUT", options.output, parseOutput, "A .png, .jpg or .ppm file")
         ->required();
     addViewOptions(command, options.view);
-    command.add_option("--root", options.root, "Where the view's other volumes are (PATH's folder)")
-        ->type_name("DIR");
+
     addBackendOptions(command, options.backend);
     addMemoryOption(command, options.backend);
     addRawOptions(command, options.raw);
@@ -152,10 +162,14 @@ CLI::App* addDoctor(CLI::App& app, DoctorOptions& options) {
 
 /// Gives each of `command`'s options that `serve` has too, and that was not typed, its VOXCAST_ variable.
 void applyEnvironment(CLI::App& command, const CLI::App& serve) {
+    // A typed choice about tokens also overrules the variables that would contradict it.
+    const bool typedNoAuth = serve.count("--no-auth") > 0;
+    const bool typedToken = serve.count("--token") + serve.count("--view-token") > 0;
     for (CLI::Option* option : command.get_options()) {
         if (option->get_lnames().empty() || option->count() > 0 || option == command.get_help_ptr()) continue;
         const std::string& name = option->get_lnames().front();
         if (!serve.get_option_no_throw("--" + name)) continue;
+        if ((typedNoAuth && name.ends_with("token")) || (typedToken && name == "no-auth")) continue;
         std::string variable = "VOXCAST_";
         for (const char letter : name)
             variable += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
@@ -174,7 +188,8 @@ void applyEnvironment(CLI::App& command, const CLI::App& serve) {
 
 void checkAccessOptions(const ServeOptions& options) {
     if (options.noAuth && !(options.token.empty() && options.viewToken.empty())) {
-        throw UsageError("--no-auth does not go with --token or --view-token");
+        throw UsageError(
+            "--no-auth does not go with --token or --view-token, nor VOXCAST_NO_AUTH with their variables");
     }
     if (!options.token.empty() && options.token == options.viewToken) {
         throw UsageError("--view-token must differ from --token");

@@ -33,12 +33,18 @@ struct InfoOptions {
 struct ViewSource {
     std::filesystem::path file;
     std::string preset;
+    std::filesystem::path root;
+
+    /// Where the ids of the view's other volumes lead.
+    [[nodiscard]] std::filesystem::path rootFor(const std::filesystem::path& volume) const {
+        return root.empty() ? std::filesystem::absolute(volume).parent_path() : root;
+    }
 };
 
 struct RenderOptions {
     std::filesystem::path path;
     std::filesystem::path output;
-    std::filesystem::path root;
+
     ViewSource view;
     BackendOptions backend;
     RawOptions raw;

@@ -42,10 +42,15 @@ std::string readFile(const std::filesystem::path& path) {
 }
 
 void writeFile(const std::filesystem::path& path, std::string_view contents) {
-    const std::string partial = fmt::format("{}.{}.partial", path.string(), getpid());
+    std::error_code unresolved;
+    std::filesystem::path target = std::filesystem::canonical(path, unresolved);
+    if (unresolved) target = path;
+    if (!unresolved && !std::filesystem::is_regular_file(target))
+        fail(ErrorKind::BadFile, "cannot write {}: it is not a regular file", path.string());
+    const std::string partial = fmt::format("{}.{}.partial", target.string(), getpid());
     File file(std::fopen(partial.c_str(), "wb"));
     if (file && std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size() &&
-        std::fclose(file.release()) == 0 && std::rename(partial.c_str(), path.c_str()) == 0) {
+        std::fclose(file.release()) == 0 && std::rename(partial.c_str(), target.c_str()) == 0) {
         return;
     }
     const std::string reason = std::strerror(errno);

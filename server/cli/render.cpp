@@ -12,9 +12,7 @@ namespace voxcast {
 void runRender(const RenderOptions& options) {
     const VolumePtr volume = openLocalVolume(options.path, options.raw);
     const View view = parseView(readView(options.view), volume->id);
-    Catalog others(
-        {options.root.empty() ? std::filesystem::absolute(options.path).parent_path() : options.root},
-        options.raw);
+    Catalog others({options.view.rootFor(options.path)}, options.raw);
     // PATH stands for the view's own volume, whatever id that had on the server it was saved from.
     const ResolvedViewPtr resolved = resolveWith(
         view, [&](const std::string& id) { return id == view.volume ? volume : others.open(id); });

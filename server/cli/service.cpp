@@ -26,7 +26,7 @@ std::string hostInUrl(const std::string& host) {
 Service::Service(const ServeOptions& options)
     : catalog_(options.paths, options.raw),
       server_(options.host, options.port),
-      access_({options.token, options.viewToken, options.allowedOrigins, server_.isLoopback()}),
+      access_({options.token, options.viewToken, options.allowedOrigins, options.host, server_.isLoopback()}),
       volumes_(catalog_),
       renderer_(options.backend),
       application_(access_, {volumes_, renderer_}),

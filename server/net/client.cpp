@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "net/beast.h"
+#include "net/http.h"
 
 namespace voxcast::net {
 
@@ -11,11 +12,12 @@ Url parseUrl(std::string_view text) {
         throw std::runtime_error("the URL must start with http:// or ws://");
     }
     text.remove_prefix(text.find("//") + 2);
-    Request fragment;
-    if (const std::size_t mark = text.find('#'); mark != std::string_view::npos) {
-        fragment.setTarget("?" + std::string(text.substr(mark + 1)));
-    }
-    text = text.substr(0, text.find_first_of("?#"));
+    const std::size_t pathEnd = std::min(text.find_first_of("?#"), text.size());
+    std::string parameters(text.substr(pathEnd));
+    std::ranges::replace(parameters, '#', '&');
+    Request parsed;
+    parsed.setTarget(parameters.starts_with('?') ? parameters : "?" + parameters);
+    text = text.substr(0, pathEnd);
 
     const std::string_view authority = text.substr(0, text.find('/'));
     const std::size_t colon = authority.rfind(':');
@@ -23,8 +25,8 @@ Url parseUrl(std::string_view text) {
     Url url{.host = std::string(hasPort ? authority.substr(0, colon) : authority),
             .port = std::string(hasPort ? authority.substr(colon + 1) : "80"),
             .path = std::string(text.substr(authority.size())),
-            .fragment = std::move(fragment.query)};
-    if (url.path.ends_with("/ws")) url.path.resize(url.path.size() - 2);
+            .token = parsed.parameter("token").value_or("")};
+    if (url.path.ends_with("/ws") || url.path.ends_with("/index.html")) url.path.resize(url.path.rfind('/'));
     if (!url.path.ends_with('/')) url.path += '/';
     return url;
 }
@@ -41,7 +43,7 @@ Client::Client(const Url& server, const std::string& route, const std::string& t
     const std::string authority = server.host + ":" + server.port;
     const std::string host =
         server.host.starts_with('[') ? server.host.substr(1, server.host.size() - 2) : server.host;
-    websocket::response_type response;
+
     beast::error_code error;
     const auto addresses = Tcp::resolver(state_->context).resolve(host, server.port, error);
     if (!error) asio::connect(stream.next_layer(), addresses, error);
@@ -52,12 +54,10 @@ Client::Client(const Url& server, const std::string& route, const std::string& t
     stream.set_option(websocket::stream_base::decorator([token](websocket::request_type& request) {
         if (!token.empty()) request.set(http::field::authorization, "Bearer " + token);
     }));
-    stream.handshake(response, authority, server.path + route, error);
+    stream.handshake(authority, server.path + route, error);
     if (error) {
-        throw std::runtime_error(
-            fmt::format("{} refused the WebSocket; it needs a valid --token unless it "
-                        "runs with --no-auth ({})",
-                        authority, error.message()));
+        throw std::runtime_error(fmt::format("{}{}ws refused the WebSocket: check the URL and --token ({})",
+                                             authority, server.path, error.message()));
     }
 }
 

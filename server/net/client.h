@@ -4,8 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include "net/http.h"
-
 namespace voxcast::net {
 
 struct Url {
@@ -13,8 +11,8 @@ struct Url {
     std::string port;
     /// Ends with a slash.
     std::string path;
-    /// What follows the #, such as the token.
-    Fields fragment;
+    /// From #token= or ?token=, if there is one.
+    std::string token;
 };
 
 /// For http:// and ws:// addresses. Throws std::runtime_error for any other.

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <any>
+#include <atomic>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,6 +25,8 @@ struct Request {
     std::string body;
     /// The application's own, shared by all the requests of one connection. Empty at first.
     std::any* connectionState = nullptr;
+    /// Set when the client leaves before its answer.
+    std::shared_ptr<std::atomic<bool>> abandoned;
 
     [[nodiscard]] std::optional<std::string> header(std::string_view name) const;
     [[nodiscard]] std::optional<std::string> parameter(std::string_view name) const;

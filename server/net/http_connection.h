@@ -87,9 +87,27 @@ private:
                 pending.arrived.notify();
             });
         };
+        const auto abandoned = request.abandoned = std::make_shared<std::atomic<bool>>(false);
         application_.handle(std::move(request), std::move(respond));
+        const auto waiting = std::make_shared<Tcp::socket*>(&stream_.socket());
+        watchForDeparture(waiting, abandoned);
         while (!pending.response) co_await pending.arrived.wait();
+        stream_.socket().cancel();
         co_return std::move(*pending.response);
+    }
+
+    /// Watches for as long as `waiting` lives. Where another request follows at once, nothing can be told.
+    static void watchForDeparture(const std::shared_ptr<Tcp::socket*>& waiting,
+                                  std::shared_ptr<std::atomic<bool>> abandoned) {
+        (*waiting)->async_wait(
+            Tcp::socket::wait_read, [weak = std::weak_ptr(waiting), abandoned](beast::error_code error) {
+                const auto socket = weak.lock();
+                if (error || !socket) return;
+                char next = 0;
+                const ssize_t peeked = ::recv((*socket)->native_handle(), &next, 1, MSG_PEEK | MSG_DONTWAIT);
+                if (peeked < 0 && errno == EAGAIN) return watchForDeparture(socket, abandoned);
+                if (peeked <= 0) *abandoned = true;
+            });
     }
 
     awaitable<bool> refuse(const Request& request, beast::error_code error) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <netinet/tcp.h>
+
 #include <deque>
 
 #include "net/server.h"
@@ -14,12 +16,18 @@ public:
     explicit WebSocketConnection(Tcp::socket socket)
         : stream_(std::move(socket)),
           timer_(stream_.get_executor()),
+          pingTimer_(stream_.get_executor()),
           mayRead_(stream_.get_executor()),
           mayWrite_(stream_.get_executor()) {
-        // A ping goes after half the idle time, well inside the minute at which proxies give up.
         stream_.set_option(websocket::stream_base::timeout{.handshake_timeout = std::chrono::seconds(30),
-                                                           .idle_timeout = std::chrono::seconds(50),
-                                                           .keep_alive_pings = true});
+                                                           .idle_timeout = websocket::stream_base::none()});
+        // TCP finds the dead peers. Waiting for pongs would also drop scripts that sleep, and links that
+        // are busy with a large frame.
+        const unsigned milliseconds = std::chrono::milliseconds(kPeerTimeout).count();
+        if (setsockopt(stream_.next_layer().native_handle(), IPPROTO_TCP, TCP_USER_TIMEOUT, &milliseconds,
+                       sizeof(milliseconds)) != 0) {
+            throw std::system_error(errno, std::generic_category(), "setting TCP_USER_TIMEOUT");
+        }
         stream_.auto_fragment(false);
         // The limit is applied in readMessages, where the client can be told.
         stream_.read_message_max(0);
@@ -36,6 +44,7 @@ public:
 
         handler_ = application.openSocket(request, *this);
         asio::co_spawn(stream_.get_executor(), writeMessages(shared_from_this()), asio::detached);
+        asio::co_spawn(stream_.get_executor(), sendPings(shared_from_this()), asio::detached);
         std::exception_ptr failure;
         try {
             co_await readMessages();
@@ -77,6 +86,11 @@ public:
 private:
     /// Past this much unsent, the client's messages wait, so one that never reads cannot pile up answers.
     static constexpr std::size_t kMaxBacklogBytes = 8 << 20;
+
+    /// Well inside the minute at which proxies give up on a quiet connection.
+    static constexpr std::chrono::seconds kPingInterval{25};
+    /// How long a peer may leave what was sent, a ping too, unacknowledged or without room.
+    static constexpr std::chrono::seconds kPeerTimeout{60};
 
     struct Message {
         std::string head;
@@ -124,6 +138,17 @@ private:
         }
     }
 
+    static awaitable<void> sendPings(std::shared_ptr<WebSocketConnection> self) {
+        const websocket::ping_data nothing;
+        beast::error_code error;
+        while (!error && !self->closed_) {
+            self->pingTimer_.expires_after(kPingInterval);
+            co_await self->pingTimer_.async_wait(asio::redirect_error(use_awaitable, error));
+            if (!error)
+                co_await self->stream_.async_ping(nothing, asio::redirect_error(use_awaitable, error));
+        }
+    }
+
     void enqueue(Message message) {
         backlogBytes_ += message.head.size() + message.body.size();
         outbox_.push_back(std::move(message));
@@ -134,12 +159,14 @@ private:
         closed_ = true;
         beast::close_socket(stream_.next_layer());
         timer_.cancel();
+        pingTimer_.cancel();
         mayRead_.notify();
         mayWrite_.notify();
     }
 
     websocket::stream<Tcp::socket> stream_;
     asio::steady_timer timer_;
+    asio::steady_timer pingTimer_;
     Wakeup mayRead_;
     Wakeup mayWrite_;
     std::shared_ptr<SocketHandler> handler_;

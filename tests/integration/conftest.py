@@ -15,7 +15,6 @@ def cli():
             [BINARY, *map(str, arguments)],
             capture_output=True,
             text=True,
-            errors="replace",
             timeout=5 * PATIENCE,
             env=environment(**variables),
         )
@@ -58,6 +57,8 @@ def data(tmp_path_factory):
         "kinds: list domain domain domain\n",
     )
     (folder / "garbage.nrrd").write_bytes(b"NRRD0004\nsizes: what\n\n")
+    (folder / "wide.json").write_text("{}", encoding="utf-16")
+    (folder / "curly.json").write_text("{“size”: [8, 8]}", encoding="utf-8")
     # Its header is sound, so the fault shows only once its voxels are read.
     noise = np.random.default_rng(1).bytes(32**3)
     (folder / "cut.nrrd").write_bytes(

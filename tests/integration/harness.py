@@ -20,6 +20,8 @@ BINARY = os.environ.get("VOXCAST_BINARY", str(ROOT / "build/voxcast"))
 TOKEN = "owner-secret"
 # Only against a hang; no test depends on how long something takes.
 PATIENCE = 60
+# A view of blobs.nrrd that takes many minutes, even on a GPU.
+ENDLESS = {"size": [6000, 6000], "samples": 64, "step": 0.001, "skipEmptySpace": False, "adaptive": False}
 
 
 def environment(**extra):

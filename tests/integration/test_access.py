@@ -121,7 +121,14 @@ def test_an_allowed_origin_gets_cors_and_framing(server, start):
 def test_the_origin_of_a_proxy_is_its_own(server):
     origin = "https://lab.example"
     assert server.get("api/volumes", Origin=origin, Host="lab.example").status == 200
+    assert server.get("api/volumes", Origin=origin, Host="lab.example:443").status == 200
+    assert server.get("api/volumes", Origin="http://lab.example", Host="lab.example:443").status == 403
     assert server.get("api/volumes", Origin=origin, X_Forwarded_Host="lab.example").status == 200
+
+
+def test_without_a_token_the_name_that_the_server_listens_on_is_trusted(start):
+    # A spelling of 127.0.0.1 that the rule for addresses does not know.
+    assert start("--no-auth", "--host", "127.1").get("healthz", Host="127.1").status == 200
 
 
 def test_without_a_token_the_host_must_be_this_machine(start):

@@ -1,6 +1,7 @@
 """The commands."""
 
 import json
+import re
 import subprocess
 
 import numpy as np
@@ -81,6 +82,13 @@ def test_the_gpu_and_the_cpu_agree_on_real_scans(gpu, corpus, render, name):
     assert on_cpu.mean() > 3 and psnr(on_gpu, on_cpu) >= 40
 
 
+def test_render_writes_through_a_link(render, data, tmp_path):
+    (tmp_path / "target.png").touch()
+    (tmp_path / "link.png").symlink_to("target.png")
+    render(data / "blobs.nrrd", {"size": [8, 4]}, name="link.png")
+    assert decode((tmp_path / "target.png").read_bytes()).shape == (4, 8, 3)
+
+
 def test_info_prints_a_table(cli, data):
     result = cli("info", data / "sub dir/séries.nrrd", "--probe", "14,23,34", "--probe=-5,0,0")
     rows = [" ".join(line.split()) for line in result.stdout.splitlines()]
@@ -94,7 +102,7 @@ def test_info_prints_a_table(cli, data):
         (["paint"], 2, "paint"),
         (["serve", "--port", "70000"], 2, "--port"),
         (["serve", "--memory", "lots"], 2, "--memory"),
-        (["serve", "--backend", "metal"], 2, "auto|cuda|cpu"),
+        (["serve", "--backend", "metal"], 2, "expected auto.cuda.cpu"),
         (["serve", "--no-auth", "--token", "a"], 2, "--no-auth"),
         (["serve", "--token", ""], 2, "--token"),
         (["serve", "--token", "a", "--view-token", "a"], 2, "--view-token"),
@@ -104,9 +112,9 @@ def test_info_prints_a_table(cli, data):
         (["render", "{data}/blobs.nrrd"], 2, "--output"),
         (["render", "{data}/blobs.nrrd", "-o", "{out}.gif"], 2, ".png"),
         (["serve", "{data}/absent"], 1, "absent"),
-        (["serve", "--port=0", "--backend", "cuda"], 1, ""),
+        (["serve", "--port=0", "--backend", "cuda"], 1, "CUDA|NVIDIA|cudaErrorNoDevice"),
         (["serve", "--port=0", "--backend", "cpu", "--encoder", "nvjpeg"], 1, "--encoder nvjpeg"),
-        (["info", "{data}/two\nlines"], 1, "two\\x0alines"),
+        (["info", "{data}/two\nlines"], 1, r"two\\x0alines"),
         (["render", "{data}/cut.nrrd", "-o", "{out}.png"], 1, "cut.nrrd"),
         (["render", "{data}/blobs.nrrd", "-o", "{out}/no/folder.png"], 1, "folder.png"),
         (["render", "{data}/blobs.nrrd", "-o", "{out}.png", "--preset", "neon"], 1, "classic"),
@@ -121,6 +129,10 @@ def test_info_prints_a_table(cli, data):
             "not valid JSON",
         ),
         (["bench", "{data}/cut.nrrd"], 1, "cut.nrrd"),
+        (["render", "{data}/blobs.nrrd", "-o", "{out}.png", "--view", ""], 2, "--view"),
+        (["render", "{data}/blobs.nrrd", "-o", "{out}.png", "--view", "{data}/wide.json"], 1, "UTF-16"),
+        (["render", "{data}/blobs.nrrd", "-o", "{out}.png", "--view", "{data}/curly.json"], 1, "column 2"),
+        (["serve", "--host", ""], 2, "--host"),
     ],
 )
 def test_a_failure_is_one_line_that_names_the_cause(cli, data, tmp_path, arguments, status, cause):
@@ -128,7 +140,7 @@ def test_a_failure_is_one_line_that_names_the_cause(cli, data, tmp_path, argumen
     result = cli(*arguments, XDG_STATE_HOME=tmp_path, **NO_GPU)
     assert (result.returncode, result.stdout) == (status, "")
     (line,) = result.stderr.splitlines()
-    assert cause in line
+    assert re.search(cause, line)
     assert not list(tmp_path.glob("out*"))
 
 
@@ -162,6 +174,9 @@ def test_options_come_from_the_environment_unless_typed(start, cli):
     assert server.get("api/volumes", token="set", Origin="https://b.example").status == 200
     assert start(VOXCAST_NO_AUTH="true").get("api/volumes", token=None).status == 200
 
+    assert start("--no-auth", VOXCAST_TOKEN="set").get("api/volumes", token=None).status == 200
+    assert start("--token", "typed", VOXCAST_NO_AUTH="1").get("api/volumes", token=None).status == 401
+
     bad = cli("serve", VOXCAST_PORT="eighty")
     assert bad.returncode == 2 and "VOXCAST_PORT" in bad.stderr
     # It gets past the options, and as far as the path.
@@ -169,7 +184,7 @@ def test_options_come_from_the_environment_unless_typed(start, cli):
 
 
 def test_bench_counts_frames_that_clients_received(cli, server, data, tmp_path):
-    (tmp_path / "view.json").write_text('{"size": [64, 48]}')
+    (tmp_path / "view.json").write_text('{"size": [64, 48], "layers": [{}, {"volume": "mirrored.nrrd"}]}')
     common = ["--view", tmp_path / "view.json", "--clients", 3, "--seconds", 0.2, "--json"]
     for target in ([data / "blobs.nrrd"], ["blobs.nrrd", "--url", f"{server.url}#token={TOKEN}"]):
         report = json.loads(cli("bench", *target, *common, "--save", tmp_path / "last.jpg").stdout)

@@ -1,13 +1,14 @@
 """The HTTP routes."""
 
 import http.client
+import json
 import os
 import socket
 from urllib.parse import quote
 
 import numpy as np
 import pytest
-from harness import PATIENCE, TOKEN, blobs, decode, psnr, write_nrrd
+from harness import ENDLESS, PATIENCE, TOKEN, blobs, decode, psnr, write_nrrd
 
 SERIES = quote("sub dir/séries.nrrd")
 SMALL = {"size": [64, 48]}
@@ -50,6 +51,7 @@ def test_a_volume_is_described(server):
     "query, value",
     [
         ("world=14.9,23,34", 27),
+        ("world=1.4e+01,23,34", 27),
         ("world=14,23,34&time=1", 87),
         ("world=12,20,30", None),
         ("world=-1e3,20,30", None),
@@ -155,6 +157,17 @@ def test_a_connection_serves_many_requests(server):
     connection.close()
     assert len(ports) == 1
     assert lengths[0] == (lengths[2][1], 0)
+
+
+def test_a_render_is_given_up_when_its_client_leaves(server):
+    body = json.dumps(ENDLESS)
+    with socket.create_connection(("127.0.0.1", server.port), PATIENCE) as connection:
+        head = f"POST /api/render?volume=blobs.nrrd&token={TOKEN} HTTP/1.1\r\nContent-Length: {len(body)}"
+        connection.sendall(f"{head}\r\n\r\n{body}".encode())
+        assert server.render(SMALL).status == 200
+        # To the server this is leaving, but the answer can still be read.
+        connection.shutdown(socket.SHUT_WR)
+        assert b'"cancelled"' in connection.makefile("rb").read()
 
 
 def test_a_changed_file_is_drawn_afresh(start, tmp_path):

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from harness import TOKEN, decode, psnr
+from harness import ENDLESS, TOKEN, decode, psnr
 
 EXACT = {"size": [64, 48], "adaptive": False, "format": "png"}
 
@@ -204,16 +204,49 @@ def test_a_bad_message_gets_its_cause_and_changes_nothing(server, message, id, c
     assert socket.show({}, 6)["image"] == frame["image"]
 
 
-def test_patches_sent_together_skip_only_the_refused_one(server):
+@pytest.mark.parametrize("volume", ["absent", "cut.nrrd"])
+@pytest.mark.parametrize(
+    "before, after",
+    [
+        ([], []),
+        ([], [{"brightness": 0.5}, {"lighting": "none"}]),
+        ([{"layers": [{"volume": "mirrored.nrrd"}]}, {"layers": [{"volume": "channels.nrrd"}]}], []),
+        ([{"volume": "mirrored.nrrd"}], [{"brightness": 0.5}]),
+    ],
+)
+def test_of_patches_sent_together_only_the_refused_one_is_lost(server, volume, before, after):
     socket = server.connect()
-    patches = [EXACT, {"volume": "absent", "density": 9}, {"brightness": 0.5}]
+    kept = [{**EXACT, "size": [600, 500]}, *before, *after]
+    refused = {"layers": [{"volume": volume}], "density": 9}
+    patches = kept[: len(before) + 1] + [refused] + after
     for id, patch in enumerate(patches):
         socket.send("view", id=id, view=patch)
-    messages = [socket.receive()]
-    while messages[-1]["id"] != 2:
-        messages.append(socket.receive())
-    assert [message["id"] for message in messages if message["type"] == "error"] == [1]
-    assert same(messages[-1], server.picture({**EXACT, "brightness": 0.5}))
+
+    errors, frames = [], []
+    while not (errors and frames and frames[-1]["id"] == patches.index(kept[-1])):
+        message = socket.receive()
+        (errors if message["type"] == "error" else frames).append(message)
+    assert [error["id"] for error in errors] == [patches.index(refused)]
+    assert [frame["id"] for frame in frames] == sorted({frame["id"] for frame in frames})
+    expected = server.picture({name: value for patch in kept for name, value in patch.items()})
+    assert same(frames[-1], expected)
+    assert np.array_equal(server.picture(socket.get()), expected)
+
+
+def test_each_last_view_of_a_bad_file_gets_its_error(server):
+    socket = server.connect(f"volume=cut.nrrd&token={TOKEN}")
+    for id in range(20):
+        socket.send("view", id=id, view={**EXACT, **camera_at(id)})
+    while (error := socket.receive())["id"] != 19:
+        assert error["code"] == "bad_file"
+    assert error["code"] == "bad_file"
+    assert socket.show({**EXACT, "volume": "blobs.nrrd"})["final"]
+
+
+def test_a_cheap_view_does_not_wait_for_a_costly_one(server):
+    socket = server.connect()
+    socket.send("view", id=1, view=ENDLESS)
+    assert socket.show(EXACT, 2, replace=True)["frame"] == 1
 
 
 def test_loading_is_reported(start, data):

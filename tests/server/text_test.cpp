@@ -34,7 +34,8 @@ TEST(Text, UrlsAreTakenApart) {
     EXPECT_EQ(url.host, "[::1]");
     EXPECT_EQ(url.port, "81");
     EXPECT_EQ(url.path, "/user/x/");
-    EXPECT_EQ(url.fragment, (net::Fields{{"token", "s+"}}));
+    EXPECT_EQ(url.token, "s+");
+    EXPECT_EQ(net::parseUrl("http://localhost/index.html?token=t").token, "t");
     EXPECT_EQ(net::parseUrl("ws://localhost/ws").path, "/");
     EXPECT_EQ(net::parseUrl("http://localhost").port, "80");
     EXPECT_THROW(net::parseUrl("localhost:8080"), std::runtime_error);
@@ -55,7 +56,9 @@ TEST(Text, RawSizesNeedThreeWholeSides) {
         EXPECT_THROW(parseRawSize(bad), Error) << bad;
 }
 
-TEST(Text, LogLinesHoldNoControlCharacters) {
+TEST(Text, LogLinesAreUtf8WithoutControlCharacters) {
+    EXPECT_EQ(log::oneLine("\xff\xe2\x80 \xc2\x9b\xe2\x80\x9c\xed\xa0\x80\xe2"),
+              "\\xff\\xe2\\x80 \\xc2\\x9b\xe2\x80\x9c\\xed\\xa0\\x80\\xe2");
     EXPECT_EQ(log::oneLine("a\nb\x1b[2J\xc3\xa9"), "a\\x0ab\\x1b[2J\xc3\xa9");
 }
 
