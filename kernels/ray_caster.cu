@@ -8,6 +8,8 @@ namespace {
 // A warp covers 8 by 4 pixels, so its rays stay close in the texture cache and end together.
 constexpr int kTileWidth = 8;
 constexpr int kTileHeight = 16;
+// Left alone, the compiler spends registers until too few warps remain to hide the fetches.
+constexpr int kBlocksPerMultiprocessor = 8;
 
 struct HardwareSampler {
     static constexpr int kSamplesInFlight = 4;
@@ -22,7 +24,7 @@ struct HardwareSampler {
 };
 
 template <bool Lit, bool ManyLayers>
-__global__ void __launch_bounds__(kTileWidth* kTileHeight)
+__global__ void __launch_bounds__(kTileWidth* kTileHeight, kBlocksPerMultiprocessor)
     castRays(const __grid_constant__ Job job, std::uint8_t* output) {
     const glm::ivec2 inRect(blockIdx.x * kTileWidth + threadIdx.x, blockIdx.y * kTileHeight + threadIdx.y);
     if (inRect.x < job.rect.width && inRect.y < job.rect.height) {
