@@ -141,15 +141,20 @@ def test_of_a_thousand_views_at_once_few_are_drawn_and_the_last_is(server, adapt
 
 def test_a_client_that_never_acknowledges_stalls_only_itself(server):
     silent, other = server.connect(), server.connect()
+    unacknowledged = 0
+    while unacknowledged < 256 * 1024:
+        silent.send("view", id=0, view={**EXACT, "size": [640, 480]})
+        frame = silent.receive(ack=False)
+        unacknowledged += len(frame["image"])
+
     for id in range(1, 81):
         silent.send("view", id=id, view={**EXACT, **camera_at(id)})
         assert other.show({**EXACT, **camera_at(-id)}, id)["id"] == id
+    # No frame comes before this answer.
+    assert silent.get()["camera"]["position"] == camera_at(80)["camera"]["position"]
 
-    silent.send("get", id="end")
-    frames = list(iter(lambda: (message := silent.receive(ack=False))["type"] == "frame" and message, False))
-    assert 1 <= len(frames) <= 32 and frames[-1]["id"] < 80
     # One acknowledgement covers them all, and the view that was waiting is the newest.
-    silent.send("ack", frame=frames[-1]["frame"])
+    silent.send("ack", frame=frame["frame"])
     assert [frame["id"] for frame in silent.frames_until_final(80)] == [80]
 
 
