@@ -1,7 +1,5 @@
 #include "render/scene_loader.h"
 
-#include <algorithm>
-
 #include "render/log.h"
 #include "render/stopwatch.h"
 
@@ -23,6 +21,8 @@ struct SceneLoader::Request {
     Done<Scene> done;
     /// Whether it waits for a first time point that it will not draw.
     bool needsOnlySummary = false;
+    /// The texture that it was waiting to draw.
+    TextureLease arrived;
 };
 
 SceneLoader::SceneLoader(Backend& backend, ResourceCache& cache)
@@ -49,7 +49,8 @@ void SceneLoader::advance(const RequestPtr& request) {
         const bool summarised = first != firstSummaries_.end();
         const Region region = regionOf(layer, level, summarised ? layer.time : 0);
         const std::string key = textureKey(*layer.volume, region);
-        TextureLease texture = summarised ? cache_.find<ResidentTexture>(key) : nullptr;
+        TextureLease texture = std::move(request->arrived);
+        if (!texture && summarised) texture = cache_.find<ResidentTexture>(key);
         if (!texture) {
             request->needsOnlySummary = region.time != layer.time;
             std::vector<RequestPtr>& waiting = waiting_[key];
@@ -94,15 +95,12 @@ void SceneLoader::runLoad(const Volume& volume, const Region& region) {
     log::info("loaded '{}' (channel {}, time {}) in {:.0f} ms; {} resident", volume.id, region.channel,
               region.time, stopwatch.milliseconds(), describeBytes(cache_.usedBytes()));
 
-    // The lease lasts until those who draw the texture have their own, and no longer: the others may
-    // need its memory.
-    const auto others =
-        std::stable_partition(requests.begin(), requests.end(),
-                              [](const RequestPtr& request) { return !request->needsOnlySummary; });
-    const auto resume = [this](const RequestPtr& request) { advance(request); };
-    std::for_each(requests.begin(), others, resume);
+    // This thread gives up its lease before anyone goes on: their next load may need the memory.
+    for (const RequestPtr& request : requests) {
+        if (!request->needsOnlySummary) request->arrived = loaded.value();
+    }
     loaded.value().reset();
-    std::for_each(others, requests.end(), resume);
+    for (const RequestPtr& request : requests) advance(request);
 }
 
 void SceneLoader::reportProgress(const Volume& volume, const std::string& key, double fraction) {
