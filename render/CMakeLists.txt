@@ -13,7 +13,7 @@ voxcast_layer(render
   gl/draw_pixels.cpp gl/egl.cpp gl/objects.cpp)
 target_link_libraries(voxcast_render
   PUBLIC fmt::fmt glm::glm
-  PRIVATE voxcast_kernels Boost::headers PkgConfig::EPOXY PkgConfig::SPNG PkgConfig::TURBOJPEG
+  PRIVATE voxcast_kernels PkgConfig::EPOXY PkgConfig::SPNG PkgConfig::TURBOJPEG
           spdlog::spdlog TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(voxcast_render PRIVATE EGL_NO_X11)
 set_source_files_properties(cpu/cpu_backend.cpp cpu/cpu_texture.cpp resident_texture.cpp

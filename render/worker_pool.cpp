@@ -2,26 +2,38 @@
 
 #include <utility>
 
-#include <boost/asio/post.hpp>
-#include <boost/asio/thread_pool.hpp>
-
 namespace voxcast {
 
-struct WorkerPool::Threads : boost::asio::thread_pool {
-    using thread_pool::thread_pool;
-};
-
-WorkerPool::WorkerPool(unsigned threads) : threads_(std::make_unique<Threads>(threads)) {}
-
-WorkerPool::~WorkerPool() = default;
+WorkerPool::WorkerPool(unsigned threads) {
+    for (unsigned i = 0; i < threads; ++i) {
+        threads_.emplace_back([this](const std::stop_token& stopping) { run(stopping); });
+    }
+}
 
 void WorkerPool::post(std::function<void()> work) {
-    boost::asio::post(threads_->get_executor(), std::move(work));
+    {
+        const std::lock_guard lock(mutex_);
+        queue_.push_back(std::move(work));
+    }
+    posted_.notify_one();
 }
 
 void WorkerPool::stop() {
-    threads_->stop();
-    threads_->join();
+    // All are told before any is joined, or the others would go on taking work meanwhile.
+    for (std::jthread& thread : threads_) thread.request_stop();
+    threads_.clear();
+}
+
+void WorkerPool::run(const std::stop_token& stopping) {
+    while (true) {
+        std::unique_lock lock(mutex_);
+        posted_.wait(lock, stopping, [this] { return !queue_.empty(); });
+        if (stopping.stop_requested()) return;
+        const std::function<void()> work = std::exchange(queue_.front(), nullptr);
+        queue_.pop_front();
+        lock.unlock();
+        work();
+    }
 }
 
 }  // namespace voxcast

@@ -1,15 +1,19 @@
 #pragma once
 
+#include <condition_variable>
+#include <deque>
 #include <functional>
-#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
 
 namespace voxcast {
 
-/// Threads for work that blocks or takes long, in the order given.
+/// Threads for work that blocks or takes long, in the order given. oneTBB's threads must not block.
 class WorkerPool {
 public:
     explicit WorkerPool(unsigned threads);
-    ~WorkerPool();
+    ~WorkerPool() { stop(); }
 
     /// `work` must not throw.
     void post(std::function<void()> work);
@@ -18,8 +22,13 @@ public:
     void stop();
 
 private:
-    struct Threads;
-    std::unique_ptr<Threads> threads_;
+    void run(const std::stop_token& stopping);
+
+    /// Guards the queue.
+    std::mutex mutex_;
+    std::condition_variable_any posted_;
+    std::deque<std::function<void()>> queue_;
+    std::vector<std::jthread> threads_;
 };
 
 }  // namespace voxcast
