@@ -107,8 +107,9 @@ Camera resolveCamera(const CameraRequest& request, const VolumeHeader& volume,
 
     const CameraAxes axes = axesOf(orientation);
     camera.up = orientation.up;
-    camera.position = request.position.value_or(
-        camera.target - axes.forward * fittingDistance(camera, axes, corners, aspect));
+    camera.position = request.position
+                          ? *request.position
+                          : camera.target - axes.forward * fittingDistance(camera, axes, corners, aspect);
     return camera;
 }
 

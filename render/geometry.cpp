@@ -7,18 +7,6 @@
 #include <glm/geometric.hpp>
 
 namespace voxcast {
-namespace {
-
-std::optional<double> metresIn(std::string_view unit) {
-    constexpr std::pair<std::string_view, double> kUnits[] = {
-        {"km", 1e3}, {"m", 1}, {"cm", 1e-2}, {"mm", 1e-3}, {"um", 1e-6}, {"nm", 1e-9}, {"angstrom", 1e-10}};
-    for (const auto& [name, metres] : kUnits) {
-        if (name == unit) return metres;
-    }
-    return std::nullopt;
-}
-
-}  // namespace
 
 std::array<glm::dvec3, 8> cornersOf(const Level& grid) {
     std::array<glm::dvec3, 8> corners{};
@@ -52,10 +40,19 @@ double defaultOpacityDistance(const VolumeHeader& header) {
     return glm::length(extentOf(header.levels.front())) / 200;
 }
 
+std::optional<double> millimetresIn(std::string_view unit) {
+    constexpr std::pair<std::string_view, double> kUnits[] = {
+        {"km", 1e6}, {"m", 1e3}, {"cm", 10}, {"mm", 1}, {"um", 1e-3}, {"nm", 1e-6}, {"angstrom", 1e-7}};
+    for (const auto& [name, millimetres] : kUnits) {
+        if (name == unit) return millimetres;
+    }
+    return std::nullopt;
+}
+
 double unitRatio(std::string_view from, std::string_view to) {
-    const auto fromMetres = metresIn(from);
-    const auto toMetres = metresIn(to);
-    return fromMetres && toMetres ? *fromMetres / *toMetres : 1;
+    const auto fromLength = millimetresIn(from);
+    const auto toLength = millimetresIn(to);
+    return fromLength && toLength ? *fromLength / *toLength : 1;
 }
 
 }  // namespace voxcast

@@ -19,6 +19,9 @@ glm::dvec3 extentOf(const Level& grid);
 /// A 200th of the volume's diagonal.
 double defaultOpacityDistance(const VolumeHeader& header);
 
+/// The length of a unit as VolumeHeader spells it, if it is a known one.
+std::optional<double> millimetresIn(std::string_view unit);
+
 /// How many of unit `to` make one of `from`; 1 unless both are known.
 double unitRatio(std::string_view from, std::string_view to);
 

@@ -41,7 +41,6 @@ struct Interval {
 
     [[nodiscard]] double span() const { return high - low; }
     [[nodiscard]] double at(double fraction) const { return low + fraction * span(); }
-    [[nodiscard]] double fractionOf(double value) const { return (value - low) / span(); }
 };
 
 struct LookRequest {

@@ -15,10 +15,7 @@ constexpr int kDefaultLanes = 8;
 
 /// Without this the pool returns its memory to the driver at every synchronisation.
 void keepPoolWarm(int device) {
-    int hasPool = 0;
-    checkCuda(cudaDeviceGetAttribute(&hasPool, cudaDevAttrMemoryPoolsSupported, device),
-              "cudaDeviceGetAttribute");
-    if (!hasPool) return;
+    if (!hasMemoryPool(device)) return;
     cudaMemPool_t pool = nullptr;
     checkCuda(cudaDeviceGetDefaultMemPool(&pool, device), "cudaDeviceGetDefaultMemPool");
     std::uint64_t keptBytes = std::uint64_t{512} << 20U;

@@ -145,8 +145,7 @@ std::vector<Check> cudaChecksFor(const BackendOptions& options) {
     constexpr int kCudaMajor = CUDART_VERSION / 1000;
     const std::string faultyDevice =
         "The GPU computes wrongly. Look for Xid errors in dmesg and for ECC errors in 'nvidia-smi -q', "
-        "update "
-        "the driver, or choose another GPU with --device.";
+        "update the driver, or choose another GPU with --device.";
     std::vector<Check> checks{
         {"device", [number = options.device] { return checkDevice(number); },
          fmt::format(
@@ -163,8 +162,7 @@ std::vector<Check> cudaChecksFor(const BackendOptions& options) {
                           "Install libegl1 and libopengl0, and start the container with "
                           "NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics. If 10_nvidia.json is not in "
                           "/usr/share/glvnd/egl_vendor.d, set __EGL_VENDOR_LIBRARY_FILENAMES to its path. A "
-                          "MIG instance has "
-                          "no OpenGL: use --target device there.",
+                          "MIG instance has no OpenGL: use --target device there.",
                           "device"});
     }
     if (options.encoder != EncoderChoice::Turbojpeg) {

@@ -84,6 +84,13 @@ CudaSurfaceObject makeSurfaceObject(const CudaArray& array) {
     return surface;
 }
 
+bool hasMemoryPool(int device) {
+    int hasPool = 0;
+    checkCuda(cudaDeviceGetAttribute(&hasPool, cudaDevAttrMemoryPoolsSupported, device),
+              "cudaDeviceGetAttribute");
+    return hasPool != 0;
+}
+
 void synchronize(const CudaStream& stream) {
     checkCuda(cudaStreamSynchronize(stream.get()), "cudaStreamSynchronize");
 }
@@ -103,14 +110,10 @@ DeviceMemory::DeviceMemory(std::size_t bytes) : device_(currentDevice()) {
 
 DeviceMemory::DeviceMemory(std::size_t bytes, const CudaStream& stream, const CudaStream& releaseStream)
     : device_(currentDevice()) {
-    int hasPool = 0;
-    checkCuda(cudaDeviceGetAttribute(&hasPool, cudaDevAttrMemoryPoolsSupported, device_),
-              "cudaDeviceGetAttribute");
-    if (hasPool) {
+    if (hasMemoryPool(device_)) {
         checkCuda(cudaMallocAsync(&address_, bytes, stream.get()), "cudaMallocAsync");
         releaseStream_ = releaseStream.get();
     } else {
-        // Some virtual GPUs have none.
         checkCuda(cudaMalloc(&address_, bytes), "cudaMalloc");
     }
 }

@@ -32,6 +32,9 @@ CudaEvent makeEvent();
 CudaTextureObject makeTextureObject(const CudaArray& array, const cudaTextureDesc& description);
 CudaSurfaceObject makeSurfaceObject(const CudaArray& array);
 
+/// Some virtual GPUs have none.
+bool hasMemoryPool(int device);
+
 void synchronize(const CudaStream& stream);
 /// Only enqueues.
 void copyToDevice(void* device, const void* host, std::size_t bytes, const CudaStream& stream);

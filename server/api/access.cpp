@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "render/error.h"
+#include "render/text.h"
 
 namespace voxcast {
 namespace {
@@ -31,7 +32,7 @@ bool presents(const net::Request& request, const std::string& token) {
     if (token.empty()) return false;
     if (sameSecret(request.parameter("token").value_or(""), token)) return true;
     const auto authorization = net::splitList(request.header("authorization").value_or(""), ' ');
-    if (authorization.size() == 2 && net::lowerCase(authorization[0]) == "bearer" &&
+    if (authorization.size() == 2 && text::lower(authorization[0]) == "bearer" &&
         sameSecret(authorization[1], token)) {
         return true;
     }
@@ -46,7 +47,7 @@ std::string authorityOf(std::string_view text, std::string_view usualPort) {
     if (const std::size_t scheme = text.find("://"); scheme != std::string_view::npos)
         text.remove_prefix(scheme + 3);
     if (text.ends_with(usualPort)) text.remove_suffix(usualPort.size());
-    return net::lowerCase(text);
+    return text::lower(text);
 }
 
 std::string hostOf(std::string_view text) {
@@ -57,7 +58,7 @@ std::string hostOf(std::string_view text) {
 /// As a browser would send it.
 std::string canonicalOrigin(const std::string& given) {
     if (given == "*") return given;
-    std::string origin = net::lowerCase(given);
+    std::string origin = text::lower(given);
     if (origin.ends_with('/')) origin.pop_back();
     const std::size_t scheme = origin.find("://");
     const auto fits = [](char character) {
@@ -98,7 +99,7 @@ Access::Access(AccessOptions options) : options_(std::move(options)) {
 bool Access::isTrustedHost(const std::string& host) const {
     in_addr address{};
     if (inet_pton(AF_INET, host.c_str(), &address) == 1 && host.starts_with("127.")) return true;
-    return host == net::lowerCase(options_.host) || host == "localhost" || host.ends_with(".localhost") ||
+    return host == text::lower(options_.host) || host == "localhost" || host.ends_with(".localhost") ||
            host == "[::1]" || std::ranges::any_of(options_.allowedOrigins, [&](const auto& origin) {
                return hostOf(origin) == host;
            });
@@ -125,7 +126,7 @@ Role Access::roleOf(const net::Request& request) const {
 std::optional<std::string> Access::allowedOriginOf(const net::Request& request) const {
     auto origin = request.header("origin");
     const auto matches = [&](const std::string& allowed) {
-        return allowed == "*" || allowed == net::lowerCase(*origin);
+        return allowed == "*" || allowed == text::lower(*origin);
     };
     if (origin && std::ranges::any_of(options_.allowedOrigins, matches)) return origin;
     return std::nullopt;

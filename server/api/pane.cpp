@@ -22,8 +22,8 @@ double stepsOf(const ResolvedView& view, const std::array<int, 2>& size) {
 
 }  // namespace
 
-Json ViewChange::appliedTo(const Json& document) const {
-    return patchedView(replace ? Json::object() : document, patch);
+Json ViewChange::appliedTo(Json document) const {
+    return patchedView(replace ? Json::object() : std::move(document), patch);
 }
 
 void Pane::cancel() {
@@ -49,7 +49,7 @@ void Pane::accept(const ViewChange& change, RevisionPtr revision) {
     } else if (!trials_.empty()) {
         Trial& trial = trials_.back();
         if (!trial.without) trial.without = trial.before ? trial.before->document : Json::object();
-        trial.without = change.appliedTo(*trial.without);
+        trial.without = change.appliedTo(std::move(*trial.without));
     }
     current_ = std::move(revision);
     planner_.viewChanged(current_->view->settings);

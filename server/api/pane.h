@@ -16,7 +16,7 @@ struct ViewChange {
     Json patch;
     bool replace = false;
 
-    [[nodiscard]] Json appliedTo(const Json& document) const;
+    [[nodiscard]] Json appliedTo(Json document) const;
 };
 
 /// A pane's view as one message left it.

@@ -1,7 +1,6 @@
 #include "api/routes.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include <nlohmann/json.hpp>
@@ -10,6 +9,7 @@
 #include "api/errors.h"
 #include "api/replies.h"
 #include "api/view_parser.h"
+#include "render/text.h"
 
 namespace voxcast {
 namespace {
@@ -37,15 +37,6 @@ std::string requiredParameter(const net::Request& request, const char* name) {
     return value;
 }
 
-template <typename Number>
-std::optional<Number> parseNumber(std::string_view text) {
-    if (text.starts_with('+')) text.remove_prefix(1);
-    Number number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-    return number;
-}
-
 void serveFile(const Services& /*services*/, const net::Request& request, const net::Respond& respond) {
     const std::string name = request.path == "/" ? "index.html" : request.path.substr(1);
     const char* type = "image/svg+xml";
@@ -55,7 +46,7 @@ void serveFile(const Services& /*services*/, const net::Request& request, const 
     respond(okResponse(type, std::string(embeddedFile(name).value())));
 }
 
-/// The server listens only once its lanes are running, so being alive is being ready.
+/// The server answers only once its lanes are running, so being alive is being ready.
 void reportHealth(const Services& /*services*/, const net::Request& /*request*/,
                   const net::Respond& respond) {
     respond(jsonResponse({{"status", "ok"}}));
@@ -92,7 +83,7 @@ void probe(const Services& services, const net::Request& request, const net::Res
     }
     const glm::dvec3 world = parsePoint(point, "world");
     const std::string timeText = request.parameter("time").value_or("0");
-    const std::optional<int> time = parseNumber<int>(timeText);
+    const std::optional<int> time = text::parse<int>(timeText);
     if (!time) fail(ErrorKind::BadRequest, "time: expected a whole number, got '{}'", timeText);
     services.volumes.probe(std::move(volume), world, *time,
                            answerWith<std::vector<std::optional<double>>>(respond, [](const auto& values) {
@@ -145,7 +136,7 @@ glm::dvec3 parsePoint(std::string_view text, std::string_view name) {
     glm::dvec3 point;
     for (int axis = 0; axis < 3; ++axis) {
         const auto number = parts.size() == 3 && std::ranges::count(text, ',') == 2
-                                ? parseNumber<double>(parts[axis])
+                                ? text::parse<double>(parts[axis])
                                 : std::nullopt;
         if (!number || !std::isfinite(*number)) {
             fail(ErrorKind::BadRequest, "{}: expected three numbers X,Y,Z, got '{}'", name, text);

@@ -7,7 +7,7 @@
 namespace voxcast {
 namespace {
 
-/// No multiple of it is a whole turn, so the camera is never in the same place twice.
+/// The camera comes back to the same place only after millions of frames.
 constexpr double kDegreesPerFrame = 6.0137;
 
 glm::dvec3 toPoint(const Json& list) {

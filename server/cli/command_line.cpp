@@ -56,15 +56,19 @@ void addMemoryOption(CLI::App& command, BackendOptions& options) {
               "The most to keep resident, such as 8G");
 }
 
-void addLanesOption(CLI::App& command, BackendOptions& options) {
-    command.add_option("--lanes", options.lanes, "How many frames to draw at once")->check(CLI::Range(1, 64));
-}
-
 void addRawOptions(CLI::App& command, RawOptions& options) {
     addParsed(command, "--raw-size", "XxYxZ", options.size, parseRawSize,
               "The size of a file without a header");
     addParsed(command, "--raw-type", "TYPE", options.type, parseRawType,
               "Its type: uint8, int16, float32, ...");
+}
+
+/// For the commands that run a whole server.
+void addServiceOptions(CLI::App& command, BackendOptions& backend, RawOptions& raw) {
+    addBackendOptions(command, backend);
+    addMemoryOption(command, backend);
+    command.add_option("--lanes", backend.lanes, "How many frames to draw at once")->check(CLI::Range(1, 64));
+    addRawOptions(command, raw);
 }
 
 void addViewOptions(CLI::App& command, ViewSource& view) {
@@ -94,10 +98,7 @@ CLI::App* addServe(CLI::App& app, ServeOptions& options) {
         ->type_name("ORIGIN")
         ->allow_extra_args(false)
         ->delimiter(',');
-    addBackendOptions(command, options.backend);
-    addMemoryOption(command, options.backend);
-    addLanesOption(command, options.backend);
-    addRawOptions(command, options.raw);
+    addServiceOptions(command, options.backend, options.raw);
     command.footer("Each option also reads the environment: --view-token is VOXCAST_VIEW_TOKEN.");
     return &command;
 }
@@ -145,10 +146,7 @@ CLI::App* addBench(CLI::App& app, BenchOptions& options) {
     command.add_option("--url", options.url, "Measure this running server")->type_name("URL");
     addParsed(command, "--token", "TOKEN", options.token, parseToken,
               "Its token, unless the URL has #token=");
-    addBackendOptions(command, options.backend);
-    addMemoryOption(command, options.backend);
-    addLanesOption(command, options.backend);
-    addRawOptions(command, options.raw);
+    addServiceOptions(command, options.backend, options.raw);
     return &command;
 }
 

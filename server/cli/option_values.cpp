@@ -6,6 +6,7 @@
 
 #include "net/http.h"
 #include "render/error.h"
+#include "render/text.h"
 
 namespace voxcast {
 
@@ -13,7 +14,7 @@ std::size_t parseMemory(const std::string& text) {
     double amount = 0;
     const char* end = text.data() + text.size();
     const auto parsed = std::from_chars(text.data(), end, amount);
-    std::string unit = net::lowerCase({parsed.ptr, end});
+    std::string unit = text::lower({parsed.ptr, end});
     std::erase(unit, ' ');
     if (const std::size_t power = unit.empty() ? std::string::npos : std::string_view("kmgt").find(unit[0]);
         power != std::string::npos) {
@@ -27,7 +28,7 @@ std::size_t parseMemory(const std::string& text) {
 }
 
 Index3 parseRawSize(const std::string& text) {
-    const std::vector<std::string> parts = net::splitList(net::lowerCase(text), 'x');
+    const std::vector<std::string> parts = net::splitList(text::lower(text), 'x');
     Index3 size{};
     for (std::size_t axis = 0; axis < size.size() && parts.size() == size.size(); ++axis) {
         const char* end = parts[axis].data() + parts[axis].size();
@@ -39,7 +40,7 @@ Index3 parseRawSize(const std::string& text) {
 }
 
 ScalarType parseRawType(const std::string& text) {
-    const auto type = scalarTypeNamed(net::lowerCase(text));
+    const auto type = scalarTypeNamed(text::lower(text));
     if (!type) {
         fail(
             ErrorKind::BadRequest,
@@ -58,7 +59,7 @@ std::string parseToken(const std::string& text) {
 }
 
 ImageFormat formatOfFileName(const std::filesystem::path& path) {
-    const std::string extension = net::lowerCase(path.extension().string());
+    const std::string extension = text::lower(path.extension().string());
     if (extension == ".png") return ImageFormat::Png;
     if (extension == ".jpg" || extension == ".jpeg") return ImageFormat::Jpeg;
     if (extension == ".ppm") return ImageFormat::Ppm;

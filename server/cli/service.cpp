@@ -26,10 +26,11 @@ std::string hostInUrl(const std::string& host) {
 Service::Service(const ServeOptions& options)
     : catalog_(options.paths, options.raw),
       server_(options.host, options.port),
-      access_({options.token, options.viewToken, options.allowedOrigins, options.host, server_.isLoopback()}),
       volumes_(catalog_),
       renderer_(options.backend),
-      application_(access_, {volumes_, renderer_}),
+      application_(Access({options.token, options.viewToken, options.allowedOrigins, options.host,
+                           server_.isLoopback()}),
+                   {volumes_, renderer_}),
       url_(fmt::format("http://{}:{}/", hostInUrl(options.host), server_.port())) {
     raiseFileLimit();
     server_.start(application_, std::clamp(std::thread::hardware_concurrency() / 4, 1U, 8U));

@@ -19,7 +19,6 @@ public:
 private:
     Catalog catalog_;
     net::Server server_;
-    Access access_;
     VolumeService volumes_;
     Renderer renderer_;
     Application application_;

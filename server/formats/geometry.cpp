@@ -6,24 +6,24 @@
 #include <glm/geometric.hpp>
 
 #include "formats/text.h"
+#include "render/geometry.h"
 
 namespace voxcast {
 namespace {
 
 struct Unit {
     std::string_view name;
-    double millimetres;
     std::string_view otherSpellings;
 };
 
 // Micro and Angstrom each have two code points.
 constexpr std::array<Unit, 6> kUnits = {{
-    {"m", 1e3, "meter metre"},
-    {"cm", 10, "centimeter centimetre"},
-    {"mm", 1, "millimeter millimetre"},
-    {"um", 1e-3, "micron micrometer micrometre \u00b5m \u03bcm \xb5m"},
-    {"nm", 1e-6, "nanometer nanometre"},
-    {"angstrom", 1e-7, "angstroms \u00c5 \u212b"},
+    {"m", "meter metre"},
+    {"cm", "centimeter centimetre"},
+    {"mm", "millimeter millimetre"},
+    {"um", "micron micrometer micrometre \u00b5m \u03bcm \xb5m"},
+    {"nm", "nanometer nanometre"},
+    {"angstrom", "angstroms \u00c5 \u212b"},
 }};
 
 const Unit* findUnit(std::string_view word) {
@@ -82,7 +82,7 @@ std::string standardUnit(std::string_view unit) {
 std::optional<double> millimetresPer(std::string_view unit) {
     const Unit* known = findUnit(unit);
     if (!known) return std::nullopt;
-    return known->millimetres;
+    return millimetresIn(known->name);
 }
 
 }  // namespace voxcast

@@ -6,14 +6,6 @@
 
 namespace voxcast::text {
 
-std::string lower(std::string_view text) {
-    std::string lowered(text);
-    for (char& character : lowered) {
-        if (character >= 'A' && character <= 'Z') character = static_cast<char>(character - 'A' + 'a');
-    }
-    return lowered;
-}
-
 std::string_view trim(std::string_view text) {
     const std::size_t first = text.find_first_not_of(kSpaces);
     if (first == std::string_view::npos) return "";

@@ -4,6 +4,8 @@
 #include <cctype>
 #include <charconv>
 
+#include "render/text.h"
+
 namespace voxcast::net {
 namespace {
 
@@ -36,7 +38,7 @@ void Request::setTarget(std::string_view target) {
 }
 
 void Request::addHeader(std::string_view name, std::string_view value) {
-    std::string lowered = lowerCase(name);
+    std::string lowered = text::lower(name);
     const auto found = std::ranges::find(headers, lowered, &Fields::value_type::first);
     if (found == headers.end()) {
         headers.emplace_back(std::move(lowered), value);
@@ -73,14 +75,6 @@ std::string percentDecode(std::string_view text) {
         }
     }
     return decoded;
-}
-
-std::string lowerCase(std::string_view text) {
-    std::string lowered(text);
-    for (char& character : lowered) {
-        character = static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
-    }
-    return lowered;
 }
 
 std::vector<std::string> splitList(std::string_view text, char separator) {

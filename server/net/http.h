@@ -46,8 +46,6 @@ std::string percentEncode(std::string_view text);
 /// Leaves a malformed escape as it is.
 std::string percentDecode(std::string_view text);
 
-std::string lowerCase(std::string_view text);
-
 /// The parts between separators, without surrounding spaces and without empty ones.
 std::vector<std::string> splitList(std::string_view text, char separator);
 

@@ -2,6 +2,7 @@
 
 #include "net/server.h"
 #include "net/websocket_connection.h"
+#include "render/text.h"
 
 // Included by server.cpp alone, so that Beast's server side is compiled once.
 namespace voxcast::net {
@@ -57,7 +58,7 @@ private:
             co_return false;
         }
 
-        if (lowerCase(request.header("expect").value_or("")) == "100-continue") {
+        if (text::lower(request.header("expect").value_or("")) == "100-continue") {
             constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
             co_await asio::async_write(stream_, asio::buffer(kContinue), use_awaitable);
         }
