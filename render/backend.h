@@ -101,6 +101,8 @@ public:
     virtual ~Backend() = default;
     [[nodiscard]] virtual const BackendInfo& info() const = 0;
     [[nodiscard]] virtual const BackendLimits& limits() const = 0;
+    /// What every process together has taken of a GPU.
+    [[nodiscard]] virtual std::size_t deviceBytes() const { return 0; }
     virtual std::unique_ptr<TextureBuilder> startTexture(glm::ivec3 size, kernels::TexelType type) = 0;
     virtual std::unique_ptr<Lane> makeLane() = 0;
 };

@@ -28,8 +28,9 @@ public:
           request_(std::move(request)),
           services_(services),
           done_(std::move(done)),
-          frame_{.spec = request_.spec, .level = scene_.view->level},
-          size_(frame_.spec.size[0], frame_.spec.size[1]),
+          frame_{.spec = request_.spec, .level = scene_.view->level, .provisional = scene_.provisional},
+          top_(frame_.spec.rows ? frame_.spec.rows->first : 0),
+          size_(frame_.spec.size[0], frame_.spec.rows ? frame_.spec.rows->count : frame_.spec.size[1]),
           channels_(frame_.spec.format == ImageFormat::Png && scene_.view->settings.background.w < 1 ? 4 : 3),
           samples_(frame_.spec.quick ? 1 : scene_.view->settings.samples),
           summed_(!frame_.spec.quick && (isPathTraced(scene_.view->settings) ||
@@ -40,7 +41,9 @@ public:
     [[nodiscard]] bool isLong() const override { return summed_ || tile_ != size_; }
 
     bool runSlice(Lane& lane) override {
+        frame_.waitMs += waiting_.milliseconds();
         Result<bool> more = attempt([&] { return draw(lane); });
+        waiting_ = {};
         if (more.ok() && more.value()) return true;
         // Before anyone hears of the frame, so that their next one can have the memory.
         prepared_.reset();
@@ -51,6 +54,7 @@ public:
         } else if (image_) {
             encodeOffLane();
         } else {
+            services_.totals.add(frame_);
             done_(std::move(frame_));
         }
         return false;
@@ -68,7 +72,9 @@ private:
     }
 
     void start(Lane& lane) {
-        prepared_ = prepareJob(scene_, {size_, output(), frame_.spec.quick}, lane, services_.cache);
+        prepared_ =
+            prepareJob(scene_, {{frame_.spec.size[0], frame_.spec.size[1]}, output(), frame_.spec.quick},
+                       lane, services_.cache);
         frame_.samples = samples_;
         if (summed_) findSums(lane);
         const bool encodeOnLane =
@@ -77,7 +83,8 @@ private:
     }
 
     void findSums(Lane& lane) {
-        state_ = request_.convergence ? request_.convergence : std::make_shared<Convergence>();
+        state_ = request_.convergence && !frame_.spec.rows ? request_.convergence
+                                                           : std::make_shared<Convergence>();
         const int earlier = state_->samples;
         if (!state_->sums) {
             *state_ = {};
@@ -97,7 +104,7 @@ private:
         throwIfCancelled(request_.cancelled);
         const Stopwatch sinceStart;
         if (!prepared_) start(lane);
-        const kernels::PixelRect rect{next_.x, next_.y, std::min(tile_.x, size_.x - next_.x),
+        const kernels::PixelRect rect{next_.x, top_ + next_.y, std::min(tile_.x, size_.x - next_.x),
                                       std::min(tile_.y, size_.y - next_.y)};
         if (summed_ && addSamples(rect, lane)) {
             frame_.renderMs += sinceStart.milliseconds();
@@ -114,7 +121,7 @@ private:
             prepared_->cast(lane);
         }
         if (image_) {
-            lane.readPixels({image_->pixel(rect.x, rect.y),
+            lane.readPixels({image_->pixel(next_.x, next_.y),
                              static_cast<std::size_t>(rect.width) * rect.height * channels_});
         } else {
             frame_.image = lane.encodeJpeg(size_.x, size_.y, frame_.spec.quality);
@@ -150,7 +157,7 @@ private:
 
     void report(const kernels::PixelRect& rect, double share) const {
         if (!request_.drawn) return;
-        const double before = static_cast<double>(rect.y) * size_.x + rect.x;
+        const double before = static_cast<double>(next_.y) * size_.x + rect.x;
         request_.drawn((before + share * rect.width * rect.height) / size_.x / size_.y);
     }
 
@@ -158,12 +165,13 @@ private:
         const bool jpeg = frame_.spec.format == ImageFormat::Jpeg;
         WorkerPool& pool = jpeg ? services_.jpegEncoders : services_.losslessEncoders;
         pool.post([frame = frame_, image = std::move(image_), cancelled = request_.cancelled,
-                   done = std::move(done_)]() mutable {
+                   done = std::move(done_), &totals = services_.totals]() mutable {
             done(attempt([&] {
                 throwIfCancelled(cancelled);
                 const Stopwatch stopwatch;
                 frame.image = encode(*image, frame.spec.format, frame.spec.quality);
                 frame.encodeMs += stopwatch.milliseconds();
+                totals.add(frame);
                 return std::move(frame);
             }));
         });
@@ -174,6 +182,9 @@ private:
     FrameServices services_;
     Done<Frame> done_;
     Frame frame_;
+    Stopwatch waiting_;
+    /// The first row and the size of what is drawn.
+    int top_;
     glm::ivec2 size_;
     int channels_;
     int samples_;

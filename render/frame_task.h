@@ -8,6 +8,21 @@
 
 namespace voxcast {
 
+/// Of the frames that were finished.
+struct FrameTotals {
+    std::atomic<std::uint64_t> frames = 0;
+    std::atomic<double> waitMs = 0;
+    std::atomic<double> renderMs = 0;
+    std::atomic<double> encodeMs = 0;
+
+    void add(const Frame& frame) {
+        ++frames;
+        waitMs += frame.waitMs;
+        renderMs += frame.renderMs;
+        encodeMs += frame.encodeMs;
+    }
+};
+
 struct FrameServices {
     const BackendLimits& limits;
     ResourceCache& cache;
@@ -15,6 +30,7 @@ struct FrameServices {
     /// Apart, so that no moving frame waits behind a slow lossless one.
     WorkerPool& jpegEncoders;
     WorkerPool& losslessEncoders;
+    FrameTotals& totals;
 };
 
 /// Draws and encodes one frame: in one job where it is small enough, and otherwise in slices.

@@ -26,6 +26,7 @@ struct Renderer::Parts {
 
     std::shared_ptr<Backend> backend;
     ResourceCache cache;
+    FrameTotals totals;
     AccumulationPool accumulations{backend, cache.budget() / 16};
     WorkerPool jpegEncoders{std::min(cores(), 16U)};
     WorkerPool losslessEncoders{std::clamp(cores() / 2, 1U, 8U)};
@@ -52,6 +53,18 @@ std::size_t Renderer::residentBytes() const {
     return parts_->cache.usedBytes() + parts_->accumulations.usedBytes();
 }
 
+RendererStats Renderer::stats() const {
+    const FrameTotals& totals = parts_->totals;
+    return {.frames = totals.frames,
+            .waitMs = totals.waitMs,
+            .renderMs = totals.renderMs,
+            .encodeMs = totals.encodeMs,
+            .evictions = parts_->cache.evictions(),
+            .residentBytes = residentBytes(),
+            .budgetBytes = parts_->cache.budget(),
+            .deviceBytes = parts_->backend->deviceBytes()};
+}
+
 void Renderer::loadScene(std::shared_ptr<const ResolvedView> view, LoadProgress progress, Done<Scene> done) {
     parts_->loader.load(std::move(view), std::move(progress), std::move(done));
 }
@@ -63,8 +76,9 @@ void Renderer::render(FrameRequest request, Done<Frame> done) {
               [&parts = *parts_, request = std::move(request),
                done = std::move(done)](Result<Scene> scene) mutable {
                   if (!scene.ok()) return done(scene.error());
-                  const FrameServices services{parts.backend->limits(), parts.cache, parts.accumulations,
-                                               parts.jpegEncoders, parts.losslessEncoders};
+                  const FrameServices services{parts.backend->limits(), parts.cache,
+                                               parts.accumulations,     parts.jpegEncoders,
+                                               parts.losslessEncoders,  parts.totals};
                   std::shared_ptr<Account> account = std::move(request.account);
                   parts.scheduler.submit(
                       std::move(account),

@@ -20,6 +20,12 @@ using LoadProgress = std::function<void(const std::string& volume, double fracti
 struct Convergence;
 std::shared_ptr<Convergence> startConvergence();
 
+/// Some of a picture's rows, counted from the top.
+struct Band {
+    int first = 0;
+    int count = 0;
+};
+
 struct FrameSpec {
     std::array<int, 2> size{};
     ImageFormat format = ImageFormat::Jpeg;
@@ -28,6 +34,11 @@ struct FrameSpec {
     bool quick = false;
     /// Lets a frame that has a Convergence stop short of the view's samples after about this long.
     std::optional<double> milliseconds;
+    /// The image holds only these, exactly as the whole picture would. A Convergence serves each band of
+    /// a picture, until the last.
+    std::optional<Band> rows;
+    /// Improves on a picture that its viewer already has, so it gives way to frames that do not.
+    bool resting = false;
 
     static FrameSpec of(const ViewSettings& view) { return {view.size, view.format, view.quality}; }
 };
@@ -48,6 +59,10 @@ struct Frame {
     FrameSpec spec;
     EncodedImage image;
     int level = 0;
+    /// Whether a frame that is resting or not quick would be drawn from finer voxels.
+    bool provisional = false;
+    /// For a lane, once the voxels were resident.
+    double waitMs = 0;
     double renderMs = 0;
     double encodeMs = 0;
     int samples = 0;
@@ -63,6 +78,19 @@ struct Picked {
     std::vector<glm::dvec3> sources;
 };
 
+/// The counts are since the start.
+struct RendererStats {
+    std::uint64_t frames = 0;
+    double waitMs = 0;
+    double renderMs = 0;
+    double encodeMs = 0;
+    std::uint64_t evictions = 0;
+    std::size_t residentBytes = 0;
+    std::size_t budgetBytes = 0;
+    /// What every process together has taken of the GPU; 0 on the CPU back end.
+    std::size_t deviceBytes = 0;
+};
+
 /// The way into this layer: views in, images out. Its methods never wait for the GPU or the disk, and
 /// any thread may call them.
 class Renderer {
@@ -72,6 +100,7 @@ public:
 
     [[nodiscard]] const BackendInfo& info() const;
     [[nodiscard]] std::size_t residentBytes() const;
+    [[nodiscard]] RendererStats stats() const;
 
     /// Loads what the view needs, which settles its remaining defaults.
     void loadScene(std::shared_ptr<const ResolvedView> view, LoadProgress progress, Done<Scene> done);

@@ -82,6 +82,7 @@ std::shared_ptr<const void> ResourceCache::insertAny(Entry entry) {
 // Callers declare `evicted` before their lock, so that the freeing happens after it is released.
 void ResourceCache::evict(Entries::iterator entry, Entries& evicted) {
     byKey_.erase(entry->key);
+    if (entry->kind == Kind::Texture) ++evictions_;
     evicted.splice(evicted.end(), entriesOf(entry->kind), entry);
 }
 

@@ -56,6 +56,8 @@ public:
 
     [[nodiscard]] std::size_t budget() const { return budget_; }
     [[nodiscard]] std::size_t usedBytes() const { return used_; }
+    /// Of volumes, to make room.
+    [[nodiscard]] std::uint64_t evictions() const { return evictions_; }
 
 private:
     struct Entry {
@@ -75,6 +77,7 @@ private:
 
     const std::size_t budget_;
     std::atomic<std::size_t> used_ = 0;
+    std::atomic<std::uint64_t> evictions_ = 0;
     /// Serialises reserve(), which frees memory without holding up find().
     std::mutex reserveMutex_;
     /// Guards the two members below.

@@ -21,6 +21,8 @@ struct Scene {
     std::shared_ptr<const ResolvedView> view;
     /// One for each of the view's.
     std::vector<SceneLayer> layers;
+    /// Whether finer voxels are to be had by waiting for them.
+    bool provisional = false;
 };
 
 }  // namespace voxcast

@@ -52,6 +52,14 @@ public:
     [[nodiscard]] const BackendInfo& info() const override { return info_; }
     [[nodiscard]] const BackendLimits& limits() const override { return limits_; }
 
+    [[nodiscard]] std::size_t deviceBytes() const override {
+        std::size_t free = 0;
+        std::size_t total = 0;
+        useCudaDevice(device_.number);
+        checkCuda(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+        return total - free;
+    }
+
     std::unique_ptr<TextureBuilder> startTexture(glm::ivec3 size, kernels::TexelType type) override {
         return startCudaTexture(device_.number, size, type);
     }

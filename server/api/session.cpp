@@ -275,6 +275,7 @@ private:
                              {"final", job.plan.isFinal},
                              {"level", frame.level},
                              {"samples", frame.samples},
+                             {"waitMs", frame.waitMs},
                              {"renderMs", frame.renderMs},
                              {"encodeMs", frame.encodeMs}};
         socket_.sendBinary(framed(header), std::move(frame.image));
