@@ -17,7 +17,8 @@ add_custom_command(OUTPUT ${embedded_source}
   COMMENT "Embedding the viewer and the presets" VERBATIM)
 
 voxcast_layer(api
-  access.cpp application.cpp errors.cpp field.cpp frame_planner.cpp json.cpp layer_parser.cpp link_window.cpp
+  access.cpp application.cpp errors.cpp field.cpp frame_planner.cpp greeting.cpp json.cpp layer_parser.cpp
+  link_window.cpp
   pane.cpp picking.cpp replies.cpp routes.cpp session.cpp upload_service.cpp view_description.cpp
   view_parser.cpp view_values.cpp volume_service.cpp ${embedded_source})
 target_link_libraries(voxcast_api PUBLIC voxcast_catalog voxcast_net nlohmann_json::nlohmann_json)

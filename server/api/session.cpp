@@ -2,6 +2,7 @@
 
 #include "api/errors.h"
 #include "api/field.h"
+#include "api/greeting.h"
 #include "api/link_window.h"
 #include "api/pane.h"
 #include "api/picking.h"
@@ -13,7 +14,6 @@
 namespace voxcast {
 namespace {
 
-constexpr std::size_t kMaxPanes = 16;
 constexpr std::size_t kLongestName = 256;
 constexpr int kMaxPendingQuestions = 64;
 
@@ -46,24 +46,7 @@ public:
           defaultVolume_(std::move(defaultVolume)),
           volumes_(volumes),
           renderer_(renderer) {
-        const BackendInfo& info = renderer.info();
-        send({{"type", "hello"},
-              {"protocol", kProtocolVersion},
-              {"version", VOXCAST_VERSION},
-              {"backend", info.backend},
-              {"target", info.target},
-              {"encoder", info.encoder},
-              {"device", info.device},
-              {"limits",
-               {{"imageSide", kMaxImageSide},
-                {"messageBytes", net::kMaxMessageBytes},
-                {"jsonDepth", kMaxJsonDepth},
-                {"panes", kMaxPanes},
-                {"layers", kMaxLayers},
-                {"points", kMaxCurvePoints},
-                {"meshes", kMaxMeshes},
-                {"samplesPerPixel", kMaxSamplesPerPixel},
-                {"samplesPerRay", kMaxSamplesPerRay}}}});
+        send(greeting(renderer.info()));
     }
 
     void onMessage(std::string_view text, bool isText) override {

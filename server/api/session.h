@@ -6,8 +6,6 @@
 
 namespace voxcast {
 
-inline constexpr int kProtocolVersion = 1;
-
 /// Starts the WebSocket protocol of docs/protocol.md on `socket`, with the greeting.
 std::shared_ptr<net::SocketHandler> startSession(net::Socket& socket, std::string defaultVolume,
                                                  VolumeService& volumes, Renderer& renderer);
