@@ -16,10 +16,14 @@ add_custom_command(OUTPUT ${embedded_source}
   DEPENDS ${embedded_files} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
   COMMENT "Embedding the viewer and the presets" VERBATIM)
 
+pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+
 voxcast_layer(api
   access.cpp application.cpp errors.cpp field.cpp frame_planner.cpp greeting.cpp json.cpp layer_parser.cpp
   link_window.cpp
   pane.cpp picking.cpp replies.cpp routes.cpp session.cpp upload_service.cpp view_description.cpp
   view_parser.cpp view_values.cpp volume_service.cpp ${embedded_source})
 target_link_libraries(voxcast_api PUBLIC voxcast_catalog voxcast_net nlohmann_json::nlohmann_json)
+target_sources(voxcast_api PRIVATE metrics.cpp)
+target_link_libraries(voxcast_api PRIVATE PkgConfig::PROMETHEUS)
 target_compile_definitions(voxcast_api PUBLIC VOXCAST_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/errors.h"
+#include "api/metrics.h"
 #include "api/session.h"
 
 namespace voxcast {
@@ -50,6 +51,21 @@ std::optional<net::Response> screenRoute(const net::Request& request) {
                       fmt::format("'{}' takes {}, not {}", request.path, methods, request.method)),
         "Allow", methods);
 }
+
+class CountedViewer final : public net::SocketHandler {
+public:
+    explicit CountedViewer(std::shared_ptr<net::SocketHandler> session) : session_(std::move(session)) {
+        countViewers(1);
+    }
+    ~CountedViewer() override { countViewers(-1); }
+
+    void onMessage(std::string_view message, bool isText) override { session_->onMessage(message, isText); }
+    void onTimer() override { session_->onTimer(); }
+    void onClosed() override { session_->onClosed(); }
+
+private:
+    std::shared_ptr<net::SocketHandler> session_;
+};
 
 }  // namespace
 
@@ -133,8 +149,8 @@ std::optional<std::string> Application::chooseSubprotocol(const net::Request& re
 
 std::shared_ptr<net::SocketHandler> Application::openSocket(const net::Request& request,
                                                             net::Socket& socket) {
-    return startSession(socket, request.parameter("volume").value_or(""), services_.volumes,
-                        services_.renderer);
+    return std::make_shared<CountedViewer>(startSession(socket, request.parameter("volume").value_or(""),
+                                                        services_.volumes, services_.renderer));
 }
 
 }  // namespace voxcast

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/json.h"
+#include "api/metrics.h"
 #include "render/log.h"
 
 namespace voxcast {
@@ -33,6 +34,12 @@ Mapping mappingOf(ErrorKind kind) {
     return {"internal", 500};
 }
 
+net::Response responseWith(int status, std::string_view code, std::string_view message) {
+    return {status,
+            {{"Content-Type", "application/json"}},
+            toText({{"error", {{"code", code}, {"message", message}}}})};
+}
+
 }  // namespace
 
 const char* codeOf(ErrorKind kind) {
@@ -40,19 +47,19 @@ const char* codeOf(ErrorKind kind) {
 }
 
 void logIfServerFault(const Error& error) {
+    countError(codeOf(error.kind()));
     if (mappingOf(error.kind()).status >= 500 && error.kind() != ErrorKind::Cancelled)
         log::error("{}", error.what());
 }
 
 net::Response errorResponse(int status, std::string_view code, std::string_view message) {
-    return {status,
-            {{"Content-Type", "application/json"}},
-            toText({{"error", {{"code", code}, {"message", message}}}})};
+    countError(code);
+    return responseWith(status, code, message);
 }
 
 net::Response errorResponse(const Error& error) {
     logIfServerFault(error);
-    return errorResponse(mappingOf(error.kind()).status, codeOf(error.kind()), error.what());
+    return responseWith(mappingOf(error.kind()).status, codeOf(error.kind()), error.what());
 }
 
 }  // namespace voxcast

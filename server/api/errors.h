@@ -10,7 +10,7 @@ namespace voxcast {
 
 const char* codeOf(ErrorKind kind);
 
-/// A client's own mistakes stay out of the log.
+/// For each error that a client is sent. All are counted, but its own mistakes stay out of the log.
 void logIfServerFault(const Error& error);
 
 net::Response errorResponse(int status, std::string_view code, std::string_view message);

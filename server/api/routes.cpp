@@ -7,6 +7,7 @@
 
 #include "api/embedded.h"
 #include "api/errors.h"
+#include "api/metrics.h"
 #include "api/replies.h"
 #include "api/view_parser.h"
 #include "render/text.h"
@@ -50,6 +51,10 @@ void serveFile(const Services& /*services*/, const net::Request& request, const 
 void reportHealth(const Services& /*services*/, const net::Request& /*request*/,
                   const net::Respond& respond) {
     respond(jsonResponse({{"status", "ok"}}));
+}
+
+void reportMetrics(const Services& services, const net::Request& /*request*/, const net::Respond& respond) {
+    services.metrics.report(respond);
 }
 
 void listPresets(const Services& /*services*/, const net::Request& /*request*/, const net::Respond& respond) {
@@ -148,6 +153,7 @@ const std::vector<Route>& httpRoutes() {
         {"GET", "/icon.svg", serveFile},
         {"GET", "/healthz", reportHealth},
         {"GET", "/readyz", reportHealth},
+        {"GET", "/metrics", reportMetrics},
         {"GET", "/api/access", describeAccess},
         {"GET", "/api/presets", listPresets},
         {"GET", "/api/volumes", listVolumes},

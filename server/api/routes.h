@@ -8,9 +8,12 @@
 
 namespace voxcast {
 
+class Metrics;
+
 struct Services {
     VolumeService& volumes;
     Renderer& renderer;
+    Metrics& metrics;
     /// Null where this server or this client may not upload.
     UploadService* uploads = nullptr;
     /// Null unless the client is the owner, since it holds the tokens.

@@ -31,7 +31,7 @@ Service::Service(const ServeOptions& options)
       renderer_(options.backend),
       application_(Access({options.token, options.viewToken, options.allowedOrigins, options.host,
                            server_.isLoopback()}),
-                   {volumes_, renderer_, uploads_.get()}),
+                   {volumes_, renderer_, metrics_, uploads_.get()}),
       url_(fmt::format("http://{}:{}/", hostInUrl(options.host), server_.port())) {
     raiseFileLimit();
     server_.start(application_, std::clamp(std::thread::hardware_concurrency() / 4, 1U, 8U));
@@ -45,6 +45,7 @@ void Service::warmListing() {
 Service::~Service() {
     server_.stop();
     if (uploads_) uploads_->stop();
+    metrics_.stop();
     volumes_.stop();
     renderer_.stop();
 }

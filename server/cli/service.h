@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/application.h"
+#include "api/metrics.h"
 #include "cli/commands.h"
 
 namespace voxcast {
@@ -26,6 +27,7 @@ private:
     net::Server server_;
     VolumeService volumes_;
     Renderer renderer_;
+    Metrics metrics_{renderer_};
     Application application_;
     std::string url_;
 };

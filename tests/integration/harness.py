@@ -7,6 +7,7 @@ import os
 import re
 import struct
 import subprocess
+import time
 from collections import namedtuple
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -54,6 +55,13 @@ def psnr(a, b):
     assert a.shape == b.shape
     error = np.mean((a.astype(float) - b) ** 2)
     return 10 * np.log10(255**2 / error) if error else np.inf
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 class Reply(namedtuple("Reply", "status headers body")):
@@ -137,6 +145,14 @@ class Server:
 
     def get(self, route, **options):
         return self.request("GET", route, **options)
+
+    def metrics(self):
+        """By name, or by name and the values of its labels."""
+        from prometheus_client.parser import text_string_to_metric_families
+
+        families = text_string_to_metric_families(self.get("metrics").body.decode())
+        samples = [sample for family in families for sample in family.samples]
+        return {(s.name, *s.labels.values()) if s.labels else s.name: s.value for s in samples}
 
     def render(self, view, volume="blobs.nrrd"):
         return self.request("POST", f"api/render?volume={volume}", json.dumps(view))

@@ -5,14 +5,13 @@ import io
 import os
 import resource
 import socket
-import time
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
 import pytest
-from harness import PATIENCE, TOKEN, Reply, Server, blobs, write_nrrd
+from harness import PATIENCE, TOKEN, Reply, Server, blobs, wait_until, write_nrrd
 from PIL import Image
 
 HEADER = "NRRD0004\ntype: uint8\ndimension: 3\nsizes: {0} {0} {0}\nencoding: raw\n"
@@ -89,13 +88,6 @@ def staged_bytes(server, folder):
             if folder in target.parents and target.name.startswith(("#", ".voxcast-partial")):
                 sizes.append(link.stat().st_size)
     return sizes
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_an_upload_is_served_under_its_id_and_deleted_without_trace(serve, folder):
