@@ -1,8 +1,11 @@
 find_package(CLI11 REQUIRED)
 
 voxcast_layer(cli
-  bench.cpp bench_client.cpp command_line.cpp doctor.cpp files.cpp info.cpp option_values.cpp
-  progress_bar.cpp render.cpp serve.cpp service.cpp token_store.cpp video.cpp)
+  command_line.cpp doctor.cpp files.cpp info.cpp option_values.cpp
+  progress_bar.cpp render.cpp serve.cpp service.cpp token_store.cpp video.cpp
+  bench/bench.cpp bench/connection.cpp bench/crowd.cpp bench/motion.cpp bench/probe.cpp bench/quality.cpp
+  bench/report.cpp bench/server_process.cpp bench/table.cpp bench/textbook.cpp bench/timing.cpp
+  bench/usage.cpp bench/viewer.cpp)
 target_link_libraries(voxcast_cli PUBLIC voxcast_api PRIVATE CLI11::CLI11)
 # It runs once, and optimising CLI11 takes longer than all its runs together.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -145,6 +145,28 @@ CLI::App* addRender(CLI::App& app, RenderOptions& options) {
     return &command;
 }
 
+void addBenchLoadOptions(CLI::App& command, BenchOptions& options) {
+    CLI::Option* rate = command.add_option("--rate", options.rate, "Each client's views a second (flat out)")
+                            ->check(CLI::Range(0.1, 10000.0));
+    command.add_option("--deadline", options.deadlineMs, "Count the views shown within this many ms")
+        ->check(CLI::Range(0.0, 1e6))
+        ->capture_default_str();
+    CLI::Option* pause = command.add_option("--pause", options.pauseSeconds, "Rest this long between drags")
+                             ->check(CLI::Range(0.0, 3600.0))
+                             ->needs(rate);
+    command.add_option("--drag", options.dragSeconds, "The seconds between two pauses")
+        ->check(CLI::Range(0.01, 3600.0))
+        ->needs(pause)
+        ->capture_default_str();
+    addChoice(command, "--change", "camera|transfer", options.change, "What each view changes");
+    command.add_flag("--adaptive", options.adaptive, "Let the server adapt and refine the frames");
+    command.add_option("--idle", options.idle, "Further viewers, who only rest")->check(CLI::Range(0, 30000));
+    addParsed(command, "--link", "RATE", options.linkBitsPerSecond, parseBitRate,
+              "Emulate a link of this many bits a second, such as 5M");
+    command.add_option("--round-trip", options.roundTripMs, "Emulate a round trip of this many ms")
+        ->check(CLI::Range(0.0, 10000.0));
+}
+
 CLI::App* addBench(CLI::App& app, BenchOptions& options) {
     CLI::App& command = *app.add_subcommand("bench", "Measure through real WebSocket clients");
     command.add_option("PATH", options.path, "The volume; with --url, its id")->required()->type_name("");
@@ -155,6 +177,9 @@ CLI::App* addBench(CLI::App& app, BenchOptions& options) {
     command.add_option("--seconds", options.seconds, "How long to measure")
         ->check(CLI::Range(0.01, 3600.0))
         ->capture_default_str();
+    addBenchLoadOptions(command, options);
+    command.add_flag("--no-compare", options.noCompare, "Leave out the PSNRs and the textbook path");
+    command.add_flag("--progress", options.progress, "Name each phase on standard error as it starts");
     command.add_flag("--json", options.json, "Print JSON");
     command.add_option("--save", options.save, "Keep the first client's last frame")->type_name("FILE");
     command.add_option("--url", options.url, "Measure this running server")->type_name("URL");

@@ -56,6 +56,8 @@ struct RenderOptions {
     RawOptions raw;
 };
 
+enum class BenchChange { Camera, Transfer };
+
 struct BenchOptions {
     /// With `url`, the id of one of that server's volumes.
     std::string path;
@@ -64,6 +66,19 @@ struct BenchOptions {
     ViewSource view;
     int clients = 1;
     double seconds = 5;
+    /// Each client's views a second; 0 is flat out.
+    double rate = 0;
+    double deadlineMs = 33;
+    double dragSeconds = 1;
+    double pauseSeconds = 0;
+    BenchChange change = BenchChange::Camera;
+    bool adaptive = false;
+    int idle = 0;
+    /// 0 is no bottleneck.
+    double linkBitsPerSecond = 0;
+    double roundTripMs = 0;
+    bool noCompare = false;
+    bool progress = false;
     bool json = false;
     std::filesystem::path save;
     BackendOptions backend;

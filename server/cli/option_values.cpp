@@ -27,6 +27,17 @@ std::size_t parseMemory(const std::string& text) {
     return static_cast<std::size_t>(amount);
 }
 
+double parseBitRate(const std::string& text) {
+    double rate = 0;
+    const char* end = text.data() + text.size();
+    const std::string prefix = text::lower({std::from_chars(text.data(), end, rate).ptr, end});
+    const std::size_t power = prefix.size() == 1 ? std::string_view("kmg").find(prefix) : std::string::npos;
+    if (power != std::string::npos) rate *= std::pow(1000.0, static_cast<double>(power + 1));
+    if ((power == std::string::npos && !prefix.empty()) || !(rate >= 1e3 && rate <= 1e13))
+        fail(ErrorKind::BadRequest, "expected bits a second from 1k up, such as 5M, got '{}'", text);
+    return rate;
+}
+
 Index3 parseRawSize(const std::string& text) {
     const std::vector<std::string> parts = net::splitList(text::lower(text), 'x');
     Index3 size{};

@@ -11,6 +11,8 @@ namespace voxcast {
 
 /// Such as "512M", "1.5G" or "8GiB"; the prefixes are powers of 1024.
 std::size_t parseMemory(const std::string& text);
+/// Such as "500k", "5M" or "1G"; the prefixes are powers of 1000.
+double parseBitRate(const std::string& text);
 /// Such as "256x256x128".
 Index3 parseRawSize(const std::string& text);
 ScalarType parseRawType(const std::string& text);

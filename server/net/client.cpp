@@ -1,11 +1,44 @@
 #include "net/client.h"
 
+#include <deque>
+
 #include <fmt/core.h>
 
 #include "net/beast.h"
 #include "net/http.h"
 
 namespace voxcast::net {
+namespace {
+
+/// A thousand resting clients must not each keep room for a lossless frame.
+constexpr std::size_t kLargestKeptBuffer = 512 << 10;
+
+std::string authorityOf(const Url& server) {
+    return server.host + ":" + server.port;
+}
+
+void connectTo(const Url& server, Tcp::socket& socket) {
+    const std::string host =
+        server.host.starts_with('[') ? server.host.substr(1, server.host.size() - 2) : server.host;
+    beast::error_code error;
+    const auto addresses = Tcp::resolver(socket.get_executor()).resolve(host, server.port, error);
+    if (!error) asio::connect(socket, addresses, error);
+    if (error) {
+        throw std::runtime_error(
+            fmt::format("cannot connect to {}: {}", authorityOf(server), error.message()));
+    }
+    socket.set_option(Tcp::no_delay(true));
+}
+
+void authorise(http::fields& request, const std::string& token) {
+    if (!token.empty()) request.set(http::field::authorization, "Bearer " + token);
+}
+
+void throwIfLost(const beast::error_code& error) {
+    if (error) throw std::runtime_error("the connection to the server was lost: " + error.message());
+}
+
+}  // namespace
 
 Url parseUrl(std::string_view text) {
     if (!text.starts_with("http://") && !text.starts_with("ws://")) {
@@ -31,51 +64,96 @@ Url parseUrl(std::string_view text) {
     return url;
 }
 
-struct Client::State {
+std::optional<std::string> fetch(const Url& server, const std::string& route) {
     asio::io_context context{1};
-    websocket::stream<Tcp::socket> stream{context};
-    beast::flat_buffer buffer;
-};
-
-Client::Client(const Url& server, const std::string& route, const std::string& token)
-    : state_(std::make_unique<State>()) {
-    auto& stream = state_->stream;
-    const std::string authority = server.host + ":" + server.port;
-    const std::string host =
-        server.host.starts_with('[') ? server.host.substr(1, server.host.size() - 2) : server.host;
+    Tcp::socket socket(context);
+    connectTo(server, socket);
+    http::request<http::empty_body> request(http::verb::get, server.path + route, 11);
+    request.set(http::field::host, authorityOf(server));
+    authorise(request, server.token);
 
     beast::error_code error;
-    const auto addresses = Tcp::resolver(state_->context).resolve(host, server.port, error);
-    if (!error) asio::connect(stream.next_layer(), addresses, error);
-    if (error) throw std::runtime_error(fmt::format("cannot connect to {}: {}", authority, error.message()));
+    beast::flat_buffer buffer;
+    http::response<http::string_body> response;
+    http::write(socket, request, error);
+    if (!error) http::read(socket, buffer, response, error);
+    throwIfLost(error);
+    if (response.result() != http::status::ok) return std::nullopt;
+    return std::move(response.body());
+}
 
-    stream.next_layer().set_option(Tcp::no_delay(true));
+struct ClientLoop::State {
+    asio::io_context context{1};
+    asio::executor_work_guard<asio::io_context::executor_type> keepsWaiting{context.get_executor()};
+};
+
+ClientLoop::ClientLoop() : state_(std::make_unique<State>()) {}
+ClientLoop::~ClientLoop() = default;
+
+void ClientLoop::runOne() {
+    state_->context.run_one();
+}
+
+void ClientLoop::at(std::chrono::steady_clock::time_point time, std::function<void()> work) {
+    const auto timer = std::make_shared<asio::steady_timer>(state_->context, time);
+    timer->async_wait([timer, work = std::move(work)](const beast::error_code& /*error*/) { work(); });
+}
+
+void ClientLoop::wake() {
+    asio::post(state_->context, [] {});
+}
+
+// NOLINTBEGIN(misc-no-recursion): each call returns before the loop runs its handler.
+struct Client::State {
+    State(asio::io_context& context, Handler handler) : stream(context), onMessage(std::move(handler)) {}
+
+    void read() {
+        stream.async_read(buffer, [this](const beast::error_code& error, std::size_t size) {
+            throwIfLost(error);
+            onMessage({static_cast<const char*>(buffer.data().data()), size}, stream.got_text());
+            buffer.clear();
+            if (buffer.capacity() > kLargestKeptBuffer) buffer.shrink_to_fit();
+            read();
+        });
+    }
+
+    void write() {
+        stream.async_write(asio::buffer(unsent.front()), [this](const beast::error_code& error, std::size_t) {
+            throwIfLost(error);
+            unsent.pop_front();
+            if (!unsent.empty()) write();
+        });
+    }
+
+    websocket::stream<Tcp::socket, /*deflateSupported=*/false> stream;
+    Handler onMessage;
+    beast::flat_buffer buffer;
+    std::deque<std::string> unsent;
+};
+// NOLINTEND(misc-no-recursion)
+
+Client::Client(ClientLoop& loop, const Url& server, const std::string& route, Handler onMessage)
+    : state_(std::make_unique<State>(loop.state_->context, std::move(onMessage))) {
+    auto& stream = state_->stream;
+    connectTo(server, stream.next_layer());
     stream.read_message_max(0);
-    stream.set_option(websocket::stream_base::decorator([token](websocket::request_type& request) {
-        if (!token.empty()) request.set(http::field::authorization, "Bearer " + token);
-    }));
-    stream.handshake(authority, server.path + route, error);
+    stream.auto_fragment(false);
+    stream.set_option(websocket::stream_base::decorator(
+        [token = server.token](websocket::request_type& request) { authorise(request, token); }));
+    beast::error_code error;
+    stream.handshake(authorityOf(server), server.path + route, error);
     if (error) {
         throw std::runtime_error(fmt::format("{}{}ws refused the WebSocket: check the URL and --token ({})",
-                                             authority, server.path, error.message()));
+                                             authorityOf(server), server.path, error.message()));
     }
+    state_->read();
 }
 
 Client::~Client() = default;
 
-void Client::send(std::string_view text) {
-    beast::error_code error;
-    state_->stream.write(asio::buffer(text), error);
-    if (error) throw std::runtime_error("the connection to the server was lost: " + error.message());
-}
-
-Client::Message Client::receive() {
-    beast::flat_buffer& buffer = state_->buffer;
-    buffer.clear();
-    beast::error_code error;
-    state_->stream.read(buffer, error);
-    if (error) throw std::runtime_error("the connection to the server was lost: " + error.message());
-    return {{static_cast<const char*>(buffer.data().data()), buffer.size()}, state_->stream.got_text()};
+void Client::send(std::string text) {
+    state_->unsent.push_back(std::move(text));
+    if (state_->unsent.size() == 1) state_->write();
 }
 
 }  // namespace voxcast::net

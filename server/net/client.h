@@ -1,6 +1,9 @@
 #pragma once
 
+#include <chrono>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,21 +21,39 @@ struct Url {
 /// For http:// and ws:// addresses. Throws std::runtime_error for any other.
 Url parseUrl(std::string_view text);
 
-/// A WebSocket client that blocks, for one thread. Failures throw std::runtime_error.
+/// The body of a GET of `route`, which is relative to the URL's path. Nothing unless the status is 200.
+std::optional<std::string> fetch(const Url& server, const std::string& route);
+
+/// Runs the handlers of any number of clients, on the one thread that calls runOne(). It must outlive them,
+/// and must not run again once one of them has gone.
+class ClientLoop {
+public:
+    ClientLoop();
+    ~ClientLoop();
+
+    /// Waits for one thing to happen. Throws what a handler throws.
+    void runOne();
+    void at(std::chrono::steady_clock::time_point time, std::function<void()> work);
+    /// Makes runOne() return. Any thread may call it.
+    void wake();
+
+private:
+    friend class Client;
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+/// A WebSocket client. Failures throw std::runtime_error, from the constructor or from the loop.
 class Client {
 public:
-    struct Message {
-        /// Valid until the next receive().
-        std::string_view bytes;
-        bool isText = false;
-    };
+    /// The bytes are valid until it returns.
+    using Handler = std::function<void(std::string_view bytes, bool isText)>;
 
-    /// `route` is relative to the URL's path.
-    Client(const Url& server, const std::string& route, const std::string& token);
+    /// Waits until it is connected. `route` is relative to the URL's path.
+    Client(ClientLoop& loop, const Url& server, const std::string& route, Handler onMessage);
     ~Client();
 
-    void send(std::string_view text);
-    Message receive();
+    void send(std::string text);
 
 private:
     struct State;

@@ -1,0 +1,31 @@
+#include "cli/bench/probe.h"
+
+namespace voxcast::bench {
+
+Probe::Probe(const Route& route, const Json& view)
+    : connection_(loop_, {route.server, route.volume},
+                  {.onFrame = [this](const ReceivedFrame& frame) { image_ = frame.image; },
+                   .onText = [this](const Json& message) { onText(message); }}) {
+    // A path-traced frame would take seconds, and only the view's defaults are wanted of this one.
+    Json first = view;
+    first["samples"] = 1;
+    imageAfter(first);
+    connection_.send(R"({"type":"get"})");
+    while (filledView_.is_null()) loop_.runOne();
+}
+
+std::string Probe::imageAfter(const Json& patch) {
+    Json whole = patch;
+    whole["adaptive"] = false;
+    image_.reset();
+    connection_.sendView(0, toText(whole));
+    while (!image_) loop_.runOne();
+    return std::move(*image_);
+}
+
+void Probe::onText(const Json& message) {
+    if (message.at("type") == "hello") hello_ = message;
+    if (message.at("type") == "get") filledView_ = message.at("view");
+}
+
+}  // namespace voxcast::bench

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "cli/bench/connection.h"
+
+namespace voxcast::bench {
+
+/// Asks the server one thing at a time, outside the timed run and past the emulated link.
+class Probe {
+public:
+    /// Waits until the volume is loaded.
+    Probe(const Route& route, const Json& view);
+
+    [[nodiscard]] const Json& hello() const { return hello_; }
+    /// The first view, with its defaults filled in.
+    [[nodiscard]] const Json& filledView() const { return filledView_; }
+
+    /// The whole frame of the view after this patch.
+    std::string imageAfter(const Json& patch);
+
+private:
+    void onText(const Json& message);
+
+    Json hello_;
+    Json filledView_;
+    std::optional<std::string> image_;
+    net::ClientLoop loop_;
+    Connection connection_;
+};
+
+}  // namespace voxcast::bench

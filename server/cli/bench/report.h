@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cli/bench/usage.h"
+#include "cli/bench/viewer.h"
+#include "cli/commands.h"
+
+// The parts of the report. A figure that could not be measured is not a number, which JSON writes as null.
+namespace voxcast::bench {
+
+Json describeDrag(const BenchOptions& options, const Drag& drag, const std::deque<Viewer>& viewers);
+
+/// The slowest viewer's times from its last view.
+Json describeRest(const std::deque<Viewer>& viewers);
+
+/// The delays of the drags that interrupted a lossless frame.
+Json describeInterruption(const std::deque<Viewer>& viewers);
+
+Json describeMemory(const Usage& usage);
+
+/// The growth from `before` to `after`, shared out among `viewers`.
+Json describeGrowth(const Usage& before, const Usage& after, int viewers);
+
+}  // namespace voxcast::bench

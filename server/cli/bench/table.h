@@ -1,0 +1,10 @@
+#pragma once
+
+#include "api/json.h"
+
+namespace voxcast::bench {
+
+/// Prints a report for people.
+void printTable(const Json& report);
+
+}  // namespace voxcast::bench
