@@ -9,6 +9,7 @@
 #include "cli/bench/table.h"
 #include "cli/bench/textbook.h"
 #include "cli/files.h"
+#include "render/error.h"
 #include "render/log.h"
 
 namespace voxcast {
