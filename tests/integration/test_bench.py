@@ -61,7 +61,7 @@ def test_adaptive_frames_are_followed_to_the_lossless_one(bench):
 @pytest.mark.parametrize(
     "look",
     [{}, {"mode": "isosurface"}, {"mode": "slice"}, {"layers": [{"opacity": [[0, 0.1]]}]},
-     {"layers": [{"labels": {}}]}],
+     {"layers": [{"labels": {"default": {"opacity": 0.02}}}]}],
     ids=str,
 )
 def test_the_transfer_function_of_any_view_can_change(bench, cli, data, tmp_path, look):

@@ -86,7 +86,7 @@ TEST(ChangingTransfer, ShowsOtherBytesEachTime) {
             R"({"mode": "composite", "layers": [{"window": [0, 255], "opacity": [[30, 0], [255, 0.9]]}]})"),
         2);
     std::set<std::array<double, 3>> visibleSets;
-    for (int i = 0; i < 2000; ++i) {
+    for (int i = 0; i < 5000; ++i) {
         const Json points = Json::parse(motion(i % 2, i / 2)).at("layers").at(0).at("opacity");
         std::vector<double> clear;
         for (const std::array<double, 2> point : points) {
@@ -98,7 +98,7 @@ TEST(ChangingTransfer, ShowsOtherBytesEachTime) {
         }
         visibleSets.insert({clear.front(), clear.at(clear.size() - 2), clear.back()});
     }
-    EXPECT_GE(visibleSets.size(), 1980U);
+    EXPECT_EQ(visibleSets.size(), 5000U);
 }
 
 }  // namespace

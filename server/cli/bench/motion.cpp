@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -18,20 +19,19 @@ constexpr double kDegreesPerStep = 6.0137;
 
 using Point = std::array<double, 2>;
 using Curve = std::vector<Point>;
-using Fractions = std::array<double, 3>;
 
 glm::dvec3 toPoint(const Json& list) {
     return {list.at(0).get<double>(), list.at(1).get<double>(), list.at(2).get<double>()};
 }
 
-/// Fills the unit cube evenly, so that no point comes near a recent one.
-Fractions fractionsAt(std::int64_t index) {
-    // The root of x^4 = x + 1, which is to three dimensions what the golden ratio is to one.
-    constexpr double kRoot = 1.2207440846057595;
-    const auto along = [&](int power) {
-        return std::fmod(static_cast<double>(index) / std::pow(kRoot, power), 1);
-    };
-    return {along(1), along(2), along(3)};
+/// Rises from 0 towards 1, and starts again after `period` steps.
+double sweep(std::int64_t step, int period) {
+    return static_cast<double>(step % period) / period;
+}
+
+/// From 0 to 1, never the same twice.
+double fractionAt(std::int64_t step) {
+    return std::fmod(static_cast<double>(step) * std::numbers::phi, 1);
 }
 
 double levelAt(const Curve& curve, double value) {
@@ -55,14 +55,14 @@ Point visibleStretch(const Curve& curve, const Point& window) {
 }
 
 /// Clears what is below a threshold, and a narrow notch above it. A volume of integers has only so many
-/// thresholds, but many thousands of such combinations.
-Curve withThreshold(const Curve& curve, const Point& window, const Fractions& fractions) {
+/// thresholds. These three sweeps take strides that 8 bits tell apart, and agree again after 20,881 steps.
+Curve withThreshold(const Curve& curve, const Point& window, std::int64_t step) {
     const Point stretch = visibleStretch(curve, window);
     const auto at = [&](double fraction) { return std::lerp(stretch[0], stretch[1], fraction); };
-    const double threshold = at(0.1 * fractions[0]);
-    const double notch = 0.15 + 0.8 * fractions[1];
+    const double threshold = at(0.1 * sweep(step, 19));
+    const double notch = 0.15 + 0.8 * sweep(step, 157);
     const double from = at(notch);
-    const double to = at(notch + 0.01 + 0.03 * fractions[2]);
+    const double to = at(notch + 0.01 + 0.04 * sweep(step, 7));
 
     Curve changed{{threshold, 0}, {threshold, levelAt(curve, threshold)}};
     const auto keepBetween = [&](double low, double high) {
@@ -78,23 +78,23 @@ Curve withThreshold(const Curve& curve, const Point& window, const Fractions& fr
 }
 
 /// Hides one label, and dims those that the view does not list.
-void changeLabels(Json& labels, const Fractions& fractions) {
-    labels[std::to_string(1 + static_cast<int>(255 * fractions[0]))]["opacity"] = 0;
+void changeLabels(Json& labels, std::int64_t step) {
+    labels[std::to_string(1 + step % 255)]["opacity"] = 0;
     Json& opacity = labels.at("default").at("opacity");
-    opacity = opacity.get<double>() * (1 - 0.1 * fractions[1]);
+    opacity = opacity.get<double>() * (1 - 0.1 * fractionAt(step));
 }
 
-Json transferPatch(const Json& view, const Fractions& fractions) {
+Json transferPatch(const Json& view, std::int64_t step) {
     Json layers = view.at("layers");
     const auto plain = std::find_if(layers.begin(), layers.end(),
                                     [](const Json& layer) { return !layer.contains("labels"); });
     if (plain == layers.end()) {
-        changeLabels(layers.at(0).at("labels"), fractions);
+        changeLabels(layers.at(0).at("labels"), step);
     } else if (view.at("mode") == "composite") {
-        (*plain)["opacity"] = withThreshold(plain->at("opacity"), plain->at("window"), fractions);
+        (*plain)["opacity"] = withThreshold(plain->at("opacity"), plain->at("window"), step);
     } else {
         // These modes ignore the opacity. The offset moves their colours, and an isosurface's value.
-        return {{"transferOffset", view.at("transferOffset").get<double>() + 0.02 * fractions[0]}};
+        return {{"transferOffset", view.at("transferOffset").get<double>() + 0.02 * fractionAt(step)}};
     }
     return {{"layers", std::move(layers)}};
 }
@@ -113,7 +113,7 @@ Motion orbiting(const Json& filledView, int clients) {
 
 Motion changingTransfer(const Json& filledView, int clients) {
     return [filledView, clients](int client, std::int64_t step) {
-        return toText(transferPatch(filledView, fractionsAt(step * clients + client)));
+        return toText(transferPatch(filledView, step * clients + client));
     };
 }
 

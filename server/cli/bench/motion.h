@@ -8,7 +8,7 @@
 
 namespace voxcast::bench {
 
-/// Gives the JSON text of a client's patch at each step. No two clients or steps give the same view.
+/// Gives the JSON text of a client's patch at each step.
 using Motion = std::function<std::string(int client, std::int64_t step)>;
 
 /// Turns the camera by about 6 degrees a step. `filledView` is as `get` gives it.
