@@ -42,7 +42,7 @@ class Fairness:
         triangles = setting.triangles
         volume = setting.server.ask(f"api/volume?volume={quote(setting.volume_id)}")
         to_world, size = np.array(volume["indexToWorld"], float), np.array(volume["size"])
-        matrix = np.diag([np.linalg.norm(to_world[:3, :3] @ size) / 4] * 3 + [1])
+        matrix = np.eye(4) * np.linalg.norm(to_world[:3, :3] @ size) / 4
         matrix[:, 3] = to_world @ np.append((size - 1) / 2, 1)
         meshes = [{"mesh": setting.written_ids("meshes")[0], "matrix": matrix.tolist()}]
         return self.beside_clients(setting, f"one with a mesh of {triangles:,} triangles, flat out",

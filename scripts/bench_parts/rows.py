@@ -99,7 +99,7 @@ def idle(setting: Setting) -> Row:
         # nvidia-smi looks back by up to a second.
         time.sleep(0.6 * setting.seconds)
         percent = gpu_use()
-        report = {**program.report(), "gpuPercent": percent}
+        report: Json = {**program.report(), "gpuPercent": percent}
     rest = report["idle"]
     return Row(f"{rest['viewers']:,} idle viewers", f"{shown(rest['cpuSeconds'], ' s')} of CPU time in "
                f"{rest['seconds']:g} s; the GPU's use is {shown(percent, '%', 0)}", report)
