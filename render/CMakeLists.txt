@@ -1,6 +1,6 @@
 find_package(spdlog REQUIRED)
 pkg_check_modules(EPOXY REQUIRED IMPORTED_TARGET GLOBAL epoxy)
-pkg_check_modules(SPNG REQUIRED IMPORTED_TARGET spng)
+pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libisal spng)
 pkg_check_modules(TURBOJPEG REQUIRED IMPORTED_TARGET libturbojpeg)
 
 voxcast_layer(render
@@ -14,9 +14,10 @@ voxcast_layer(render
   gl/draw_pixels.cpp gl/egl.cpp gl/mesh_buffers.cpp gl/mesh_outline.cpp gl/mesh_rasteriser.cpp gl/objects.cpp)
 target_link_libraries(voxcast_render
   PUBLIC fmt::fmt glm::glm
-  PRIVATE voxcast_kernels PkgConfig::EPOXY PkgConfig::SPNG PkgConfig::TURBOJPEG
+  PRIVATE voxcast_kernels PkgConfig::EPOXY PkgConfig::PNG PkgConfig::TURBOJPEG
           spdlog::spdlog TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(voxcast_render PRIVATE EGL_NO_X11)
+set_source_files_properties(encode/png.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(cpu/cpu_backend.cpp cpu/cpu_rays.cpp cpu/cpu_texture.cpp resident_texture.cpp
   PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 

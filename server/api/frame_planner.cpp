@@ -1,76 +1,84 @@
 #include "api/frame_planner.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace voxcast {
-namespace {
-
-/// Below this a picture is no guide to where the camera is going.
-constexpr double kFewestPixels = 160 * 160;
-
-double pixelsOf(const std::array<int, 2>& size) {
-    return static_cast<double>(size[0]) * size[1];
-}
-
-}  // namespace
 
 void FramePlanner::viewChanged(const ViewSettings& settings) {
     settings_ = settings;
     stage_ = Stage::Quick;
+    row_ = 0;
 }
 
 std::optional<FramePlanner::Time> FramePlanner::dueAt() const {
-    if (stage_ == Stage::Idle) return std::nullopt;
-    return stage_ == Stage::Quick ? Time::min() : restedAt_;
+    if (stage_ == Stage::Idle || underWay_) return std::nullopt;
+    return moving() ? Time{} : restedAt_;
+}
+
+bool FramePlanner::restless(Time now) const {
+    return moving() || (underWay_ ? !underWay_->resting : now < restedAt_);
+}
+
+FramePlanner::Time::duration FramePlanner::lead() const {
+    // A frame of the other kind is no guide, and one that is ready too soon queues.
+    const double milliseconds =
+        lastResting_ == moving() ? 0 : std::min(lastMilliseconds_, LoadGovernor::kQuickMilliseconds);
+    return std::chrono::duration_cast<Time::duration>(
+        std::chrono::duration<double, std::milli>(milliseconds));
 }
 
 std::array<int, 2> FramePlanner::quickSize() const {
-    const double scale = std::sqrt(std::max(quickPixels_, kFewestPixels) / pixelsOf(settings_.size));
-    // Slightly smaller would save little, and blur as much as any other resampling.
-    if (!settings_.adaptive || scale > 0.85) return settings_.size;
-    const auto scaled = [&](int side) { return std::max(1, static_cast<int>(std::lround(side * scale))); };
-    return {scaled(settings_.size[0]), scaled(settings_.size[1])};
+    return adaptive() ? sizer_.moving(settings_, bytesPerSecond_).size : settings_.size;
 }
 
-FramePlanner::Plan FramePlanner::take() {
-    Plan plan{.spec = FrameSpec::of(settings_), .isRefinement = stage_ != Stage::Quick};
+FramePlanner::Stage FramePlanner::afterFullSize() const {
+    if (isPathTraced(settings_)) return Stage::FirstConverging;
+    return settings_.format == ImageFormat::Png && settings_.samples == 1 ? Stage::Idle : Stage::Lossless;
+}
+
+void FramePlanner::cut(Plan& plan, Stage next) {
+    plan.spec.rows = sizer_.strip(plan.spec, row_, bytesPerSecond_);
+    row_ = plan.spec.rows ? (row_ + plan.spec.rows->count) % settings_.size[1] : 0;
+    if (row_ == 0) stage_ = next;
+}
+
+FramePlanner::Plan FramePlanner::take(double bytesPerSecond, Time now) {
+    bytesPerSecond_ = bytesPerSecond;
+    Plan plan{FrameSpec::of(settings_)};
     FrameSpec& spec = plan.spec;
-    if (!settings_.adaptive || stage_ == Stage::Lossless) {
-        if (settings_.adaptive) spec.format = ImageFormat::Png;
-        plan.isFinal = true;
+    spec.resting = !moving();
+    if (!adaptive()) {
         stage_ = Stage::Idle;
-        return plan;
-    }
-    if (stage_ == Stage::FirstConverging || stage_ == Stage::Converging) {
+    } else if (moving()) {
+        spec = sizer_.moving(settings_, bytesPerSecond);
+        const bool lowered = spec.size != settings_.size || spec.quality != settings_.quality;
+        stage_ = lowered ? Stage::FullSize : afterFullSize();
+    } else if (stage_ == Stage::FullSize) {
+        spec.quick = true;
+        cut(plan, afterFullSize());
+    } else if (stage_ == Stage::Lossless) {
+        spec.format = ImageFormat::Png;
+        cut(plan, Stage::Idle);
+    } else {
         spec.format = ImageFormat::Jpeg;
+        spec.quality = sizer_.qualityFor(spec, bytesPerSecond);
         spec.milliseconds =
             stage_ == Stage::Converging ? kConvergingMilliseconds : kFirstConvergingMilliseconds;
         stage_ = Stage::Converging;
-        return plan;
     }
-
-    const bool pathTraced = isPathTraced(settings_);
-    spec.quick = true;
-    if (stage_ == Stage::Quick) spec.size = quickSize();
-    if (spec.size != settings_.size) {
-        stage_ = Stage::FullSize;
-    } else if (pathTraced) {
-        stage_ = Stage::FirstConverging;
-    } else {
-        plan.isFinal = spec.format == ImageFormat::Png && settings_.samples == 1;
-        stage_ = plan.isFinal ? Stage::Idle : Stage::Lossless;
-    }
+    plan.isLast = stage_ == Stage::Idle;
+    underWay_ = {now, sizer_.expectedBytes(spec), spec.resting};
     return plan;
 }
 
-void FramePlanner::finished(const Plan& plan, double milliseconds, bool complete, Time now) {
-    if (!plan.isRefinement) restedAt_ = now + kRest;
-    if (plan.spec.milliseconds && complete && stage_ == Stage::Converging) stage_ = Stage::Lossless;
-    if (!plan.spec.quick) return;
-    // Halfway there, in ratio, so that one slow frame does not make the next one coarse.
-    const double affordable = pixelsOf(plan.spec.size) * kQuickMilliseconds / std::max(milliseconds, 0.01);
-    quickPixels_ = std::sqrt(quickPixels_ * affordable);
+void FramePlanner::finished(const Frame& frame, Time now) {
+    underWay_.reset();
+    sizer_.observe(frame, settings_, now);
+    lastMilliseconds_ = frame.waitMs + frame.renderMs + frame.encodeMs;
+    lastResting_ = frame.spec.resting;
+    if (!frame.spec.resting) restedAt_ = now + kRest;
+    if (isProvisional(frame) && !moving()) stage_ = Stage::FullSize;
+    if (frame.spec.milliseconds && frame.complete && stage_ == Stage::Converging) stage_ = Stage::Lossless;
 }
 
 }  // namespace voxcast

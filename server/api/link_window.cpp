@@ -1,63 +1,77 @@
 #include "api/link_window.h"
 
 #include <algorithm>
-#include <optional>
 
 namespace voxcast {
 namespace {
 
-using namespace std::chrono_literals;
+using Seconds = std::chrono::duration<double>;
 
 constexpr double kFirstWindowBytes = 256 * 1024;
 /// Above 1, so that the measured rate can grow.
 constexpr double kHeadroom = 1.25;
 /// Tiny frames must not pile up in a slow client either.
 constexpr std::size_t kMostFrames = 32;
-constexpr auto kRateMemory = 2s;
-constexpr auto kRoundTripMemory = 10s;
+/// So many paced frames may always be unacknowledged, for a client that acknowledges only some.
+constexpr double kFewestFrames = 4;
+constexpr double kMostFramesPerSecond = 300;
+/// A frame that is this much overdue stops those that would only queue behind it.
+constexpr double kOverdue = 0.06;
+
+double secondsOf(LinkWindow::Time time) {
+    return Seconds(time.time_since_epoch()).count();
+}
 
 }  // namespace
 
-double LinkWindow::windowBytes() const {
-    return rates_.empty() ? kFirstWindowBytes : kHeadroom * rates_.front().bytesPerSecond * roundTripSeconds_;
+std::span<const LinkEstimate::Sent> LinkWindow::unacknowledged() const {
+    return std::span(recent_).last(lastSent_ - lastAcknowledged_);
+}
+
+double LinkWindow::bytesUnderWay(int unfinished) const {
+    double bytes = recent_.back().bytes * unfinished;
+    for (const auto& frame : unacknowledged()) bytes += frame.bytes;
+    return bytes;
 }
 
 bool LinkWindow::hasRoom(int unfinished) const {
-    if (unacknowledged_.empty()) return true;
-    if (unacknowledged_.size() + unfinished >= kMostFrames) return false;
-    return sentBytes_ - deliveredBytes_ + lastFrameBytes_ * unfinished < windowBytes();
+    if (unacknowledged().empty()) return true;
+    if (unacknowledged().size() + unfinished >= kMostFrames) return false;
+    return bytesUnderWay(unfinished) <
+           (estimate_.known() ? kHeadroom * bytesPerSecond() * estimate_.roundTrip() : kFirstWindowBytes);
+}
+
+std::optional<LinkWindow::Time> LinkWindow::freeAt(int unfinished, Time now) const {
+    const auto waiting = unacknowledged();
+    if (waiting.empty()) return Time{};
+    if (estimate_.known()) {
+        const auto frames = static_cast<double>(waiting.size());
+        const double trip = estimate_.roundTrip() + estimate_.slack();
+        const bool overdue = secondsOf(now) > estimate_.drainedAt(waiting.first(1)) + trip + kOverdue;
+        const double most = overdue
+                                ? kFewestFrames
+                                : std::min<double>(kFewestFrames + kMostFramesPerSecond * trip, kMostFrames);
+        if (frames >= most || estimate_.doubtsRoundTrip()) return std::nullopt;
+    } else if (!hasRoom(unfinished)) {
+        return std::nullopt;
+    }
+    return Time(std::chrono::duration_cast<Time::duration>(Seconds(estimate_.drainedAt(waiting))));
 }
 
 std::int64_t LinkWindow::sent(std::size_t bytes, Time now) {
-    lastFrameBytes_ = static_cast<double>(bytes);
-    sentBytes_ += lastFrameBytes_;
-    unacknowledged_.push_back({++lastSent_, lastFrameBytes_, now, deliveredBytes_});
-    return lastSent_;
+    recent_.push_back({static_cast<double>(bytes), secondsOf(now), unacknowledged().empty()});
+    return ++lastSent_;
 }
 
 void LinkWindow::acknowledged(std::int64_t frame, Time now) {
-    std::optional<Unacknowledged> newest;
-    while (!unacknowledged_.empty() && unacknowledged_.front().frame <= frame) {
-        newest = unacknowledged_.front();
-        deliveredBytes_ += newest->bytes;
-        unacknowledged_.pop_front();
+    if (frame <= lastAcknowledged_) return;
+    const std::size_t acknowledged = recent_.size() - (lastSent_ - frame);
+    estimate_.observe(std::span(recent_).first(acknowledged), frame - lastAcknowledged_, secondsOf(now));
+    lastAcknowledged_ = frame;
+    if (acknowledged > kMostFrames) {
+        recent_.erase(recent_.begin(),
+                      recent_.begin() + static_cast<std::ptrdiff_t>(acknowledged - kMostFrames));
     }
-    if (!newest) return;
-
-    const double seconds = std::max(std::chrono::duration<double>(now - newest->sentAt).count(), 1e-6);
-    const double delivered = deliveredBytes_ - newest->deliveredBefore;
-    // Only a frame that had the link to itself may raise the estimate: the others include queueing.
-    const bool wasAlone = delivered == newest->bytes;
-    if (rates_.empty() || seconds <= roundTripSeconds_ ||
-        (wasAlone && now - roundTripMeasuredAt_ > kRoundTripMemory)) {
-        roundTripSeconds_ = seconds;
-        roundTripMeasuredAt_ = now;
-    }
-
-    const RateSample sample{now, delivered / seconds};
-    while (!rates_.empty() && rates_.back().bytesPerSecond <= sample.bytesPerSecond) rates_.pop_back();
-    rates_.push_back(sample);
-    while (now - rates_.front().at > kRateMemory) rates_.pop_front();
 }
 
 }  // namespace voxcast

@@ -1,21 +1,27 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <deque>
+#include <vector>
 
+#include "api/link_estimate.h"
 #include "net/socket.h"
 
 namespace voxcast {
 
-/// Decides from a client's acknowledgements when its link has room for another frame. It keeps a little
-/// more than the link's rate times its round trip unacknowledged, so the link is busy and no queue grows.
+/// A connection's unacknowledged frames, and from them when its link has room for another.
 class LinkWindow {
 public:
     using Time = net::Clock::time_point;
 
-    /// `unfinished` frames have been started but not yet sent.
+    /// For a frame whose size is not the server's to choose: a little more than the link's rate times its
+    /// round trip may be unacknowledged. `unfinished` frames have been started but not yet sent.
     [[nodiscard]] bool hasRoom(int unfinished) const;
+
+    /// For a frame that is sized to the link: when it would meet no queue. Empty where an acknowledgement
+    /// must come first.
+    [[nodiscard]] std::optional<Time> freeAt(int unfinished, Time now) const;
+
+    [[nodiscard]] double bytesPerSecond() const { return estimate_.bytesPerSecond(); }
 
     /// Returns the frame's number, from 1.
     std::int64_t sent(std::size_t bytes, Time now);
@@ -26,30 +32,14 @@ public:
     [[nodiscard]] std::int64_t lastSent() const { return lastSent_; }
 
 private:
-    struct Unacknowledged {
-        std::int64_t frame;
-        double bytes;
-        Time sentAt;
-        /// How much had been acknowledged when it was sent.
-        double deliveredBefore;
-    };
+    [[nodiscard]] std::span<const LinkEstimate::Sent> unacknowledged() const;
+    [[nodiscard]] double bytesUnderWay(int unfinished) const;
 
-    struct RateSample {
-        Time at;
-        double bytesPerSecond;
-    };
-
-    [[nodiscard]] double windowBytes() const;
-
-    std::deque<Unacknowledged> unacknowledged_;
+    LinkEstimate estimate_;
+    /// Ends with the unacknowledged frames.
+    std::vector<LinkEstimate::Sent> recent_;
     std::int64_t lastSent_ = 0;
-    double sentBytes_ = 0;
-    double deliveredBytes_ = 0;
-    double lastFrameBytes_ = 0;
-    /// The recent samples that no later one has beaten, so the best is first.
-    std::deque<RateSample> rates_;
-    double roundTripSeconds_ = 0;
-    Time roundTripMeasuredAt_;
+    std::int64_t lastAcknowledged_ = 0;
 };
 
 }  // namespace voxcast

@@ -21,12 +21,18 @@ double stepsOf(const ResolvedView& view, const std::array<int, 2>& size) {
 
 }  // namespace
 
-Json ViewChange::appliedTo(Json document) const {
-    return patchedView(replace ? Json::object() : std::move(document), patch);
+const Json& emptyView() {
+    static const Json empty = Json::object();
+    return empty;
+}
+
+Json ViewChange::appliedTo(const Json& document) const {
+    return patchedView(replace ? emptyView() : document, patch);
 }
 
 void Pane::cancel() {
     if (running_) *std::exchange(running_, std::nullopt)->cancelled = true;
+    planner_.abandoned();
 }
 
 // Most frames are, or a steady stream of views would never show one.
@@ -38,7 +44,7 @@ bool Pane::worthFinishing(const Job& job) const {
                                    [&](const auto& other) { return other.volume->id == layer.volume->id; });
     };
     const bool muchCheaper = 4 * stepsOf(wanted, planner_.quickSize()) < stepsOf(drawn, job.plan.spec.size);
-    return !job.plan.isRefinement && !muchCheaper && std::ranges::all_of(drawn.layers, stillShown);
+    return !job.plan.spec.resting && !muchCheaper && std::ranges::all_of(drawn.layers, stillShown);
 }
 
 bool Pane::accept(const ViewChange& change, RevisionPtr revision) {
@@ -49,7 +55,7 @@ bool Pane::accept(const ViewChange& change, RevisionPtr revision) {
     } else if (!trials_.empty()) {
         Trial& trial = trials_.back();
         if (!trial.without) trial.without = trial.before ? trial.before->document : Json::object();
-        trial.without = change.appliedTo(std::move(*trial.without));
+        trial.without = change.appliedTo(*trial.without);
     }
     current_ = std::move(revision);
     planner_.viewChanged(current_->view->settings);
@@ -58,27 +64,22 @@ bool Pane::accept(const ViewChange& change, RevisionPtr revision) {
     return otherVoxels;
 }
 
-std::optional<FramePlanner::Time> Pane::dueAt() const {
-    return busy() ? std::nullopt : planner_.dueAt();
-}
-
-Pane::Job Pane::start() {
-    const FramePlanner::Plan plan = planner_.take();
+Pane::Job Pane::start(const FramePlanner::Plan& plan) {
     if (plan.spec.milliseconds && !convergence_) convergence_ = startConvergence();
     running_ = Job{current_, plan, std::make_shared<std::atomic<bool>>(false), convergence_};
-    if (plan.isFinal) convergence_ = nullptr;
+    if (plan.isLast) convergence_ = nullptr;
     return *running_;
 }
 
-void Pane::succeeded(const Frame& frame, FramePlanner::Time now) {
+void Pane::succeeded(const Frame& frame) {
     const Job job = *std::exchange(running_, std::nullopt);
-    planner_.finished(job.plan, frame.renderMs + frame.encodeMs, frame.complete, now);
-    lastFinal_ = job.plan.isFinal ? job.revision : nullptr;
+    lastFinal_ = job.plan.isFinal(frame) ? job.revision : nullptr;
     if (sameVoxels(*job.revision->view, *current_->view)) trials_.clear();
 }
 
 Pane::Failure Pane::failed() {
     const Job job = *std::exchange(running_, std::nullopt);
+    planner_.abandoned();
     convergence_ = nullptr;
     if (job.revision == current_) planner_.giveUp();
     if (trials_.empty() || !sameVoxels(*job.revision->view, *current_->view)) return {job.revision->id};

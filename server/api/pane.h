@@ -16,7 +16,7 @@ struct ViewChange {
     Json patch;
     bool replace = false;
 
-    [[nodiscard]] Json appliedTo(Json document) const;
+    [[nodiscard]] Json appliedTo(const Json& document) const;
 };
 
 /// A pane's view as one message left it.
@@ -27,6 +27,8 @@ struct Revision {
 };
 
 using RevisionPtr = std::shared_ptr<const Revision>;
+
+const Json& emptyView();
 
 /// One of a connection's views, and the one frame of it that may be under way. Views that arrive
 /// meanwhile replace each other, so nothing queues.
@@ -46,14 +48,14 @@ public:
         std::optional<ViewChange> replay;
     };
 
-    explicit Pane(double quickPixels) : planner_(quickPixels) {}
+    /// `planner` must outlive it.
+    explicit Pane(FramePlanner& planner) : planner_(planner) {}
     Pane(const Pane&) = delete;
     Pane& operator=(const Pane&) = delete;
     ~Pane() { cancel(); }
 
     /// {} until a view has been accepted.
-    [[nodiscard]] Json document() const { return current_ ? current_->document : Json::object(); }
-    [[nodiscard]] bool busy() const { return running_.has_value(); }
+    [[nodiscard]] const Json& document() const { return current_ ? current_->document : emptyView(); }
     /// Whether the job is the one under way, and so was not given up.
     [[nodiscard]] bool awaits(const Job& job) const {
         return running_ && running_->cancelled == job.cancelled;
@@ -62,10 +64,9 @@ public:
     /// `revision` is what `change` made of document(). Returns whether it names other voxels.
     bool accept(const ViewChange& change, RevisionPtr revision);
 
-    /// When start() should next be called; empty while busy or at rest.
-    [[nodiscard]] std::optional<FramePlanner::Time> dueAt() const;
-    Job start();
-    void succeeded(const Frame& frame, FramePlanner::Time now);
+    Job start(const FramePlanner::Plan& plan);
+    /// Tell the planner too, through the Pacer.
+    void succeeded(const Frame& frame);
     /// Where the job's voxels have never been drawn, takes back the message that named them: a refused
     /// patch changes nothing.
     Failure failed();
@@ -83,7 +84,7 @@ private:
     void cancel();
     [[nodiscard]] bool worthFinishing(const Job& job) const;
 
-    FramePlanner planner_;
+    FramePlanner& planner_;
     RevisionPtr current_;
     /// The last is for the current voxels.
     std::deque<Trial> trials_;

@@ -3,7 +3,7 @@
 #include "api/errors.h"
 #include "api/field.h"
 #include "api/greeting.h"
-#include "api/link_window.h"
+#include "api/pacer.h"
 #include "api/pane.h"
 #include "api/picking.h"
 #include "api/replies.h"
@@ -30,12 +30,19 @@ Json idOf(const Field& message) {
     return id->json();
 }
 
-/// A little-endian length, and the header itself.
-std::string framed(const Json& header) {
-    const std::string text = toText(header);
-    std::string bytes;
-    for (unsigned shift = 0; shift < 32; shift += 8) bytes += static_cast<char>(text.size() >> shift);
-    return bytes + text;
+/// A little-endian length, and the header itself. Written directly: it is on every frame's path.
+std::string headerOf(const Frame& frame, std::int64_t number, const std::string& pane, const Pane::Job& job) {
+    const auto [width, height] = frame.spec.size;
+    const auto& rows = frame.spec.rows;
+    std::string bytes = fmt::format(
+        R"(    {{"type":"frame","frame":{},"id":{},"pane":{},"width":{},"height":{},{}"format":"{}","final":{},)"
+        R"("level":{},"samples":{},"waitMs":{:.6f},"renderMs":{:.6f},"encodeMs":{:.6f}}})",
+        number, toText(job.revision->id), toText(pane), width, height,
+        rows ? fmt::format(R"("region":[0,{},{},{}],)", rows->first, width, rows->count) : "",
+        nameOf(frame.spec.format), job.plan.isFinal(frame), frame.level, frame.samples, frame.waitMs,
+        frame.renderMs, frame.encodeMs);
+    for (std::size_t i = 0; i < 4; ++i) bytes[i] = static_cast<char>((bytes.size() - 4) >> (8 * i));
+    return bytes;
 }
 
 class Session final : public net::SocketHandler, public std::enable_shared_from_this<Session> {
@@ -45,7 +52,9 @@ public:
           post_(socket.poster()),
           defaultVolume_(std::move(defaultVolume)),
           volumes_(volumes),
-          renderer_(renderer) {
+          renderer_(renderer),
+          pacer_(renderer.info().backend == "cpu" ? Machine::cpu() : Machine::gpu(),
+                 static_cast<unsigned>(socket.now().time_since_epoch().count())) {
         send(greeting(renderer.info()));
     }
 
@@ -65,7 +74,10 @@ public:
         }
     }
 
-    void onTimer() override { startDueFrames(); }
+    void onTimer() override {
+        wakeAt_.reset();
+        startDueFrames();
+    }
 
     void onClosed() override {
         closed_ = true;
@@ -97,17 +109,15 @@ private:
         const auto revision =
             std::make_shared<Revision>(Revision{change.id, change.appliedTo(documentOf(name))});
         // Patches could otherwise grow it without end.
-        if (const auto viewer = revision->document.find("viewer");
-            viewer != revision->document.end() && toText(*viewer).size() > net::kMaxMessageBytes) {
+        if (change.patch.contains("viewer") &&
+            toText(revision->document.value("viewer", Json())).size() > net::kMaxMessageBytes) {
             fail(ErrorKind::Limit, "viewer: passes the limit of {} bytes", net::kMaxMessageBytes);
         }
         resolveThen(revision->document, revision->id,
                     [this, name, change = std::move(change), revision](ResolvedViewPtr view) {
                         revision->view = std::move(view);
-                        const double quickPixels =
-                            renderer_.info().backend == "cpu" ? 512 * 512 : 8192 * 8192;
-                        const bool otherVoxels =
-                            panes_.try_emplace(name, quickPixels).first->second.accept(change, revision);
+                        Pane& pane = panes_.try_emplace(name, pacer_.planner(name)).first->second;
+                        const bool otherVoxels = pane.accept(change, revision);
                         startDueFrames();
                         if (otherVoxels) renderer_.preloadSeries(*revision->view);
                     });
@@ -115,7 +125,7 @@ private:
 
     void onAck(const Field& message) {
         message.allowOnly({"type", "id", "pane", "frame"});
-        link_.acknowledged(message.required("frame").integer(0, link_.lastSent()), socket_.now());
+        pacer_.acknowledged(message.required("frame").integer(0, pacer_.lastSent()), socket_.now());
         startDueFrames();
     }
 
@@ -171,17 +181,20 @@ private:
 
     void onClose(const Field& message) {
         message.allowOnly({"type", "id", "pane"});
-        panes_.erase(paneNameOf(message));
+        const std::string name = paneNameOf(message);
+        panes_.erase(name);
+        pacer_.close(name);
         startDueFrames();
     }
 
-    [[nodiscard]] Json documentOf(const std::string& name) const {
+    [[nodiscard]] const Json& documentOf(const std::string& name) const {
         const auto pane = panes_.find(name);
-        return pane == panes_.end() ? Json::object() : pane->second.document();
+        return pane == panes_.end() ? emptyView() : pane->second.document();
     }
 
     /// Where a volume must be opened first, later messages wait: they build on whether this one is taken.
-    void resolveThen(const Json& document, const Json& id, std::function<void(ResolvedViewPtr)> then) {
+    template <typename Then>
+    void resolveThen(const Json& document, const Json& id, Then then) {
         View view = parseView(document, defaultVolume_);
         if (ResolvedViewPtr resolved = volumes_.resolveNow(view)) return then(std::move(resolved));
         setResolving(true);
@@ -200,27 +213,16 @@ private:
         socket_.setPaused(resolving);
     }
 
-    /// Panes take turns, so that one that never rests cannot use all the room on the link.
     void startDueFrames() {
-        auto unfinished = std::ranges::count_if(panes_, [](const auto& pane) { return pane.second.busy(); });
-        std::optional<net::Clock::time_point> nextDue;
-        auto pane = panes_.upper_bound(lastStarted_);
-        for (std::size_t visited = 0; visited < panes_.size(); ++visited, ++pane) {
-            if (pane == panes_.end()) pane = panes_.begin();
-            const auto due = pane->second.dueAt();
-            if (!due) continue;
-            if (*due > socket_.now()) {
-                nextDue = std::min(*due, nextDue.value_or(*due));
-            } else if (link_.hasRoom(static_cast<int>(unfinished))) {
-                startFrame(pane->first, pane->second.start());
-                ++unfinished;
-            }
-        }
-        if (nextDue) socket_.wakeAt(*nextDue);
+        const auto due =
+            pacer_.startDueFrames(socket_.now(), [this](const std::string& name, const auto& plan) {
+                startFrame(name, panes_.at(name).start(plan));
+            });
+        // Waking too soon costs less than setting the timer anew for every frame.
+        if (due && (!wakeAt_ || *due < *wakeAt_)) socket_.wakeAt(wakeAt_.emplace(*due));
     }
 
     void startFrame(const std::string& name, const Pane::Job& job) {
-        lastStarted_ = name;
         const auto report = onThisThread<Json>([this](const Json& progress) { send(progress); });
         const auto progress = [report, name, id = job.revision->id, cancelled = job.cancelled](
                                   const std::string& volume, double fraction) {
@@ -247,21 +249,9 @@ private:
     void onFrame(const std::string& name, const Pane::Job& job, Frame frame) {
         Pane* pane = paneAwaiting(name, job);
         if (!pane) return;
-        pane->succeeded(frame, socket_.now());
-        const Json header = {{"type", "frame"},
-                             {"frame", link_.sent(frame.image.size(), socket_.now())},
-                             {"id", job.revision->id},
-                             {"pane", name},
-                             {"width", frame.spec.size[0]},
-                             {"height", frame.spec.size[1]},
-                             {"format", nameOf(frame.spec.format)},
-                             {"final", job.plan.isFinal},
-                             {"level", frame.level},
-                             {"samples", frame.samples},
-                             {"waitMs", frame.waitMs},
-                             {"renderMs", frame.renderMs},
-                             {"encodeMs", frame.encodeMs}};
-        socket_.sendBinary(framed(header), std::move(frame.image));
+        pane->succeeded(frame);
+        std::string header = headerOf(frame, pacer_.finished(name, frame, socket_.now()), name, job);
+        socket_.sendBinary(std::move(header), std::move(frame.image));
         startDueFrames();
     }
 
@@ -286,10 +276,11 @@ private:
     /// A callback for any thread, which has `work` run on this one unless the connection has closed.
     template <typename Argument, typename Work>
     std::function<void(Argument)> onThisThread(Work work) {
-        return [weak = weak_from_this(), post = post_, work = std::move(work)](Argument argument) {
+        return [weak = weak_from_this(), post = post_,
+                work = std::make_shared<Work>(std::move(work))](Argument argument) {
             post([weak, work, argument = std::move(argument)]() mutable {
                 const auto self = weak.lock();
-                if (self && !self->closed_) work(std::move(argument));
+                if (self && !self->closed_) (*work)(std::move(argument));
             });
         };
     }
@@ -307,9 +298,9 @@ private:
     VolumeService& volumes_;
     Renderer& renderer_;
     std::shared_ptr<Account> account_ = std::make_shared<Account>();
-    LinkWindow link_;
+    Pacer pacer_;
     std::map<std::string, Pane> panes_;
-    std::string lastStarted_;
+    std::optional<net::Clock::time_point> wakeAt_;
     bool resolving_ = false;
     std::vector<std::function<void()>> deferredFailures_;
     int pendingQuestions_ = 0;

@@ -64,6 +64,26 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
+def joined(frames):
+    """With each complete run of strips as one frame, whose image is a PNG whatever its "format" was."""
+    whole, strips = [], []
+    for frame in frames:
+        if "region" not in frame:
+            whole.append(frame)
+            continue
+        x, y, width, height = frame["region"]
+        strips = [*strips, decode(frame["image"])] if y else [decode(frame["image"])]
+        assert (x, width) == (0, frame["width"]) and strips[-1].shape[:2] == (height, width)
+        assert sum(map(len, strips)) == y + height
+        if y + height == frame["height"]:
+            image = io.BytesIO()
+            Image.fromarray(np.vstack(strips)).save(image, "png", compress_level=1)
+            whole.append({**frame, "image": image.getvalue(), "strips": len(strips)})
+        else:
+            assert not frame["final"]
+    return whole
+
+
 class Reply(namedtuple("Reply", "status headers body")):
     @property
     def json(self):
@@ -97,11 +117,12 @@ class Socket:
                 return message
 
     def frames_until_final(self, id):
+        """Strips come joined into the frames that they make up."""
         frames = []
         while not (frames and frames[-1]["id"] == id and frames[-1]["final"]):
             frames.append(self.receive())
             assert frames[-1]["type"] == "frame", frames[-1]
-        return frames
+        return joined(frames)
 
     def show(self, view, id=1, **fields):
         self.send("view", id=id, view=view, **fields)

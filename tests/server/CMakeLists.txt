@@ -1,4 +1,5 @@
-add_executable(voxcast_server_tests bench_test.cpp pacing_test.cpp text_test.cpp)
+add_executable(voxcast_server_tests bench_test.cpp frame_planner_test.cpp pacing_simulation.cpp pacing_test.cpp
+  text_test.cpp)
 target_link_libraries(voxcast_server_tests PRIVATE voxcast_cli voxcast_warnings GTest::gtest_main)
 target_compile_options(voxcast_server_tests PRIVATE -O1)
 gtest_discover_tests(voxcast_server_tests DISCOVERY_MODE PRE_TEST)
