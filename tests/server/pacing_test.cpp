@@ -190,19 +190,22 @@ TEST(Crowd, Of256GetsSteadyAndSimilarPictures) {
         world.add({.links = {{0, kNear}}, .drags = {{0, 25, 30}}});
         world.run();
         int changes = 0;
-        int large = 0;
+        double frames = 0;
+        double similar = 0;
         for (int client = 0; client < 256; ++client) {
             const Seen seen = world.seen(client);
             EXPECT_GE(seen.framesPerSecond(0, 5), 25);
             EXPECT_GE(seen.framesPerSecond(3, 15), 29.8);
             expectFluent(seen, 2, 15, 28, 0.11);
             EXPECT_GE(seen.between(3, 15).narrowest(), 640);
-            large += seen.between(3, 15).widest() > 1152 ? 1 : 0;
+            for (const Shown& frame : seen.between(3, 15).frames) {
+                frames += 1;
+                similar += frame.spec.size[0] >= 768 && frame.spec.size[0] <= 1152 ? 1 : 0;
+            }
             changes += seen.between(3, 15).changesOfSize();
         }
-        // Where all move together, those who are always first in the queue hardly notice the crowd.
-        EXPECT_LT(large, together ? 40 : 8);
-        EXPECT_LT(changes / 256.0, 12 / 2) << "more than one change of size in 2 s";
+        EXPECT_GT(similar / frames, 0.97);
+        EXPECT_LT(changes / 256.0, 3) << "changes of size in 12 s";
         EXPECT_EQ(world.seen(255).between(21, 25).narrowest(), 1920);
     }
 }

@@ -1,9 +1,11 @@
+import { setTimeout } from "node:timers/promises";
 import { expect } from "@playwright/test";
 import { PNG } from "pngjs";
+import { click, saved } from "./support/controls";
 import { test } from "./support/fixtures";
 import { drag, dragFrom, finalPicture, openPicture, paneOf, Picture, placeIn } from "./support/picture";
 import { interceptFrames, type WireFrame } from "./support/relay";
-import { CHANNELS, markersView } from "./support/volumes";
+import { CHANNELS, CLOUD, markersView } from "./support/volumes";
 
 for (const ratio of [1, 2]) {
   test.describe(`at device pixel ratio ${ratio}`, () => {
@@ -65,12 +67,12 @@ test("a small frame is stretched, and strips then refine it in place", async ({ 
   const whole = await openPicture(page, server.link({ view: markersView(), ui: "none" }));
 
   const held: (() => void)[] = [];
+  const source = PNG.sync.read(whole.png);
   await interceptFrames(page, (frame, send) => {
     if (!frame.header.final) {
       send(frame);
       return;
     }
-    const source = PNG.sync.read(frame.image);
     const strip = (y: number, final: boolean): WireFrame => {
       const part = new PNG({ width: 480, height: 180 });
       PNG.bitblt(source, part, 0, y, 480, 180, 0, 0);
@@ -78,7 +80,10 @@ test("a small frame is stretched, and strips then refine it in place", async ({ 
     };
     const green = new PNG({ width: 4, height: 3 });
     green.data.fill(Buffer.from([0, 255, 0, 255]));
-    send({ header: { ...frame.header, final: false, width: 4, height: 3 }, image: PNG.sync.write(green) });
+    send({
+      header: { ...frame.header, final: false, width: 4, height: 3, region: undefined },
+      image: PNG.sync.write(green),
+    });
     held.push(
       () => send(strip(0, false)),
       () => send(strip(180, true)),
@@ -92,6 +97,41 @@ test("a small frame is stretched, and strips then refine it in place", async ({ 
   await expect.poll(greenOnScreen).toEqual({ x: 240, y: 270, area: 480 * 180 });
   held.shift()?.();
   expect((await finalPicture(page)).differences(whole)).toBe(0);
+});
+
+test("over a slow link the server's strips make its picture, and a still is whole meanwhile", async ({
+  page,
+  request,
+  serve,
+}) => {
+  const server = await serve({ args: ["--no-auth"] });
+  const bytesPerMs = 50;
+  const strips: WireFrame[] = [];
+  let release: () => void = () => undefined;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  let link = Promise.resolve();
+  await interceptFrames(page, (frame, send) => {
+    link = link.then(async () => {
+      if (frame.header.format === "png" && frame.header.region) strips.push(frame);
+      if (strips.length > 1) await released;
+      await setTimeout(50 + frame.image.length / bytesPerMs);
+      send(frame);
+    });
+  });
+  await page.setViewportSize({ width: 900, height: 600 });
+  const view = { samples: 1, background: [0, 0, 0.5] };
+  await page.goto(server.link({ volume: CLOUD, view }));
+  await expect.poll(() => strips.length).toBe(2);
+
+  await click(page, "Share");
+  const meanwhile = new Picture(await saved(page, "Save PNG"));
+  release();
+  const shown = await finalPicture(page);
+  expect(meanwhile.differences(new Picture(await saved(page, "Save PNG")))).toBe(0);
+  const response = await request.post(`${server.base}api/render?volume=${CLOUD}`, {
+    data: { ...view, size: [shown.width, shown.height], format: "png" },
+  });
+  expect(shown.differences(new Picture(await response.body()))).toBe(0);
 });
 
 test("a frame that cannot be decoded is reported and acknowledged", async ({ page, server }) => {

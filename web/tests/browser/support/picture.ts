@@ -25,7 +25,7 @@ export class Picture {
   readonly height: number;
   private readonly rgba: Buffer;
 
-  constructor(png: Buffer) {
+  constructor(readonly png: Buffer) {
     ({ width: this.width, height: this.height, data: this.rgba } = PNG.sync.read(png));
   }
 
