@@ -42,15 +42,16 @@ void FramePlanner::cut(Plan& plan, Stage next) {
     if (row_ == 0) stage_ = next;
 }
 
-FramePlanner::Plan FramePlanner::take(double bytesPerSecond, Time now) {
-    bytesPerSecond_ = bytesPerSecond;
+FramePlanner::Plan FramePlanner::take(LinkShare link, Time now) {
+    bytesPerSecond_ = link.bytesPerSecond;
+    sizer_.allowFor(link.roundTrip);
     Plan plan{FrameSpec::of(settings_)};
     FrameSpec& spec = plan.spec;
     spec.resting = !moving();
     if (!adaptive()) {
         stage_ = Stage::Idle;
     } else if (moving()) {
-        spec = sizer_.moving(settings_, bytesPerSecond);
+        spec = sizer_.moving(settings_, bytesPerSecond_);
         const bool lowered = spec.size != settings_.size || spec.quality != settings_.quality;
         stage_ = lowered ? Stage::FullSize : afterFullSize();
     } else if (stage_ == Stage::FullSize) {
@@ -61,7 +62,7 @@ FramePlanner::Plan FramePlanner::take(double bytesPerSecond, Time now) {
         cut(plan, Stage::Idle);
     } else {
         spec.format = ImageFormat::Jpeg;
-        spec.quality = sizer_.qualityFor(spec, bytesPerSecond);
+        spec.quality = sizer_.qualityFor(spec, bytesPerSecond_);
         spec.milliseconds =
             stage_ == Stage::Converging ? kConvergingMilliseconds : kFirstConvergingMilliseconds;
         stage_ = Stage::Converging;

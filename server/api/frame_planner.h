@@ -6,6 +6,13 @@
 
 namespace voxcast {
 
+/// What a pane has of its connection's link.
+struct LinkShare {
+    double bytesPerSecond;
+    /// In seconds.
+    double roundTrip;
+};
+
 /// Which frames a pane's view gets, one at a time. An adaptive view gets a quick one, and after a rest a
 /// full-size one (unless the quick one was that), path-traced ones that converge if it is lit so, and the
 /// finished picture without loss. Any other view gets one frame, as asked.
@@ -60,8 +67,8 @@ public:
     /// That of the view's first frame, if the link stays as it is.
     [[nodiscard]] std::array<int, 2> quickSize() const;
 
-    /// The frame that is due, for a link or a share of one with that rate.
-    Plan take(double bytesPerSecond, Time now);
+    /// The frame that is due.
+    Plan take(LinkShare link, Time now);
     void finished(const Frame& frame, Time now);
     void abandoned() { underWay_.reset(); }
 

@@ -10,6 +10,8 @@ class FrameSizer {
 public:
     FrameSizer(Machine machine, unsigned seed) : load_(machine, seed) {}
 
+    void allowFor(double roundTrip) { load_.allowFor(roundTrip); }
+
     /// The best moving picture of the view for a link, or a share of one, with that rate.
     [[nodiscard]] FrameSpec moving(const ViewSettings& view, double bytesPerSecond) const;
 

@@ -22,6 +22,7 @@ public:
     [[nodiscard]] std::optional<Time> freeAt(int unfinished, Time now) const;
 
     [[nodiscard]] double bytesPerSecond() const { return estimate_.bytesPerSecond(); }
+    [[nodiscard]] double roundTrip() const { return estimate_.roundTrip(); }
 
     /// Returns the frame's number, from 1.
     std::int64_t sent(std::size_t bytes, Time now);

@@ -13,6 +13,7 @@ namespace {
 constexpr std::array kLongestDelayMs{26.0, 27.5, 29.0, 30.5, 32.0, 35.0, 45.0};
 /// A larger picture is tried while the delay is below this share of its limit.
 constexpr double kSpareShare = 0.6;
+constexpr double kLongRoundTrip = 0.1;
 constexpr double kNoQueueMs = 0.1;
 constexpr double kMostCaution = 6;
 /// These are for a full-size picture. A smaller one is slower to shrink, and quicker to grow.
@@ -22,6 +23,11 @@ constexpr double kMostPatience = 5;
 
 }  // namespace
 
+void LoadGovernor::allowFor(double roundTrip) {
+    targetMs_ =
+        std::lerp(kQuickMilliseconds, kQuickMilliseconds / 2, std::min(roundTrip / kLongRoundTrip, 1.0));
+}
+
 void LoadGovernor::observe(const Frame& frame, double viewPixels, Time now) {
     observeCost({pixelsOf(frame.spec.size), frame.renderMs + frame.encodeMs});
     observeCrowd(frame, viewPixels, now);
@@ -29,9 +35,9 @@ void LoadGovernor::observe(const Frame& frame, double viewPixels, Time now) {
 
 void LoadGovernor::observeCost(Cost cost) {
     // Halfway there, in ratio, so that one slow frame does not make the next one coarse.
-    const double affordable = cost.pixels * kQuickMilliseconds / std::max(cost.milliseconds, 0.01);
+    const double affordable = cost.pixels * targetMs_ / std::max(cost.milliseconds, 0.01);
     // A tiny frame's time is nearly all fixed, and says nothing against larger ones.
-    if (affordable > quickPixels_ || cost.milliseconds > kQuickMilliseconds / 2) {
+    if (affordable > quickPixels_ || cost.milliseconds > targetMs_ / 2) {
         quickPixels_ = std::sqrt(quickPixels_ * affordable);
     }
 
@@ -40,7 +46,7 @@ void LoadGovernor::observeCost(Cost cost) {
         futile_.reset();
     }
     const bool halved = 2 * cost.pixels <= larger_.pixels;
-    if (halved && cost.milliseconds > std::max(0.85 * larger_.milliseconds, kQuickMilliseconds)) {
+    if (halved && cost.milliseconds > std::max(0.85 * larger_.milliseconds, targetMs_)) {
         if (++noQuicker_ == 3) futile_ = Cost{larger_.pixels, cost.milliseconds};
     } else if (halved || cost.pixels >= larger_.pixels) {
         larger_ = cost;

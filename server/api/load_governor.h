@@ -34,7 +34,7 @@ class LoadGovernor {
 public:
     using Time = net::Clock::time_point;
 
-    /// What drawing and encoding a moving picture should take.
+    /// What drawing and encoding a moving picture should take, at most.
     static constexpr double kQuickMilliseconds = 40;
 
     /// `seed` should differ between viewers, so that they do not all react at the same moment.
@@ -44,6 +44,9 @@ public:
     [[nodiscard]] double quickPixels() const { return std::max(quickPixels_, futile_ ? futile_->pixels : 0); }
     /// The first of kScales that the other viewers leave time for.
     [[nodiscard]] std::size_t crowdStep() const { return step_; }
+
+    /// A long round trip leaves less of the delay that a viewer bears for drawing.
+    void allowFor(double roundTrip);
 
     /// `frame` is a moving one, of a view with `viewPixels`.
     void observe(const Frame& frame, double viewPixels, Time now);
@@ -59,6 +62,7 @@ private:
 
     double fewestUsefulPixels_;
     double quickPixels_;
+    double targetMs_ = kQuickMilliseconds;
     /// The last frame that was much larger than the present ones, and how many of these were no quicker.
     Cost larger_{0, 0};
     int noQuicker_ = 0;

@@ -53,8 +53,8 @@ bool Pacer::takeTurns(bool moving, Time now, const Start& start, std::optional<T
             std::ranges::count_if(planners_, [&](const auto& other) { return other.second.restless(now); });
         lastStarted = pane->first;
         if (!moving) restingStartedAt_ = now;
-        start(pane->first,
-              planner.take(link_.bytesPerSecond() / static_cast<double>(moving ? sharers : 1), now));
+        const double rate = link_.bytesPerSecond() / static_cast<double>(moving ? sharers : 1);
+        start(pane->first, planner.take({rate, link_.roundTrip()}, now));
     }
     return waiting;
 }

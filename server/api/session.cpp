@@ -81,7 +81,7 @@ public:
 
     void onClosed() override {
         closed_ = true;
-        panes_.clear();
+        while (!panes_.empty()) closePane(std::string(panes_.begin()->first));
     }
 
 private:
@@ -181,10 +181,14 @@ private:
 
     void onClose(const Field& message) {
         message.allowOnly({"type", "id", "pane"});
-        const std::string name = paneNameOf(message);
+        closePane(paneNameOf(message));
+        startDueFrames();
+    }
+
+    /// Cancels its frame.
+    void closePane(const std::string& name) {
         panes_.erase(name);
         pacer_.close(name);
-        startDueFrames();
     }
 
     [[nodiscard]] const Json& documentOf(const std::string& name) const {

@@ -1,10 +1,11 @@
-"""Resting pictures in strips. A client that is slow to acknowledge stands in for a slow link."""
+"""Strips, and frames that nobody wants. A client that is slow to acknowledge stands in for a slow link."""
 
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import TOKEN, decode, joined, psnr, write_nrrd
+from harness import ENDLESS, PATIENCE, TOKEN, decode, joined, psnr, write_nrrd
 
 SIZE = [500, 403]
 
@@ -33,7 +34,7 @@ def receive_slowly(socket, until):
 
 @pytest.mark.parametrize(
     "fields",
-    [{}, {"background": [0, 0, 0, 0]}, {"lighting": "cinematic", "samples": 5}],
+    [{}, {"background": [0, 0, 0, 0]}, {"lighting": "cinematic", "samples": 2}],
     ids=["plain", "translucent", "path traced"],
 )
 def test_strips_make_exactly_the_rendered_picture(grainy, fields):
@@ -74,3 +75,24 @@ def test_a_view_that_is_not_adaptive_comes_whole_on_any_link(grainy):
         socket.send("view", id=id, view=view_of(adaptive=False, format="png"))
         (frame,) = receive_slowly(socket, lambda frame: frame["final"])
         assert "region" not in frame and frame["image"] == grainy.render(view_of(format="png")).body
+
+
+def busy(server):
+    """Whether it uses the processor during the next half second."""
+
+    def ticks():
+        return sum(map(int, Path(f"/proc/{server.process.pid}/stat").read_text().split()[13:15]))
+
+    before = ticks()
+    time.sleep(0.5)
+    return ticks() > before + 1
+
+
+def test_a_closed_connection_s_frame_is_given_up(start, data):
+    server = start(data, "--token", TOKEN, "--backend", "cpu")
+    socket = server.connect()
+    socket.send("view", id=1, view=ENDLESS)
+    socket.get()
+    assert any(busy(server) for _ in range(PATIENCE))
+    server.drop_sockets()
+    assert not all(busy(server) for _ in range(PATIENCE))

@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 using simulation::at;
 using Frames = std::vector<std::string>;
 
-constexpr double kFastLink = 1e9;
+constexpr LinkShare kFastLink{1e9, 0};
 
 FramePlanner plannerFor(double quickPixels) {
     return {{quickPixels, 0}, 1};

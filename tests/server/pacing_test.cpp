@@ -241,6 +241,12 @@ TEST(SlowMachine, GivesADragFifteenFramesASecond) {
     EXPECT_LE(seen.between(1, 10).changesOfSize(), 2);
 }
 
+TEST(SlowMachine, KeepsUpOverASlowLinkToo) {
+    const Seen seen = seenBy({.links = {{0, kSlow}}, .drags = {{0, 10}, {12, 15}}}, kCpu);
+    expectFluent(seen, 0, 10, 20, 0.25);
+    expectFluent(seen, 12, 15, 20, 0.25);
+}
+
 TEST(SlowMachine, DoesNotShrinkWhereThatSavesNothing) {
     const Seen seen = seenBy({.links = {{0, kNear}}, .drags = {{0, 20}}}, {Machine::gpu(), 100, 1});
     EXPECT_GE(seen.between(5, 20).narrowest(), 640);
