@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/batches.h"
 #include "kernels/shadowed_ray.h"
 
 namespace voxcast::kernels {
@@ -10,14 +11,10 @@ struct PlainCompositing {
     static constexpr bool kPlain = true;
 
     static VOXCAST_HD Composite trace(const Job& job, const Probe& probe) {
-        constexpr int kBatch = Sampler::kSamplesInFlight;
         const Layer& layer = job.layers[0];
-        const Traversal<false> way(&layer, 1, probe.ray, {0, kInfinity}, probe.phase);
+        const Traversal<false> way(&layer, 1, probe.ray, {0, kInfinity}, probe.phase, probe.clear);
         Composite result;
         const auto opaque = [&] { return result.transmittance <= job.minTransmittance; };
-        const auto entryAt = [&](float t) {
-            return entryFor(layer.transfer, Sampler::sample(layer.texture, way.texelAt(0, t)));
-        };
         const auto gradient = [&](float t) { return valueGradient<Sampler>(layer, way.texelAt(0, t)); };
         const auto add = [&](glm::vec3 color, float opacity, [[maybe_unused]] const auto& normal) {
             if constexpr (Lit) color = shadePhong(color, normal(), probe.ray.direction, job.light);
@@ -27,7 +24,7 @@ struct PlainCompositing {
         const auto addSegment = [&](float start, const auto& normalAt) {
             const float length = lesser(1, way.length() - start);
             const float t = way.sampleOf(start, length);
-            const int entry = entryAt(t);
+            const int entry = entryFor(layer.transfer, Sampler::sample(layer.texture, way.texelAt(0, t)));
             const glm::vec4 sample = colorAndOpacity(layer.transfer, entry);
             if (sample.w == 0) return false;
             const float opacity = 1 - std::exp(-loadConstant(layer.transfer.extinctions + entry) * length);
@@ -36,7 +33,7 @@ struct PlainCompositing {
         };
 
         const float end = std::floor(way.length());
-        float first = way.skipEmpty(0, end);
+        float first = way.skipEmpty(way.start(), end);
         // Matter at the volume's face comes first, so that the loop below need not know of it.
         if (Lit && first == 0) {
             const Section uncut;
@@ -51,22 +48,14 @@ struct PlainCompositing {
             if (first > end) return result;
             first = way.skipEmpty(first, end);
         }
-        for (; first < end; first = way.skipEmpty(first + kBatch, end)) {
-            // Several samples are fetched before any is used, to hide the texture unit's latency.
-            glm::vec4 samples[kBatch];
-            VOXCAST_UNROLL
-            for (int i = 0; i < kBatch; ++i) {
-                samples[i] = colorAndOpacity(layer.transfer, entryAt(first + static_cast<float>(i)));
-            }
-            VOXCAST_UNROLL
-            for (int i = 0; i < kBatch; ++i) {
-                const float t = first + static_cast<float>(i);
-                if (samples[i].w > 0 && t < end && !opaque())
-                    add(glm::vec3(samples[i]), samples[i].w, [&] { return gradient(t); });
-            }
-            if (opaque()) return result;
+        Batches<Sampler, Lit> batches(job, way.ray(0), probe.ray.direction);
+        while (first < end) {
+            const float next = batches.add(result, first, end);
+            if (opaque()) break;
+            first = way.skipEmpty(next, end);
         }
-        if (way.length() > end) addSegment(end, gradient);
+        batches.finish(result);
+        if (way.length() > end && !opaque()) addSegment(end, gradient);
         return result;
     }
 };
@@ -78,15 +67,17 @@ struct Compositing {
 
     static VOXCAST_HD Composite trace(const Job& job, const Probe& probe) {
         const Ray& ray = probe.ray;
-        const Traversal<ManyLayers> way(job.layers, job.layerCount, ray, probe.section.span, probe.phase);
+        const Traversal<ManyLayers> way(job.layers, job.layerCount, ray, probe.section.span, probe.phase,
+                                        probe.clear);
         Face face(job, probe.section, way);
         Composite result;
         float heaviest = 0;
         ShadowedRay::Groups groups;
         ShadowedRay shadowed(groups);
 
+        ValueReader<Sampler, ManyLayers> values(way);
         way.march([&](float t, float length) {
-            Matter matter = matterAt(way, t, length, Mixture<Sampler>(job, job.lit, ray.direction));
+            Matter matter = matterAt(values, t, length, Mixture<Sampler>(job, job.lit, ray.direction));
             if (matter.extinction == 0) return true;
             face.pass(t);
             matter.normal = face.normalFor(t, matter.normal, ray.direction);

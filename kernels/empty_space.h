@@ -21,13 +21,16 @@ VOXCAST_HD float leapOverEmptyCells(const Layer& layer, const LayerRay& ray, flo
     const int distance = loadConstant(layer.distances + linearIndex(cell, layer.cells));
     if (distance == 0) return t;
 
+    // From the cell's middle to the faces of the clear cube around it, in cells.
+    const float reach = static_cast<float>(distance) - (0.5F + kMargin / kCellSide);
     float exit = kInfinity;
     VOXCAST_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-        const bool ascending = ray.inverseDirection[axis] > 0;
-        const int face = (cell[axis] + (ascending ? distance : 1 - distance)) * kCellSide;
-        const float plane = static_cast<float>(face) + (ascending ? 0.5F - kMargin : 0.5F + kMargin);
-        exit = lesser(exit, (plane - ray.origin[axis]) * ray.inverseDirection[axis]);
+        const float face =
+            static_cast<float>(cell[axis]) + reach * std::copysign(1.0F, ray.inverseDirection[axis]);
+        const float plane = face * kCellSide + (kCellSide + 1) / 2.0F;
+        const float leaves = (plane - ray.origin[axis]) * ray.inverseDirection[axis];
+        exit = axis == 0 ? leaves : lesser(exit, leaves);
     }
     return greater(t + 1, std::ceil(exit));
 }

@@ -68,15 +68,11 @@ struct Projecting {
     }
 
 private:
-    static VOXCAST_HD float valueOf(const Traversal<false>& way, float t) {
-        return valueAt<Sampler>(way.layer(0), way.texelAt(0, t));
-    }
-
     static VOXCAST_HD FlatSample nearestLabel(const Traversal<false>& way) {
         const TransferTable& table = way.layer(0).transfer;
         FlatSample found;
         way.march([&](float t, float) {
-            const float label = valueOf(way, t);
+            const float label = valueAt<Sampler>(way.layer(0), way.texelAt(0, t));
             if (colorAndOpacity(table, entryFor(table, label)).w == 0) return true;
             found = {label, way.alongRay(t)};
             return false;
@@ -87,8 +83,9 @@ private:
     static VOXCAST_HD FlatSample average(const Traversal<false>& way) {
         float mean = 0;
         float covered = 0;
+        ValueReader<Sampler, false> values(way);
         way.march([&](float t, float length) {
-            const float value = valueOf(way, t);
+            const float value = values.at(0, t);
             if (std::isnan(value)) return true;
             covered += length;
             // A running mean, since a sum could overflow.
@@ -103,8 +100,9 @@ private:
         const Layer& layer = way.layer(0);
         float best = -kInfinity;
         float bestAt = 0;
+        ValueReader<Sampler, false> values(way);
         const auto tryAt = [&](float t) {
-            if (const float value = valueOf(way, t) * layer.sense; value > best) {
+            if (const float value = values.at(0, t) * layer.sense; value > best) {
                 best = value;
                 bestAt = t;
             }

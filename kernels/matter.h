@@ -1,8 +1,7 @@
 #pragma once
 
-#include "kernels/sampling.h"
 #include "kernels/shading.h"
-#include "kernels/traversal.h"
+#include "kernels/value_reader.h"
 
 namespace voxcast::kernels {
 
@@ -43,8 +42,9 @@ public:
     VOXCAST_HD Mixture(const Job& job, bool wantsNormal, glm::vec3 direction)
         : addsColors_(job.addsColors), wantsNormal_(wantsNormal), direction_(direction) {}
 
-    VOXCAST_HD void add(const Layer& layer, glm::vec3 at, float coverage = 1) {
-        const int entry = entryFor(layer.transfer, valueAt<Sampler>(layer, at));
+    /// `value` is the layer's at that place.
+    VOXCAST_HD void add(const Layer& layer, glm::vec3 at, float value, float coverage = 1) {
+        const int entry = entryFor(layer.transfer, value);
         const glm::vec4 sample = colorAndOpacity(layer.transfer, entry);
         if (sample.w == 0) return;
         float extinction = loadConstant(layer.transfer.extinctions + entry);
@@ -80,13 +80,14 @@ private:
 };
 
 template <typename Sampler, bool ManyLayers>
-VOXCAST_HD Matter matterAt(const Traversal<ManyLayers>& way, float t, float length,
+VOXCAST_HD Matter matterAt(ValueReader<Sampler, ManyLayers>& values, float t, float length,
                            Mixture<Sampler> mixture) {
     // Less than this is the rounding of a face that lies between two segments.
     constexpr float kSliver = 1e-3F;
+    const Traversal<ManyLayers>& way = values.way();
     for (int i = 0; i < way.layerCount(); ++i) {
         const float coverage = way.coverage(i, t, length);
-        if (coverage > kSliver) mixture.add(way.layer(i), way.texelAt(i, t), coverage);
+        if (coverage > kSliver) mixture.add(way.layer(i), way.texelAt(i, t), values.at(i, t), coverage);
     }
     return mixture.matter();
 }

@@ -57,8 +57,9 @@ VOXCAST_HD float extinctionAt(const Job& job, glm::vec3 point) {
     if (cutAway(job, point)) return 0;
     Mixture<Sampler> mixture(job, false, {});
     for (int i = 0; i < job.layerCount; ++i) {
-        const glm::vec3 at = job.layers[i].sceneToTexel * point + job.layers[i].texelOffset;
-        if (within(job.layers[i].texture, at)) mixture.add(job.layers[i], at);
+        const Layer& layer = job.layers[i];
+        const glm::vec3 at = layer.sceneToTexel * point + layer.texelOffset;
+        if (within(layer.texture, at)) mixture.add(layer, at, valueAt<Sampler>(layer, at));
     }
     return mixture.matter().extinction;
 }

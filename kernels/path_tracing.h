@@ -82,8 +82,9 @@ struct FlightThroughMatter {
         Collision hit;
         float sample = 0;
         float sampleLength = 1;
+        ValueReader<Sampler, ManyLayers> values(way);
         way.march([&](float t, float length) {
-            const float extinction = matterAt(way, t, length, Mixture<Sampler>(job, false, {})).extinction;
+            const float extinction = matterAt(values, t, length, Mixture<Sampler>(job, false, {})).extinction;
             if (extinction == 0) return true;
             face.pass(t);
             if (hit.crossed + extinction * length <= range) {
@@ -97,7 +98,7 @@ struct FlightThroughMatter {
             return false;
         });
         if (hit.happened && wantsMatter) {
-            hit.matter = matterAt(way, sample, sampleLength, Mixture<Sampler>(job, true, ray.direction));
+            hit.matter = matterAt(values, sample, sampleLength, Mixture<Sampler>(job, true, ray.direction));
             hit.matter.normal = face.normalFor(sample, hit.matter.normal, ray.direction);
         }
         return hit;

@@ -10,8 +10,9 @@
 #define VOXCAST_OUTLINED __host__ __device__ __noinline__ inline
 #else
 #define VOXCAST_HD __attribute__((always_inline)) inline
-/// For long and seldom used functions, which would swell every loop that might call them.
-#define VOXCAST_OUTLINED __attribute__((noinline)) inline
+/// For long and seldom used functions, which would swell every loop that might call them. Static, so
+/// that the linker cannot pick a copy that was compiled for another instruction set.
+#define VOXCAST_OUTLINED __attribute__((noinline, flatten)) static inline
 #endif
 
 #ifdef __CUDA_ARCH__
@@ -55,7 +56,8 @@ VOXCAST_HD float clamped(float value, float low, float high) {
 }
 
 VOXCAST_HD int clamped(int value, int low, int high) {
-    return value < low ? low : (value > high ? high : value);
+    const int lowered = value > high ? high : value;
+    return lowered < low ? low : lowered;
 }
 
 template <typename Value>

@@ -75,6 +75,8 @@ struct Probe {
     /// Where in each step the layers are sampled, from 0 to 1.
     float phase;
     Sequence* random;
+    /// How far along the ray no layer has any matter, if that is known.
+    float clear = 0;
 };
 
 /// A ray in a layer's texel coordinates, with the same t as in the scene.

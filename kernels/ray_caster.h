@@ -59,9 +59,9 @@ VOXCAST_HD void writePixel(const Job& job, Composite pixel, std::size_t index, s
     bytes[2] = toByte(pixel.color.z);
 }
 
-/// Draws the pixel at `inRect`, counted from the corner of the job's rectangle.
+/// Draws the pixel at `inRect`, counted from the corner of the job's rectangle. `clear` is its probes'.
 template <typename Tracer>
-VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* output) {
+VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* output, float clear = 0) {
     const glm::ivec2 pixel(job.rect.x + inRect.x, job.rect.y + inRect.y);
     const std::size_t index = static_cast<std::size_t>(inRect.y) * job.rect.width + inRect.x;
     const SampleRange& samples = job.samples;
@@ -79,7 +79,7 @@ VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* out
         const glm::vec2 point =
             glm::vec2(pixel) + (alone ? glm::vec2(0.5F) : sampleOffset(sample, samples.total));
         const Probe probe{
-            cameraRay(job.camera, point, job.imageSize), {}, alone ? 0.5F : random.next().x, &random};
+            cameraRay(job.camera, point, job.imageSize), {}, alone ? 0.5F : random.next().x, &random, clear};
         if constexpr (Tracer::kPlain) {
             const Composite seen = Tracer::trace(job, probe);
             sum.color += seen.color * job.brightness;

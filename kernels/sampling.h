@@ -6,6 +6,11 @@
 // filter, and fetch(), of one texel with its index clamped.
 namespace voxcast::kernels {
 
+/// A sampler that is quicker with many places at once. It also gives valuesAlong() and entriesAlong(), of a
+/// run of whole steps, and centralDifferences() where it has a short cut.
+template <typename Sampler>
+concept TakesRuns = requires { Sampler::kLongestRun; };
+
 VOXCAST_HD glm::ivec3 texelAt(glm::vec3 at) {
     const auto index = [](float x) { return static_cast<int>(std::floor(clamped(x, -1e9F, 1e9F))); };
     return {index(at.x), index(at.y), index(at.z)};
@@ -95,6 +100,10 @@ VOXCAST_HD float valueAt(const Layer& layer, glm::vec3 at) {
 
 template <typename Sampler>
 VOXCAST_HD glm::vec3 valueGradient(const Layer& layer, glm::vec3 at) {
+    if constexpr (TakesRuns<Sampler>) {
+        if (glm::vec3 differences; Sampler::centralDifferences(layer.texture, at, differences))
+            return layer.gradientToScene * differences;
+    }
     const auto difference = [&](glm::vec3 offset) {
         return Sampler::sample(layer.texture, at + offset) - Sampler::sample(layer.texture, at - offset);
     };

@@ -24,6 +24,14 @@ struct TextureRef {
     glm::ivec3 size{};
     TexelType type = TexelType::UInt8;
     bool linear = true;
+    /// In `texels`: how many unused texels follow each row, and how many unused rows each plane.
+    std::uint8_t rowPadding = 0;
+    std::uint8_t planePadding = 0;
+
+    /// The size with the padding.
+    [[nodiscard]] VOXCAST_HD glm::ivec3 storedSize() const {
+        return {size.x + rowPadding, size.y + planePadding, size.z};
+    }
 };
 
 /// What lies past a texture's faces.

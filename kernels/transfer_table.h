@@ -6,6 +6,8 @@
 
 #ifdef __CUDACC__
 #include <cuda_fp16.h>
+#elif defined(__F16C__)
+#include <immintrin.h>
 #endif
 
 namespace voxcast::kernels {
@@ -45,6 +47,9 @@ VOXCAST_HD glm::vec4 colorAndOpacity(const TransferTable& table, int index) {
     const float2 redGreen = __half22float2(reinterpret_cast<const __half2&>(entry.x));
     const float2 blueAlpha = __half22float2(reinterpret_cast<const __half2&>(entry.y));
     return {redGreen.x, redGreen.y, blueAlpha.x, blueAlpha.y};
+#elif defined(__F16C__)
+    const __m128 entry = _mm_cvtph_ps(_mm_loadu_si64(table.entries + index));
+    return {entry[0], entry[1], entry[2], entry[3]};
 #else
     const TransferEntry entry = table.entries[index];
     return {halfToFloat(entry.redGreen), halfToFloat(entry.redGreen >> 16U), halfToFloat(entry.blueAlpha),

@@ -10,8 +10,10 @@ namespace voxcast::kernels {
 template <bool ManyLayers>
 class Traversal {
 public:
-    /// `phase` is where in its segment each sample lies, from 0 to 1.
-    VOXCAST_HD Traversal(const Layer* layers, int count, const Ray& ray, Span limits, float phase)
+    /// `phase` is where in its segment each sample lies, from 0 to 1. Nothing shows before `clear`, along the
+    /// ray.
+    VOXCAST_HD Traversal(const Layer* layers, int count, const Ray& ray, Span limits, float phase,
+                         float clear = 0)
         : layers_(layers), count_(count), phase_(phase) {
         Span hull{kInfinity, 0};
         for (int i = 0; i < layerCount(); ++i) {
@@ -25,13 +27,18 @@ public:
         const float length = lesser(hull.exit, limits.exit) - enter_;
         length_ = length > 0 && length < kLongestMarch ? length : 0;
         for (int i = 0; i < layerCount(); ++i) rays_[i].startAt(enter_ + phase);
+        if (clear > 0) start_ = std::floor(clamped(clear - enter_, 0.0F, length_));
     }
 
     [[nodiscard]] VOXCAST_HD int layerCount() const { return ManyLayers ? count_ : 1; }
     [[nodiscard]] VOXCAST_HD const Layer& layer(int i) const { return layers_[i]; }
+    /// In the texel coordinates of layer `i`.
+    [[nodiscard]] VOXCAST_HD const Ray& ray(int i) const { return rays_[i]; }
     [[nodiscard]] VOXCAST_HD glm::vec3 texelAt(int i, float t) const { return rays_[i].at(t); }
     /// Where the way starts, along the ray.
     [[nodiscard]] VOXCAST_HD float enter() const { return enter_; }
+    /// The whole t before which nothing shows.
+    [[nodiscard]] VOXCAST_HD float start() const { return start_; }
     [[nodiscard]] VOXCAST_HD float length() const { return length_; }
     [[nodiscard]] VOXCAST_HD float alongRay(float t) const { return enter_ + phase_ + t; }
     /// The way's two ends, as values of t.
@@ -94,7 +101,7 @@ public:
     template <typename Visit, typename MaySkip>
     VOXCAST_HD void march(const Visit& visit, const MaySkip& maySkip) const {
         const float wholeSegments = std::floor(length_);
-        for (float t = 0;; ++t) {
+        for (float t = start_;; ++t) {
             if (maySkip()) t = lesser(skipEmpty(t, wholeSegments), greater(t, wholeSegments));
             const float length = lesser(1, length_ - t);
             if (!(length > 0) || !visit(sampleOf(t, length), length)) return;
@@ -115,6 +122,7 @@ private:
     float phase_;
     float enter_;
     float length_;
+    float start_ = 0;
     LayerRay rays_[ManyLayers ? kMaxLayers : 1];
 };
 

@@ -9,7 +9,8 @@ voxcast_layer(render
   reduction.cpp renderer.cpp resident_texture.cpp resolved_view.cpp resource_cache.cpp scalar_type.cpp
   scene_loader.cpp scheduler.cpp shared_library.cpp tile_sampler.cpp transfer_function.cpp value_summary.cpp
   view.cpp volume_reader.cpp worker_pool.cpp
-  cpu/cpu_backend.cpp cpu/cpu_rays.cpp cpu/cpu_texture.cpp
+  cpu/clear_depth.cpp cpu/cpu_backend.cpp cpu/cpu_rays.cpp cpu/cpu_texture.cpp cpu/distance_map.cpp
+  cpu/instruction_set.cpp
   encode/encode.cpp encode/jpeg.cpp encode/png.cpp
   gl/draw_pixels.cpp gl/egl.cpp gl/mesh_buffers.cpp gl/mesh_outline.cpp gl/mesh_rasteriser.cpp gl/objects.cpp)
 target_link_libraries(voxcast_render
@@ -18,8 +19,24 @@ target_link_libraries(voxcast_render
           spdlog::spdlog TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(voxcast_render PRIVATE EGL_NO_X11)
 set_source_files_properties(encode/png.cpp PROPERTIES COMPILE_OPTIONS -O3)
-set_source_files_properties(cpu/cpu_backend.cpp cpu/cpu_rays.cpp cpu/cpu_texture.cpp resident_texture.cpp
-  PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+set(hot_loop_options -O3 -fno-math-errno -fno-trapping-math)
+set_source_files_properties(cpu/cpu_texture.cpp cpu/distance_map.cpp resident_texture.cpp
+  PROPERTIES COMPILE_OPTIONS "${hot_loop_options}")
+
+# add_tracers(NAME OPTIONS...) compiles the ray caster for one instruction set, as voxcast::NAME::kTracers.
+function(add_tracers name)
+  add_library(voxcast_tracers_${name} OBJECT cpu/tracers.cpp)
+  target_include_directories(voxcast_tracers_${name} PRIVATE ${PROJECT_BINARY_DIR}/include/render)
+  target_link_libraries(voxcast_tracers_${name} PRIVATE voxcast_kernels voxcast_warnings)
+  target_compile_definitions(voxcast_tracers_${name} PRIVATE VOXCAST_INSTRUCTION_SET=${name})
+  target_compile_options(voxcast_tracers_${name} PRIVATE ${hot_loop_options} ${ARGN})
+  target_sources(voxcast_render PRIVATE $<TARGET_OBJECTS:voxcast_tracers_${name}>)
+endfunction()
+
+add_tracers(baseline)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_tracers(avx2 -mavx2 -mfma -mf16c)
+endif()
 
 if(NOT VOXCAST_HAS_CUDA)
   target_sources(voxcast_render PRIVATE cuda/without_cuda.cpp)

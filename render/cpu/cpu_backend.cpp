@@ -10,7 +10,7 @@
 
 #include "render/cpu/cpu_rays.h"
 #include "render/cpu/cpu_texture.h"
-#include "render/cpu/for_each_cell.h"
+#include "render/cpu/distance_map.h"
 #include "render/error.h"
 #include "render/gl/egl.h"
 #include "render/gl/mesh_rasteriser.h"
@@ -39,6 +39,8 @@ struct LaneGraphics {
 
 class CpuLane final : public Lane {
 public:
+    explicit CpuLane(const InstructionSet& instructions) : instructions_(instructions) {}
+
     std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
         return std::make_unique<HostBuffer>(bytes);
     }
@@ -52,26 +54,14 @@ public:
     std::unique_ptr<Buffer> buildDistanceMap(const Texture& texture,
                                              const kernels::VisibleValues& visible) override {
         const glm::ivec3 size = kernels::cellGridSize(texture.ref(false).size);
-        const kernels::ValueRange* cells = texture.cells();
         auto map = allocate(kernels::elementCount(size));
-        auto next = allocate(kernels::elementCount(size));
-        const auto bytesOf = [](const auto& buffer) { return static_cast<std::uint8_t*>(buffer->data()); };
-        forEachCell(size, [&, to = bytesOf(map)](glm::ivec3, std::size_t index) {
-            to[index] = kernels::initialDistance(cells[index], visible);
-        });
-        for (int axis = 0; axis < 3; ++axis) {
-            forEachCell(size,
-                        [&, from = bytesOf(map), to = bytesOf(next)](glm::ivec3 cell, std::size_t index) {
-                            to[index] = kernels::distanceAlongAxis(from, size, cell, axis);
-                        });
-            map.swap(next);
-        }
+        fillDistanceMap(texture.cells(), size, visible, static_cast<std::uint8_t*>(map->data()));
         return map;
     }
 
     std::unique_ptr<Buffer> buildOcclusionGrid(const kernels::Job& job) override {
         auto grid = allocate(job.occlusion.starts[kernels::OcclusionGrid::kLevels] * sizeof(float));
-        fillOcclusionGrid(job, static_cast<float*>(grid->data()));
+        fillOcclusionGrid(instructions_, job, static_cast<float*>(grid->data()));
         return grid;
     }
 
@@ -92,7 +82,7 @@ public:
 
     void cast(const kernels::Job& job) override {
         const Stopwatch stopwatch;
-        castRays(job, target_.get());
+        castRays(instructions_, job, target_.get());
         castMilliseconds_ = stopwatch.milliseconds();
     }
 
@@ -110,6 +100,7 @@ public:
     [[nodiscard]] double castMilliseconds() const override { return castMilliseconds_; }
 
 private:
+    const InstructionSet& instructions_;
     std::unique_ptr<std::uint8_t[]> target_ = std::make_unique_for_overwrite<std::uint8_t[]>(kTargetBytes);
     double castMilliseconds_ = 0;
     std::optional<LaneGraphics> graphics_;
@@ -122,7 +113,7 @@ public:
         info_ = {.backend = "cpu",
                  .target = "host",
                  .encoder = "turbojpeg",
-                 .device = fmt::format("CPU, {} threads", threads)};
+                 .device = fmt::format("CPU, {} threads, {}", threads, instructions_.name)};
         const auto physicalMemory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
         // One job already uses every core. The second lane keeps short frames from waiting for long ones.
         limits_ = {.lanes = 2,
@@ -139,9 +130,10 @@ public:
         return startCpuTexture(size, type);
     }
 
-    std::unique_ptr<Lane> makeLane() override { return std::make_unique<CpuLane>(); }
+    std::unique_ptr<Lane> makeLane() override { return std::make_unique<CpuLane>(instructions_); }
 
 private:
+    const InstructionSet& instructions_ = chooseInstructionSet();
     BackendInfo info_;
     BackendLimits limits_;
 };

@@ -2,39 +2,36 @@
 
 #include <oneapi/tbb/blocked_range2d.h>
 
-#include "kernels/ray_caster.h"
-#include "kernels/software_sampler.h"
+#include "render/cpu/clear_depth.h"
 #include "render/cpu/for_each_cell.h"
+#include "render/cpu/tracers.h"
 
 namespace voxcast {
-namespace {
 
-using Tile = tbb::blocked_range2d<int>;
-
-template <typename Tracer>
-void drawTile(const kernels::Job& job, const Tile& tile, std::uint8_t* output) {
-    for (int y = tile.rows().begin(); y < tile.rows().end(); ++y) {
-        for (int x = tile.cols().begin(); x < tile.cols().end(); ++x)
-            kernels::renderPixel<Tracer>(job, {x, y}, output);
-    }
+void castRays(const InstructionSet& instructions, const kernels::Job& job, std::uint8_t* output) {
+    using Tiles = tbb::blocked_range2d<int>;
+    constexpr int kTileSide = 8;
+    const auto tilesIn = [](int pixels) { return (pixels + kTileSide - 1) / kTileSide; };
+    const auto draw = [&](const Tiles& tiles) {
+        for (int row = tiles.rows().begin(); row < tiles.rows().end(); ++row) {
+            for (int column = tiles.cols().begin(); column < tiles.cols().end(); ++column) {
+                const glm::ivec2 corner = glm::ivec2(column, row) * kTileSide;
+                const kernels::PixelRect tile{corner.x, corner.y,
+                                              std::min(kTileSide, job.rect.width - corner.x),
+                                              std::min(kTileSide, job.rect.height - corner.y)};
+                instructions.tracers->drawTile(job, tile, clearDepth(job, tile), output);
+            }
+        }
+    };
+    // A task is a few tiles along a row, since neighbours that way most often share cache lines.
+    tbb::parallel_for(Tiles(0, tilesIn(job.rect.height), 1, 0, tilesIn(job.rect.width), 16), draw,
+                      tbb::simple_partitioner());
 }
 
-}  // namespace
-
-void castRays(const kernels::Job& job, std::uint8_t* output) {
-    constexpr int kTileSide = 16;
-    void (*draw)(const kernels::Job&, const Tile&, std::uint8_t*) = nullptr;
-    kernels::dispatchTracer<kernels::SoftwareSampler>(job,
-                                                      [&]<typename Tracer>() { draw = drawTile<Tracer>; });
-    tbb::parallel_for(
-        Tile(0, job.rect.height, kTileSide, 0, job.rect.width, kTileSide),
-        [&](const Tile& tile) { draw(job, tile, output); }, tbb::simple_partitioner());
-}
-
-void fillOcclusionGrid(const kernels::Job& job, float* depths) {
+void fillOcclusionGrid(const InstructionSet& instructions, const kernels::Job& job, float* depths) {
     for (int level = 0; level < kernels::OcclusionGrid::kLevels; ++level) {
         forEachCell(job.occlusion.sizeOf(level), [&](glm::ivec3 cell, std::size_t) {
-            kernels::buildOcclusionCell<kernels::SoftwareSampler>(job, level, cell, depths);
+            instructions.tracers->buildOcclusionCell(job, level, cell, depths);
         });
     }
 }

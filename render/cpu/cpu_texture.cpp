@@ -8,8 +8,8 @@
 #include <mutex>
 #include <vector>
 
-#include "kernels/software_sampler.h"
 #include "render/cpu/for_each_cell.h"
+#include "render/cpu/texel_layout.h"
 
 namespace voxcast {
 namespace {
@@ -19,13 +19,15 @@ using kernels::kCellSide;
 /// One row of cells, as kernels::cellRange() gives them. Whole rows of texels are compared at once, which
 /// vector instructions can do.
 template <typename Texel>
-void fillCellRow(const Texel* texels, glm::ivec3 size, int cellY, int cellZ, kernels::ValueRange* cells) {
+void fillCellRow(const Texel* texels, const kernels::TextureRef& texture, int cellY, int cellZ,
+                 kernels::ValueRange* cells) {
+    const glm::ivec3 size = texture.size;
     using Limits = std::numeric_limits<Texel>;
     std::vector<Texel> lows(size.x, Limits::has_infinity ? Limits::infinity() : Limits::max());
     std::vector<Texel> highs(size.x, Limits::has_infinity ? -Limits::infinity() : 0);
     for (int z = cellZ * kCellSide; z <= std::min((cellZ + 1) * kCellSide, size.z - 1); ++z) {
         for (int y = cellY * kCellSide; y <= std::min((cellY + 1) * kCellSide, size.y - 1); ++y) {
-            const Texel* __restrict row = texels + kernels::linearIndex({0, y, z}, size);
+            const Texel* __restrict row = texels + kernels::linearIndex({0, y, z}, texture.storedSize());
             Texel* __restrict low = lows.data();
             Texel* __restrict high = highs.data();
             for (int x = 0; x < size.x; ++x) {
@@ -45,17 +47,24 @@ void fillCellRow(const Texel* texels, glm::ivec3 size, int cellY, int cellZ, ker
 
 /// Adds up what `binOf` makes of each texel; it gives -1 for those that do not count.
 template <typename Texel, typename BinOf>
-std::vector<std::uint64_t> countTexels(std::span<const Texel> texels, std::size_t bins, const BinOf& binOf) {
+std::vector<std::uint64_t> countTexels(const Texel* texels, const kernels::TextureRef& texture,
+                                       std::size_t bins, const BinOf& binOf) {
     constexpr std::size_t kTexelsPerTask = 1 << 24;
     // Neighbours are often equal. With a counter each, their increments need not wait on one another.
     constexpr std::size_t kLanes = 4;
     std::vector<std::uint64_t> total(bins);
     std::mutex totalMutex;
-    tbb::parallel_for(std::size_t{0}, texels.size(), kTexelsPerTask, [&](std::size_t first) {
+    const glm::ivec3 size = texture.size;
+    const std::size_t rows = static_cast<std::size_t>(size.y) * size.z;
+    const std::size_t rowsPerTask = kTexelsPerTask / size.x + 1;
+    tbb::parallel_for(std::size_t{0}, rows, rowsPerTask, [&](std::size_t first) {
         std::vector<std::uint32_t> counts(bins * kLanes);
-        const std::span part = texels.subspan(first, std::min(kTexelsPerTask, texels.size() - first));
-        for (std::size_t i = 0; i < part.size(); ++i) {
-            if (const int bin = binOf(part[i]); bin >= 0) ++counts[bin * kLanes + i % kLanes];
+        for (std::size_t i = first; i < std::min(first + rowsPerTask, rows); ++i) {
+            const std::span row(
+                texels + kernels::linearIndex({0, i % size.y, i / size.y}, texture.storedSize()), size.x);
+            for (std::size_t x = 0; x < row.size(); ++x) {
+                if (const int bin = binOf(row[x]); bin >= 0) ++counts[bin * kLanes + x % kLanes];
+            }
         }
         const std::lock_guard lock(totalMutex);
         for (std::size_t i = 0; i < counts.size(); ++i) total[i / kLanes] += counts[i];
@@ -65,21 +74,21 @@ std::vector<std::uint64_t> countTexels(std::span<const Texel> texels, std::size_
 
 class CpuTexture final : public Texture {
 public:
-    CpuTexture(std::unique_ptr<std::byte[]> texels, glm::ivec3 size, kernels::TexelType type)
-        : texels_(std::move(texels)), ref_{.texels = texels_.get(), .size = size, .type = type} {
-        const glm::ivec3 grid = kernels::cellGridSize(size);
+    CpuTexture(std::unique_ptr<std::byte[]> texels, const kernels::TextureRef& layout)
+        : texels_(std::move(texels)), ref_(layout) {
+        ref_.texels = texels_.get();
+        const glm::ivec3 grid = kernels::cellGridSize(ref_.size);
         cells_.resize(kernels::elementCount(grid));
-        kernels::visitTexels(ref_, [&](const auto* values) {
+        visitTexels(ref_, [&](const auto* values) {
             forEachCell({1, grid.y, grid.z}, [&](glm::ivec3 row, std::size_t index) {
-                fillCellRow(values, size, row.y, row.z, &cells_[index * grid.x]);
+                fillCellRow(values, ref_, row.y, row.z, &cells_[index * grid.x]);
             });
         });
         for (const kernels::ValueRange cell : cells_) range_.include(cell);
-        if (type == kernels::TexelType::Float32) return;
-        occurrences_ = kernels::visitTexels(ref_, [&](const auto* values) {
+        if (ref_.type == kernels::TexelType::Float32) return;
+        occurrences_ = visitTexels(ref_, [&](const auto* values) {
             const int lowest = static_cast<int>(range_.low);
-            return countTexels(std::span(values, kernels::elementCount(size)),
-                               static_cast<std::size_t>(range_.high - range_.low) + 1,
+            return countTexels(values, ref_, static_cast<std::size_t>(range_.high - range_.low) + 1,
                                [lowest](auto value) { return static_cast<int>(value) - lowest; });
         });
     }
@@ -96,9 +105,9 @@ public:
     [[nodiscard]] Histogram histogram(kernels::ValueRange range) const override {
         Histogram histogram{};
         if (ref_.type == kernels::TexelType::Float32) {
-            const std::span values(static_cast<const float*>(ref_.texels), kernels::elementCount(ref_.size));
+            const auto* values = static_cast<const float*>(ref_.texels);
             const auto binOf = [range](float value) { return kernels::histogramBin(value, range); };
-            std::ranges::copy(countTexels(values, histogram.size(), binOf), histogram.begin());
+            std::ranges::copy(countTexels(values, ref_, histogram.size(), binOf), histogram.begin());
         }
         for (std::size_t i = 0; i < occurrences_.size(); ++i) {
             const int bin = kernels::histogramBin(range_.low + static_cast<float>(i), range);
@@ -126,25 +135,28 @@ void preferHugePages(void* memory, std::size_t bytes) {
 class CpuTextureBuilder final : public TextureBuilder {
 public:
     CpuTextureBuilder(glm::ivec3 size, kernels::TexelType type)
-        : size_(size),
-          type_(type),
-          planeBytes_(kernels::texelBytes(type) * size.x * size.y),
-          texels_(std::make_unique_for_overwrite<std::byte[]>(planeBytes_ * size.z)) {
-        preferHugePages(texels_.get(), planeBytes_ * size.z);
+        : layout_(texelLayout(size, type)),
+          texels_(std::make_unique_for_overwrite<std::byte[]>(storedBytes(layout_))) {
+        preferHugePages(texels_.get(), storedBytes(layout_));
     }
 
     void write(int firstPlane, int planes, const void* texels) override {
-        std::memcpy(texels_.get() + planeBytes_ * firstPlane, texels, planeBytes_ * planes);
+        const std::size_t texelBytes = kernels::texelBytes(layout_.type);
+        const std::size_t rowBytes = texelBytes * layout_.size.x;
+        const auto* row = static_cast<const std::byte*>(texels);
+        for (int z = firstPlane; z < firstPlane + planes; ++z) {
+            for (int y = 0; y < layout_.size.y; ++y, row += rowBytes)
+                std::memcpy(&texels_[texelBytes * kernels::linearIndex({0, y, z}, layout_.storedSize())], row,
+                            rowBytes);
+        }
     }
 
     std::unique_ptr<Texture> finish() override {
-        return std::make_unique<CpuTexture>(std::move(texels_), size_, type_);
+        return std::make_unique<CpuTexture>(std::move(texels_), layout_);
     }
 
 private:
-    glm::ivec3 size_;
-    kernels::TexelType type_;
-    std::size_t planeBytes_;
+    kernels::TextureRef layout_;
     std::unique_ptr<std::byte[]> texels_;
 };
 

@@ -1,7 +1,19 @@
 add_executable(voxcast_render_tests
-  closed_form_test.cpp flat_test.cpp job_test.cpp layers_test.cpp light_test.cpp mesh_rasteriser_test.cpp
-  picture_test.cpp sharing_test.cpp skipping_test.cpp support.cpp surfaces_test.cpp)
+  closed_form_test.cpp cpu_test.cpp flat_test.cpp job_test.cpp layers_test.cpp light_test.cpp
+  mesh_rasteriser_test.cpp picture_test.cpp sharing_test.cpp skipping_test.cpp support.cpp surfaces_test.cpp)
 target_link_libraries(voxcast_render_tests
   PRIVATE voxcast_render voxcast_kernels voxcast_warnings GTest::gtest PkgConfig::EPOXY)
 target_compile_options(voxcast_render_tests PRIVATE -O1)
 gtest_discover_tests(voxcast_render_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+if(TARGET voxcast_tracers_avx2)
+  add_test(NAME Cpu.BaselineSkipsAndMeetsClosedForms
+    COMMAND voxcast_render_tests --gtest_filter=Skipping.*/cpu:ClosedForm.*/cpu)
+  set_tests_properties(Cpu.BaselineSkipsAndMeetsClosedForms
+    PROPERTIES ENVIRONMENT VOXCAST_CPU_INSTRUCTIONS=baseline)
+  # Only through a shared function could an AVX instruction reach a processor without them.
+  add_test(NAME Cpu.Avx2TracersShareNoFunction
+    COMMAND ${CMAKE_NM} --defined-only --extern-only $<TARGET_OBJECTS:voxcast_tracers_avx2>)
+  set_tests_properties(Cpu.Avx2TracersShareNoFunction
+    PROPERTIES PASS_REGULAR_EXPRESSION kTracers FAIL_REGULAR_EXPRESSION " [TW] ")
+endif()

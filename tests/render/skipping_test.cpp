@@ -86,12 +86,13 @@ private:
     std::mt19937 random_;
 };
 
-void expectNoChange(Renderer& renderer, Mode mode, Lighting lighting, unsigned scenes) {
+void expectNoChange(Renderer& renderer, Mode mode, Lighting lighting, unsigned scenes, int zoom = 1) {
     unsigned showingSomething = 0;
     for (unsigned seed = 0; seed < scenes; ++seed) {
         RandomScene random(seed + 1000 * static_cast<unsigned>(lighting));
         const std::vector volumes{random.volume(), random.volume()};
         View view = random.view(mode, lighting, *volumes[0], *volumes[1]);
+        for (int& side : view.settings.size) side *= zoom;
         const Image skipped = draw(renderer, view, volumes);
         view.settings.skipEmptySpace = false;
         EXPECT_EQ(psnr(skipped, draw(renderer, view, volumes)), kIdentical)
@@ -104,6 +105,11 @@ void expectNoChange(Renderer& renderer, Mode mode, Lighting lighting, unsigned s
 TEST_P(Skipping, LeavesCompositingUnchanged) {
     for (const Lighting lighting : {Lighting::None, Lighting::Phong})
         expectNoChange(renderer(), Mode::Composite, lighting, 120);
+}
+
+/// Here a tile of rays is narrow enough to pass between the matter.
+TEST_P(Skipping, LeavesFinePicturesUnchanged) {
+    expectNoChange(renderer(), Mode::Composite, Lighting::Phong, 60, 5);
 }
 
 TEST_P(Skipping, LeavesIsosurfacesUnchanged) {

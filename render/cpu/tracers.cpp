@@ -1,0 +1,49 @@
+// Compiled once for each instruction set. It must define no symbol but kTracers: of a shared inline function
+// the linker keeps any one copy, which the processor might not run. So everything is flattened.
+#include "render/cpu/tracers.h"
+
+#include "kernels/ray_caster.h"
+#include "render/cpu/run_batches.h"
+#include "render/cpu/run_reader.h"
+#include "render/cpu/vector_sampler.h"
+
+namespace voxcast::VOXCAST_INSTRUCTION_SET {
+namespace {
+
+/// For rays that are known to meet no matter.
+template <bool Plain>
+struct Missing {
+    static constexpr bool kPlain = Plain;
+
+    static kernels::Composite trace(const kernels::Job& /*job*/, const kernels::Probe& /*probe*/) {
+        return {};
+    }
+};
+
+template <typename Tracer>
+__attribute__((noinline, flatten)) void drawTileWith(const kernels::Job& job, kernels::PixelRect tile,
+                                                     float clear, std::uint8_t* output) {
+    for (int y = tile.y; y < tile.y + tile.height; ++y) {
+        for (int x = tile.x; x < tile.x + tile.width; ++x)
+            kernels::renderPixel<Tracer>(job, {x, y}, output, clear);
+    }
+}
+
+__attribute__((flatten)) void drawTile(const kernels::Job& job, kernels::PixelRect tile, float clear,
+                                       std::uint8_t* output) {
+    kernels::dispatchTracer<VectorSampler>(job, [&]<typename Tracer>() {
+        (clear < kernels::kInfinity ? drawTileWith<Tracer>
+                                    : drawTileWith<Missing<Tracer::kPlain>>)(job, tile, clear, output);
+    });
+}
+
+__attribute__((flatten)) void buildOcclusionCell(const kernels::Job& job, int level, glm::ivec3 cell,
+                                                 float* depths) {
+    kernels::buildOcclusionCell<VectorSampler>(job, level, cell, depths);
+}
+
+}  // namespace
+
+constinit const Tracers kTracers{drawTile, buildOcclusionCell};
+
+}  // namespace voxcast::VOXCAST_INSTRUCTION_SET
