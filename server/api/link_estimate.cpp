@@ -66,9 +66,10 @@ void LinkEstimate::observeDelay(const Sent& frame, double now) {
 double LinkEstimate::provenRate(std::span<const Sent> recent, double now) const {
     double best = 0;
     double bytes = 0;
-    for (std::size_t i = recent.size(); i-- > 0 && recent.back().at - recent[i].at < kEvidenceSpan;) {
-        bytes += recent[i].bytes;
-        const double taken = std::max(now - recent[i].at, 1e-5);
+    for (auto frame = recent.rbegin(); frame != recent.rend(); ++frame) {
+        if (recent.back().at - frame->at >= kEvidenceSpan) break;
+        bytes += frame->bytes;
+        const double taken = std::max(now - frame->at, 1e-5);
         const double longer = std::max(0.0, taken - quickest_->delay) + slack();
         best = std::max({best, bytes / taken, (bytes - quickest_->bytes) / longer});
     }

@@ -66,13 +66,18 @@ def wait_until(condition):
 
 def joined(frames):
     """With each complete run of strips as one frame, whose image is a PNG whatever its "format" was."""
-    whole, strips = [], []
+    whole, runs = [], {}
     for frame in frames:
         if "region" not in frame:
             whole.append(frame)
             continue
         x, y, width, height = frame["region"]
-        strips = [*strips, decode(frame["image"])] if y else [decode(frame["image"])]
+        if y == 0:
+            runs[frame["pane"]] = []
+        elif frame["pane"] not in runs:
+            continue
+        strips = runs[frame["pane"]]
+        strips.append(decode(frame["image"]))
         assert (x, width) == (0, frame["width"]) and strips[-1].shape[:2] == (height, width)
         assert sum(map(len, strips)) == y + height
         if y + height == frame["height"]:
