@@ -1,6 +1,7 @@
 #include "api/frame_sizer.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace voxcast {
@@ -41,6 +42,13 @@ double weightOf(const FrameSpec& spec) {
 /// A smaller picture has more detail in each pixel.
 double bytesPerDetail(const FrameSpec& spec) {
     return std::pow(pixelsOf(spec.size), 0.78) * weightOf(spec);
+}
+
+/// 1, 2, 3, 4, 6, 8, 12... blocks: few heights, as an encoder keeps state for each.
+int jpegRowsFor(int rows) {
+    const auto blocks = static_cast<unsigned>(std::max(1, rows / kRowsInBlock));
+    const unsigned power = std::bit_floor(blocks);
+    return kRowsInBlock * static_cast<int>(power | (blocks & (power / 2)));
 }
 
 std::array<int, 2> scaled(const std::array<int, 2>& size, double scale) {
@@ -91,9 +99,9 @@ std::optional<Band> FrameSizer::strip(const FrameSpec& whole, int first, double 
     const int left = height - first;
     int rows = left;
     if (left * bytesPerRow > bytesPerSecond * kWholeSeconds) {
-        const int block = whole.format == ImageFormat::Jpeg ? kRowsInBlock : 1;
         const double bytes = std::max(bytesPerSecond * kStripSeconds, kFewestStripBytes);
-        rows = std::min(left, std::max(1, static_cast<int>(bytes / bytesPerRow / block)) * block);
+        rows = std::max(1, static_cast<int>(std::min<double>(bytes / bytesPerRow, left)));
+        if (whole.format == ImageFormat::Jpeg && rows < left) rows = std::min(left, jpegRowsFor(rows));
     }
     return rows == height ? std::nullopt : std::optional(Band{first, rows});
 }
