@@ -1,0 +1,28 @@
+"""Client of the voxcast volume rendering server. Start with `connect`."""
+
+from ._client import Client, connect
+from ._documents import Camera, Description, Presets, View, Volume
+from ._errors import AccessDenied, BadRequest, Conflict, ConnectionFailed, Error, NotFound, TimedOut
+from ._frame import Frame
+from ._viewer import Viewer
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "AccessDenied",
+    "BadRequest",
+    "Camera",
+    "Client",
+    "Conflict",
+    "ConnectionFailed",
+    "Description",
+    "Error",
+    "Frame",
+    "NotFound",
+    "Presets",
+    "TimedOut",
+    "View",
+    "Viewer",
+    "Volume",
+    "connect",
+]

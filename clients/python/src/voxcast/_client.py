@@ -1,0 +1,168 @@
+"""What a user calls."""
+
+import os
+import warnings
+from collections.abc import Generator, Iterable
+from typing import Any, cast
+
+from numpy.typing import ArrayLike
+
+from . import _orbit
+from ._address import Address, token_in
+from ._documents import Camera, Description, Presets, Vector, View, Volume, three_numbers, to_json
+from ._errors import Conflict
+from ._frame import Frame
+from ._http import Http
+from ._nrrd import Nrrd
+from ._socket import Socket
+from ._stream import stream_frames
+from ._viewer import Viewer, link, page_for_browser
+
+
+def connect(url: str | None = None, token: str | None = None, *, timeout: float | None = 600) -> "Client":
+    """Makes a `Client`, and checks that the server answers and takes the token."""
+    client = Client(url, token, timeout=timeout)
+    client._http.get("api/access")
+    return client
+
+
+class Client:
+    """One server. It holds no connection between calls, and threads may share it.
+
+    `url` is the one that the server printed; by default $VOXCAST_URL, or else http://127.0.0.1:8080/.
+    `token` is by default the URL's `#token=`, or else $VOXCAST_TOKEN.
+    `timeout` is how many seconds the server may be silent, or None for no limit.
+
+    Where a method takes a `view`, further keywords are fields of it, and win over those in `view`.
+    """
+
+    def __init__(
+        self, url: str | None = None, token: str | None = None, *, timeout: float | None = 600
+    ) -> None:
+        url = url or os.environ.get("VOXCAST_URL") or "http://127.0.0.1:8080/"
+        token = token or token_in(url) or os.environ.get("VOXCAST_TOKEN") or ""
+        self._http = Http(Address.of(url), token.strip() or None, timeout)
+
+    @property
+    def url(self) -> str:
+        """Without the token."""
+        return self._http.address.url
+
+    def __repr__(self) -> str:
+        return f"<voxcast.Client of {self.url}>"
+
+    def volumes(self) -> list[Volume]:
+        listed = self._http.get("api/volumes")["volumes"]
+        return [cast(Volume, {**volume, "uploaded": volume.get("uploaded", False)}) for volume in listed]
+
+    def describe(self, volume: str) -> Description:
+        return cast(Description, self._http.get("api/volume", volume=volume))
+
+    def probe(self, volume: str, world: Vector, *, time: int = 0) -> list[float | None]:
+        """Each channel's value in the voxel nearest to (x, y, z); None outside, or where it is not finite."""
+        position = ",".join(map(repr, three_numbers("world", world)))
+        return list(self._http.get("api/probe", volume=volume, world=position, time=time)["values"])
+
+    def presets(self) -> Presets:
+        return cast(Presets, self._http.get("api/presets"))
+
+    def upload(
+        self,
+        volume: str,
+        array: ArrayLike,
+        spacing: Vector = (1, 1, 1),
+        *,
+        origin: Vector = (0, 0, 0),
+        unit: str | None = None,
+        axes: str | None = None,
+        overwrite: bool = False,
+    ) -> str:
+        """Stores `array` on the server as a NRRD file with the id `volume`, and returns that id.
+
+        The array is indexed [z, y, x] unless `axes` says otherwise, as "xyz", "zyxc" or "tczyx" do.
+        `spacing` and `origin`, the first voxel's centre, are always (x, y, z).
+        An id that exists raises `Conflict`. With `overwrite`, an earlier upload is deleted first.
+        """
+        file = Nrrd(array, axes, spacing, origin, unit)
+        try:
+            self._http.put("api/volume", {"volume": volume}, file, file.length)
+        except Conflict:
+            if not overwrite:
+                raise
+            self.delete(volume)
+            self._http.put("api/volume", {"volume": volume}, file, file.length)
+        return volume
+
+    def delete(self, volume: str) -> None:
+        """Removes an upload. The server deletes nothing else."""
+        self._http.request("DELETE", "api/volume", {"volume": volume})
+
+    def render(self, volume: str, view: View | None = None, **fields: Any) -> Frame:
+        """The finished picture: a PNG, unless the view's `format` is "jpeg"."""
+        body = to_json({"format": "png", **_view_of(volume, view, fields)})
+        return Frame(self._http.request("POST", "api/render", {"volume": volume}, body))
+
+    def stream(
+        self, volume: str, cameras: Iterable[Camera], view: View | None = None, **fields: Any
+    ) -> Generator[Frame, None, None]:
+        """One frame for each camera, in order. What a camera leaves out comes from the view's.
+
+        It reads `cameras` up to four ahead. Closing or dropping the generator closes the socket.
+        """
+        whole = {"format": "png", **_view_of(volume, view, fields)}
+        return stream_frames(lambda: Socket(self._http, volume), whole, cameras)
+
+    def orbit(self, volume: str, count: int, view: View | None = None, **fields: Any) -> list[Camera]:
+        """`count` cameras for `stream` that go once round the view's camera's `up`, starting from it.
+
+        Where the view leaves the framing to the server, the volume fits the picture all the way round.
+        """
+        if count < 1:
+            raise ValueError(f"an orbit needs at least one camera, not {count}")
+        asked = _view_of(volume, view, fields)
+        whole = _orbit.completed(Socket(self._http, volume), asked)
+        framed = any((asked.get("camera") or {}).get(name) is not None for name in ("position", "height"))
+        camera = whole["camera"] if framed else _orbit.widened(whole, self.describe(volume), count)
+        return _orbit.turn(camera, count)
+
+    def show(
+        self,
+        volume: str,
+        view: View | None = None,
+        *,
+        height: int = 600,
+        controls: bool = True,
+        url: str | None = None,
+        with_token: bool = True,
+        **fields: Any,
+    ) -> Viewer:
+        """The live viewer, for the last line of a notebook's cell or `display`.
+
+        `url` is the server's address for the browser, where that is not the kernel's.
+        A notebook saves the token with the cell: the server's view token if it has one, and otherwise this
+        client's, with a warning. Without `with_token` the page asks for one.
+        """
+        page = page_for_browser(self._http.address, url)
+        access = self._http.get("api/access")
+        token = self._token_to_save(access) if with_token else None
+        address = link(page, volume, _view_of(volume, view, fields), controls, token)
+        may_be_refused = not page.startswith("/") and not access.get("allowedOrigins")
+        return Viewer(address, volume, height, may_be_refused)
+
+    def _token_to_save(self, access: dict[str, Any]) -> str | None:
+        if access["role"] != "owner":
+            return self._http.token
+        if not access["needsToken"]:
+            return None
+        if not access["viewToken"]:
+            warnings.warn(
+                "the notebook will hold the owner's token; start the server with --view-token, "
+                "or pass with_token=False",
+                stacklevel=3,
+            )
+        return cast(str | None, access["viewToken"]) or self._http.token
+
+
+def _view_of(volume: str, view: View | None, fields: View) -> View:
+    # A saved view names the volume that it was made on, which would win over the one that is asked for.
+    return {**(view or {}), **fields, "volume": volume}

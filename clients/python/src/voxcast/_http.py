@@ -1,0 +1,150 @@
+"""HTTP requests. Each has a connection of its own, so threads can share a client, and none is redirected."""
+
+import base64
+import http.client
+import json
+import re
+import socket
+import ssl
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cached_property
+from typing import Any, cast
+from urllib.parse import SplitResult, quote, unquote, urlencode
+
+from ._address import Address
+from ._errors import ConnectionFailed, Error, TimedOut, reported
+
+_CONNECT_SECONDS = 30.0
+# Some proxies never answer "Expect: 100-continue".
+_CONTINUE_SECONDS = 3.0
+
+
+class Http:
+    def __init__(self, address: Address, token: str | None, timeout: float | None) -> None:
+        if token and not re.fullmatch(r"[!-~]+", token):
+            raise ValueError("a token is printable ASCII without spaces")
+        if timeout is not None and not timeout > 0:
+            raise ValueError(f"the timeout must be positive or None, not {timeout}")
+        self.address = address
+        self.token = token
+        self.timeout = timeout
+        self.credentials = {"Authorization": f"Bearer {token}"} if token else {}
+
+    def get(self, route: str, **query: object) -> Any:
+        body = self.request("GET", route, query)
+        with suppress(ValueError):
+            return json.loads(body)
+        raise Error(f"{self.address.url}{route} did not answer with JSON: is that a voxcast server?")
+
+    def request(self, method: str, route: str, query: dict[str, object], body: str | None = None) -> bytes:
+        headers = {} if body is None else {"Content-Type": "application/json"}
+        with self._exchange(method, route, query, headers, len(body or "")) as link:
+            return self._finish(link, [body.encode("ascii")] if body else [])
+
+    def put(self, route: str, query: dict[str, object], pieces: Iterable[bytes], length: int) -> None:
+        """Takes nothing from `pieces` if the server refuses the request as soon as it has the headers."""
+        headers = {"Content-Type": "application/octet-stream", "Expect": "100-continue"}
+        with self._exchange("PUT", route, query, headers, length) as link:
+            link.settimeout(self._at_most(_CONTINUE_SECONDS))
+            with closing(http.client.HTTPResponse(link)) as response:
+                try:
+                    first_bytes = response.fp.peek()
+                except TimeoutError:
+                    first_bytes = b""
+                link.settimeout(self.timeout)
+                refused = re.match(rb"HTTP/1\.\d [2-5]", first_bytes)
+                # A reader that has timed out cannot be used again.
+                self._finish(link, [] if refused else pieces, response if first_bytes else None)
+
+    def target(self, route: str, query: dict[str, object]) -> str:
+        return self.address.path + route + (f"?{urlencode(query, quote_via=quote)}" if query else "")
+
+    def open(self) -> socket.socket:
+        """A socket to the server, through a tunnel if there is a proxy."""
+        return cast(socket.socket, self._connect(self.address.proxy(), tunnel=True).sock)
+
+    @contextmanager
+    def failures_as_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except Error:
+            raise
+        except TimeoutError as cause:
+            raise TimedOut(f"{self.address.url} did not answer in time") from cause
+        except (OSError, http.client.HTTPException) as cause:
+            raise ConnectionFailed(f"the connection to {self.address.url} failed: {cause}") from cause
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return ssl.create_default_context()
+
+    def _connect(self, proxy: SplitResult | None, tunnel: bool) -> http.client.HTTPConnection:
+        server = (self.address.host, self.address.port)
+        host, port = (proxy.hostname or "", proxy.port or 80) if proxy else server
+        timeout = self._at_most(_CONNECT_SECONDS)
+        connection = (
+            http.client.HTTPSConnection(host, port, timeout=timeout, context=self._tls)
+            if self.address.secure
+            else http.client.HTTPConnection(host, port, timeout=timeout)
+        )
+        if proxy and tunnel:
+            connection.set_tunnel(*server, _credentials_of(proxy))
+        try:
+            connection.connect()
+        except BaseException:
+            connection.close()
+            raise
+        connection.sock.settimeout(self.timeout)
+        return connection
+
+    def _at_most(self, seconds: float) -> float:
+        return min(seconds, self.timeout or seconds)
+
+    @contextmanager
+    def _exchange(
+        self, method: str, route: str, query: dict[str, object], headers: dict[str, str], length: int
+    ) -> Iterator[socket.socket]:
+        """Gives the socket once the request's headers have gone."""
+        target = self.target(route, query)
+        headers = headers | self.credentials | {"Host": self.address.authority, "Content-Length": str(length)}
+        proxy = self.address.proxy()
+        # Most proxies open tunnels only for TLS.
+        if proxy and not self.address.secure:
+            target = f"http://{self.address.authority}{target}"
+            headers |= _credentials_of(proxy)
+        with self.failures_as_errors(), closing(self._connect(proxy, self.address.secure)) as connection:
+            connection.request(method, target, headers=headers)
+            yield connection.sock
+
+    def _finish(
+        self, link: socket.socket, pieces: Iterable[bytes], response: http.client.HTTPResponse | None = None
+    ) -> bytes:
+        # A server that stops reading may have said why.
+        with suppress(ConnectionError, ssl.SSLEOFError):
+            for piece in pieces:
+                link.sendall(piece)
+        with closing(response or http.client.HTTPResponse(link)) as answer:
+            answer.begin()
+            body = answer.read()
+        if answer.status >= 300:
+            raise self._refusal(answer, body)
+        return body
+
+    def _refusal(self, response: http.client.HTTPResponse, body: bytes) -> Error:
+        with suppress(ValueError, LookupError, TypeError):
+            error = json.loads(body)["error"]
+            return reported(error["code"], error["message"], response.status)
+        message = f"{self.address.url} answered {response.status} {response.reason}"
+        if location := response.getheader("Location"):
+            message += f"; the redirect to {location} is not followed, since the token would go with it"
+        # That is how a proxy says that it cannot reach the server.
+        kind = {502: ConnectionFailed, 503: ConnectionFailed, 504: TimedOut}.get(response.status, Error)
+        return kind(message, status=response.status)
+
+
+def _credentials_of(proxy: SplitResult) -> dict[str, str]:
+    if proxy.username is None:
+        return {}
+    secret = unquote(f"{proxy.username}:{proxy.password or ''}")
+    return {"Proxy-Authorization": f"Basic {base64.b64encode(secret.encode()).decode()}"}
