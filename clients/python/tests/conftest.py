@@ -10,9 +10,9 @@ import voxcast
 
 @pytest.fixture(autouse=True)
 def plain_environment(monkeypatch):
-    for name in list(os.environ):
-        if name in ("VOXCAST_URL", "VOXCAST_TOKEN", "JUPYTERHUB_SERVICE_PREFIX") or name.lower().endswith("_proxy"):
-            monkeypatch.delenv(name)
+    proxies = [name for name in os.environ if name.lower().endswith("_proxy")]
+    for name in ["VOXCAST_URL", "VOXCAST_TOKEN", "JUPYTERHUB_SERVICE_PREFIX", *proxies]:
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture(scope="session")

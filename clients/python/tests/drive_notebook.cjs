@@ -49,7 +49,8 @@ async function main() {
   try {
     await runNotebook(page);
     const seen = [];
-    for (const cell of [0, 1]) seen.push(await turnPicture(page, page.locator(".jp-RenderedHTML").nth(cell), cell));
+    for (const cell of [0, 1])
+      seen.push(await turnPicture(page, page.locator(".jp-RenderedHTML").nth(cell), cell));
     console.log(JSON.stringify(seen));
   } finally {
     await page.screenshot({ path: `${folder}/notebook.png` });

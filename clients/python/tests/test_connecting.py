@@ -74,9 +74,10 @@ def test_a_wrong_url_or_token_is_refused_without_showing_it(url, token):
 
 def test_errors_carry_the_servers_message_and_code(server, client):
     stranger = voxcast.Client(server.url, "wrong")
+    damaged = "garbage.nrrd"
     for kind, call, reply in [
         (voxcast.NotFound, lambda: client.describe("none"), server.get("api/volume?volume=none")),
-        (voxcast.Error, lambda: client.describe("garbage.nrrd"), server.get("api/volume?volume=garbage.nrrd")),
+        (voxcast.Error, lambda: client.describe(damaged), server.get(f"api/volume?volume={damaged}")),
         (voxcast.BadRequest, lambda: client.render("blobs.nrrd", mode=3), server.render({"mode": 3})),
         (voxcast.AccessDenied, stranger.volumes, server.get("api/volumes", token="wrong")),
         (voxcast.AccessDenied, lambda: first_frame(stranger), server.get("ws", token="wrong")),

@@ -19,7 +19,7 @@ from IPython.display import display
 client = voxcast.connect("{url}")
 bar = np.zeros((16, 16, 32), bool)
 bar[6:10, 6:10, 2:30] = True
-view = dict(mode="mip", layers=[dict(color="green")], camera=dict(position=[16, -80, 8]))
+view = dict(mode="mip", layers=[dict(color="green")], camera=dict(position=[16, -80, 8], up=[0, 0, 1]))
 display(client.show(client.upload("bar {name}", bar), view, height=240, controls={controls}, url={page}))
 """
 

@@ -43,7 +43,8 @@ def test_every_type_keeps_its_values(client, name, code, order):
     if kind.kind in "iu":
         array[1, 0] = np.iinfo(kind).min, np.iinfo(kind).max
     client.upload(name, array.astype(kind.newbyteorder(order)))
-    assert client.describe(name)["type"] == {"?": "uint8", "f2": "float32", "g": "float64"}.get(code, kind.name)
+    stored = {"?": "uint8", "f2": "float32", "g": "float64"}.get(code, kind.name)
+    assert client.describe(name)["type"] == stored
     assert np.array_equal(read_back(client, name)[0, 0].astype(float), array.astype(float))
 
 

@@ -31,7 +31,8 @@ def test_the_view_token_is_saved_and_not_the_owners(server, client):
         viewer = asking.show("blobs.nrrd", {"mode": "mip"}, preset="classic", height=321, controls=False)
         page, query, fragment = address_of(viewer)
         assert (page, query) == (server.url, {"volume": ["blobs.nrrd"]})
-        assert json.loads(fragment.pop("view")) == {"mode": "mip", "preset": "classic", "volume": "blobs.nrrd"}
+        view = json.loads(fragment.pop("view"))
+        assert view == {"mode": "mip", "preset": "classic", "volume": "blobs.nrrd"}
         assert fragment == {"ui": "none", "token": "class+/=&"}
         assert "height: 321px" in tags_of(viewer)["iframe"]["style"]
         assert TOKEN not in viewer._repr_html_() and "class+" not in repr(viewer)
