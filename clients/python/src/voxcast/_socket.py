@@ -70,6 +70,10 @@ class Socket:
                 status = self._raw.getstatus()
             except websocket.WebSocketBadStatusException as refusal:
                 status = refusal.status_code
+            except websocket.WebSocketException:
+                # Newer releases raise this for a redirect.
+                if (status := self._raw.getstatus()) is None:
+                    raise
         if status == 101:
             return
         # Older releases of the library drop a refusal's body, so a plain request has to fetch the message.
