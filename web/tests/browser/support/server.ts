@@ -50,6 +50,11 @@ export class Server {
     return url.href;
   }
 
+  /** It answers nothing more and closes nothing, like a host that has lost power. */
+  freeze(): void {
+    this.child.kill("SIGSTOP");
+  }
+
   /** Ends it as a crash would, with no goodbye to its clients. */
   async kill(): Promise<void> {
     if (this.child.kill("SIGKILL")) await once(this.child, "exit");
