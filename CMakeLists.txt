@@ -22,6 +22,8 @@ find_package(glm REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(TBB REQUIRED)
 
+include(cmake/Sanitizers.cmake)
+
 add_subdirectory(kernels)
 add_subdirectory(render)
 add_subdirectory(server/formats)
@@ -30,6 +32,10 @@ add_subdirectory(server/net)
 add_subdirectory(server/api)
 add_subdirectory(server/cli)
 include(cmake/Package.cmake)
+
+if(VOXCAST_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 
 if(VOXCAST_TESTS)
   enable_testing()

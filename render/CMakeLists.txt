@@ -13,6 +13,7 @@ voxcast_layer(render
   cpu/instruction_set.cpp
   encode/encode.cpp encode/jpeg.cpp encode/png.cpp
   gl/draw_pixels.cpp gl/egl.cpp gl/mesh_buffers.cpp gl/mesh_outline.cpp gl/mesh_rasteriser.cpp gl/objects.cpp)
+target_sources(voxcast_render PRIVATE device_fault.cpp picture_queue.cpp)
 target_link_libraries(voxcast_render
   PUBLIC fmt::fmt glm::glm
   PRIVATE voxcast_kernels PkgConfig::EPOXY PkgConfig::PNG PkgConfig::TURBOJPEG

@@ -1,7 +1,9 @@
 #include "render/log.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
+#include <cstdio>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -12,16 +14,21 @@
 namespace voxcast::log {
 namespace {
 
+constexpr const char* kTextPattern = "%Y-%m-%d %H:%M:%S.%e %^%l%$ %v";
+constexpr const char* kJsonPattern = R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","message":"%v"})";
+
+std::atomic<Format> chosenFormat = Format::Text;
 std::mutex heldMutex;
 std::optional<std::vector<std::pair<Level, std::string>>> held;
 
 spdlog::logger& logger() {
-    static spdlog::logger instance = [] {
-        spdlog::logger made("voxcast", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
-        made.set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$ %v");
+    // Never destroyed, since a thread may log while the process exits.
+    static spdlog::logger* const instance = [] {
+        auto* made = new spdlog::logger("voxcast", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
+        made->set_pattern(kTextPattern);
         return made;
     }();
-    return instance;
+    return *instance;
 }
 
 spdlog::level::level_enum toSpdlog(Level level) {
@@ -42,7 +49,20 @@ std::size_t printableLength(std::string_view text) {
     }
     constexpr char32_t kSmallest[] = {0xa0, 0x800, 0x10000};
     const bool surrogate = code >= 0xd800 && code < 0xe000;
-    return code >= kSmallest[length - 2] && code <= 0x10ffff && !surrogate ? length : 0;
+    const bool breaksLine = code == 0x2028 || code == 0x2029;
+    return code >= kSmallest[length - 2] && code <= 0x10ffff && !surrogate && !breaksLine ? length : 0;
+}
+
+std::string entryFor(std::string_view message) {
+    std::string line = oneLine(message);
+    if (chosenFormat == Format::Text) return line;
+    // Of all that JSON must escape, only these are left.
+    std::string escaped;
+    for (const char character : line) {
+        if (character == '"' || character == '\\') escaped += '\\';
+        escaped += character;
+    }
+    return escaped;
 }
 
 }  // namespace
@@ -58,12 +78,27 @@ std::string oneLine(std::string_view text) {
     return line;
 }
 
+void setFormat(Format format) {
+    const std::lock_guard lock(heldMutex);
+    chosenFormat = format;
+    if (format == Format::Json) {
+        logger().set_pattern(kJsonPattern, spdlog::pattern_time_type::utc);
+    } else {
+        logger().set_pattern(kTextPattern);
+    }
+}
+
+void writeFailure(std::string_view cause) {
+    if (chosenFormat == Format::Json) return write(Level::Error, cause);
+    std::fprintf(stderr, "voxcast: %s\n", oneLine(cause).c_str());
+}
+
 void write(Level level, std::string_view message) {
     const std::lock_guard lock(heldMutex);
     if (held) {
         held->emplace_back(level, message);
     } else {
-        logger().log(toSpdlog(level), spdlog::string_view_t(oneLine(message)));
+        logger().log(toSpdlog(level), spdlog::string_view_t(entryFor(message)));
     }
 }
 

@@ -11,7 +11,14 @@ namespace voxcast::log {
 
 enum class Level { Info, Warning, Error };
 
+enum class Format { Text, Json };
+
+void setFormat(Format format);
+
 void write(Level level, std::string_view message);
+
+/// The line with which a command fails: "voxcast: CAUSE", or in a JSON log an entry like the others.
+void writeFailure(std::string_view cause);
 
 /// While one exists, lines are held back. They are written when it ends, unless an exception ends it:
 /// a command that fails prints its one line and nothing else.

@@ -1,15 +1,40 @@
 #include "render/cuda/handles.h"
 
+#include "render/device_fault.h"
 #include "render/error.h"
 #include "render/log.h"
 
 namespace voxcast {
 namespace {
 
+/// After these, every call fails until the process ends.
+bool isSticky(cudaError_t status) {
+    switch (status) {
+        case cudaErrorECCUncorrectable:
+        case cudaErrorNvlinkUncorrectable:
+        case cudaErrorIllegalAddress:
+        case cudaErrorLaunchTimeout:
+        case cudaErrorAssert:
+        case cudaErrorHardwareStackError:
+        case cudaErrorIllegalInstruction:
+        case cudaErrorMisalignedAddress:
+        case cudaErrorInvalidAddressSpace:
+        case cudaErrorInvalidPc:
+        case cudaErrorLaunchFailure:
+        case cudaErrorMpsClientTerminated:
+        case cudaErrorExternalDevice: return true;
+        // Such as a GPU that has left the bus: whatever the code, a dead context fails the next call too.
+        default: return status != cudaErrorMemoryAllocation && cudaStreamQuery(cudaStreamPerThread) == status;
+    }
+}
+
 std::string describeAndClear(cudaError_t status, const char* call) {
+    std::string cause =
+        fmt::format("{} failed with {} ({})", call, cudaGetErrorName(status), cudaGetErrorString(status));
+    if (isSticky(status)) noteDeviceFault(cause);
     // Otherwise the check after the next launch would report it again.
     static_cast<void>(cudaGetLastError());
-    return fmt::format("{} failed with {} ({})", call, cudaGetErrorName(status), cudaGetErrorString(status));
+    return cause;
 }
 
 cudaResourceDesc resourceOf(const CudaArray& array) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/errors.h"
+#include "api/greeting.h"
 #include "api/metrics.h"
 #include "api/session.h"
 
@@ -37,7 +38,11 @@ std::optional<net::Response> screenRoute(const net::Request& request) {
             "Upgrade", "websocket");
     }
     if (request.wantsWebSocket) return errorResponse(404, "not_found", "the only WebSocket is ws");
-    if (findRoute(request)) return std::nullopt;
+    if (findRoute(request)) {
+        // Or strangers could use up the room for large messages.
+        if (!request.hasBody || needsToken(request.path)) return std::nullopt;
+        return errorResponse(400, "bad_request", fmt::format("'{}' takes no body", request.path));
+    }
 
     std::string methods;
     for (const Route& route : httpRoutes()) {
@@ -52,22 +57,12 @@ std::optional<net::Response> screenRoute(const net::Request& request) {
         "Allow", methods);
 }
 
-class CountedViewer final : public net::SocketHandler {
-public:
-    explicit CountedViewer(std::shared_ptr<net::SocketHandler> session) : session_(std::move(session)) {
-        countViewers(1);
-    }
-    ~CountedViewer() override { countViewers(-1); }
-
-    void onMessage(std::string_view message, bool isText) override { session_->onMessage(message, isText); }
-    void onTimer() override { session_->onTimer(); }
-    void onClosed() override { session_->onClosed(); }
-
-private:
-    std::shared_ptr<net::SocketHandler> session_;
-};
-
 }  // namespace
+
+Application::Application(Access access, const Services& services, const net::Limits& limits)
+    : access_(std::move(access)), services_(services), mostRequests_(limits.requests) {
+    announceLimits(limits, services.uploads ? services.uploads->mostBytes() : 0);
+}
 
 std::optional<net::Response> Application::screen(const net::Request& request) {
     if (const auto objection = access_.objectionTo(request))
@@ -115,6 +110,20 @@ std::unique_ptr<net::BodyReceiver> Application::receiverFor(const net::Request& 
 }
 
 void Application::handle(net::Request request, net::Respond respond) {
+    if (request.path.starts_with("/api/")) {
+        // It goes with the work, so that clients which leave cannot lengthen the queues either.
+        const auto place = std::make_shared<net::Allowance::Share>(requests_);
+        if (!place->resize(1, mostRequests_)) {
+            return respond(
+                refuse({503, "requests",
+                        fmt::format("the server is at its limit of {} waiting requests (--max-requests)",
+                                    mostRequests_)}));
+        }
+        respond = [place, respond = std::move(respond)](net::Response response) {
+            place->shrinkTo(0);
+            respond(std::move(response));
+        };
+    }
     try {
         findRoute(request)->handle(servicesFor(request), request, respond);
     } catch (...) {
@@ -122,8 +131,24 @@ void Application::handle(net::Request request, net::Respond respond) {
     }
 }
 
-net::Response Application::refuse(int status, const std::string& reason) {
-    return errorResponse(status, status == 400 ? "bad_request" : "limit", reason);
+bool Application::isProbe(const net::Request& request) {
+    return request.path == "/healthz" || request.path == "/readyz" || request.path == "/metrics";
+}
+
+bool Application::needsCredentials(const net::Request& request) {
+    return needsToken(request.path);
+}
+
+net::Response Application::refuse(const net::Refusal& refusal) {
+    return errorResponse(refusal);
+}
+
+std::string Application::refuseMessage(const net::Refusal& refusal) {
+    return errorMessage(refusal);
+}
+
+void Application::noteStall(net::Stall stall) {
+    countStall(stall);
 }
 
 net::Fields Application::commonHeaders(const net::Request& request) {
@@ -149,8 +174,8 @@ std::optional<std::string> Application::chooseSubprotocol(const net::Request& re
 
 std::shared_ptr<net::SocketHandler> Application::openSocket(const net::Request& request,
                                                             net::Socket& socket) {
-    return std::make_shared<CountedViewer>(startSession(socket, request.parameter("volume").value_or(""),
-                                                        services_.volumes, services_.renderer));
+    return startSession(socket, request.parameter("volume").value_or(""), services_.volumes,
+                        services_.renderer);
 }
 
 }  // namespace voxcast

@@ -2,18 +2,23 @@
 
 #include "api/access.h"
 #include "api/routes.h"
+#include "net/allowance.h"
 
 namespace voxcast {
 
 /// Applies the access rules, and hands each request to its route or to a new session.
 class Application final : public net::Application {
 public:
-    Application(Access access, const Services& services) : access_(std::move(access)), services_(services) {}
+    Application(Access access, const Services& services, const net::Limits& limits);
 
     std::optional<net::Response> screen(const net::Request& request) override;
     std::unique_ptr<net::BodyReceiver> receiverFor(const net::Request& request) override;
     void handle(net::Request request, net::Respond respond) override;
-    net::Response refuse(int status, const std::string& reason) override;
+    bool isProbe(const net::Request& request) override;
+    bool needsCredentials(const net::Request& request) override;
+    net::Response refuse(const net::Refusal& refusal) override;
+    std::string refuseMessage(const net::Refusal& refusal) override;
+    void noteStall(net::Stall stall) override;
     net::Fields commonHeaders(const net::Request& request) override;
     std::optional<std::string> chooseSubprotocol(const net::Request& request) override;
     std::shared_ptr<net::SocketHandler> openSocket(const net::Request& request, net::Socket& socket) override;
@@ -24,6 +29,8 @@ private:
 
     Access access_;
     Services services_;
+    net::Allowance requests_;
+    std::size_t mostRequests_;
 };
 
 }  // namespace voxcast

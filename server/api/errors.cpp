@@ -1,5 +1,7 @@
 #include "api/errors.h"
 
+#include <bit>
+
 #include <nlohmann/json.hpp>
 
 #include "api/json.h"
@@ -40,6 +42,19 @@ net::Response responseWith(int status, std::string_view code, std::string_view m
             toText({{"error", {{"code", code}, {"message", message}}}})};
 }
 
+/// Returns its code.
+const char* record(const net::Refusal& refusal) {
+    const char* code = refusal.limit ? "limit" : "bad_request";
+    if (refusal.status == 408) code = "timeout";
+    if (refusal.status == 503 && !refusal.limit) code = "unavailable";
+    countError(code);
+    if (!refusal.limit) return code;
+    // A limit on all clients together is the operator's business, but must not fill the log.
+    if (std::has_single_bit(countRefusal(refusal.limit)) && refusal.status == 503)
+        log::warn("{}", refusal.reason);
+    return code;
+}
+
 }  // namespace
 
 const char* codeOf(ErrorKind kind) {
@@ -60,6 +75,17 @@ net::Response errorResponse(int status, std::string_view code, std::string_view 
 net::Response errorResponse(const Error& error) {
     logIfServerFault(error);
     return responseWith(mappingOf(error.kind()).status, codeOf(error.kind()), error.what());
+}
+
+net::Response errorResponse(const net::Refusal& refusal) {
+    net::Response response = responseWith(refusal.status, record(refusal), refusal.reason);
+    if (refusal.status == 503) response.headers.emplace_back("Retry-After", "1");
+    return response;
+}
+
+std::string errorMessage(const net::Refusal& refusal) {
+    return toText(
+        {{"type", "error"}, {"id", nullptr}, {"code", record(refusal)}, {"message", refusal.reason}});
 }
 
 }  // namespace voxcast

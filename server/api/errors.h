@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "net/http.h"
+#include "net/limits.h"
 #include "render/error.h"
 
 // How errors reach clients.
@@ -15,5 +16,8 @@ void logIfServerFault(const Error& error);
 
 net::Response errorResponse(int status, std::string_view code, std::string_view message);
 net::Response errorResponse(const Error& error);
+net::Response errorResponse(const net::Refusal& refusal);
+/// For a WebSocket.
+std::string errorMessage(const net::Refusal& refusal);
 
 }  // namespace voxcast

@@ -2,11 +2,22 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/upload_service.h"
 #include "api/view_parser.h"
-#include "net/server.h"
 #include "render/resolved_view.h"
 
 namespace voxcast {
+namespace {
+
+net::Limits announced;
+std::uint64_t announcedUploadBytes = 0;
+
+}  // namespace
+
+void announceLimits(const net::Limits& limits, std::uint64_t uploadBytes) {
+    announced = limits;
+    announcedUploadBytes = uploadBytes;
+}
 
 Json greeting(const BackendInfo& info) {
     return {{"type", "hello"},
@@ -25,7 +36,17 @@ Json greeting(const BackendInfo& info) {
               {"points", kMaxCurvePoints},
               {"meshes", kMaxMeshes},
               {"samplesPerPixel", kMaxSamplesPerPixel},
-              {"samplesPerRay", kMaxSamplesPerRay}}}};
+              {"samplesPerRay", kMaxSamplesPerRay},
+              {"viewerValues", kMaxViewerValues},
+              {"headerBytes", net::kMaxHeaderBytes},
+              {"messagesPerSecond", announced.messagesPerSecond},
+              {"connections", announced.connections},
+              {"requests", announced.requests},
+              {"incomingBytes", announced.incomingBytes()},
+              {"bufferedBytes", announced.bufferedBytes},
+              {"uploads", UploadService::kMostAtOnce},
+              {"uploadBytes", announcedUploadBytes},
+              {"timeoutSeconds", announced.timeout.count()}}}};
 }
 
 }  // namespace voxcast

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/metrics.h"
 #include "render/error.h"
 
 namespace voxcast {
@@ -21,6 +22,7 @@ void requireShallow(std::string_view text, std::string_view what) {
         } else if (character == ']' || character == '}') {
             --depth;
         } else if ((character == '[' || character == '{') && ++depth > kMaxJsonDepth) {
+            countRefusal("jsonDepth");
             fail(ErrorKind::Limit, "{} passes the limit of {} levels of nesting", what, kMaxJsonDepth);
         }
     }

@@ -26,9 +26,9 @@ public:
         for (const char* label : labels) counts_[label] = 0;
     }
 
-    void add(std::string_view label) {
+    std::uint64_t add(std::string_view label) {
         const std::lock_guard lock(mutex_);
-        ++counts_[std::string(label)];
+        return static_cast<std::uint64_t>(++counts_[std::string(label)]);
     }
 
     [[nodiscard]] Counts counts() {
@@ -43,7 +43,9 @@ private:
 
 Tally errors{"bad_request", "bad_view",    "limit",         "unauthorized", "forbidden", "not_found",
              "bad_file",    "unsupported", "out_of_memory", "disk_full",    "device",    "internal"};
-std::atomic<int> viewers;
+Tally refusals{"messageBytes", "headerBytes", "jsonDepth",   "messagesPerSecond", "connections",
+               "requests",     "uploads",     "uploadBytes", "incomingBytes",     "bufferedBytes"};
+Tally stalls{"not_sending", "not_reading", "silent"};
 const std::time_t startTime = std::time(nullptr);
 
 class Report {
@@ -99,6 +101,17 @@ void addRenderer(Report& report, const Renderer& renderer) {
     report.add("voxcast_evictions_total", "Resources evicted to make room.", stats.evictions);
 }
 
+void addClients(Report& report, const net::ServerStats& stats) {
+    report.add("voxcast_viewers", "Open WebSockets.", stats.sockets);
+    report.add("voxcast_connections", "Open connections, WebSockets included.", stats.connections);
+    report.add("voxcast_requests", "HTTP requests under way, this one included.", stats.requests);
+    report.add("voxcast_buffered_bytes", "Large messages that are arriving or wait to be read.", "direction",
+               {{"in", stats.incomingBytes}, {"out", stats.outgoingBytes}});
+    report.add("voxcast_errors_total", "Errors sent to clients.", "code", errors.counts());
+    report.add("voxcast_refusals_total", "Those that a limit caused.", "limit", refusals.counts());
+    report.add("voxcast_timeouts_total", "Connections that were timed out.", "cause", stalls.counts());
+}
+
 void addProcess(Report& report) {
     report.add("process_start_time_seconds", "When the process started, in Unix time.", startTime);
     if (timespec used{}; clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used) == 0) {
@@ -121,8 +134,16 @@ void countError(std::string_view code) {
     errors.add(code);
 }
 
-void countViewers(int change) {
-    viewers += change;
+std::uint64_t countRefusal(std::string_view limit) {
+    return refusals.add(limit);
+}
+
+void countStall(net::Stall stall) {
+    if (stall == net::Stall::Silent) {
+        stalls.add("silent");
+    } else {
+        stalls.add(stall == net::Stall::NotSending ? "not_sending" : "not_reading");
+    }
 }
 
 void Metrics::report(net::Respond respond) {
@@ -130,8 +151,7 @@ void Metrics::report(net::Respond respond) {
         Result<net::Response> response = attempt([&] {
             Report report;
             addRenderer(report, renderer_);
-            report.add("voxcast_viewers", "Open WebSockets.", viewers.load());
-            report.add("voxcast_errors_total", "Errors sent to clients.", "code", errors.counts());
+            addClients(report, server_.stats());
             addProcess(report);
             return net::Response{
                 200, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}, report.text()};

@@ -10,6 +10,8 @@
 #include "api/metrics.h"
 #include "api/replies.h"
 #include "api/view_parser.h"
+#include "render/device_fault.h"
+#include "render/picture_queue.h"
 #include "render/text.h"
 
 namespace voxcast {
@@ -47,10 +49,18 @@ void serveFile(const Services& /*services*/, const net::Request& request, const 
     respond(okResponse(type, std::string(embeddedFile(name).value())));
 }
 
-/// The server answers only once its lanes are running, so being alive is being ready.
 void reportHealth(const Services& /*services*/, const net::Request& /*request*/,
                   const net::Respond& respond) {
     respond(jsonResponse({{"status", "ok"}}));
+}
+
+/// The server answers only once its lanes are running. The route is open, so a fault's cause stays in the
+/// log.
+void reportReadiness(const Services& services, const net::Request& request, const net::Respond& respond) {
+    if (deviceFault()) return respond(errorResponse(503, "device", "the GPU has failed"));
+    if (services.server.isDraining())
+        return respond(errorResponse(503, "unavailable", "the server is stopping"));
+    reportHealth(services, request, respond);
 }
 
 void reportMetrics(const Services& services, const net::Request& /*request*/, const net::Respond& respond) {
@@ -130,10 +140,10 @@ std::shared_ptr<Account> accountOf(const net::Request& request) {
 
 void render(const Services& services, const net::Request& request, const net::Respond& respond) {
     const Json document = request.body.empty() ? Json::object() : parseJson(request.body, "the body");
-    const auto draw = [&renderer = services.renderer, account = accountOf(request),
+    const auto draw = [&pictures = services.pictures, account = accountOf(request),
                        abandoned = request.abandoned, respond](Result<ResolvedViewPtr> view) {
         if (!view.ok()) return respond(errorResponse(view.error()));
-        renderer.render({view.value(), FrameSpec::of(view.value()->settings), account, abandoned},
+        pictures.submit({view.value(), FrameSpec::of(view.value()->settings), account, abandoned},
                         answerWith<Frame>(respond, [](Frame& frame) {
                             return okResponse(fmt::format("image/{}", nameOf(frame.spec.format)),
                                               std::move(frame.image));
@@ -152,7 +162,7 @@ const std::vector<Route>& httpRoutes() {
         {"GET", "/app.css", serveFile},
         {"GET", "/icon.svg", serveFile},
         {"GET", "/healthz", reportHealth},
-        {"GET", "/readyz", reportHealth},
+        {"GET", "/readyz", reportReadiness},
         {"GET", "/metrics", reportMetrics},
         {"GET", "/api/access", describeAccess},
         {"GET", "/api/presets", listPresets},

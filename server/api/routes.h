@@ -9,11 +9,14 @@
 namespace voxcast {
 
 class Metrics;
+class PictureQueue;
 
 struct Services {
     VolumeService& volumes;
     Renderer& renderer;
+    PictureQueue& pictures;
     Metrics& metrics;
+    const net::Server& server;
     /// Null where this server or this client may not upload.
     UploadService* uploads = nullptr;
     /// Null unless the client is the owner, since it holds the tokens.

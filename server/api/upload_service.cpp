@@ -1,9 +1,12 @@
 #include "api/upload_service.h"
 
+#include <future>
+
 #include <nlohmann/json.hpp>
 
 #include "api/errors.h"
 #include "api/json.h"
+#include "api/metrics.h"
 #include "render/log.h"
 #include "render/result.h"
 
@@ -12,15 +15,21 @@ namespace {
 
 class UploadReceiver final : public net::BodyReceiver {
 public:
-    UploadReceiver(Uploads& uploads, WorkerPool& writers, std::string id)
-        : uploads_(uploads), writers_(writers), id_(std::move(id)) {}
+    UploadReceiver(Uploads& uploads, WorkerPool& writers, const net::Allowance& running, std::string id)
+        : uploads_(uploads), writers_(writers), place_(running), id_(std::move(id)) {}
 
-    // Dropping a large file takes a while too.
+    // Dropping a large file takes a while too. A step that is still running drops it instead.
     ~UploadReceiver() override {
-        writers_.post([upload = std::move(upload_)] { upload->reset(); });
+        writers_.post([upload = std::move(upload_)] {});
     }
 
     void begin(std::optional<std::uint64_t> length, net::Proceed proceed) override {
+        if (!place_.resize(1, UploadService::kMostAtOnce)) {
+            return proceed(
+                errorResponse(net::Refusal{503, "uploads",
+                                           fmt::format("the server is at its limit of {} uploads at once",
+                                                       UploadService::kMostAtOnce)}));
+        }
         step(std::move(proceed), [&uploads = uploads_, id = id_, length](UploadPtr& upload) {
             upload = uploads.begin(id, length);
             return Answer();
@@ -50,6 +59,7 @@ private:
     void step(net::Proceed proceed, std::function<Answer(UploadPtr&)> work) {
         writers_.post([upload = upload_, proceed = std::move(proceed), work = std::move(work)] {
             Result<Answer> result = attempt([&] { return work(*upload); });
+            if (!result.ok() && result.error().kind() == ErrorKind::TooLarge) countRefusal("uploadBytes");
             Answer answer = result.ok() ? std::move(result.value()) : errorResponse(result.error());
             // By the time that the client has its answer, nothing of the upload is left over.
             if (answer) upload->reset();
@@ -59,6 +69,7 @@ private:
 
     Uploads& uploads_;
     WorkerPool& writers_;
+    net::Allowance::Share place_;
     std::string id_;
     /// Used by one writer at a time, which may outlast this object when the server stops.
     std::shared_ptr<UploadPtr> upload_ = std::make_shared<UploadPtr>();
@@ -77,7 +88,15 @@ UploadService::UploadService(const Catalog& catalog, std::uint64_t mostBytes) : 
 }
 
 std::unique_ptr<net::BodyReceiver> UploadService::receive(std::string id) {
-    return std::make_unique<UploadReceiver>(uploads_, writers_, std::move(id));
+    return std::make_unique<UploadReceiver>(uploads_, writers_, running_, std::move(id));
+}
+
+void UploadService::stop() {
+    std::promise<void> reached;
+    const std::future<void> allTaken = reached.get_future();
+    writers_.post([&reached] { reached.set_value(); });
+    allTaken.wait();
+    writers_.stop();
 }
 
 void UploadService::remove(std::string id, net::Respond respond) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "catalog/uploads.h"
+#include "net/allowance.h"
 #include "net/server.h"
 #include "render/worker_pool.h"
 
@@ -9,6 +10,9 @@ namespace voxcast {
 /// Uploads for threads that must not wait for the disk. It must outlive the receivers that it makes.
 class UploadService {
 public:
+    /// Each holds a piece of its body, and some descriptors.
+    static constexpr std::size_t kMostAtOnce = 128;
+
     UploadService(const Catalog& catalog, std::uint64_t mostBytes);
 
     [[nodiscard]] std::uint64_t mostBytes() const { return uploads_.mostBytes(); }
@@ -17,11 +21,13 @@ public:
     [[nodiscard]] std::unique_ptr<net::BodyReceiver> receive(std::string id);
     void remove(std::string id, net::Respond respond);
 
-    /// Once it returns, no callback is running or will be called.
-    void stop() { writers_.stop(); }
+    /// Finishes the work given so far, which removes what abandoned uploads left. Once it returns, no
+    /// callback is running or will be called.
+    void stop();
 
 private:
     Uploads uploads_;
+    net::Allowance running_;
     WorkerPool writers_{4};
 };
 

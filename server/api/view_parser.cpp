@@ -119,6 +119,20 @@ void readSettings(const Field& view, ViewSettings& settings) {
     }
 }
 
+std::size_t countValues(const Json& json) {
+    std::size_t count = 1;
+    if (json.is_structured()) {
+        for (const Json& member : json) count += countValues(member);
+    }
+    return count;
+}
+
+void checkViewer(const Field& viewer) {
+    if (!viewer.json().is_object()) viewer.expected("an object");
+    if (countValues(viewer.json()) > kMaxViewerValues)
+        fail(ErrorKind::Limit, "viewer: passes the limit of {} values", kMaxViewerValues);
+}
+
 /// All that a preset and a view have in common, over what `view` already holds.
 void readOver(const Field& field, View& view) {
     readSettings(field, view.settings);
@@ -151,9 +165,7 @@ View parseView(const Json& document, const std::string& defaultVolume) {
          "time",       "level",   "format",     "quality",        "adaptive",      "skipEmptySpace",
          "light",      "mix",     "crop",       "clip",           "slab",          "outside",
          "meshes"});
-    if (const auto viewer = root.member("viewer"); viewer && !viewer->json().is_object()) {
-        viewer->expected("an object");
-    }
+    if (const auto viewer = root.member("viewer")) checkViewer(*viewer);
 
     View view;
     if (const auto preset = root.member("preset")) {

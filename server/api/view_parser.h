@@ -7,6 +7,8 @@ namespace voxcast {
 
 inline constexpr int kViewVersion = 1;
 inline constexpr std::size_t kMaxCurvePoints = 1024;
+/// A pane keeps its `viewer`, in which a value costs many times its text.
+inline constexpr std::size_t kMaxViewerValues = 32768;
 
 /// Checks a view document and applies its presets. `defaultVolume` serves where it names none. Throws
 /// an Error that names the field at fault.

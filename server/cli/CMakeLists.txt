@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
 
 voxcast_layer(cli
-  command_line.cpp doctor.cpp files.cpp info.cpp option_values.cpp
-  progress_bar.cpp render.cpp serve.cpp service.cpp token_store.cpp video.cpp
+  command_line.cpp doctor.cpp files.cpp idle_trim.cpp info.cpp option_values.cpp
+  progress_bar.cpp render.cpp serve.cpp service.cpp shutdown.cpp token_store.cpp video.cpp
   bench/bench.cpp bench/connection.cpp bench/crowd.cpp bench/motion.cpp bench/probe.cpp bench/quality.cpp
   bench/report.cpp bench/server_process.cpp bench/table.cpp bench/textbook.cpp bench/timing.cpp
   bench/usage.cpp bench/viewer.cpp)

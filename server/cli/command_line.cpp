@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/option_values.h"
 #include "cli/video.h"
+#include "render/text.h"
 
 namespace voxcast {
 namespace {
@@ -81,6 +82,28 @@ void addViewOptions(CLI::App& command, ViewSource& view) {
         ->type_name("DIR");
 }
 
+void addLimitOptions(CLI::App& command, net::Limits& limits) {
+    const auto addCount = [&](const char* name, std::size_t& value, const char* help) {
+        command.add_option(name, value, help)
+            ->check(CLI::Range(1, 100'000'000).description(""))
+            ->type_name("N")
+            ->capture_default_str();
+    };
+    addCount("--max-connections", limits.connections, "The most connections at once");
+    addCount("--max-requests", limits.requests, "The most HTTP requests waiting for their answer");
+    addCount("--max-message-rate", limits.messagesPerSecond, "The most messages a second on a WebSocket");
+    addParsed(command, "--max-buffered", "SIZE", limits.bufferedBytes, parseMemory,
+              "The most to hold for clients that have yet to read it (2G)");
+    const auto parseTimeout = [](const std::string& given) {
+        const double seconds = text::parse<double>(given).value_or(0);
+        if (!(seconds >= 0.1 && seconds <= 86400))
+            fail(ErrorKind::BadRequest, "expected 0.1 to 86400 seconds, got '{}'", given);
+        return std::chrono::duration<double>(seconds);
+    };
+    addParsed(command, "--timeout", "SECONDS", limits.timeout, parseTimeout,
+              "How long a client may stall (60)");
+}
+
 CLI::App* addServe(CLI::App& app, ServeOptions& options) {
     CLI::App& command = *app.add_subcommand("serve", "Serve volumes to browsers and scripts");
     command.add_option("PATH", options.paths, "Files and folders; with none, generated volumes")
@@ -94,6 +117,12 @@ CLI::App* addServe(CLI::App& app, ServeOptions& options) {
     addParsed(command, "--token", "TOKEN", options.token, parseToken, "By default one is generated and kept");
     addParsed(command, "--view-token", "TOKEN", options.viewToken, parseToken,
               "A second one, only for looking");
+    command.add_option("--token-file", options.tokenFile, "Holds the token")
+        ->check(refuseEmpty)
+        ->type_name("FILE");
+    command.add_option("--view-token-file", options.viewTokenFile, "Holds the view token")
+        ->check(refuseEmpty)
+        ->type_name("FILE");
     command.add_flag("--no-auth", options.noAuth, "Ask for no token");
     command.add_option("--allow-origin", options.allowedOrigins, "A site that may call and embed the server")
         ->type_name("ORIGIN")
@@ -102,6 +131,8 @@ CLI::App* addServe(CLI::App& app, ServeOptions& options) {
     command.add_flag("--allow-upload", options.allowUpload,
                      "Let the token's holders add files, and delete those");
     addParsed(command, "--max-upload", "SIZE", options.maxUpload, parseMemory, "The largest upload (64G)");
+    addLimitOptions(command, options.limits);
+    addChoice(command, "--log-format", "text|json", options.logFormat, "How the log is written");
     addServiceOptions(command, options.backend, options.raw);
     command.footer("Each option also reads the environment: --view-token is VOXCAST_VIEW_TOKEN.");
     return &command;
@@ -201,12 +232,15 @@ CLI::App* addDoctor(CLI::App& app, DoctorOptions& options) {
 void applyEnvironment(CLI::App& command, const CLI::App& serve) {
     // A typed choice about tokens also overrules the variables that would contradict it.
     const bool typedNoAuth = serve.count("--no-auth") > 0;
-    const bool typedToken = serve.count("--token") + serve.count("--view-token") > 0;
+    const bool typedOwner = serve.count("--token") + serve.count("--token-file") > 0;
+    const bool typedViewer = serve.count("--view-token") + serve.count("--view-token-file") > 0;
     for (CLI::Option* option : command.get_options()) {
         if (option->get_lnames().empty() || option->count() > 0 || option == command.get_help_ptr()) continue;
         const std::string& name = option->get_lnames().front();
         if (!serve.get_option_no_throw("--" + name)) continue;
-        if ((typedNoAuth && name.ends_with("token")) || (typedToken && name == "no-auth")) continue;
+        if (name.starts_with("token") && (typedNoAuth || typedOwner)) continue;
+        if (name.starts_with("view-token") && (typedNoAuth || typedViewer)) continue;
+        if (name == "no-auth" && (typedOwner || typedViewer)) continue;
         std::string variable = "VOXCAST_";
         for (const char letter : name)
             variable += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
@@ -242,10 +276,16 @@ void parseKeepingBrackets(CLI::App& app, int argc, const char* const* argv) {
 }
 
 void checkAccessOptions(const ServeOptions& options) {
-    if (options.noAuth && !(options.token.empty() && options.viewToken.empty())) {
+    if (options.noAuth && !(options.token.empty() && options.viewToken.empty() && options.tokenFile.empty() &&
+                            options.viewTokenFile.empty())) {
         throw UsageError(
-            "--no-auth does not go with --token or --view-token, nor VOXCAST_NO_AUTH with their variables");
+            "--no-auth does not go with --token, --view-token or their files, nor VOXCAST_NO_AUTH with their "
+            "variables");
     }
+    if (!options.token.empty() && !options.tokenFile.empty())
+        throw UsageError("give --token or --token-file, not both");
+    if (!options.viewToken.empty() && !options.viewTokenFile.empty())
+        throw UsageError("give --view-token or --view-token-file, not both");
     if (!options.token.empty() && options.token == options.viewToken) {
         throw UsageError("--view-token must differ from --token");
     }
@@ -276,6 +316,7 @@ std::function<void()> parseCommandLine(int argc, const char* const* argv) {
             throw UsageError("name a command: serve, info, render, bench or doctor");
         }
         applyEnvironment(*app.get_subcommands().front(), *serve);
+        log::setFormat(serveOptions.logFormat);
         checkAccessOptions(serveOptions);
         for (const std::string& probe : probes) infoOptions.probes.push_back(parsePoint(probe, "--probe"));
     } catch (const CLI::Success& request) {

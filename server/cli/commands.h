@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "catalog/catalog.h"
+#include "net/limits.h"
 #include "render/backend_options.h"
+#include "render/log.h"
 
 // Each command takes what the command line gave, and throws on failure.
 namespace voxcast {
@@ -19,10 +21,14 @@ struct ServeOptions {
     int port = 8080;
     std::string token;
     std::string viewToken;
+    std::filesystem::path tokenFile;
+    std::filesystem::path viewTokenFile;
     bool noAuth = false;
     std::vector<std::string> allowedOrigins;
     bool allowUpload = false;
     std::size_t maxUpload = std::size_t{64} << 30U;
+    net::Limits limits;
+    log::Format logFormat = log::Format::Text;
     BackendOptions backend;
     RawOptions raw;
 };

@@ -11,10 +11,10 @@ int main(int argc, char** argv) {
         if (std::fflush(stdout) != 0) fail(ErrorKind::BadFile, "cannot write to standard output");
         return 0;
     } catch (const UsageError& error) {
-        std::fprintf(stderr, "voxcast: %s (see --help)\n", log::oneLine(error.what()).c_str());
+        log::writeFailure(fmt::format("{} (see --help)", error.what()));
         return 2;
     } catch (...) {
-        std::fprintf(stderr, "voxcast: %s\n", log::oneLine(toError(std::current_exception()).what()).c_str());
+        log::writeFailure(toError(std::current_exception()).what());
         return 1;
     }
 }

@@ -1,15 +1,21 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <thread>
 
 #include "catalog/generated.h"
+#include "cli/idle_trim.h"
 #include "cli/service.h"
+#include "cli/shutdown.h"
 #include "cli/token_store.h"
+#include "render/device_fault.h"
 #include "render/log.h"
 
 namespace voxcast {
 namespace fs = std::filesystem;
 namespace {
+
+using namespace std::chrono_literals;
 
 fs::path makeUploadFolder() {
     try {
@@ -25,19 +31,18 @@ fs::path makeUploadFolder() {
 }  // namespace
 
 void runServe(const ServeOptions& options) {
-    // Before any thread starts, so that only sigwait sees them.
-    sigset_t stopSignals;
-    sigemptyset(&stopSignals);
-    sigaddset(&stopSignals, SIGINT);
-    sigaddset(&stopSignals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &stopSignals, nullptr);
+    watchStopSignals();
     std::signal(SIGPIPE, SIG_IGN);
     // An upload that passes `ulimit -f` is refused like one that fills the disk.
     std::signal(SIGXFSZ, SIG_IGN);
 
     ServeOptions complete = options;
-    const bool generated = !options.noAuth && options.token.empty();
+    if (!options.tokenFile.empty()) complete.token = readToken(options.tokenFile);
+    if (!options.viewTokenFile.empty()) complete.viewToken = readToken(options.viewTokenFile);
+    const bool generated = !options.noAuth && complete.token.empty();
     if (generated) complete.token = storedToken();
+    if (!options.noAuth && complete.token == complete.viewToken)
+        fail(ErrorKind::BadRequest, "the view token must differ from the token");
 
     if (options.paths.empty()) complete.fixed = generatedVolumes();
     const auto isFolder = [](const fs::path& path) {
@@ -48,6 +53,7 @@ void runServe(const ServeOptions& options) {
     if (needsFolder) complete.paths.push_back(makeUploadFolder());
 
     Service service(complete);
+    watchForDeviceFault(beginShutdown);
     service.warmListing();
     if (needsFolder) log::info("no folder is served, so uploads go to {}", complete.paths.back().native());
     if (options.noAuth && !service.isLoopback()) {
@@ -58,11 +64,18 @@ void runServe(const ServeOptions& options) {
     fmt::print("Open {}{}\n", service.url(), generated ? "#token=" + net::percentEncode(complete.token) : "");
     std::fflush(stdout);
 
-    int signal = 0;
-    sigwait(&stopSignals, &signal);
-    log::info("stopping");
-    // A second signal ends the process at once.
-    pthread_sigmask(SIG_UNBLOCK, &stopSignals, nullptr);
+    for (IdleTrim trim; !waitForShutdown(1s);) trim.look();
+    if (deviceFault()) {
+        // Long enough for a probe of readyz to see it.
+        std::this_thread::sleep_for(1s);
+    } else {
+        log::info("stopping");
+    }
+    service.drain(deviceFault() ? 1s : 3s);
+    if (const auto cause = deviceFault()) {
+        log::writeFailure("the GPU has failed, and only a restart recovers it: " + *cause);
+        exitNow();
+    }
 }
 
 }  // namespace voxcast

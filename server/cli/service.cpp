@@ -5,15 +5,25 @@
 #include <algorithm>
 #include <thread>
 
+#include "render/log.h"
+
 namespace voxcast {
 namespace {
 
-/// Each viewer takes a file descriptor, and the usual soft limit is 1024.
-void raiseFileLimit() {
-    rlimit limit{};
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-    limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 65536));
-    setrlimit(RLIMIT_NOFILE, &limit);
+/// Each connection takes a file descriptor, and the usual soft limit is 1024. Some are kept for the volumes.
+net::Limits withinFileLimit(net::Limits limits) {
+    rlimit files{};
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return limits;
+    const rlim_t wanted = std::min(files.rlim_max, std::max<rlim_t>(65536, 2 * limits.connections));
+    if (const rlimit raised{wanted, files.rlim_max};
+        wanted > files.rlim_cur && setrlimit(RLIMIT_NOFILE, &raised) == 0)
+        files = raised;
+    const std::size_t room = files.rlim_cur - std::min<rlim_t>(files.rlim_cur / 4, 2048);
+    if (room < limits.connections) {
+        log::info("the limit of {} open files allows {} connections", files.rlim_cur, room);
+        limits.connections = room;
+    }
+    return limits;
 }
 
 std::string hostInUrl(const std::string& host) {
@@ -29,22 +39,34 @@ Service::Service(const ServeOptions& options)
       server_(options.host, options.port),
       volumes_(catalog_),
       renderer_(options.backend),
+      limits_(withinFileLimit(options.limits)),
+      pictures_(limits_.bufferedBytes, std::bind_front(&Renderer::render, &renderer_)),
       application_(Access({options.token, options.viewToken, options.allowedOrigins, options.host,
                            server_.isLoopback()}),
-                   {volumes_, renderer_, metrics_, uploads_.get()}),
+                   {volumes_, renderer_, pictures_, metrics_, server_, uploads_.get()}, limits_),
       url_(fmt::format("http://{}:{}/", hostInUrl(options.host), server_.port())) {
-    raiseFileLimit();
-    server_.start(application_, std::clamp(std::thread::hardware_concurrency() / 4, 1U, 8U));
+    server_.start(application_, limits_, std::clamp(std::thread::hardware_concurrency() / 4, 1U, 8U));
 }
 
 void Service::warmListing() {
     volumes_.list([](const auto& /*listing*/) {});
 }
 
-// The parts call each other, so all must have stopped before any is destroyed.
-Service::~Service() {
+void Service::drain(net::Clock::duration patience) {
+    server_.drain(patience);
+    stopServing();
+}
+
+void Service::stopServing() {
+    if (!std::exchange(serving_, false)) return;
     server_.stop();
     if (uploads_) uploads_->stop();
+}
+
+// The parts call each other, so all must have stopped before any is destroyed.
+Service::~Service() {
+    stopServing();
+    pictures_.stop();
     metrics_.stop();
     volumes_.stop();
     renderer_.stop();

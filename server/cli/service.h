@@ -3,6 +3,7 @@
 #include "api/application.h"
 #include "api/metrics.h"
 #include "cli/commands.h"
+#include "render/picture_queue.h"
 
 namespace voxcast {
 
@@ -20,16 +21,24 @@ public:
     /// Starts to read the served folders, so that the first client waits less for their list.
     void warmListing();
 
+    /// Sees the clients off as net::Server::drain does, and removes what unfinished uploads left.
+    void drain(net::Clock::duration patience);
+
 private:
+    void stopServing();
+
     Catalog catalog_;
     /// Before the server, whose connections hold its receivers.
     std::unique_ptr<UploadService> uploads_;
     net::Server server_;
     VolumeService volumes_;
     Renderer renderer_;
-    Metrics metrics_{renderer_};
+    net::Limits limits_;
+    PictureQueue pictures_;
+    Metrics metrics_{renderer_, server_};
     Application application_;
     std::string url_;
+    bool serving_ = true;
 };
 
 }  // namespace voxcast

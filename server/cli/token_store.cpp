@@ -34,22 +34,27 @@ void createTokenFile(const fs::path& path) {
     if (!made) fail(ErrorKind::BadFile, "cannot write {}: {}", path.string(), reason);
 }
 
-std::string readTokenFile(const fs::path& path) {
+void makePrivate(const fs::path& path) {
     if ((fs::status(path).permissions() & (fs::perms::group_all | fs::perms::others_all)) !=
         fs::perms::none) {
         fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
         log::warn("others could read {}; delete it to get a new token", path.string());
     }
+}
+
+}  // namespace
+
+std::string readToken(const fs::path& path) {
+    constexpr const char* kSpace = " \t\r\n";
     std::string token = readFile(path);
-    token.erase(token.find_last_not_of(" \t\r\n") + 1);
+    token.erase(token.find_last_not_of(kSpace) + 1);
+    token.erase(0, token.find_first_not_of(kSpace));
     try {
         return parseToken(token);
     } catch (const Error& error) {
         fail(ErrorKind::BadFile, "{}: {}", path.string(), error.what());
     }
 }
-
-}  // namespace
 
 fs::path stateFolder() {
     const char* state = std::getenv("XDG_STATE_HOME");
@@ -73,7 +78,8 @@ std::string storedToken() {
     try {
         const fs::path path = stateFolder() / "token";
         if (!fs::exists(path)) createTokenFile(path);
-        return readTokenFile(path);
+        makePrivate(path);
+        return readToken(path);
     } catch (const std::exception& error) {
         log::warn("the token will not outlast this run: {}", error.what());
         return randomToken();

@@ -22,6 +22,7 @@ struct Request {
     /// Names are in lower case, and a repeated header's values are joined with commas.
     Fields headers;
     bool wantsWebSocket = false;
+    bool hasBody = false;
     std::string body;
     /// The application's own, shared by all the requests of one connection. Empty at first.
     std::any* connectionState = nullptr;

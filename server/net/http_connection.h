@@ -1,8 +1,6 @@
 #pragma once
 
-#include <limits>
-
-#include "net/server.h"
+#include "net/pending.h"
 #include "net/websocket_connection.h"
 #include "render/text.h"
 
@@ -10,53 +8,49 @@
 namespace voxcast::net {
 
 /// Answers one client's requests in turn, until it leaves or upgrades to a WebSocket.
-class HttpConnection {
+class HttpConnection final : public Connection {
 public:
-    HttpConnection(Tcp::socket socket, Application& application)
-        : stream_(std::move(socket)), application_(application) {}
+    HttpConnection(Tcp::socket socket, Commons& commons, Roster& roster, bool isSurplus)
+        : Connection(commons, roster), stream_(std::move(socket)), isSurplus_(isSurplus) {}
 
     awaitable<void> run() {
-        stream_.socket().set_option(Tcp::no_delay(true));
-        for (bool open = true; open;) open = co_await serveRequest();
+        for (bool open = true; open;) {
+            open = co_await serveRequest();
+            exchange_.reset();
+            if (buffer_.capacity() > Commons::kUncountedBytes) buffer_.shrink_to_fit();
+        }
+        if (waitingFor_ == Wait::Reader) co_await linger();
+    }
+
+    void checkUp(Clock::time_point now) override {
+        if (waitingFor_ == Wait::Nothing) return;
+        const bool closing = commons_.phase == Phase::Closing;
+        if (waitingFor_ == Wait::Application) {
+            const bool forsaken = abandoned_ && *abandoned_;
+            if (!forsaken) progress_.restart(0, now);
+            if (!pending_->isOpen() || !(closing || progress_.stalledFor(0, now) > timeout())) return;
+            if (abandoned_) *abandoned_ = true;
+            return pending_->settle(application().refuse(
+                closing ? Commons::stopping() : Refusal{503, nullptr, "the client has left"}));
+        }
+        const bool brief = isSurplus_ || waitingFor_ == Wait::Goodbye;
+        const bool stalled = progress_.stalledFor(movedBytes(), now) > timeout() / (brief ? 12 : 1);
+        if (waitingFor_ == Wait::Reader) {
+            if (!stalled) return;
+            application().noteStall(Stall::NotReading);
+            waitingFor_ = Wait::Nothing;
+            resetConnection(stream_);
+        } else if (stalled || closing) {
+            stream_.cancel();
+        }
     }
 
 private:
     using Parser = http::request_parser<http::string_body>;
+    enum class Wait { Nothing, Sender, Application, Reader, Goodbye };
 
-    static constexpr std::chrono::seconds kReadTimeout{60};
-    static constexpr std::chrono::seconds kWriteTimeout{300};
-    static constexpr std::uint32_t kMaxHeaderBytes = 32768;
     static constexpr std::size_t kReadBytes = 65536;
     static constexpr std::size_t kPieceBytes = 512 << 10;
-
-    /// What the application will say from another thread. The coroutine that holds it lasts until that
-    /// has come, or its thread has stopped for good.
-    class Pending {
-    public:
-        explicit Pending(const asio::any_io_executor& executor) : executor_(executor), wakeup_(executor) {}
-
-        Proceed expect() {
-            arrived_ = false;
-            return [this, executor = executor_](std::optional<Response> said) {
-                asio::post(executor, [this, said = std::move(said)]() mutable {
-                    response = std::move(said);
-                    arrived_ = true;
-                    wakeup_.notify();
-                });
-            };
-        }
-
-        awaitable<void> wait() {
-            while (!arrived_) co_await wakeup_.wait();
-        }
-
-        std::optional<Response> response;
-
-    private:
-        asio::any_io_executor executor_;
-        Wakeup wakeup_;
-        bool arrived_ = false;
-    };
 
     static Request toRequest(const http::request<http::string_body>& message) {
         const auto view = [](beast::string_view text) { return std::string_view(text.data(), text.size()); };
@@ -67,106 +61,135 @@ private:
         return request;
     }
 
-    /// Returns whether another request may follow.
+    std::uint64_t movedBytes() { return stream_.rate_policy().read + deliveredBytes(stream_); }
+
+    void waitFor(Wait what) {
+        waitingFor_ = what;
+        progress_.restart(movedBytes(), Clock::now());
+    }
+
+    [[nodiscard]] bool takesMore() const { return !isSurplus_ && commons_.phase == Phase::Serving; }
+
+    /// Returns whether another request may follow, as do all the coroutines that give a bool.
     awaitable<bool> serveRequest() {
         Parser parser;
         parser.header_limit(kMaxHeaderBytes);
         // The limit depends on the route, which the header has yet to tell.
         parser.body_limit(std::numeric_limits<std::uint64_t>::max());
         beast::error_code error;
-        stream_.expires_after(kReadTimeout);
+        waitFor(Wait::Sender);
         while (!error && !parser.is_header_done()) {
             co_await http::async_read_some(stream_, buffer_, parser,
                                            asio::redirect_error(use_awaitable, error));
         }
+        if (error && !parser.got_some()) co_return false;
+        exchange_.emplace(oneOf(commons_.exchanges));
         Request request = toRequest(parser.get());
-        if (error) co_return co_await refuse(request, error);
+        request.hasBody = !parser.is_done();
+        if (error) co_return co_await failWith(request, error);
 
-        std::optional<Response> early = application_.screen(request);
+        std::optional<Response> early = application().screen(request);
+        if (!early && !takesMore() && !application().isProbe(request))
+            early = application().refuse(isSurplus_ ? commons_.tooManyConnections() : Commons::stopping());
         if (early)
             co_return co_await send(request, std::move(*early), parser.keep_alive() && parser.is_done());
         if (request.wantsWebSocket) {
-            const auto socket = std::make_shared<WebSocketConnection>(stream_.release_socket());
-            co_await socket->run(parser.get(), request, application_);
+            waitingFor_ = Wait::Nothing;
+            const auto socket =
+                std::make_shared<WebSocketConnection>(stream_.release_socket(), commons_, roster_);
+            exchange_.reset();
+            co_await socket->run(parser.get(), request);
             co_return false;
         }
-
-        if (auto receiver = application_.receiverFor(request))
+        if (auto receiver = application().receiverFor(request))
             co_return co_await streamBody(request, std::move(parser), std::move(receiver));
+        co_return co_await readBodyAndAnswer(request, parser);
+    }
 
+    awaitable<bool> readBodyAndAnswer(const Request& request, Parser& parser) {
         if (parser.content_length().value_or(0) > kMaxMessageBytes)
-            co_return co_await refuse(request, http::error::body_limit);
+            co_return co_await failWith(request, http::error::body_limit);
         parser.body_limit(kMaxMessageBytes);
         co_await askForBody(request);
-        while (!error && !parser.is_done()) {
+        if (parser.content_length().value_or(0) > kReadBytes) buffer_.reserve(kReadBytes);
+        auto room = std::make_shared<Allowance::Share>(commons_.incoming);
+        std::string& body = parser.get().body();
+        beast::error_code error;
+        bool fits = true;
+        while (fits && !error && !parser.is_done()) {
             co_await http::async_read_some(stream_, buffer_, parser,
                                            asio::redirect_error(use_awaitable, error));
+            fits = commons_.holdIncoming(*room, body.size());
         }
-        if (error) co_return co_await refuse(request, error);
+        if (error || !fits) {
+            std::string().swap(body);
+            room.reset();
+            if (error) co_return co_await failWith(request, error);
+            co_return co_await refuse(request, commons_.tooMuchIncoming());
+        }
 
         Request withBody = request;
         withBody.connectionState = &state_;
-        withBody.body = std::move(parser.get().body());
-        Response response = co_await answer(std::move(withBody));
-        co_return co_await send(request, std::move(response), parser.keep_alive());
+        withBody.body = std::move(body);
+        withBody.abandoned = abandoned_ = std::make_shared<std::atomic<bool>>(false);
+        application().handle(std::move(withBody), pending_->expect(std::move(room)));
+        auto waiting = std::make_shared<Tcp::socket*>(&stream_.socket());
+        watchForDeparture(waiting, abandoned_);
+        std::optional<Response> response = co_await hearApplication();
+        waiting.reset();
+        abandoned_.reset();
+        stream_.cancel();
+        co_return co_await send(request, std::move(response.value()), parser.keep_alive());
+    }
+
+    awaitable<std::optional<Response>> hearApplication() {
+        waitingFor_ = Wait::Application;
+        progress_.restart(0, Clock::now());
+        return pending_->wait();
     }
 
     awaitable<void> askForBody(const Request& request) {
+        waitFor(Wait::Sender);
         if (text::lower(request.header("expect").value_or("")) != "100-continue") co_return;
         constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
-        stream_.expires_after(kReadTimeout);
         co_await asio::async_write(stream_, asio::buffer(kContinue), use_awaitable);
     }
 
-    /// Returns whether another request may follow.
     awaitable<bool> streamBody(const Request& request, Parser&& header,
                                std::unique_ptr<BodyReceiver> receiver) {
         http::request_parser<http::buffer_body> parser(std::move(header));
         std::optional<std::uint64_t> length;
         if (parser.content_length()) length = *parser.content_length();
-        Pending verdict(stream_.get_executor());
-        receiver->begin(length, verdict.expect());
-        co_await verdict.wait();
-        if (!verdict.response) co_await askForBody(request);
+        receiver->begin(length, pending_->expect());
+        std::optional<Response> verdict = co_await hearApplication();
+        if (!verdict) co_await askForBody(request);
 
         // Beast reads only as much at a time as the buffer has room for.
         buffer_.reserve(kReadBytes);
-        while (!verdict.response && !parser.is_done()) {
+        beast::error_code error;
+        while (!verdict && !parser.is_done()) {
             std::string piece(kPieceBytes, '\0');
             http::buffer_body::value_type& room = parser.get().body();
             room.data = piece.data();
             room.size = piece.size();
-            beast::error_code error;
+            waitFor(Wait::Sender);
             while (!error && !parser.is_done() && room.size > 0) {
-                stream_.expires_after(kReadTimeout);
                 co_await http::async_read_some(stream_, buffer_, parser,
                                                asio::redirect_error(use_awaitable, error));
             }
-            if (error && error != http::error::need_buffer) {
-                receiver.reset();
-                co_return co_await refuse(request, error);
-            }
+            if (error == http::error::need_buffer) error = {};
+            if (error) break;
             piece.resize(piece.size() - room.size);
-            receiver->write(std::move(piece), verdict.expect());
-            co_await verdict.wait();
+            receiver->write(std::move(piece), pending_->expect());
+            verdict = co_await hearApplication();
         }
-        if (!verdict.response) {
-            receiver->finish(verdict.expect());
-            co_await verdict.wait();
+        if (!verdict && !error) {
+            receiver->finish(pending_->expect());
+            verdict = co_await hearApplication();
         }
-        co_return co_await send(request, std::move(verdict.response.value()),
-                                parser.keep_alive() && parser.is_done());
-    }
-
-    awaitable<Response> answer(Request request) {
-        Pending pending(stream_.get_executor());
-        const auto abandoned = request.abandoned = std::make_shared<std::atomic<bool>>(false);
-        application_.handle(std::move(request), pending.expect());
-        const auto waiting = std::make_shared<Tcp::socket*>(&stream_.socket());
-        watchForDeparture(waiting, abandoned);
-        co_await pending.wait();
-        stream_.socket().cancel();
-        co_return std::move(*pending.response);
+        receiver.reset();
+        if (error) co_return co_await failWith(request, error);
+        co_return co_await send(request, std::move(verdict.value()), parser.keep_alive() && parser.is_done());
     }
 
     /// Watches for as long as `waiting` lives. Where another request follows at once, nothing can be told.
@@ -183,56 +206,75 @@ private:
             });
     }
 
-    awaitable<bool> refuse(const Request& request, beast::error_code error) {
-        const bool clientLeft = error == http::error::end_of_stream ||
-                                error == http::error::partial_message ||
-                                error.category() != make_error_code(http::error::bad_target).category();
-        if (clientLeft) co_return false;
-        Response response;
-        if (error == http::error::body_limit) {
-            response = application_.refuse(
-                413, "the body passes the limit of " + std::to_string(kMaxMessageBytes) + " bytes");
-        } else if (error == http::error::header_limit) {
-            response = application_.refuse(
-                431, "the headers pass the limit of " + std::to_string(kMaxHeaderBytes) + " bytes");
-        } else {
-            response = application_.refuse(400, "the request is not valid HTTP: " + error.message());
+    /// Empty where the client has left.
+    std::optional<Refusal> refusalFor(beast::error_code error) {
+        if (error == asio::error::operation_aborted) {
+            if (commons_.phase == Phase::Closing) return Commons::stopping();
+            application().noteStall(Stall::NotSending);
+            return Refusal{408, nullptr, commons_.tooSlow("request")};
         }
-        co_return co_await send(request, std::move(response), false);
+        if (error == http::error::end_of_stream || error == http::error::partial_message ||
+            error.category() != make_error_code(http::error::bad_target).category()) {
+            return std::nullopt;
+        }
+        if (error == http::error::body_limit) return Commons::tooLong("body");
+        if (error == http::error::header_limit) {
+            return Refusal{431, "headerBytes",
+                           fmt::format("the headers pass the limit of {} bytes", kMaxHeaderBytes)};
+        }
+        return Refusal{400, nullptr, "the request is not valid HTTP: " + error.message()};
     }
 
-    /// Returns `keepAlive`.
+    awaitable<bool> failWith(const Request& request, beast::error_code error) {
+        const std::optional<Refusal> refusal = refusalFor(error);
+        if (!refusal) co_return false;
+        co_return co_await refuse(request, *refusal);
+    }
+
+    awaitable<bool> refuse(const Request& request, const Refusal& refusal) {
+        return send(request, application().refuse(refusal), false);
+    }
+
     awaitable<bool> send(const Request& request, Response response, bool keepAlive) {
+        Allowance::Share room(commons_.outgoing);
+        // Open routes are left out of the count, so that strangers cannot use it up.
+        if (application().needsCredentials(request) && !commons_.holdOutgoing(room, response.body.size())) {
+            std::string().swap(response.body);
+            response = application().refuse(commons_.tooMuchOutgoing());
+        }
+        keepAlive = keepAlive && takesMore();
         http::response<http::string_body> message;
         message.result(response.status);
-        for (const auto& [name, value] : application_.commonHeaders(request)) message.set(name, value);
+        for (const auto& [name, value] : application().commonHeaders(request)) message.set(name, value);
         for (const auto& [name, value] : response.headers) message.set(name, value);
         message.keep_alive(keepAlive);
         if (message.result() != http::status::no_content) message.content_length(response.body.size());
         if (request.method != "HEAD") message.body() = std::move(response.body);
-        stream_.expires_after(kWriteTimeout);
+        waitFor(Wait::Reader);
         co_await http::async_write(stream_, message, use_awaitable);
-        if (!keepAlive) co_await linger();
         co_return keepAlive;
     }
 
     /// Closing with a body unread would reset the connection, and the client might lose the answer.
     awaitable<void> linger() {
         stream_.socket().shutdown(Tcp::socket::shutdown_send);
-        buffer_.clear();
+        waitFor(Wait::Goodbye);
         beast::error_code error;
         // Many clients send all of a refused upload before they read.
-        for (const auto end = Clock::now() + kReadTimeout; !error && Clock::now() < end;) {
-            stream_.expires_after(std::chrono::seconds(5));
-            co_await stream_.async_read_some(buffer_.prepare(kReadBytes),
-                                             asio::redirect_error(use_awaitable, error));
-        }
+        for (const auto start = Clock::now(); !error && Clock::now() - start < timeout();)
+            co_await stream_.async_read_some(wasteBuffer(), asio::redirect_error(use_awaitable, error));
     }
 
-    beast::tcp_stream stream_;
+    Stream stream_;
     /// Bounded, since the line that starts a chunk has no limit of its own.
-    beast::flat_buffer buffer_{kMaxMessageBytes};
-    Application& application_;
+    beast::flat_buffer buffer_{2 * kReadBytes};
+    std::shared_ptr<Pending> pending_ = std::make_shared<Pending>(stream_.get_executor());
+    bool isSurplus_;
+    Wait waitingFor_ = Wait::Nothing;
+    Progress progress_;
+    std::optional<Allowance::Share> exchange_;
+    /// While the application has a request.
+    std::shared_ptr<std::atomic<bool>> abandoned_;
     std::any state_;
 };
 

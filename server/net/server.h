@@ -4,12 +4,10 @@
 #include <memory>
 
 #include "net/http.h"
+#include "net/limits.h"
 #include "net/socket.h"
 
 namespace voxcast::net {
-
-/// The most that a request's whole body or a WebSocket message may hold.
-inline constexpr std::size_t kMaxMessageBytes = 1 << 20;
 
 /// Call it once, from any thread.
 using Respond = std::function<void(Response)>;
@@ -41,13 +39,30 @@ public:
     virtual std::unique_ptr<BodyReceiver> receiverFor(const Request& request) = 0;
     virtual void handle(Request request, Respond respond) = 0;
 
-    /// The answer to a request that is not valid HTTP or is too large.
-    virtual Response refuse(int status, const std::string& reason) = 0;
+    /// Such a request is answered even when the server is full or stopping.
+    virtual bool isProbe(const Request& request) = 0;
+    virtual bool needsCredentials(const Request& request) = 0;
+
+    /// How a client is told, over HTTP and on a WebSocket.
+    virtual Response refuse(const Refusal& refusal) = 0;
+    virtual std::string refuseMessage(const Refusal& refusal) = 0;
+    /// For each connection that is timed out.
+    virtual void noteStall(Stall stall) = 0;
+
     /// The headers that every answer to `request` gets.
     virtual Fields commonHeaders(const Request& request) = 0;
 
     virtual std::optional<std::string> chooseSubprotocol(const Request& request) = 0;
     virtual std::shared_ptr<SocketHandler> openSocket(const Request& request, Socket& socket) = 0;
+};
+
+/// As it is now.
+struct ServerStats {
+    std::size_t connections = 0;
+    std::size_t sockets = 0;
+    std::size_t requests = 0;
+    std::size_t incomingBytes = 0;
+    std::size_t outgoingBytes = 0;
 };
 
 /// HTTP and WebSockets on a few threads. Each connection stays on one of them.
@@ -61,7 +76,15 @@ public:
     [[nodiscard]] bool isLoopback() const;
 
     /// `application` is used until stop().
-    void start(Application& application, unsigned threads);
+    void start(Application& application, const Limits& limits, unsigned threads);
+
+    /// Any thread may call these two.
+    [[nodiscard]] ServerStats stats() const;
+    [[nodiscard]] bool isDraining() const;
+
+    /// Takes no more connections, and closes the WebSockets. Waits for the requests under way, and refuses
+    /// those that take longer than `patience`.
+    void drain(Clock::duration patience);
 
     /// Waits for the threads. Answers that come later are dropped.
     void stop();

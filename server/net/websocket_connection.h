@@ -1,50 +1,40 @@
 #pragma once
 
-#include <netinet/tcp.h>
-
 #include <deque>
 
-#include "net/server.h"
+#include "net/connection.h"
+#include "net/liveness.h"
 #include "net/wakeup.h"
 
 // Included by server.cpp alone, so that Beast's server side is compiled once.
 namespace voxcast::net {
 
 /// One reading and one writing coroutine, since Beast allows one of each and queues nothing.
-class WebSocketConnection final : public Socket, public std::enable_shared_from_this<WebSocketConnection> {
+class WebSocketConnection final : public Socket,
+                                  public Connection,
+                                  public std::enable_shared_from_this<WebSocketConnection> {
 public:
-    explicit WebSocketConnection(Tcp::socket socket)
-        : stream_(std::move(socket)),
-          timer_(stream_.get_executor()),
-          pingTimer_(stream_.get_executor()),
-          mayRead_(stream_.get_executor()),
-          mayWrite_(stream_.get_executor()) {
-        stream_.set_option(websocket::stream_base::timeout{.handshake_timeout = std::chrono::seconds(30),
-                                                           .idle_timeout = websocket::stream_base::none()});
-        // TCP finds the dead peers. Waiting for pongs would also drop scripts that sleep, and links that
-        // are busy with a large frame.
-        const unsigned milliseconds = std::chrono::milliseconds(kPeerTimeout).count();
-        if (setsockopt(stream_.next_layer().native_handle(), IPPROTO_TCP, TCP_USER_TIMEOUT, &milliseconds,
-                       sizeof(milliseconds)) != 0) {
-            throw std::system_error(errno, std::generic_category(), "setting TCP_USER_TIMEOUT");
-        }
+    WebSocketConnection(Tcp::socket socket, Commons& commons, Roster& roster)
+        : Connection(commons, roster), stream_(std::move(socket)) {
         stream_.auto_fragment(false);
-        // The limit is applied in readMessages, where the client can be told.
+        // The limit is applied in readMessage, where the client can be told.
         stream_.read_message_max(0);
+        stream_.control_callback([this](websocket::frame_type /*type*/, beast::string_view payload) {
+            liveness_.heardPong({payload.data(), payload.size()}, now());
+            wholeBytes_ = tcp().rate_policy().read;
+        });
     }
 
-    awaitable<void> run(const http::request<http::string_body>& upgrade, const Request& request,
-                        Application& application) {
+    awaitable<void> run(const http::request<http::string_body>& upgrade, const Request& request) {
         stream_.set_option(websocket::stream_base::decorator(
-            [protocol = application.chooseSubprotocol(request)](websocket::response_type& response) {
+            [protocol = application().chooseSubprotocol(request)](websocket::response_type& response) {
                 response.set(http::field::server, "voxcast");
                 if (protocol) response.set(http::field::sec_websocket_protocol, *protocol);
             }));
         co_await stream_.async_accept(upgrade, use_awaitable);
 
-        handler_ = application.openSocket(request, *this);
+        handler_ = application().openSocket(request, *this);
         asio::co_spawn(stream_.get_executor(), writeMessages(shared_from_this()), asio::detached);
-        asio::co_spawn(stream_.get_executor(), sendPings(shared_from_this()), asio::detached);
         std::exception_ptr failure;
         try {
             co_await readMessages();
@@ -56,9 +46,29 @@ public:
         if (failure) std::rethrow_exception(failure);
     }
 
-    void sendText(std::string text) override { enqueue({.head = std::move(text), .isText = true}); }
+    void checkUp(Clock::time_point time) override {
+        if (closed_) return;
+        if (commons_.phase != Phase::Serving) sayGoodbye(websocket::going_away, Commons::stopping().reason);
+        if (goodbye_) {
+            const bool delivered = outbox_.empty() && undeliveredBytes(tcp()) == 0;
+            if (time - goodbyeAt_ > (delivered ? kGoodbyeWait : timeout())) close();
+            return;
+        }
+        if (const auto stall = liveness_.check(traffic(), time)) return giveUpOn(*stall);
+        // Well inside the minute at which proxies give up on a quiet connection.
+        if (time - pingedAt_ < timeout() / 3) return;
+        pingedAt_ = time;
+        pingDue_ = true;
+        mayWrite_.notify();
+    }
+
+    void sendText(std::string text) override {
+        liveness_.sentText();
+        enqueue({.head = std::move(text), .isText = true});
+    }
 
     void sendBinary(std::string head, std::string body) override {
+        liveness_.sentFrame(now());
         enqueue({.head = std::move(head), .body = std::move(body)});
     }
 
@@ -85,93 +95,193 @@ public:
 
 private:
     /// Past this much unsent, the client's messages wait, so one that never reads cannot pile up answers.
-    static constexpr std::size_t kMaxBacklogBytes = 8 << 20;
-
-    /// Well inside the minute at which proxies give up on a quiet connection.
-    static constexpr std::chrono::seconds kPingInterval{25};
-    /// How long a peer may leave what was sent, a ping too, unacknowledged or without room.
-    static constexpr std::chrono::seconds kPeerTimeout{60};
+    static constexpr std::size_t kMaxBacklogBytes = 2 << 20;
+    /// The same for short answers, which cost more than their bytes.
+    static constexpr std::size_t kMaxBacklogMessages = 1024;
+    /// For the client's own close frame, which a sleeping script never sends.
+    static constexpr std::chrono::duration<double> kGoodbyeWait{0.25};
+    static constexpr std::chrono::milliseconds kCostlyMessage{5};
 
     struct Message {
         std::string head;
         std::string body;
         bool isText = false;
+
+        [[nodiscard]] std::size_t size() const { return head.size() + body.size(); }
     };
+
+    Stream& tcp() { return stream_.next_layer(); }
+
+    [[nodiscard]] bool holdsBackReading() const {
+        return paused_ || backlogBytes_ > kMaxBacklogBytes || outbox_.size() > kMaxBacklogMessages;
+    }
+
+    Liveness::Traffic traffic() {
+        const std::uint64_t read = tcp().rate_policy().read;
+        return {.readBytes = read,
+                .deliveredBytes = deliveredBytes(tcp()),
+                .reading = !stream_.is_message_done() || read > wholeBytes_,
+                .writing = !outbox_.empty(),
+                .deaf = !listening_};
+    }
 
     awaitable<void> readMessages() {
         beast::flat_buffer buffer;
         while (true) {
-            while (!closed_ && (paused_ || backlogBytes_ > kMaxBacklogBytes)) co_await mayRead_.wait();
+            while (!closed_ && !goodbye_ && holdsBackReading()) co_await mayRead_.wait();
             if (closed_) break;
-            // The handler gets one byte more than the limit of a message that is too long.
-            do {
-                const std::size_t kept = buffer.size();
-                if (kept > kMaxMessageBytes) {
-                    co_await stream_.async_read_some(buffer.prepare(65536), use_awaitable);
-                } else {
-                    co_await stream_.async_read_some(buffer, kMaxMessageBytes + 1 - kept, use_awaitable);
-                }
-            } while (!stream_.is_message_done());
-            handler_->onMessage({static_cast<const char*>(buffer.data().data()), buffer.size()},
-                                stream_.got_text());
+            listening_ = true;
+            Allowance::Share room(commons_.incoming);
+            const bool kept = co_await readMessage(buffer, room);
+            listening_ = false;
+            wholeBytes_ = tcp().rate_policy().read;
+            const auto arrival = now();
+            liveness_.heardMessage(arrival);
+            if (kept && !goodbye_) {
+                handler_->onMessage({static_cast<const char*>(buffer.data().data()), buffer.size()},
+                                    stream_.got_text());
+            }
             buffer.clear();
-            if (buffer.capacity() > 65536) buffer.shrink_to_fit();
+            if (buffer.capacity() > Commons::kUncountedBytes) buffer.shrink_to_fit();
+            room.shrinkTo(0);
+            if (const auto next = nextTurnAfter(arrival)) {
+                asio::steady_timer rest(stream_.get_executor(), *next);
+                co_await rest.async_wait(use_awaitable);
+            }
         }
+    }
+
+    /// Returns false for one that was refused. The client hears so at once, and the rest is not kept.
+    awaitable<bool> readMessage(beast::flat_buffer& buffer, Allowance::Share& room) {
+        std::optional<Refusal> refusal;
+        do {
+            co_await stream_.async_read_some(buffer, 65536, use_awaitable);
+            const std::size_t announced = stream_.is_message_done() ? 0 : stream_.read_size_hint(1) - 1;
+            if (buffer.size() + announced > kMaxMessageBytes) {
+                refusal = Commons::tooLong("message");
+            } else if (!commons_.holdIncoming(room, buffer.size())) {
+                refusal = commons_.tooMuchIncoming();
+            }
+        } while (!refusal && !stream_.is_message_done());
+        if (!refusal) co_return true;
+
+        buffer.clear();
+        buffer.shrink_to_fit();
+        room.shrinkTo(0);
+        sendText(application().refuseMessage(*refusal));
+        while (!stream_.is_message_done()) co_await stream_.async_read_some(wasteBuffer(), use_awaitable);
+        co_return false;
+    }
+
+    /// When the next message may be read, unless at once. None is dropped, since patches build on each other.
+    std::optional<Clock::time_point> nextTurnAfter(Clock::time_point arrival) {
+        const auto time = now();
+        if (const auto allowed = messageRate_.count(arrival); allowed > time) {
+            if (time - std::exchange(slowedAt_, time) > std::chrono::seconds(2)) {
+                sendText(application().refuseMessage(
+                    {429, "messagesPerSecond",
+                     fmt::format("the message rate passes the limit of {} a second, so the rest must wait",
+                                 commons_.limits.messagesPerSecond)}));
+            }
+            return allowed;
+        }
+        // The thread's other connections get as long as a costly message took.
+        if (time - arrival > kCostlyMessage)
+            return time + std::min<Clock::duration>(time - arrival, 10 * kCostlyMessage);
+        return std::nullopt;
     }
 
     static awaitable<void> writeMessages(std::shared_ptr<WebSocketConnection> self) {
         while (!self->closed_) {
-            if (self->outbox_.empty()) {
-                co_await self->mayWrite_.wait();
-                continue;
-            }
-            const Message& message = self->outbox_.front();
-            const std::array parts{asio::buffer(message.head), asio::buffer(message.body)};
-            self->stream_.text(message.isText);
             beast::error_code error;
-            co_await self->stream_.async_write(parts, asio::redirect_error(use_awaitable, error));
-            self->backlogBytes_ -= asio::buffer_size(parts);
-            self->outbox_.pop_front();
-            self->mayRead_.notify();
-            // After a closing handshake has begun, the reader finishes it.
-            if (error && self->stream_.is_open()) self->close();
-        }
-    }
-
-    static awaitable<void> sendPings(std::shared_ptr<WebSocketConnection> self) {
-        const websocket::ping_data nothing;
-        beast::error_code error;
-        while (!error && !self->closed_) {
-            self->pingTimer_.expires_after(kPingInterval);
-            co_await self->pingTimer_.async_wait(asio::redirect_error(use_awaitable, error));
-            if (!error)
-                co_await self->stream_.async_ping(nothing, asio::redirect_error(use_awaitable, error));
+            auto token = asio::redirect_error(use_awaitable, error);
+            if (self->outbox_.empty() && std::exchange(self->pingDue_, false)) {
+                const websocket::ping_data payload(self->liveness_.pinged().c_str());
+                co_await self->stream_.async_ping(payload, token);
+            } else if (!self->outbox_.empty()) {
+                const Message& message = self->outbox_.front();
+                const std::array parts{asio::buffer(message.head), asio::buffer(message.body)};
+                self->stream_.text(message.isText);
+                co_await self->stream_.async_write(parts, token);
+                self->backlogBytes_ -= message.size();
+                self->outbox_.pop_front();
+                self->backlogRoom_.shrinkTo(self->backlogBytes_);
+                self->mayRead_.notify();
+            } else if (self->goodbye_) {
+                co_await self->stream_.async_close(*self->goodbye_, token);
+                self->close();
+            } else {
+                co_await self->mayWrite_.wait();
+            }
+            // After the client has begun a closing handshake, the reader finishes it.
+            if (error && (self->stream_.is_open() || !self->listening_)) self->close();
         }
     }
 
     void enqueue(Message message) {
-        backlogBytes_ += message.head.size() + message.body.size();
+        if (closed_ || goodbye_) return;
+        if (!commons_.holdOutgoing(backlogRoom_, backlogBytes_ + message.size())) {
+            const Refusal refusal = commons_.tooMuchOutgoing();
+            append({.head = application().refuseMessage(refusal), .isText = true});
+            return sayGoodbye(websocket::policy_error, refusal.reason);
+        }
+        append(std::move(message));
+    }
+
+    void append(Message message) {
+        backlogBytes_ += message.size();
         outbox_.push_back(std::move(message));
         mayWrite_.notify();
     }
 
-    void close() {
-        closed_ = true;
-        beast::close_socket(stream_.next_layer());
-        timer_.cancel();
-        pingTimer_.cancel();
+    /// The close frame follows what is queued.
+    void sayGoodbye(websocket::close_code code, std::string_view reason) {
+        if (goodbye_) return;
+        constexpr std::size_t kLongestReason = 123;
+        goodbye_.emplace(code, beast::string_view(reason.data(), std::min(reason.size(), kLongestReason)));
+        goodbyeAt_ = now();
         mayRead_.notify();
         mayWrite_.notify();
     }
 
-    websocket::stream<Tcp::socket> stream_;
-    asio::steady_timer timer_;
-    asio::steady_timer pingTimer_;
-    Wakeup mayRead_;
-    Wakeup mayWrite_;
+    void giveUpOn(Stall stall) {
+        application().noteStall(stall);
+        if (stall == Stall::NotSending)
+            return sayGoodbye(websocket::policy_error, commons_.tooSlow("message"));
+        resetConnection(tcp());
+        close();
+    }
+
+    void close() {
+        closed_ = true;
+        tcp().close();
+        timer_.cancel();
+        mayRead_.notify();
+        mayWrite_.notify();
+    }
+
+    /// Without deflate, which images do not need.
+    websocket::stream<Stream, false> stream_;
+    Allowance::Share counted_ = oneOf(commons_.sockets);
+    asio::steady_timer timer_{stream_.get_executor()};
+    Wakeup mayRead_{stream_.get_executor()};
+    Wakeup mayWrite_{stream_.get_executor()};
     std::shared_ptr<SocketHandler> handler_;
+
     std::deque<Message> outbox_;
     std::size_t backlogBytes_ = 0;
+    Allowance::Share backlogRoom_{commons_.outgoing};
+
+    Liveness liveness_{timeout(), Clock::now()};
+    RateLimit messageRate_{commons_.limits.messagesPerSecond};
+    Clock::time_point pingedAt_ = Clock::now();
+    Clock::time_point slowedAt_;
+    /// How many bytes had been read when the last message or control frame ended.
+    std::uint64_t wholeBytes_ = 0;
+    std::optional<websocket::close_reason> goodbye_;
+    Clock::time_point goodbyeAt_;
+    bool pingDue_ = false;
+    bool listening_ = true;
     bool paused_ = false;
     bool closed_ = false;
 };

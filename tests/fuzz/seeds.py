@@ -2,6 +2,7 @@
 
 Writes the fuzzer's first inputs into FOLDER/TARGET. Each target is a generator that writes one sample after
 another into a scratch folder and yields what is to be opened; fuzz_readers.cpp describes how they are packed.
+The target `messages` has conversations instead.
 """
 
 import shutil
@@ -12,6 +13,7 @@ from pathlib import Path
 from block_seeds import metaimage, mrc, nifti, npy, nrrd, raw, vti, vtk
 from dicom_seeds import dicom
 from mesh_seeds import mesh
+from message_seeds import write_message_seeds
 from microscopy_seeds import tiff, zarr
 
 TARGETS = {
@@ -28,11 +30,15 @@ def packed(folder, opened):
 
 
 def main(output, *names):
-    if unknown := set(names) - set(TARGETS):
-        sys.exit(f"fuzz: there is no target {', '.join(unknown)}; there are {', '.join(TARGETS)}")
-    for name in names or TARGETS:
+    known = [*TARGETS, "messages"]
+    if unknown := set(names) - set(known):
+        sys.exit(f"fuzz: there is no target {', '.join(unknown)}; there are {', '.join(known)}")
+    for name in names or known:
         seeds = Path(output, name)
         seeds.mkdir(parents=True)
+        if name == "messages":
+            write_message_seeds(seeds)
+            continue
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             for number, opened in enumerate(TARGETS[name](folder)):

@@ -2,6 +2,7 @@ import gzip
 import os
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -67,6 +68,19 @@ def data(tmp_path_factory):
         + gzip.compress(noise)[:20000]
     )
     return folder
+
+
+@pytest.fixture(scope="session")
+def noise(tmp_path_factory):
+    """A volume, and a quick view of it whose picture of 8 to 13 MB is more than the kernel buffers."""
+    voxels = np.random.default_rng(2).integers(0, 256, (1, 2048, 2048), np.uint8)
+    camera = {"position": [1023.5, 1023.5, 9], "target": [1023.5, 1023.5, 0], "up": [0, 1, 0], "height": 2048}
+    colors = [[value, *np.random.default_rng(value).random(3)] for value in range(256)]
+    view = {"size": [2048, 2048], "mode": "slice", "camera": camera, "layers": [{"color": colors}]}
+    return SimpleNamespace(
+        path=write_nrrd(tmp_path_factory.mktemp("noise") / "noise.nrrd", voxels),
+        view={**view, "samples": 1, "format": "png", "adaptive": False},
+    )
 
 
 @pytest.fixture(scope="session")

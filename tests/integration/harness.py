@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+import socket
 import struct
 import subprocess
 import time
@@ -99,6 +100,12 @@ class Reply(namedtuple("Reply", "status headers body")):
         return self.status, self.json["error"]["code"], self.json["error"]["message"]
 
 
+def reply_on(connection):
+    response = http.client.HTTPResponse(connection)
+    response.begin()
+    return Reply(response.status, response.headers, response.read())
+
+
 class Socket:
     def __init__(self, url, **options):
         self.raw = websocket.create_connection(url, timeout=PATIENCE, **options)
@@ -139,14 +146,21 @@ class Socket:
         assert (answer["type"], answer["id"]) == ("get", "get"), answer
         return answer["view"]
 
+    def closing(self):
+        """The code and reason with which the server closes, after whatever else it sends."""
+        while (frame := self.raw.recv_frame()).opcode != websocket.ABNF.OPCODE_CLOSE:
+            pass
+        return int.from_bytes(frame.data[:2], "big"), frame.data[2:].decode()
+
 
 class Server:
-    def __init__(self, folder, *arguments, **variables):
+    def __init__(self, folder, *arguments, program=(BINARY,), **variables):
         self.log = folder / f"server-{id(self)}.log"
         self.sockets = []
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                [BINARY, "serve", "--port=0", *map(str, arguments)],
+                [*program, "serve", "--port=0", *map(str, arguments)],
+                stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
@@ -171,6 +185,23 @@ class Server:
 
     def get(self, route, **options):
         return self.request("GET", route, **options)
+
+    def dial(self):
+        return socket.create_connection(("127.0.0.1", self.port), PATIENCE)
+
+    def begin(self, method, route, length, **headers):
+        """Sends only a request's headers, and gives the connection."""
+        headers.update({"Host": "localhost", "Authorization": f"Bearer {TOKEN}", "Content-Length": length})
+        lines = [f"{method} /{route} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items())]
+        connection = self.dial()
+        connection.sendall("\r\n".join([*lines, "", ""]).encode())
+        return connection
+
+    def begin_render(self, view, volume="blobs.nrrd"):
+        body = json.dumps(view).encode()
+        connection = self.begin("POST", f"api/render?volume={volume}", len(body))
+        connection.sendall(body)
+        return connection
 
     def metrics(self):
         """By name, or by name and the values of its labels."""
@@ -201,6 +232,9 @@ class Server:
         try:
             assert self.process.wait(PATIENCE) == 0, self.log.read_text()
         finally:
+            self.kill()
+
+    def kill(self):
+        with self.process:
             self.process.kill()
-            self.process.stdout.close()
-            self.drop_sockets()
+        self.drop_sockets()

@@ -5,7 +5,7 @@ import stat
 
 import pytest
 import websocket
-from harness import TOKEN
+from harness import TOKEN, reply_on
 
 VIEW_TOKEN = "class+/="
 FRIEND = "https://friend.example"
@@ -152,3 +152,65 @@ def test_without_a_token_the_host_must_be_this_machine(start):
         assert server.get("api/volumes", token=None, Host=host, Origin=f"http://{host}").status == 403
         assert refusal(server, host=host, origin=f"http://{host}") == 403
     assert refusal(server, origin="https://other.example") == 403
+
+
+def test_tokens_come_from_files(start, tmp_path):
+    (tmp_path / "owner").write_text(f"{TOKEN}\n")
+    (tmp_path / "class").write_text(f" {VIEW_TOKEN}\r\n\n")
+    variables = {"VOXCAST_VIEW_TOKEN_FILE": tmp_path / "class", "VOXCAST_TOKEN": "overruled"}
+    server = start("--token-file", tmp_path / "owner", **variables)
+    assert server.get("api/access").json["viewToken"] == VIEW_TOKEN
+    assert server.get("api/access", token=VIEW_TOKEN).json == {"role": "viewer"}
+    assert server.get("api/access", token="overruled").status == 401
+    assert "token" not in server.url and not (tmp_path / "voxcast/token").exists()
+    assert start("--token", TOKEN, VOXCAST_TOKEN_FILE="absent").get("api/access").status == 200
+
+
+@pytest.mark.parametrize("option", ["--token-file", "--view-token-file"])
+@pytest.mark.parametrize("content", [None, "folder", "", "\n", "two\nsecrets\n", "sécrets"])
+def test_a_bad_token_file_is_named_and_not_quoted(cli, tmp_path, option, content):
+    path = tmp_path / "file"
+    if content == "folder":
+        path.mkdir()
+    elif content is not None:
+        path.write_text(content)
+    result = cli("serve", "--port=0", option, path, XDG_STATE_HOME=tmp_path)
+    assert result.returncode == 1 and str(path) in result.stderr
+    assert "crets" not in result.stderr.replace(str(path), "") and not result.stdout
+
+
+def test_token_options_that_contradict_each_other_are_refused(cli, tmp_path):
+    (tmp_path / "file").write_text(TOKEN)
+    for options, status in [(["--no-auth"], 2), (["--token", TOKEN], 2), (["--view-token", TOKEN], 1)]:
+        result = cli("serve", "--port=0", "--token-file", tmp_path / "file", *options)
+        assert result.returncode == status and "token" in result.stderr and TOKEN not in result.stderr
+
+
+@pytest.mark.parametrize("log_format", ["text", "json"])
+def test_no_token_reaches_the_output_or_an_error(start, data, log_format):
+    server = start(data, "--token", TOKEN, "--log-format", log_format, VOXCAST_VIEW_TOKEN="class-secret")
+    said = [server.url]
+    for token in (TOKEN, "class-secret", "wrong-secret"):
+        for route in ("absent?", "api/absent?", "ws?", "metrics?", "api/volume?volume=cut.nrrd&"):
+            for method in ("GET", "PUT"):
+                reply = server.request(method, f"{route}token={token}", token=token)
+                said += [reply.body.decode(), str(reply.headers)]
+        with server.dial() as connection:
+            connection.sendall(f"GET /ws?token={token} HTTP/9\r\n\r\n".encode())
+            said.append(reply_on(connection).body.decode())
+    server.process.terminate()
+    said += [server.process.stdout.read(), server.log.read_text()]
+    assert "secret" not in "".join(said)
+
+
+def test_without_authentication_every_route_is_open(start):
+    server = start("--no-auth")
+    for route in ("api/volumes", "api/presets", "metrics"):
+        assert server.get(route, token=None).status == 200
+    assert server.connect("").hello["type"] == "hello"
+
+
+def test_a_cookie_is_no_token_and_none_is_set(server):
+    assert server.get("api/volumes", token=None, Cookie=f"token={TOKEN}").status == 401
+    assert "Set-Cookie" not in server.get(f"api/volumes?token={TOKEN}").headers
+    assert "set-cookie" not in server.connect().raw.headers

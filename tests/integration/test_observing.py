@@ -1,10 +1,14 @@
 """Metrics and logs, read by parsers that are not the server's."""
 
+import json
 import os
+import time
+from datetime import datetime
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
-from harness import TOKEN, blobs, wait_until, write_nrrd
+from harness import PATIENCE, TOKEN, blobs, wait_until, write_nrrd
 
 SMALL = {"size": [64, 48], "adaptive": False}
 
@@ -52,3 +56,19 @@ def test_evictions_are_counted(start, tmp_path):
         assert server.render(SMALL, f"{number}.nrrd").status == 200
     metrics = server.metrics()
     assert metrics["voxcast_evictions_total"] >= 4 and metrics["voxcast_resident_bytes"] <= 1 << 20
+
+
+def test_a_json_log_is_json_whatever_a_file_is_called(start, tmp_path):
+    name = 'a"b é%v{}.raw'
+    server = start(tmp_path, "--token", TOKEN, "--allow-upload", VOXCAST_LOG_FORMAT="json", TZ="Asia/Tokyo")
+    assert server.request("PUT", f"api/volume?volume={quote(name)}", b"1").status == 201
+    entries = [json.loads(line) for line in server.log.read_text().splitlines()]
+    assert {tuple(entry) for entry in entries} == {("time", "level", "message")}
+    assert entries[-1]["level"] == "info" and r'a"b é%v{}.raw' in entries[-1]["message"]
+    assert abs(datetime.fromisoformat(entries[-1]["time"]).timestamp() - time.time()) < PATIENCE
+
+
+def test_a_failure_to_start_is_in_the_logs_format(cli):
+    result = cli("serve", "--no-auth", "--log-format", "json", os.fsdecode(b'absent\n"\\\xff\xe2\x80\xa8'))
+    (entry,) = map(json.loads, result.stderr.splitlines())
+    assert (result.returncode, entry["level"]) == (1, "error") and r'absent\x0a"\\xff' in entry["message"]

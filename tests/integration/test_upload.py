@@ -4,14 +4,13 @@ import http.client
 import io
 import os
 import resource
-import socket
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
 import pytest
-from harness import PATIENCE, TOKEN, Reply, Server, blobs, wait_until, write_nrrd
+from harness import PATIENCE, TOKEN, Server, blobs, reply_on, wait_until, write_nrrd
 from PIL import Image
 
 HEADER = "NRRD0004\ntype: uint8\ndimension: 3\nsizes: {0} {0} {0}\nencoding: raw\n"
@@ -59,24 +58,13 @@ def tree(folder):
 
 def announce(server, id, length):
     """Sends only the headers of an upload, and asks whether to go on."""
-    connection = socket.create_connection(("127.0.0.1", server.port), PATIENCE)
-    connection.sendall(
-        f"PUT /api/volume?volume={id}&token={TOKEN} HTTP/1.1\r\nHost: localhost\r\n"
-        f"Expect: 100-continue\r\nContent-Length: {length}\r\n\r\n".encode()
-    )
-    return connection
+    return server.begin("PUT", f"api/volume?volume={id}", length, Expect="100-continue")
 
 
 def begin(server, id, length):
     connection = announce(server, id, length)
     assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
     return connection
-
-
-def reply_on(connection):
-    response = http.client.HTTPResponse(connection)
-    response.begin()
-    return Reply(response.status, response.headers, response.read())
 
 
 def staged_bytes(server, folder):

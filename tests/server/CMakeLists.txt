@@ -1,5 +1,16 @@
 add_executable(voxcast_server_tests bench_test.cpp frame_planner_test.cpp pacing_simulation.cpp pacing_test.cpp
   text_test.cpp)
 target_link_libraries(voxcast_server_tests PRIVATE voxcast_cli voxcast_warnings GTest::gtest_main)
+find_package(rapidcheck REQUIRED)
+target_sources(voxcast_server_tests PRIVATE property_test.cpp stall_test.cpp)
+target_link_libraries(voxcast_server_tests PRIVATE rapidcheck)
 target_compile_options(voxcast_server_tests PRIVATE -O1)
 gtest_discover_tests(voxcast_server_tests DISCOVERY_MODE PRE_TEST)
+
+add_executable(voxcast_faulty_server faulty_server.cpp)
+target_link_libraries(voxcast_faulty_server PRIVATE voxcast_cli voxcast_kernels voxcast_warnings)
+target_link_options(voxcast_faulty_server PRIVATE LINKER:--wrap=pread)
+get_target_property(run_time_folders voxcast BUILD_RPATH)
+if(run_time_folders)
+  set_target_properties(voxcast_faulty_server PROPERTIES BUILD_RPATH "${run_time_folders}")
+endif()

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <ctime>
+
+namespace voxcast {
+
+/// glibc keeps freed memory for reuse, so a crowd that has left would go on showing as resident. Giving it
+/// back stalls other threads' allocations, so that waits until the process has come to rest.
+class IdleTrim {
+public:
+    /// Call it about once a second.
+    void look();
+
+private:
+    std::clock_t atLastLook_ = 0;
+    std::clock_t atLastTrim_ = 0;
+};
+
+}  // namespace voxcast

@@ -1,0 +1,68 @@
+#include "cli/shutdown.h"
+
+#include <condition_variable>
+#include <csignal>
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "render/device_fault.h"
+#include "render/log.h"
+
+namespace voxcast {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Supervisors are promised 5 s, and the kernel needs some of them to free a large process.
+constexpr auto kDeadline = 4s;
+
+std::mutex mutex;
+std::condition_variable changed;
+bool begun = false;
+
+void enforceDeadline() {
+    std::this_thread::sleep_for(kDeadline);
+    // Even the log may be what is stuck.
+    std::thread([] {
+        log::warn("leaving work that has not ended, such as a read that is blocked");
+    }).detach();
+    std::this_thread::sleep_for(50ms);
+    exitNow();
+}
+
+}  // namespace
+
+void watchStopSignals() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    std::thread([signals] {
+        int signal = 0;
+        sigwait(&signals, &signal);
+        beginShutdown();
+        pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+        std::this_thread::sleep_for(2 * kDeadline);
+    }).detach();
+}
+
+void beginShutdown() {
+    const std::lock_guard lock(mutex);
+    if (std::exchange(begun, true)) return;
+    changed.notify_all();
+    std::thread(enforceDeadline).detach();
+}
+
+bool waitForShutdown(std::chrono::seconds longest) {
+    std::unique_lock lock(mutex);
+    return changed.wait_for(lock, longest, [] { return begun; });
+}
+
+void exitNow() {
+    std::_Exit(deviceFault() ? 1 : 0);
+}
+
+}  // namespace voxcast

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+namespace voxcast::net {
+
+/// Counts what its shares hold of something scarce, on any threads.
+class Allowance {
+    using Count = std::shared_ptr<std::atomic<std::size_t>>;
+
+public:
+    /// Gives back what it holds when it ends, which may be after the allowance has.
+    class Share {
+    public:
+        explicit Share(const Allowance& allowance) : used_(allowance.used_) {}
+        Share(Share&& other) noexcept : used_(other.used_), held_(std::exchange(other.held_, 0)) {}
+        Share& operator=(Share&&) = delete;
+        ~Share() { shrinkTo(0); }
+
+        /// Changes nothing, and returns false, if growing would take all shares together past `most`.
+        [[nodiscard]] bool resize(std::size_t amount, std::size_t most) {
+            shrinkTo(amount);
+            const std::size_t more = amount - held_;
+            if (more == 0) return true;
+            std::size_t used = *used_;
+            do {
+                if (used + more > most) return false;
+            } while (!used_->compare_exchange_weak(used, used + more));
+            held_ = amount;
+            return true;
+        }
+
+        void shrinkTo(std::size_t amount) {
+            if (amount < held_) *used_ -= std::exchange(held_, amount) - amount;
+        }
+
+    private:
+        Count used_;
+        std::size_t held_ = 0;
+    };
+
+    [[nodiscard]] std::size_t used() const { return *used_; }
+
+private:
+    Count used_ = std::make_shared<std::atomic<std::size_t>>(0);
+};
+
+}  // namespace voxcast::net

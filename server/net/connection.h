@@ -1,0 +1,79 @@
+#pragma once
+
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
+
+#include <limits>
+#include <unordered_set>
+
+#include "net/beast.h"
+#include "net/commons.h"
+
+// What HTTP and WebSocket connections have in common.
+namespace voxcast::net {
+
+/// A rate policy of Beast's that limits nothing. It sees the bytes within one long read or write.
+struct ByteCounts {
+    // NOLINTBEGIN(readability-identifier-naming): Beast names these.
+    static std::size_t available_read_bytes() { return std::numeric_limits<std::size_t>::max(); }
+    static std::size_t available_write_bytes() { return std::numeric_limits<std::size_t>::max(); }
+    void transfer_read_bytes(std::size_t bytes) { read += bytes; }
+    void transfer_write_bytes(std::size_t bytes) { written += bytes; }
+    static void on_timer() {}
+    // NOLINTEND(readability-identifier-naming)
+
+    std::uint64_t read = 0;
+    std::uint64_t written = 0;
+};
+
+using Stream = beast::basic_stream<Tcp, asio::any_io_executor, ByteCounts>;
+
+/// What the kernel holds because the peer has not taken it, which can be megabytes.
+inline std::uint64_t undeliveredBytes(Stream& stream) {
+    int bytes = 0;
+    return ioctl(stream.socket().native_handle(), SIOCOUTQ, &bytes) == 0 ? bytes : 0;
+}
+
+inline std::uint64_t deliveredBytes(Stream& stream) {
+    const std::uint64_t written = stream.rate_policy().written;
+    return written - std::min(written, undeliveredBytes(stream));
+}
+
+/// Unlike a plain close, this also frees what the kernel has yet to send.
+inline void resetConnection(Stream& stream) {
+    beast::error_code closedAlready;
+    std::ignore = stream.socket().set_option(asio::socket_base::linger(true, 0), closedAlready);
+    stream.close();
+}
+
+/// Somewhere to read what nobody will look at.
+inline asio::mutable_buffer wasteBuffer() {
+    thread_local std::vector<char> waste(65536);
+    return asio::buffer(waste);
+}
+
+class Connection;
+/// The connections of one thread.
+using Roster = std::unordered_set<Connection*>;
+
+class Connection {
+public:
+    Connection(Commons& commons, Roster& roster) : commons_(commons), roster_(roster) {
+        roster_.insert(this);
+    }
+    Connection(const Connection&) = delete;
+    Connection& operator=(const Connection&) = delete;
+    virtual ~Connection() { roster_.erase(this); }
+
+    /// Called many times within the time-out, and when the phase changes. It must not end the object.
+    virtual void checkUp(Clock::time_point now) = 0;
+
+protected:
+    [[nodiscard]] Application& application() const { return *commons_.application; }
+    [[nodiscard]] std::chrono::duration<double> timeout() const { return commons_.limits.timeout; }
+
+    Commons& commons_;
+    Roster& roster_;
+};
+
+}  // namespace voxcast::net

@@ -1,0 +1,212 @@
+"""Each stated limit: what is within it works, and what is past it is refused by name."""
+
+import json
+import resource
+
+import pytest
+from harness import BINARY, ENDLESS, TOKEN, reply_on, wait_until
+from websocket import ABNF, WebSocketBadStatusException
+
+MIB = 1 << 20
+SMALL = {"size": [16, 16], "adaptive": False}
+
+
+def padded(message, length):
+    return json.dumps(message).ljust(length)
+
+
+def nested(depth):
+    return {"a": nested(depth - 1)} if depth else 0
+
+
+def text_frame(text):
+    return ABNF.create_frame(text, ABNF.OPCODE_TEXT).format()
+
+
+@pytest.mark.parametrize(
+    "limit, view",
+    [
+        ("imageSide", lambda n: {"size": [n, 1]}),
+        ("imageSide", lambda n: {"size": [1, n]}),
+        ("jsonDepth", lambda n: {"viewer": nested(n - 1)}),
+        ("viewerValues", lambda n: {"viewer": {"a": [0] * (n - 2)}}),
+        ("layers", lambda n: {"layers": [{}] * n}),
+        ("points", lambda n: {"layers": [{"opacity": [[i, 0.5] for i in range(n)]}]}),
+        ("points", lambda n: {"layers": [{"color": [[i, 0, 1, 0] for i in range(n)]}]}),
+        ("samplesPerPixel", lambda n: {"size": [1, 1], "samples": n}),
+    ],
+)
+def test_a_view_may_reach_a_limit_but_not_pass_it(server, limit, view):
+    socket = server.connect()
+    most = socket.hello["limits"][limit]
+    assert server.render({**SMALL, **view(most)}).status == 200
+    status, _, message = server.render({**SMALL, **view(most + 1)}).error
+    assert status == 400 and str(most) in message
+    socket.send("view", id=1, view={**SMALL, **view(most + 1)})
+    assert str(most) in socket.receive()["message"]
+
+
+def test_a_long_message_is_refused_before_it_has_come(server):
+    socket = server.connect()
+    most = socket.hello["limits"]["messageBytes"]
+    socket.raw.send(padded({"type": "get", "id": 1}, most))
+    assert socket.receive()["id"] == 1
+
+    frame = text_frame(" " * (most + 5000))
+    socket.raw.sock.sendall(frame[:100])
+    assert str(most) in socket.receive()["message"]
+    socket.raw.sock.sendall(frame[100:])
+    socket.raw.send_frame(ABNF.create_frame(" " * most, ABNF.OPCODE_TEXT, fin=0))
+    socket.raw.send_frame(ABNF.create_frame(" ", ABNF.OPCODE_CONT))
+    assert socket.receive()["code"] == "limit"
+    assert socket.show(SMALL)["final"]
+
+
+def test_past_the_message_rate_a_client_is_told_and_loses_nothing(start, data):
+    server = start(data, "--token", TOKEN, "--max-message-rate", 100)
+    socket = server.connect()
+    assert socket.hello["limits"]["messagesPerSecond"] == 100
+    socket.show(SMALL)
+    patches = [{"type": "view", "id": 2, "view": {"viewer": {str(i): i}}} for i in range(200)]
+    socket.raw.sock.sendall(b"".join(text_frame(json.dumps(patch)) for patch in patches))
+    socket.send("get", id=3)
+    others = []
+    while (message := socket.receive(ack=False))["type"] != "get":
+        others += [message] * (message["type"] != "frame")
+    assert len(message["view"]["viewer"]) == 200
+    assert others[0]["code"] == "limit" and "100 a second" in others[0]["message"]
+    assert server.metrics()["voxcast_refusals_total", "messagesPerSecond"] == len(others) == 1
+
+
+def test_four_seconds_of_a_benchmarks_messages_may_come_at_once(server):
+    socket = server.connect()
+    socket.show(SMALL)
+    pair = text_frame('{"type": "view", "id": 2, "view": {}}') + text_frame('{"type": "ack", "frame": 1}')
+    socket.raw.sock.sendall(pair * 8000)
+    socket.send("view", id=3, view={})
+    assert socket.frames_until_final(3)
+
+
+def test_a_lecture_hall_comes_from_one_address(start, data):
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    server = start(data, "--token", TOKEN)
+    before = server.metrics()
+    sockets = [server.connect() for _ in range(1000)]
+    assert server.metrics()["voxcast_viewers"] == 1000
+    assert sockets[0].show(SMALL)["final"] and sockets[-1].show(SMALL)["final"]
+    server.drop_sockets()
+    wait_until(lambda: server.metrics()["process_open_fds"] <= before["process_open_fds"])
+    assert server.metrics()["voxcast_viewers"] == 0
+
+
+def test_a_full_server_says_so_and_stays_healthy(start, data):
+    server = start(data, "--token", TOKEN, "--max-connections", 3)
+    sockets = [server.connect() for _ in range(3)]
+    reply = server.render(SMALL)
+    assert reply.error[:2] == (503, "limit") and "3 connections" in reply.error[2]
+    assert reply.headers["Retry-After"]
+    with pytest.raises(WebSocketBadStatusException) as refusal:
+        server.connect()
+    assert refusal.value.status_code == 503
+    assert server.get("api/volumes", token=None).status == 401
+    assert server.get("healthz").status == server.get("readyz").status == 200
+    assert server.metrics()["voxcast_refusals_total", "connections"] == 2
+    assert "--max-connections" in server.log.read_text()
+
+    assert sockets[0].show(SMALL)["final"]
+    sockets[0].raw.close()
+    wait_until(lambda: server.render(SMALL).status == 200)
+
+
+def test_connections_leave_descriptors_for_the_volumes(start, data):
+    server = start(data, "--token", TOKEN, program=["prlimit", "--nofile=400", BINARY])
+    most = server.connect().hello["limits"]["connections"]
+    assert 200 < most < 400
+    sockets = [server.connect() for _ in range(most - 1)]
+    assert server.render(SMALL).error[:2] == (503, "limit")
+    assert sockets[0].show(SMALL)["final"]
+
+
+def test_waiting_requests_are_limited(start, data):
+    server = start(data, "--token", TOKEN, "--max-requests", 2)
+    with server.begin_render(ENDLESS), server.begin_render(ENDLESS):
+        wait_until(lambda: server.metrics()["voxcast_requests"] == 3)
+        for reply in (server.render(SMALL), server.get("api/volumes")):
+            assert reply.error[:2] == (503, "limit") and "2 waiting requests" in reply.error[2]
+        assert server.get("").status == server.get("readyz").status == 200
+        assert server.connect().show(SMALL)["final"]
+    wait_until(lambda: server.render(SMALL).status == 200)
+
+
+def test_posters_are_drawn_one_after_another(start, data):
+    server = start(data, "--token", TOKEN, "--max-buffered", "200M")
+    assert server.render(SMALL).status == 200
+    poster = {"size": [4200, 4200], "samples": 1}
+    with server.begin_render({**poster, "mode": "mip", "step": 8}) as costly:
+        # By the time of this answer, the first poster has been taken in.
+        assert server.render(SMALL).status == 200
+        assert server.render({**poster, "layers": []}).status == 200
+        assert server.metrics()["voxcast_frames_total"] == 4
+        assert reply_on(costly).status == 200
+
+
+def test_unfinished_messages_share_a_limit(start, data):
+    server = start(data, "--token", TOKEN, "--max-buffered", "40M")
+    sockets = [server.connect() for _ in range(3)]
+    assert sockets[0].hello["limits"]["incomingBytes"] == 2.5 * MIB
+    frame = text_frame(padded({"type": "get", "id": 1}, MIB))
+    for socket in sockets[:2]:
+        socket.raw.sock.sendall(frame[:-1])
+    wait_until(lambda: server.metrics()["voxcast_buffered_bytes", "in"] == 2 * (MIB - 1))
+
+    sockets[2].raw.sock.sendall(frame)
+    assert str(int(2.5 * MIB)) in sockets[2].receive()["message"]
+    reply = server.request("POST", "api/render?volume=blobs.nrrd", padded(SMALL, MIB))
+    assert reply.error[:2] == (503, "limit") and "--max-buffered" in reply.error[2]
+    assert sockets[2].show(SMALL)["final"] and server.render(SMALL).status == 200
+
+    sockets[0].raw.sock.sendall(frame[-1:])
+    assert sockets[0].receive()["id"] == 1
+    sockets[1].raw.shutdown()
+    wait_until(lambda: server.metrics()["voxcast_buffered_bytes", "in"] == 0)
+
+
+def test_a_stranger_cannot_make_the_server_hold_a_body(server):
+    assert server.request("GET", "healthz", " " * 100000, token=None).error[:2] == (400, "bad_request")
+
+
+def test_unread_answers_share_a_limit(start, noise):
+    server = start(noise.path, "--token", TOKEN, "--max-buffered", "28M")
+    with server.begin_render(noise.view, "noise.nrrd") as unread:
+        wait_until(lambda: server.metrics()["voxcast_buffered_bytes", "out"] > 6 * MIB)
+        error = server.render(noise.view, "noise.nrrd").error
+        assert error[:2] == (503, "limit") and str(28 * MIB) in error[2]
+        socket = server.connect(f"volume=noise.nrrd&token={TOKEN}")
+        assert socket.show({**noise.view, "size": [300, 300]})["final"]
+        socket.send("view", id=2, view=noise.view)
+        assert socket.receive()["code"] == "limit"
+        assert socket.closing()[0] == 1008
+        assert reply_on(unread).status == 200
+    wait_until(lambda: server.metrics()["voxcast_buffered_bytes", "out"] == 0)
+    assert server.render(noise.view, "noise.nrrd").status == 200
+
+
+def test_uploads_at_once_are_limited(start, tmp_path):
+    server = start(tmp_path, "--token", TOKEN, "--allow-upload", "--max-upload", "1M")
+    limits = server.connect().hello["limits"]
+    assert limits["uploadBytes"] == MIB
+    uploads = []
+    for number in range(limits["uploads"]):
+        uploads.append(server.begin("PUT", f"api/volume?volume={number}.raw", 9, Expect="100-continue"))
+        assert uploads[-1].recv(100).startswith(b"HTTP/1.1 100")
+    error = server.request("PUT", "api/volume?volume=more.raw", b"1").error
+    assert error[:2] == (503, "limit") and f"{limits['uploads']} uploads" in error[2]
+    for upload in uploads:
+        upload.close()
+    wait_until(lambda: server.request("PUT", "api/volume?volume=more.raw", b"1").status == 201)
+
+
+@pytest.mark.parametrize("option", ["--max-connections=0", "--max-message-rate=-1", "--timeout=nan"])
+def test_a_limit_that_makes_no_sense_is_wrong_usage(cli, option):
+    result = cli("serve", option)
+    assert result.returncode == 2 and option.split("=")[0] in result.stderr

@@ -1,0 +1,39 @@
+"""A short run of scripts/soak.py, and a thousand clients that come and go."""
+
+import os
+import subprocess
+import sys
+
+from harness import BINARY, PATIENCE, ROOT, TOKEN, wait_until
+
+# Freed memory stays resident there, in quarantine.
+SANITIZED = "VOXCAST_SANITIZED" in os.environ
+
+
+def test_a_short_soak():
+    command = [sys.executable, ROOT / "scripts/soak.py", "--binary", BINARY, "--seconds=6", "--clients=30"]
+    command += ["--timeout=3", *["--ignore-memory"] * SANITIZED]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=10 * PATIENCE)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_a_thousand_connects_and_disconnects_leave_nothing(start, data):
+    server = start(data, "--token", TOKEN)
+
+    def come_and_go(count):
+        for _ in range(count // 50):
+            sockets = [server.connect() for _ in range(50)]
+            for socket in sockets:
+                socket.send("view", id=1, view={"size": [16, 16], "viewer": {"note": "x" * 50000}})
+            for socket in sockets[::2]:
+                assert socket.receive()["type"] == "frame"
+            server.drop_sockets()
+        wait_until(lambda: server.metrics()["voxcast_connections"] == 1)
+        return server.metrics()
+
+    before, after = come_and_go(100), come_and_go(1000)
+    for name in ("voxcast_viewers", "voxcast_resident_bytes"):
+        assert after[name] == before[name]
+    assert after["process_open_fds"] <= before["process_open_fds"]
+    memory = "process_resident_memory_bytes"
+    wait_until(lambda: SANITIZED or server.metrics()[memory] < before[memory] + (8 << 20))
