@@ -132,7 +132,8 @@ def main() -> int:
             finally:
                 server.kill()
         log.seek(0)
-        print(*log.readlines()[-20:], sep="", end="")
+        lines = log.readlines()
+        print(*lines[:3], *(lines[3:][-20:] if failures else []), sep="", end="")
     print(*(f"FAILED: {failure}" for failure in failures[:20]) if failures else ["passed"], sep="\n")
     return 1 if failures else 0
 

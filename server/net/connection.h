@@ -46,12 +46,6 @@ inline void resetConnection(Stream& stream) {
     stream.close();
 }
 
-/// Somewhere to read what nobody will look at.
-inline asio::mutable_buffer wasteBuffer() {
-    thread_local std::vector<char> waste(65536);
-    return asio::buffer(waste);
-}
-
 class Connection;
 /// The connections of one thread.
 using Roster = std::unordered_set<Connection*>;

@@ -259,10 +259,12 @@ private:
     awaitable<void> linger() {
         stream_.socket().shutdown(Tcp::socket::shutdown_send);
         waitFor(Wait::Goodbye);
+        buffer_.clear();
         beast::error_code error;
         // Many clients send all of a refused upload before they read.
         for (const auto start = Clock::now(); !error && Clock::now() - start < timeout();)
-            co_await stream_.async_read_some(wasteBuffer(), asio::redirect_error(use_awaitable, error));
+            co_await stream_.async_read_some(buffer_.prepare(Commons::kUncountedBytes),
+                                             asio::redirect_error(use_awaitable, error));
     }
 
     Stream stream_;

@@ -169,7 +169,8 @@ private:
         buffer.shrink_to_fit();
         room.shrinkTo(0);
         sendText(application().refuseMessage(*refusal));
-        while (!stream_.is_message_done()) co_await stream_.async_read_some(wasteBuffer(), use_awaitable);
+        while (!stream_.is_message_done())
+            co_await stream_.async_read_some(buffer.prepare(Commons::kUncountedBytes), use_awaitable);
         co_return false;
     }
 

@@ -2,6 +2,7 @@
 
 import json
 import resource
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import BINARY, ENDLESS, TOKEN, reply_on, wait_until
@@ -60,6 +61,15 @@ def test_a_long_message_is_refused_before_it_has_come(server):
     socket.raw.send_frame(ABNF.create_frame(" ", ABNF.OPCODE_CONT))
     assert socket.receive()["code"] == "limit"
     assert socket.show(SMALL)["final"]
+
+
+def test_long_messages_that_come_together_harm_no_connection(server):
+    sockets = [server.connect() for _ in range(8)]
+    frames = [text_frame(" " * 3 * MIB) for _ in sockets]
+    with ThreadPoolExecutor(len(sockets)) as pool:
+        list(pool.map(lambda socket, frame: socket.raw.sock.sendall(frame), sockets, frames))
+    for socket in sockets:
+        assert socket.receive()["code"] == "limit" and socket.get()
 
 
 def test_past_the_message_rate_a_client_is_told_and_loses_nothing(start, data):
