@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 using net::Clock;
 using net::Stall;
 
-class Client : public testing::Test {
+class WatchedClient : public testing::Test {
 protected:
     /// Gives the seconds until it is dropped, or -1.
     int run(int seconds, const std::function<void(int)>& eachSecond = [](int) {}) {
@@ -32,7 +32,7 @@ protected:
     std::optional<Stall> stall;
 };
 
-TEST_F(Client, ABrowserMayRestForADayAndIsMissedAfterAMinute) {
+TEST_F(WatchedClient, ABrowserMayRestForADayAndIsMissedAfterAMinute) {
     const auto answerPings = [&](int second) {
         if (second % 20 != 0) return;
         liveness.heardPong(liveness.pinged(), now);
@@ -42,7 +42,7 @@ TEST_F(Client, ABrowserMayRestForADayAndIsMissedAfterAMinute) {
     EXPECT_EQ(stall, Stall::Silent);
 }
 
-TEST_F(Client, AScriptMaySleepForAnHourEvenAfterItAnsweredOldPings) {
+TEST_F(WatchedClient, AScriptMaySleepForAnHourEvenAfterItAnsweredOldPings) {
     const std::string old = liveness.pinged();
     EXPECT_EQ(run(3000), -1);
     liveness.heardMessage(now);
@@ -51,20 +51,20 @@ TEST_F(Client, AScriptMaySleepForAnHourEvenAfterItAnsweredOldPings) {
     EXPECT_EQ(run(4000), 3601);
 }
 
-TEST_F(Client, AScriptMaySleepAfterItWaitedForAnAnswer) {
+TEST_F(WatchedClient, AScriptMaySleepAfterItWaitedForAnAnswer) {
     liveness.heardPong(liveness.pinged(), now);
     liveness.sentText();
     EXPECT_EQ(run(3000), -1);
 }
 
-TEST_F(Client, AFrameThatComesLateStillGetsAWholeMinute) {
+TEST_F(WatchedClient, AFrameThatComesLateStillGetsAWholeMinute) {
     liveness.heardMessage(now);
     EXPECT_EQ(run(500), -1);
     liveness.sentFrame(now);
     EXPECT_EQ(run(100, [&](int) { liveness.sentFrame(now); }), 61);
 }
 
-TEST_F(Client, AModemMayTakeAnHourOverAFrameButNotStop) {
+TEST_F(WatchedClient, AModemMayTakeAnHourOverAFrameButNotStop) {
     liveness.sentFrame(now);
     traffic.writing = true;
     EXPECT_EQ(run(3600, [&](int) { traffic.deliveredBytes += 1024; }), -1);
@@ -72,14 +72,14 @@ TEST_F(Client, AModemMayTakeAnHourOverAFrameButNotStop) {
     EXPECT_EQ(stall, Stall::NotReading);
 }
 
-TEST_F(Client, AMessageMayBeSlowButNotDribble) {
+TEST_F(WatchedClient, AMessageMayBeSlowButNotDribble) {
     traffic.reading = true;
     EXPECT_EQ(run(800, [&](int) { traffic.readBytes += 1024; }), -1);
     EXPECT_EQ(run(100, [&](int) { traffic.readBytes += 100; }), 61);
     EXPECT_EQ(stall, Stall::NotSending);
 }
 
-TEST_F(Client, IsNotBlamedWhileTheServerDoesNotListen) {
+TEST_F(WatchedClient, IsNotBlamedWhileTheServerDoesNotListen) {
     liveness.sentFrame(now);
     traffic.reading = traffic.deaf = true;
     EXPECT_EQ(run(7200), -1);
