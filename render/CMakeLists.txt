@@ -9,6 +9,8 @@ voxcast_layer(render
   reduction.cpp renderer.cpp resident_texture.cpp resolved_view.cpp resource_cache.cpp scalar_type.cpp
   scene_loader.cpp scheduler.cpp shared_library.cpp tile_sampler.cpp transfer_function.cpp value_summary.cpp
   view.cpp volume_reader.cpp worker_pool.cpp
+  host_memory.cpp levels.cpp load_queue.cpp memory_shares.cpp scene_assembler.cpp scene_planner.cpp
+  series_preloader.cpp texture_spec.cpp value_survey.cpp visible_bounds.cpp volume_summaries.cpp
   cpu/clear_depth.cpp cpu/cpu_backend.cpp cpu/cpu_rays.cpp cpu/cpu_texture.cpp cpu/distance_map.cpp
   cpu/instruction_set.cpp
   encode/encode.cpp encode/jpeg.cpp encode/png.cpp
@@ -21,8 +23,8 @@ target_link_libraries(voxcast_render
 target_compile_definitions(voxcast_render PRIVATE EGL_NO_X11)
 set_source_files_properties(encode/png.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set(hot_loop_options -O3 -fno-math-errno -fno-trapping-math)
-set_source_files_properties(cpu/cpu_texture.cpp cpu/distance_map.cpp resident_texture.cpp
-  PROPERTIES COMPILE_OPTIONS "${hot_loop_options}")
+set_source_files_properties(cpu/cpu_texture.cpp cpu/distance_map.cpp reduction.cpp resident_texture.cpp
+  value_survey.cpp PROPERTIES COMPILE_OPTIONS "${hot_loop_options}")
 
 # add_tracers(NAME OPTIONS...) compiles the ray caster for one instruction set, as voxcast::NAME::kTracers.
 function(add_tracers name)

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
+#include <map>
 #include <memory>
+#include <mutex>
 
 #include "render/backend.h"
+#include "render/resource_cache.h"
 
 namespace voxcast {
 
@@ -20,21 +24,29 @@ struct Convergence {
     double passMilliseconds = 0;
 };
 
-/// Bounds the memory that whole pictures' sums take together. Thread-safe.
+/// Gives whole pictures' sums up to a sixteenth of the memory budget. Thread-safe.
 class AccumulationPool {
 public:
-    AccumulationPool(std::shared_ptr<Backend> backend, std::size_t budget)
-        : backend_(std::move(backend)), budget_(budget) {}
+    AccumulationPool(std::shared_ptr<Backend> backend, ResourceCache& cache)
+        : backend_(std::move(backend)), cache_(cache) {}
 
     /// Null if there is no room. The sums may outlive the pool.
     Sums tryAllocate(std::size_t pixels, Lane& lane);
 
-    [[nodiscard]] std::size_t usedBytes() const { return *used_; }
+    /// Between a pause and the next resume, its sums may be taken from it. Either may be given null.
+    void pause(const std::shared_ptr<Convergence>& convergence);
+    void resume(const std::shared_ptr<Convergence>& convergence);
+    /// Frees the sums of viewers that have stopped asking for frames. Their pictures start again.
+    void dropStalled();
 
 private:
+    using Clock = std::chrono::steady_clock;
+
     std::shared_ptr<Backend> backend_;
-    std::size_t budget_;
+    ResourceCache& cache_;
     std::shared_ptr<std::atomic<std::size_t>> used_ = std::make_shared<std::atomic<std::size_t>>(0);
+    std::mutex mutex_;
+    std::map<std::weak_ptr<Convergence>, Clock::time_point, std::owner_less<>> paused_;
 };
 
 }  // namespace voxcast

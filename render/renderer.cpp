@@ -10,6 +10,16 @@
 namespace voxcast {
 namespace {
 
+/// For a frame that finds no memory for its tables and maps.
+constexpr int kMostTries = 9;
+
+struct Drawing {
+    FrameRequest request;
+    Done<Frame> done;
+    int failures = 0;
+    int level = 0;
+};
+
 unsigned cores() {
     return std::max(1U, std::thread::hardware_concurrency());
 }
@@ -17,17 +27,20 @@ unsigned cores() {
 }  // namespace
 
 struct Renderer::Parts {
-    explicit Parts(const BackendOptions& options)
-        : backend(makeBackend(options)),
+    Parts(const BackendOptions& options, std::shared_ptr<Backend> chosen)
+        : backend(std::move(chosen)),
           cache(options.memory.value_or(backend->limits().memory)),
           lanes(options.lanes.value_or(backend->limits().lanes)),
           scheduler(*backend, lanes),
-          loader(*backend, cache) {}
+          loader(*backend, cache, [this] { accumulations.dropStalled(); }) {}
+
+    void draw(const std::shared_ptr<Drawing>& drawing);
+    void finish(const std::shared_ptr<Drawing>& drawing, Result<Frame> frame);
 
     std::shared_ptr<Backend> backend;
     ResourceCache cache;
     FrameTotals totals;
-    AccumulationPool accumulations{backend, cache.budget() / 16};
+    AccumulationPool accumulations{backend, cache};
     WorkerPool jpegEncoders{std::min(cores(), 16U)};
     WorkerPool losslessEncoders{std::clamp(cores() / 2, 1U, 8U)};
     int lanes;
@@ -35,7 +48,10 @@ struct Renderer::Parts {
     SceneLoader loader;
 };
 
-Renderer::Renderer(const BackendOptions& options) : parts_(std::make_unique<Parts>(options)) {
+Renderer::Renderer(const BackendOptions& options) : Renderer(options, makeBackend(options)) {}
+
+Renderer::Renderer(const BackendOptions& options, std::shared_ptr<Backend> backend)
+    : parts_(std::make_unique<Parts>(options, std::move(backend))) {
     log::info("backend {}, target {}, encoder {} ({}; {} lanes; memory budget {})", info().backend,
               info().target, info().encoder, info().device, parts_->lanes,
               describeBytes(parts_->cache.budget()));
@@ -50,7 +66,11 @@ const BackendInfo& Renderer::info() const {
 }
 
 std::size_t Renderer::residentBytes() const {
-    return parts_->cache.usedBytes() + parts_->accumulations.usedBytes();
+    return parts_->cache.usedBytes();
+}
+
+std::size_t Renderer::budgetBytes() const {
+    return parts_->cache.budget();
 }
 
 RendererStats Renderer::stats() const {
@@ -65,36 +85,50 @@ RendererStats Renderer::stats() const {
             .deviceBytes = parts_->backend->deviceBytes()};
 }
 
-void Renderer::loadScene(std::shared_ptr<const ResolvedView> view, LoadProgress progress, Done<Scene> done) {
-    parts_->loader.load(std::move(view), std::move(progress), std::move(done));
+void Renderer::describeScene(std::shared_ptr<const ResolvedView> view, std::weak_ptr<Account> account,
+                             Done<Scene> done) {
+    parts_->loader.load({std::move(view), SceneRequest::Need::Looks, std::move(account)}, std::move(done));
+}
+
+void Renderer::Parts::draw(const std::shared_ptr<Drawing>& drawing) {
+    const FrameRequest& request = drawing->request;
+    const bool hurried = request.spec.quick && !request.spec.resting;
+    loader.load({request.view, hurried ? SceneRequest::Need::Quick : SceneRequest::Need::Finest,
+                 request.account, request.cancelled, request.progress, drawing->failures, drawing->level},
+                [this, drawing](Result<Scene> scene) {
+                    if (!scene.ok()) return drawing->done(scene.error());
+                    drawing->level = scene.value().view->level;
+                    accumulations.resume(drawing->request.convergence);
+                    const FrameServices services{backend->limits(), cache, accumulations, jpegEncoders,
+                                                 losslessEncoders,  totals};
+                    scheduler.submit(drawing->request.account,
+                                     makeFrameTask(std::move(scene.value()), drawing->request, services,
+                                                   [this, drawing](Result<Frame> frame) {
+                                                       finish(drawing, std::move(frame));
+                                                   }));
+                });
+}
+
+void Renderer::Parts::finish(const std::shared_ptr<Drawing>& drawing, Result<Frame> frame) {
+    accumulations.pause(drawing->request.convergence);
+    const bool outOfMemory = !frame.ok() && frame.error().kind() == ErrorKind::OutOfMemory;
+    if (outOfMemory && ++drawing->failures < kMostTries) return draw(drawing);
+    drawing->done(std::move(frame));
 }
 
 void Renderer::render(FrameRequest request, Done<Frame> done) {
-    auto view = std::move(request.view);
-    auto progress = std::move(request.progress);
-    loadScene(std::move(view), std::move(progress),
-              [&parts = *parts_, request = std::move(request),
-               done = std::move(done)](Result<Scene> scene) mutable {
-                  if (!scene.ok()) return done(scene.error());
-                  const FrameServices services{parts.backend->limits(), parts.cache,
-                                               parts.accumulations,     parts.jpegEncoders,
-                                               parts.losslessEncoders,  parts.totals};
-                  std::shared_ptr<Account> account = std::move(request.account);
-                  parts.scheduler.submit(
-                      std::move(account),
-                      makeFrameTask(std::move(scene.value()), std::move(request), services, std::move(done)));
-              });
+    parts_->draw(std::make_shared<Drawing>(Drawing{std::move(request), std::move(done)}));
 }
 
 void Renderer::pick(std::shared_ptr<const ResolvedView> view, std::array<int, 2> pixel,
                     std::shared_ptr<Account> account, Done<Picked> done) {
-    loadScene(
-        std::move(view), nullptr,
-        [&parts = *parts_, pixel, account = std::move(account), done = std::move(done)](Result<Scene> scene) {
-            if (!scene.ok()) return done(scene.error());
-            parts.scheduler.submit(
-                account, makePickTask(std::move(scene.value()), {pixel[0], pixel[1]}, parts.cache, done));
-        });
+    SceneRequest request{std::move(view), SceneRequest::Need::Quick, account};
+    parts_->loader.load(std::move(request), [&parts = *parts_, pixel, account = std::move(account),
+                                             done = std::move(done)](Result<Scene> scene) {
+        if (!scene.ok()) return done(scene.error());
+        parts.scheduler.submit(
+            account, makePickTask(std::move(scene.value()), {pixel[0], pixel[1]}, parts.cache, done));
+    });
 }
 
 void Renderer::preloadSeries(const ResolvedView& view) {

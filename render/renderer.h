@@ -17,6 +17,10 @@ using CancelFlag = std::shared_ptr<std::atomic<bool>>;
 /// Called on any thread, with a volume's id and the fraction of the scene that is loaded.
 using LoadProgress = std::function<void(const std::string& volume, double fraction)>;
 
+/// The most loads that may be running or queued at once.
+inline constexpr std::size_t kMaxLoads = 256;
+
+class Backend;
 struct Convergence;
 std::shared_ptr<Convergence> startConvergence();
 
@@ -96,14 +100,18 @@ struct RendererStats {
 class Renderer {
 public:
     explicit Renderer(const BackendOptions& options);
+    Renderer(const BackendOptions& options, std::shared_ptr<Backend> backend);
     ~Renderer();
 
     [[nodiscard]] const BackendInfo& info() const;
     [[nodiscard]] std::size_t residentBytes() const;
+    [[nodiscard]] std::size_t budgetBytes() const;
     [[nodiscard]] RendererStats stats() const;
 
-    /// Loads what the view needs, which settles its remaining defaults.
-    void loadScene(std::shared_ptr<const ResolvedView> view, LoadProgress progress, Done<Scene> done);
+    /// Settles the view's remaining defaults, and loads no more than that takes: the scene may have no
+    /// textures. Its level is that of the account's finished frames. It is given up if the account goes.
+    void describeScene(std::shared_ptr<const ResolvedView> view, std::weak_ptr<Account> account,
+                       Done<Scene> done);
 
     void render(FrameRequest request, Done<Frame> done);
 

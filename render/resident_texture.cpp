@@ -1,42 +1,23 @@
 #include "render/resident_texture.h"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <type_traits>
 #include <unordered_map>
 #include <vector>
 
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_for.h>
+
 #include "render/error.h"
-#include "render/log.h"
 #include "render/reduction.h"
+#include "render/texels.h"
+#include "render/value_survey.h"
 
 namespace voxcast {
 namespace {
 
-/// Texture units filter 8- and 16-bit integers and floats. Signed integers are shifted to unsigned,
-/// because the GPU reads their two lowest values as the same.
-template <typename Stored>
-using TexelFor = std::conditional_t<sizeof(Stored) == 1, std::uint8_t,
-                                    std::conditional_t<sizeof(Stored) == 2, std::uint16_t, float>>;
-
-template <typename Stored>
-constexpr int texelShift() {
-    if constexpr (sizeof(Stored) <= 2) return -std::numeric_limits<Stored>::min();
-    return 0;
-}
-
-template <typename Stored>
-TexelFor<Stored> toTexel(Stored value) {
-    if constexpr (std::is_floating_point_v<Stored>) {
-        // The difference of any two texels must be finite.
-        constexpr Stored kLargest = std::numeric_limits<float>::max() / 4;
-        return std::isfinite(value) ? static_cast<float>(std::clamp(value, -kLargest, kLargest))
-                                    : std::numeric_limits<float>::quiet_NaN();
-    } else {
-        return static_cast<TexelFor<Stored>>(value + texelShift<Stored>());
-    }
-}
+constexpr std::size_t kValuesPerTask = 1 << 19;
+/// No texture has a larger plane, so only those that are being reduced are ever split.
+constexpr std::int64_t kMostPlaneVoxels = kMaxTextureSide * kMaxTextureSide;
+constexpr std::int64_t kBandVoxels = 1 << 25;
 
 /// Gives each id the next free number, since a float cannot tell large ids apart.
 class IdNumbers {
@@ -84,7 +65,12 @@ bool writeSlab(const Slab& slab, TextureBuilder& builder, IdNumbers* numbers,
             std::ranges::transform(values, converted.begin(),
                                    [&](Stored value) { return numbers->numberOf(value); });
         } else {
-            std::ranges::transform(values, converted.begin(), [](Stored value) { return toTexel(value); });
+            tbb::parallel_for(tbb::blocked_range<std::size_t>(0, values.size(), kValuesPerTask),
+                              [&](const auto& part) {
+                                  std::ranges::transform(values.subspan(part.begin(), part.size()),
+                                                         converted.data() + part.begin(),
+                                                         [](Stored value) { return toTexel(value); });
+                              });
         }
         texels = converted.data();
     }
@@ -94,30 +80,71 @@ bool writeSlab(const Slab& slab, TextureBuilder& builder, IdNumbers* numbers,
            std::ranges::count_if(converted, [](float texel) { return std::isnan(texel); }) > 0;
 }
 
-/// Returns whether any texel is NaN.
-bool readTexels(const Volume& volume, const Region& region, bool ids, IdNumbers* numbers,
-                TextureBuilder& builder, const std::function<void(double)>& progress) {
-    const Index3 factors = reductionToFit(region.box.size);
-    const auto [width, height, planes] = reducedSize(region.box.size, factors);
-    const std::size_t planeBytes = byteSize(volume.header().type) * width * height;
+/// As VolumeReader::read(), but it trusts no reader to keep within the region or to fill it.
+void readChecked(const Volume& volume, const Region& region, const ReadProgress& progress,
+                 const SlabSink& sink) {
+    const Index3& size = region.box.size;
+    const std::size_t planeBytes = byteSize(volume.header().type) * size[0] * size[1];
     std::int64_t planesRead = 0;
-    bool holed = false;
-    visitScalarType(volume.header().type, [&, depth = planes]<typename Stored>(Stored) {
-        std::vector<TexelFor<Stored>> converted;
-        readReduced(*volume.reader, region, factors, ids, [&](const Slab& slab) {
-            if (slab.firstPlane < 0 || slab.firstPlane + slab.planes > depth ||
-                slab.voxels.size() != planeBytes * slab.planes) {
-                fail(ErrorKind::Internal, "the reader of '{}' gave a slab outside the region", volume.id);
-            }
-            holed = writeSlab<Stored>(slab, builder, numbers, converted) || holed;
-            planesRead += slab.planes;
-            progress(static_cast<double>(planesRead) / static_cast<double>(depth));
+    volume.reader->read(region, [&](const Slab& slab) {
+        if (slab.firstPlane < 0 || slab.firstPlane + slab.planes > size[2] ||
+            slab.voxels.size() != planeBytes * slab.planes) {
+            fail(ErrorKind::Internal, "the reader of '{}' gave a slab outside the region", volume.id);
+        }
+        sink(slab);
+        planesRead += slab.planes;
+        progress(static_cast<double>(planesRead) / static_cast<double>(size[2]));
+    });
+    if (planesRead != size[2]) {
+        fail(ErrorKind::Internal, "the reader of '{}' gave {} of {} planes", volume.id, planesRead, size[2]);
+    }
+}
+
+using PartReader = std::function<void(const Region& part, const ReadProgress& progress)>;
+
+/// Has `region` read whole; or, where its planes are too large to hold, in bands of rows that are each one
+/// block of `factors` deep, in order.
+void readInParts(const Region& region, const Index3& factors, const ReadProgress& progress,
+                 const PartReader& read) {
+    const Index3& size = region.box.size;
+    if (size[0] * size[1] <= kMostPlaneVoxels) return read(region, progress);
+    const std::int64_t rows = std::max<std::int64_t>(kBandVoxels / size[0] / factors[1], 1) * factors[1];
+    for (std::int64_t z = 0; z < size[2]; z += factors[2]) {
+        for (std::int64_t y = 0; y < size[1]; y += rows) {
+            Region band = region;
+            band.box.origin[1] += y;
+            band.box.origin[2] += z;
+            band.box.size = {size[0], std::min(rows, size[1] - y), std::min(factors[2], size[2] - z)};
+            const double done = static_cast<double>(z * size[1] + y * band.box.size[2]) /
+                                static_cast<double>(size[2] * size[1]);
+            read(band, [&](double /*fraction*/) { progress(done); });
+        }
+    }
+}
+
+/// Hands `sink` the texture's planes, and `survey`, if there is one, those that they are made from.
+void readReduced(const TextureSpec& spec, ValueSurvey* survey, const ReadProgress& progress,
+                 const SlabSink& sink) {
+    const ScalarType type = spec.volume->header().type;
+    const Index3& factors = spec.resolution.factors;
+    const Region source = spec.source();
+    std::vector<std::byte> plane;
+    std::int64_t planesJoined = 0;
+    const SlabSink joinBands = [&](const Slab& band) {
+        plane.insert(plane.end(), band.voxels.begin(), band.voxels.end());
+        if (plane.size() < byteSize(type) * spec.box.size[0] * spec.box.size[1]) return;
+        sink({planesJoined++, 1, plane});
+        plane.clear();
+    };
+    readInParts(source, factors, progress, [&](const Region& part, const ReadProgress& partProgress) {
+        const bool isWhole = part.box.size == source.box.size;
+        const SlabSink reduce =
+            reducingSink(type, part.box.size, factors, spec.ids, isWhole ? sink : joinBands);
+        readChecked(*spec.volume, part, partProgress, [&](const Slab& slab) {
+            if (survey) survey->add(slab);
+            reduce(slab);
         });
     });
-    if (planesRead != planes) {
-        fail(ErrorKind::Internal, "the reader of '{}' gave {} of {} planes", volume.id, planesRead, planes);
-    }
-    return holed;
 }
 
 kernels::TexelType texelTypeFor(ScalarType type) {
@@ -125,62 +152,48 @@ kernels::TexelType texelTypeFor(ScalarType type) {
     return byteSize(type) == 2 ? kernels::TexelType::UInt16 : kernels::TexelType::Float32;
 }
 
-glm::ivec3 textureSizeFor(const Index3& size) {
-    const Index3 reduced = reducedSize(size, reductionToFit(size));
-    return {reduced[0], reduced[1], reduced[2]};
-}
-
 }  // namespace
 
-std::string textureKey(const Volume& volume, const Region& region, bool ids) {
-    const auto& [origin, size] = region.box;
-    // Otherwise ids are stored as any values are, and can share their texture.
-    const bool apart = ids && (byteSize(volume.header().type) > 2 || voxelCount(reductionToFit(size)) > 1);
-    return fmt::format("texture {} {} {} {} {},{},{} {},{},{} {}", apart, region.level, region.time,
-                       region.channel, origin[0], origin[1], origin[2], size[0], size[1], size[2],
-                       volume.version);
-}
-
-std::size_t textureBytes(ScalarType type, const Index3& size) {
-    const glm::ivec3 texels = textureSizeFor(size);
-    return kernels::elementCount(texels) * kernels::texelBytes(texelTypeFor(type)) +
-           kernels::elementCount(kernels::cellGridSize(texels)) * sizeof(kernels::ValueRange);
-}
-
-TextureLease loadTexture(const Volume& volume, const Region& region, bool ids, Backend& backend,
-                         ResourceCache& cache, const std::function<void(double)>& progress) {
-    const VolumeHeader& header = volume.header();
-    const auto& [origin, boxSize] = region.box;
-    auto reservation = cache.reserve(textureBytes(header.type, boxSize), fmt::format("'{}'", volume.id));
-    if (const auto notice = reductionNotice(boxSize)) log::warn("{}: {}", volume.id, *notice);
-
+ResidentTexture makeTexture(const TextureSpec& spec, Backend& backend, const ReadProgress& progress) {
+    const VolumeHeader& header = spec.volume->header();
+    const auto& [origin, size] = spec.box;
     const kernels::TexelType type = texelTypeFor(header.type);
-    const bool numbered = ids && type == kernels::TexelType::Float32;
-    const auto builder = backend.startTexture(textureSizeFor(boxSize), type);
-    IdNumbers numbers(volume);
-    const bool holed = readTexels(volume, region, ids, numbered ? &numbers : nullptr, *builder, progress);
-    ResidentTexture resident{.key = textureKey(volume, region, ids), .texture = builder->finish()};
+    const auto builder = backend.startTexture({size[0], size[1], size[2]}, type);
+    std::optional<IdNumbers> numbers;
+    if (hasNumberedIds(spec)) numbers.emplace(*spec.volume);
+    // Means have a narrower spread than the voxels that they are made of.
+    std::optional<ValueSurvey> survey;
+    if (spec.surveysVolume() && spec.resolution.isReduced()) survey.emplace(header, spec.source().box.size);
 
-    const Index3 factors = reductionToFit(boxSize);
+    bool holed = false;
+    visitScalarType(header.type, [&]<typename Stored>(Stored) {
+        std::vector<TexelFor<Stored>> converted;
+        readReduced(spec, survey ? &*survey : nullptr, progress, [&](const Slab& slab) {
+            holed = writeSlab<Stored>(slab, *builder, numbers ? &*numbers : nullptr, converted) || holed;
+        });
+    });
+
+    ResidentTexture resident{.key = spec.key(), .texture = builder->finish(), .box = spec.box};
     glm::dmat4 texelToIndex(1);
-    for (int axis = 0; axis < 3; ++axis) {
-        texelToIndex[axis][axis] = static_cast<double>(factors[axis]);
-        texelToIndex[3][axis] = static_cast<double>(origin[axis]) - 0.5;
-    }
-    resident.texelToWorld = header.levels[region.level].indexToWorld * texelToIndex;
-    const int shift =
-        visitScalarType(header.type, []<typename Stored>(Stored) { return texelShift<Stored>(); });
-    resident.values = {resident.texture->range(),
-                       type != kernels::TexelType::Float32,
-                       {header.slope, header.intercept - header.slope * shift},
+    texelToIndex[3] = {glm::dvec3(origin[0], origin[1], origin[2]) - 0.5, 1};
+    resident.texelToWorld = spec.resolution.grid.indexToWorld * texelToIndex;
+    resident.values = {resident.texture->range(), type != kernels::TexelType::Float32, texelMappingOf(header),
                        holed};
-    if (numbered) resident.values.numberedIds = std::move(numbers).ids();
-    // The numbers depend on the order in which slabs came, so nothing may be made of them.
-    if (!numbered) resident.summary = summarise(*resident.texture, resident.values.mapping);
+    if (numbers) resident.values.numberedIds = std::move(*numbers).ids();
+    if (spec.surveysVolume())
+        resident.summary = survey ? survey->summary() : summarise(*resident.texture, resident.values.mapping);
+    return resident;
+}
 
-    std::string key = resident.key;
-    return cache.insert(std::move(key), ResourceCache::Kind::Texture, std::move(resident),
-                        std::move(reservation));
+ValueSummary surveyVolume(const Voxels& voxels, const ReadProgress& progress) {
+    const VolumeHeader& header = voxels.volume->header();
+    const int level = surveyedLevel(header);
+    const Region region{level, voxels.time, voxels.channel, {.size = header.levels[level].size}};
+    ValueSurvey survey(header, region.box.size);
+    readInParts(region, {1, 1, 1}, progress, [&](const Region& part, const ReadProgress& partProgress) {
+        readChecked(*voxels.volume, part, partProgress, [&](const Slab& slab) { survey.add(slab); });
+    });
+    return survey.summary();
 }
 
 }  // namespace voxcast

@@ -5,9 +5,8 @@
 #include <string>
 
 #include "render/backend.h"
-#include "render/resource_cache.h"
 #include "render/stored_values.h"
-#include "render/volume.h"
+#include "render/texture_spec.h"
 
 namespace voxcast {
 
@@ -15,24 +14,24 @@ namespace voxcast {
 struct ResidentTexture {
     std::string key;
     std::unique_ptr<const Texture> texture;
+    VoxelBox box;
     /// From texel coordinates, in which texel i is centred at i + 0.5, to the volume's own world.
     glm::dmat4 texelToWorld{1.0};
     StoredValues values;
+    /// Only where its spec surveys the volume.
     ValueSummary summary;
 };
 
 /// While one is held, the texture cannot be evicted.
 using TextureLease = std::shared_ptr<const ResidentTexture>;
 
-/// With `ids`, the texture keeps all different values apart, and never blends them.
-std::string textureKey(const Volume& volume, const Region& region, bool ids);
+/// Is told the fraction that is done, and stops the work by throwing.
+using ReadProgress = std::function<void(double fraction)>;
 
-/// What the texture of a box takes of the memory budget.
-std::size_t textureBytes(ScalarType type, const Index3& size);
+/// Streams the voxels into the back end, slab by slab.
+ResidentTexture makeTexture(const TextureSpec& spec, Backend& backend, const ReadProgress& progress);
 
-/// Streams `region` into the back end, slab by slab, and puts it in `cache`. An axis that is too long
-/// for a texture is reduced. `progress` gets the fraction done, and may throw to stop.
-TextureLease loadTexture(const Volume& volume, const Region& region, bool ids, Backend& backend,
-                         ResourceCache& cache, const std::function<void(double)>& progress);
+/// Finds what the default look needs of a channel at one time, without taking any of the budget.
+ValueSummary surveyVolume(const Voxels& voxels, const ReadProgress& progress);
 
 }  // namespace voxcast

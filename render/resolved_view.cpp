@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
 #include "render/error.h"
 #include "render/geometry.h"
+#include "render/levels.h"
 
 namespace voxcast {
 namespace {
@@ -53,8 +53,7 @@ Voxels resolveVoxels(VolumePtr volume, int channel, std::optional<int> time, con
     const VolumeHeader& header = volume->header();
     // A still volume stays for all of a series that it is shown with.
     const bool still = header.timepoints == 1;
-    Voxels voxels{std::move(volume), channel, time.value_or(still ? 0 : view.settings.time),
-                  std::min(view.level, static_cast<int>(header.levels.size()) - 1)};
+    Voxels voxels{std::move(volume), channel, time.value_or(still ? 0 : view.settings.time)};
     requireIndex(channel, header.channels, field + ".channel", *voxels.volume);
     requireIndex(voxels.time, header.timepoints, time ? field + ".time" : "time", *voxels.volume);
     return voxels;
@@ -72,9 +71,6 @@ ResolvedLayer resolveLayer(LayerRequest request, const ResolvedView& view, const
                                       request.channel.value_or(0), request.time, field, view)};
     layer.matrix = request.matrix.value_or(glm::dmat4(1));
     layer.placement = layer.matrix * changeOfUnit(*layer.volume, view);
-    const glm::dvec3 spacing = spacingOf({layer.grid().size, layer.placement * layer.grid().indexToWorld});
-    layer.finestSpacing = std::min({spacing.x, spacing.y, spacing.z});
-    layer.voxelSide = std::cbrt(spacing.x) * std::cbrt(spacing.y) * std::cbrt(spacing.z);
     layer.look = std::move(request.look);
     LookRequest& look = layer.look;
     if (layer.volume->header().labelMap && !look.labels && !look.opacity && !look.color)
@@ -100,21 +96,47 @@ std::vector<Level> placedGrids(const ResolvedView& view) {
     std::vector<Level> grids;
     grids.reserve(view.layers.size());
     for (const ResolvedLayer& layer : view.layers) {
-        grids.push_back({layer.grid().size, layer.placement * layer.grid().indexToWorld});
+        const Level& full = layer.volume->header().levels.front();
+        grids.push_back({full.size, layer.placement * full.indexToWorld});
     }
     if (grids.empty()) grids.push_back(view.volume->header().levels.front());
     return grids;
 }
 
-void resolveStep(std::optional<double> requested, const std::vector<Level>& grids, ResolvedView& view) {
-    double finest = std::numeric_limits<double>::infinity();
-    for (const Level& grid : grids) {
-        const glm::dvec3 spacing = spacingOf(grid);
-        finest = std::min({finest, spacing.x, spacing.y, spacing.z});
+/// Sets the level of `voxels`, and gives its grid.
+Level gridAtViewLevel(Voxels& voxels, const ResolvedView& view) {
+    const VolumeHeader& header = voxels.volume->header();
+    voxels.level = 0;
+    if (view.level == 0) return header.levels.front();
+    const std::vector<Resolution> levels = levelsOf(header);
+    voxels.level = view.ownLevel(view.level, levels.size());
+    return levels[voxels.level].grid;
+}
+
+void resolveLevel(std::optional<int> requested, ResolvedView& view) {
+    VolumePtr largest = view.volume;
+    std::size_t most = view.layers.empty() ? levelsOf(largest->header()).size() : 0;
+    for (const Voxels& voxels : view.voxels()) {
+        if (most > 0 && voxels.volume == largest) continue;
+        const std::size_t count = levelsOf(voxels.volume->header()).size();
+        if (count > most) largest = voxels.volume;
+        most = std::max(most, count);
     }
+    requireIndex(requested.value_or(0), most, "level", *largest);
+    view.requestedLevel = requested;
+    view.levelCount = static_cast<int>(most);
+    view.setLevel(requested.value_or(0));
+}
+
+void resolveStep(ResolvedView& view) {
+    const glm::dvec3 spacing = spacingOf(view.volume->header().levels.front());
+    const double finest =
+        view.layers.empty()
+            ? std::min({spacing.x, spacing.y, spacing.z})
+            : std::ranges::min_element(view.layers, {}, &ResolvedLayer::finestSpacing)->finestSpacing;
     const double smallestStep = view.diameter / finest / kMaxSamplesPerRay;
     if (!std::isfinite(smallestStep)) fail(ErrorKind::BadView, "layers: a layer's voxels have no extent");
-    view.step = requested.value_or(std::max(1.0, std::ceil(smallestStep)));
+    view.step = view.requestedStep.value_or(std::max(1.0, std::ceil(smallestStep)));
     if (view.step < smallestStep) {
         fail(ErrorKind::Limit, "step: {} passes the limit of {} samples a ray; use at least {:.3g}",
              view.step, kMaxSamplesPerRay, smallestStep * 1.01);
@@ -153,6 +175,18 @@ std::vector<Voxels> ResolvedView::voxels() const {
     return all;
 }
 
+void ResolvedView::setLevel(int newLevel) {
+    level = newLevel;
+    for (ResolvedLayer& layer : layers) {
+        const Level grid = gridAtViewLevel(layer, *this);
+        const glm::dvec3 spacing = spacingOf({grid.size, layer.placement * grid.indexToWorld});
+        layer.finestSpacing = std::min({spacing.x, spacing.y, spacing.z});
+        layer.voxelSide = std::cbrt(spacing.x) * std::cbrt(spacing.y) * std::cbrt(spacing.z);
+        if (layer.mask) gridAtViewLevel(*layer.mask, *this);
+    }
+    resolveStep(*this);
+}
+
 double ResolvedView::stepsPerRay(bool quick) const {
     // Rough ratios. They only decide how a frame is cut into jobs.
     constexpr double kCubic = 16;
@@ -173,10 +207,9 @@ ResolvedView resolveView(const View& view, const VolumesById& volumes, const Mes
                           .settings = view.settings,
                           .light = resolveLight(view.light, view.settings.lighting),
                           .cuts = view.cuts,
-                          .level = view.level.value_or(0),
+                          .requestedStep = view.step,
                           .layersByDefault = !view.layers};
     const VolumeHeader& header = resolved.volume->header();
-    requireIndex(resolved.level, header.levels.size(), "level", *resolved.volume);
     // An image has no shape to light, only noise.
     if (!view.namesLighting && isSheet(header) && view.meshes.empty())
         resolved.settings.lighting = Lighting::None;
@@ -198,7 +231,7 @@ ResolvedView resolveView(const View& view, const VolumesById& volumes, const Mes
         resolved.extent = glm::max(resolved.extent, 2.0 * glm::abs(corner - resolved.centre));
         resolved.diameter = std::max(resolved.diameter, 2 * glm::distance(corner, resolved.centre));
     }
-    resolveStep(view.step, grids, resolved);
+    resolveLevel(view.level, resolved);
     resolved.opacityDistance = view.opacityDistance.value_or(defaultOpacityDistance(header));
 
     for (const MeshRequest& request : view.meshes) {

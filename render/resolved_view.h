@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -25,12 +26,12 @@ struct Voxels {
     VolumePtr volume;
     int channel = 0;
     int time = 0;
+    /// Of levelsOf() the volume.
     int level = 0;
     /// Whether the values are ids, of which no two may merge.
     bool ids = false;
 
     bool operator==(const Voxels&) const = default;
-    [[nodiscard]] const Level& grid() const { return volume->header().levels[level]; }
 };
 
 struct ResolvedMask : Voxels {
@@ -66,9 +67,14 @@ struct ResolvedView {
     Light light;
     Cuts cuts;
     Mix mix = Mix::Share;
+    std::optional<double> requestedStep;
     double step = 1;
     double opacityDistance = 1;
+    /// Empty for `auto`, which the Scene's view settles.
+    std::optional<int> requestedLevel;
+    /// One of `levelCount`, which are those of the volume that has the most.
     int level = 0;
+    int levelCount = 1;
     std::vector<ResolvedLayer> layers;
     bool layersByDefault = false;
     std::vector<ResolvedMesh> meshes;
@@ -87,6 +93,14 @@ struct ResolvedView {
 
     /// The layers' voxels, and then their masks'.
     [[nodiscard]] std::vector<Voxels> voxels() const;
+
+    /// The level of a volume with `count` of them. It is reduced only once the largest has come down to it.
+    [[nodiscard]] int ownLevel(int viewLevel, std::size_t count) const {
+        return std::max(0, viewLevel - levelCount + static_cast<int>(count));
+    }
+
+    /// Changes the voxels and the step, and nothing of where things are.
+    void setLevel(int newLevel);
 
     /// The most that a ray can cost if it never skips or stops, in steps through one plain layer.
     [[nodiscard]] double stepsPerRay(bool quick) const;

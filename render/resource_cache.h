@@ -4,11 +4,12 @@
 #include <atomic>
 #include <cstddef>
 #include <list>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 namespace voxcast {
@@ -16,22 +17,28 @@ namespace voxcast {
 /// Everything that the back end keeps resident, shared by key and held under one memory budget.
 /// A pointer from find() or insert() is a lease; whatever has none can be evicted. Thread-safe.
 class ResourceCache {
-public:
-    /// Derived resources are cheap to make again, so they go first.
-    enum class Kind { Derived, Texture };
+    using Counter = std::shared_ptr<std::atomic<std::size_t>>;
 
-    /// Bytes set aside for something that is being made, or that is in the cache.
+public:
+    /// Derived resources are cheap to make again, so they are the first to make room for voxels. A Region
+    /// is a part of a volume; a whole one, or a mesh, is a Texture.
+    enum class Kind { Derived, Region, Texture };
+
+    /// Bytes set aside for something that is being made, or that is in the cache. It may outlive the cache.
     class Reservation {
     public:
         Reservation(Reservation&& other) noexcept;
         Reservation& operator=(Reservation&&) = delete;
         ~Reservation();
 
+        /// Takes that many of its bytes.
+        Reservation split(std::size_t bytes);
+
     private:
         friend ResourceCache;
-        Reservation(std::atomic<std::size_t>& used, std::size_t bytes);
+        Reservation(Counter used, std::size_t bytes) : used_(std::move(used)), bytes_(bytes) {}
 
-        std::atomic<std::size_t>* used_;
+        Counter used_;
         std::size_t bytes_;
     };
 
@@ -40,11 +47,28 @@ public:
     /// Evicts, least recently used first, until `bytes` fit. If they cannot, it evicts nothing and
     /// throws an Error that names `what`.
     Reservation reserve(std::size_t bytes, std::string_view what);
+    /// The same for something of `kind`, giving nothing instead of throwing.
+    std::optional<Reservation> tryReserve(std::size_t bytes, Kind kind);
+
+    /// For when the back end has less memory than the budget: evicts `bytes`, or all that it can. Returns
+    /// whether that was anything.
+    bool release(std::size_t bytes);
 
     /// The key decides the type: each type has a prefix of its own.
     template <typename T>
     std::shared_ptr<const T> find(const std::string& key) {
         return std::static_pointer_cast<const T>(findAny(key));
+    }
+
+    /// Any one whose key starts with `prefix` and that `suits`.
+    template <typename T, typename Suits>
+    std::shared_ptr<const T> findSuitable(const std::string& prefix, const Suits& suits) {
+        const std::lock_guard lock(mutex_);
+        for (auto at = byKey_.lower_bound(prefix); at != byKey_.end() && at->first.starts_with(prefix); ++at) {
+            if (suits(*static_cast<const T*>(at->second->resource.get())))
+                return std::static_pointer_cast<const T>(lease(at->second));
+        }
+        return nullptr;
     }
 
     /// Where another thread was quicker, gives that thread's resource instead.
@@ -55,7 +79,7 @@ public:
     }
 
     [[nodiscard]] std::size_t budget() const { return budget_; }
-    [[nodiscard]] std::size_t usedBytes() const { return used_; }
+    [[nodiscard]] std::size_t usedBytes() const { return *used_; }
     /// Of volumes, to make room.
     [[nodiscard]] std::uint64_t evictions() const { return evictions_; }
 
@@ -72,19 +96,23 @@ private:
 
     std::shared_ptr<const void> findAny(const std::string& key);
     std::shared_ptr<const void> insertAny(Entry entry);
+    std::shared_ptr<const void> lease(Entries::iterator entry);
+    /// Unleased entries that free `bytes` together, or else all of them. It lowers `bytes` by what they free.
+    std::vector<Entries::iterator> chooseVictims(std::size_t& bytes, bool derivedFirst);
     void evict(Entries::iterator entry, Entries& evicted);
-    Entries& entriesOf(Kind kind) { return byAge_[static_cast<std::size_t>(kind)]; }
+    std::size_t& countOf(Kind kind) { return counts_[static_cast<std::size_t>(kind)]; }
 
     const std::size_t budget_;
-    std::atomic<std::size_t> used_ = 0;
+    const Counter used_ = std::make_shared<std::atomic<std::size_t>>(0);
     std::atomic<std::uint64_t> evictions_ = 0;
-    /// Serialises reserve(), which frees memory without holding up find().
+    /// Serialises reserving, which frees memory without holding up find().
     std::mutex reserveMutex_;
-    /// Guards the two members below.
+    /// Guards the members below.
     std::mutex mutex_;
-    /// For each kind, the least recently used first.
-    std::array<Entries, 2> byAge_;
-    std::unordered_map<std::string_view, Entries::iterator> byKey_;
+    /// The least recently used first.
+    Entries byAge_;
+    std::map<std::string_view, Entries::iterator> byKey_;
+    std::array<std::size_t, 3> counts_{};
 };
 
 /// Such as "1.5 GiB".

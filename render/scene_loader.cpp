@@ -1,173 +1,333 @@
 #include "render/scene_loader.h"
 
+#include <algorithm>
+
 #include "render/log.h"
-#include "render/stopwatch.h"
 
 namespace voxcast {
 namespace {
 
-constexpr unsigned kConcurrentLoads = 4;
-constexpr double kProgressIntervalMs = 100;
+using namespace std::chrono_literals;
+using Need = SceneRequest::Need;
 
-Region regionOf(const Voxels& voxels) {
-    return {voxels.level, voxels.time, voxels.channel, {.size = voxels.grid().size}};
+/// Neither a cancel flag nor the end of a lease wakes anybody.
+constexpr auto kPollInterval = 10ms;
+constexpr auto kProgressInterval = 100ms;
+/// A load outlives its last waiter by this, since a pane's next frame often wants it again.
+constexpr auto kLoadGrace = 500ms;
+/// How long after a quick frame finer voxels are still loaded for the next ones.
+constexpr auto kSharpenFor = 1500ms;
+/// How long a request waits for leased memory before it goes coarser, and before it is refused.
+constexpr auto kCoarserAfter = 1s;
+constexpr auto kRefuseAfter = 30s;
+/// A frame that ran out of memory is first only tried again, then after evictions, and then coarser.
+constexpr int kFailuresToEvict = 2;
+constexpr int kFailuresToGoCoarser = 4;
+
+Demand demandOf(const ResolvedView& view, const ScenePlan& plan) {
+    const std::hash<std::string> hash;
+    Demand demand{
+        .subject = plan.isWhole() ? 1U : 0U, .bytes = plan.bytes, .fixed = view.requestedLevel.has_value()};
+    for (const TextureSpec& texture : plan.textures) {
+        demand.subject = demand.subject * 31 + hash(texture.volume->version);
+        demand.textures.emplace_back(hash(texture.key()), texture.bytes());
+    }
+    return demand;
 }
 
-std::string keyOf(const Voxels& voxels) {
-    return textureKey(*voxels.volume, regionOf(voxels), voxels.ids);
-}
-
-Voxels atTime(Voxels voxels, int time) {
-    voxels.time = time;
-    return voxels;
+bool isQuickToRead(const TextureSpec& texture) {
+    return voxelCount(texture.source().box.size) <= kQuickVoxels;
 }
 
 }  // namespace
 
-struct SceneLoader::Request {
-    std::shared_ptr<const ResolvedView> view;
-    std::vector<Voxels> wanted;
-    LoadProgress progress;
+struct SceneLoader::Waiter : SceneRequest {
+    /// Empty where it only loads finer voxels for a viewer's later frames.
     Done<Scene> done;
-    /// For the first of `wanted`.
-    std::vector<std::pair<TextureLease, ValueSummary>> found;
-    /// Whether it waits for a first time point that it will not draw.
-    bool needsOnlySummary = false;
-    /// The texture that it was waiting to draw.
-    TextureLease arrived;
+    Clock::time_point began;
+    Clock::time_point notBefore;
+    Clock::time_point nextReport;
+    std::optional<Clock::time_point> starvedSince;
 
-    Scene takeScene() {
-        Scene scene{view};
-        std::size_t nextMask = view->layers.size();
-        for (std::size_t i = 0; i < view->layers.size(); ++i) {
-            scene.layers.push_back({found[i].first, view->layers[i].mask ? found[nextMask++].first : nullptr,
-                                    completeLook(*view, i, found[i].second)});
-        }
-        found.clear();
-        return scene;
+    Demand demand;
+    /// Its share of the budget, the finest level that it may still try, and the finest that fits both.
+    std::size_t room = 0;
+    int firstLevel = 0;
+    int bestLevel = 0;
+    ScenePlan plan;
+    Admission admission;
+
+    [[nodiscard]] bool canGoCoarser() const {
+        return !view->requestedLevel && plan.level + 1 < view->levelCount;
     }
 };
 
-SceneLoader::SceneLoader(Backend& backend, ResourceCache& cache)
-    : backend_(backend), cache_(cache), loaders_(kConcurrentLoads) {}
+SceneLoader::SceneLoader(Backend& backend, ResourceCache& cache, std::function<void()> reclaim)
+    : cache_(cache),
+      reclaim_(std::move(reclaim)),
+      loads_(backend, cache, summaries_, [this] { wake(); }),
+      thread_([this] { tendWaiters(); }) {}
 
-void SceneLoader::load(std::shared_ptr<const ResolvedView> view, LoadProgress progress, Done<Scene> done) {
-    std::vector<Voxels> wanted = view->voxels();
-    advance(std::make_shared<Request>(
-        Request{std::move(view), std::move(wanted), std::move(progress), std::move(done)}));
+SceneLoader::~SceneLoader() {
+    stop();
 }
 
-void SceneLoader::stop() {
-    stopping_ = true;
-    preloader_.stop();
-    loaders_.stop();
-}
-
-void SceneLoader::advance(const RequestPtr& request) {
-    while (request->found.size() < request->wanted.size()) {
-        const Voxels& wanted = request->wanted[request->found.size()];
-
-        std::unique_lock lock(mutex_);
-        const auto first = firstSummaries_.find(keyOf(atTime(wanted, 0)));
-        const bool summarised = first != firstSummaries_.end();
-        const Voxels voxels = atTime(wanted, summarised ? wanted.time : 0);
-        const std::string key = keyOf(voxels);
-        TextureLease texture = std::move(request->arrived);
-        if (!texture && summarised) texture = cache_.find<ResidentTexture>(key);
-        if (!texture) {
-            request->needsOnlySummary = voxels.time != wanted.time;
-            const auto [waiting, isFirst] = waiting_.try_emplace(key);
-            waiting->second.push_back(request);
-            if (isFirst) loaders_.post([this, voxels] { runLoad(voxels); });
-            return;
-        }
-        // A simulation often starts from nothing, which says nothing about its later values.
-        const ValueSummary summary = first->second.constant ? texture->summary : first->second;
-        request->found.emplace_back(std::move(texture), summary);
+void SceneLoader::load(SceneRequest request, Done<Scene> done) {
+    Waiter waiter{std::move(request), std::move(done), Clock::now()};
+    if (waiter.failures > 0) {
+        waiter.notBefore = waiter.began + kPollInterval * (1 << std::min(waiter.failures, 5));
+        if (waiter.failures >= kFailuresToGoCoarser) waiter.firstLevel = waiter.failedLevel + 1;
+        return enqueue(std::move(waiter));
     }
-    request->done(request->takeScene());
+    Result<std::optional<Scene>> scene = attempt([&] { return serve(waiter, waiter.began); });
+    if (!scene.ok()) return waiter.done(scene.error());
+    if (auto& served = scene.value()) return waiter.done(std::move(*served));
+    enqueue(std::move(waiter));
+}
+
+std::optional<Scene> SceneLoader::serve(Waiter& waiter, Clock::time_point now) {
+    const auto account = waiter.account.lock();
+    if (!account) fail(ErrorKind::Cancelled, "the viewer has left");
+    ScenePlanner planner(*waiter.view, cache_.budget());
+    const std::size_t capacity = loads_.capacity(now);
+    ScenePlan& plan = waiter.plan = planner.finest(capacity);
+    if (!plan.fits(cache_.budget()))
+        throw Error(plan.fitsTextures() ? ErrorKind::OutOfMemory : ErrorKind::Limit, planner.whyNot(plan));
+    waiter.demand = demandOf(*waiter.view, plan);
+    shares_.note(account, waiter.demand, now);
+
+    const auto assemble = [&] {
+        return waiter.need == Need::Looks ? assembler_.looksOf(waiter.view, plan.level)
+                                          : assembler_.assemble(waiter.view, plan);
+    };
+    if (waiter.need != Need::Looks && waiter.firstLevel == 0 && now >= scarceUntil_.load()) {
+        if (auto scene = assemble()) return scene;
+    }
+    waiter.room = shares_.shareOf(*account, waiter.demand.subject, capacity, now);
+    if (!plan.fits(waiter.room) || plan.level < waiter.firstLevel)
+        plan = planner.finest(waiter.room, waiter.firstLevel);
+    waiter.bestLevel = plan.level;
+    if (auto scene = assemble()) return scene;
+    if (waiter.need == Need::Finest || waiter.view->requestedLevel) return std::nullopt;
+    return serveQuickly(waiter, planner);
+}
+
+std::optional<Scene> SceneLoader::serveQuickly(Waiter& waiter, ScenePlanner& planner) {
+    ScenePlan whole = planner.finestWhole(waiter.room, waiter.bestLevel);
+    if (auto scene = assembler_.bestResident(waiter.view, planner, waiter.bestLevel + 1)) {
+        scene->provisional = true;
+        // Regions wait for the view to rest, since the next frame would want another.
+        if (scene->view->level > whole.level) {
+            Waiter sharpening{{.view = waiter.view, .account = waiter.account}, nullptr, Clock::now()};
+            sharpening.demand.subject = waiter.demand.subject;
+            sharpening.bestLevel = waiter.bestLevel;
+            sharpening.plan = std::move(whole);
+            enqueue(std::move(sharpening));
+        }
+        return scene;
+    }
+    if (!std::ranges::all_of(waiter.plan.textures, isQuickToRead) ||
+        (!waiter.plan.isWhole() && !assembler_.looksOf(waiter.view, waiter.plan.level))) {
+        waiter.plan = planner.finestWhole(waiter.room, std::max(whole.level, planner.quickLevel()));
+    }
+    return std::nullopt;
 }
 
 void SceneLoader::preloadSeries(const ResolvedView& view) {
-    std::vector<Voxels> series = view.voxels();
-    const std::lock_guard lock(mutex_);
-    std::erase_if(series, [&](const Voxels& voxels) {
-        return voxels.volume->header().timepoints == 1 ||
-               !preloading_.insert(keyOf(atTime(voxels, 0))).second;
-    });
-    if (!series.empty()) preloader_.post([this, series] { preload(series); });
-}
-
-// From the time that is shown onwards, as a series is played, and all channels of a time together.
-void SceneLoader::preload(std::vector<Voxels> series) {
-    const std::vector<Voxels> all = series;
-    for (int ahead = 1; !series.empty() && !stopping_; ++ahead) {
-        std::erase_if(series, [&](const Voxels& shown) {
-            const std::int64_t count = shown.volume->header().timepoints;
-            if (ahead >= count) return true;
-            const Voxels voxels = atTime(shown, static_cast<int>((std::int64_t{shown.time} + ahead) % count));
-            const std::string key = keyOf(voxels);
-            std::unique_lock lock(mutex_);
-            if (waiting_.contains(key) || cache_.find<ResidentTexture>(key)) return false;
-            // It evicts nothing, and leaves room for what viewers ask for.
-            const std::size_t bytes = textureBytes(voxels.volume->header().type, voxels.grid().size);
-            if (cache_.usedBytes() + bytes > cache_.budget() / 4 * 3) return true;
-            waiting_[key];
-            lock.unlock();
-            return !runLoad(voxels);
-        });
-    }
-    const std::lock_guard lock(mutex_);
-    for (const Voxels& voxels : all) preloading_.erase(keyOf(atTime(voxels, 0)));
-}
-
-bool SceneLoader::runLoad(const Voxels& voxels) {
-    const Volume& volume = *voxels.volume;
-    const std::string key = keyOf(voxels);
-    const Stopwatch stopwatch;
-    double nextReport = 0;
-    Result<TextureLease> loaded = attempt([&] {
-        return loadTexture(volume, regionOf(voxels), voxels.ids, backend_, cache_, [&](double fraction) {
-            if (stopping_) fail(ErrorKind::Cancelled, "the server is stopping");
-            if (stopwatch.milliseconds() < nextReport) return;
-            nextReport = stopwatch.milliseconds() + kProgressIntervalMs;
-            reportProgress(volume, key, fraction);
-        });
-    });
-
-    std::vector<RequestPtr> requests;
+    const auto isSeries = [](const Voxels& voxels) { return voxels.volume->header().timepoints > 1; };
+    if (std::ranges::none_of(view.voxels(), isSeries)) return;
+    const ScenePlanner planner(view, cache_.budget());
+    // Nobody has asked for a large pyramid's fine levels at those times.
+    const ScenePlan plan = planner.whole(view.requestedLevel.value_or(planner.quickLevel()));
+    if (!plan.fits(cache_.budget())) return;
     {
         const std::lock_guard lock(mutex_);
-        requests = std::move(waiting_.extract(key).mapped());
-        if (loaded.ok() && voxels.time == 0) firstSummaries_.emplace(key, loaded.value()->summary);
+        std::ranges::copy_if(plan.textures, std::back_inserter(arrivedSeries_.emplace_back()), isSeries);
     }
-    if (!loaded.ok()) {
-        for (const RequestPtr& request : requests) request->done(loaded.error());
-        return false;
-    }
-    if (!requests.empty()) {
-        log::info("loaded '{}' (channel {}, time {}) in {:.0f} ms; {} resident", volume.id, voxels.channel,
-                  voxels.time, stopwatch.milliseconds(), describeBytes(cache_.usedBytes()));
-    }
+    wake();
+}
 
-    // This thread gives up its lease before anyone goes on: their next load may need the memory.
-    for (const RequestPtr& request : requests) {
-        if (!request->needsOnlySummary) request->arrived = loaded.value();
+void SceneLoader::enqueue(Waiter waiter) {
+    {
+        const std::lock_guard lock(mutex_);
+        arrived_.push_back(std::move(waiter));
     }
-    loaded.value().reset();
-    for (const RequestPtr& request : requests) advance(request);
+    wake();
+}
+
+void SceneLoader::wake() {
+    const std::lock_guard lock(mutex_);
+    woken_ = true;
+    changed_.notify_one();
+}
+
+void SceneLoader::stop() {
+    {
+        const std::lock_guard lock(mutex_);
+        stopping_ = true;
+    }
+    wake();
+    if (thread_.joinable()) thread_.join();
+    loads_.stop();
+}
+
+void SceneLoader::tendWaiters() {
+    while (true) {
+        std::unique_lock lock(mutex_);
+        if (waiters_.empty() && loads_.count() == 0) changed_.wait(lock, [this] { return woken_; });
+        changed_.wait_for(lock, kPollInterval, [this] { return woken_; });
+        if (stopping_) return;
+        woken_ = false;
+        std::list<Waiter> arrived = std::exchange(arrived_, {});
+        const auto series = std::exchange(arrivedSeries_, {});
+        lock.unlock();
+
+        takeOn(arrived);
+        const Clock::time_point now = Clock::now();
+        const std::uint64_t evictions = cache_.evictions();
+        starved_ = false;
+        std::vector<std::pair<Done<Scene>, Result<Scene>>> answers;
+        for (auto waiter = waiters_.begin(); waiter != waiters_.end();) {
+            Result<std::optional<Scene>> scene = attempt([&] { return advance(*waiter, now); });
+            if (scene.ok() && !scene.value()) {
+                ++waiter;
+                continue;
+            }
+            if (scene.ok() && waiter->failures >= kFailuresToEvict)
+                cache_.release(std::size_t{4} << (20 + 2 * waiter->failures));
+            if (waiter->done) {
+                answers.emplace_back(std::move(waiter->done),
+                                     scene.ok() ? Result<Scene>(std::move(*scene.value())) : scene.error());
+            }
+            waiter = waiters_.erase(waiter);
+        }
+        if (starved_ || cache_.evictions() != evictions) scarceUntil_ = now + MemoryShares::kActiveFor;
+        for (const std::vector<TextureSpec>& shown : series) preloader_.add(shown);
+        preloader_.tend(now);
+        loads_.tend(starved_ ? now : now - kLoadGrace);
+        for (auto& [done, scene] : answers) done(std::move(scene));
+    }
+}
+
+// A viewer's newest wish for finer voxels replaces its last, unless that one failed a moment ago.
+void SceneLoader::takeOn(std::list<Waiter>& arrived) {
+    for (Waiter& next : arrived) {
+        const auto last = std::ranges::find_if(waiters_, [&](const Waiter& other) {
+            return !next.done && !other.done && other.demand.subject == next.demand.subject &&
+                   other.account.lock() == next.account.lock();
+        });
+        if (last == waiters_.end()) {
+            waiters_.push_back(std::move(next));
+        } else if (last->notBefore < next.began) {
+            *last = std::move(next);
+        }
+    }
+}
+
+std::optional<Scene> SceneLoader::advance(Waiter& waiter, Clock::time_point now) {
+    if ((waiter.cancelled && *waiter.cancelled) || waiter.account.expired() ||
+        (!waiter.done && now > waiter.began + kSharpenFor)) {
+        fail(ErrorKind::Cancelled, "the frame was cancelled");
+    }
+    if (now < waiter.notBefore || !followLoads(waiter, now)) return std::nullopt;
+    const auto assembleLoaded = [&]() -> std::optional<Scene> {
+        if (waiter.need == Need::Looks) return assembler_.looksOf(waiter.view, waiter.bestLevel);
+        auto scene = assembler_.assemble(waiter.view, waiter.plan);
+        if (scene) scene->provisional = waiter.plan.level > waiter.bestLevel;
+        return scene;
+    };
+    // What it waited for is drawn, even if the shares have changed meanwhile.
+    if (auto scene = waiter.admission.loads.empty() ? std::nullopt : assembleLoaded()) return scene;
+    if (auto scene = waiter.done ? serve(waiter, now) : std::nullopt) return scene;
+    findRoom(waiter, now);
+    if (waiter.starvedSince) return std::nullopt;
+    if (waiter.admission.loads.empty()) return assembleLoaded();
+    for (const LoadPtr& load : waiter.admission.loads) load->wantedAt = std::max(load->wantedAt, now);
+    return std::nullopt;
+}
+
+bool SceneLoader::followLoads(Waiter& waiter, Clock::time_point now) {
+    const Load* unfinished = nullptr;
+    double fraction = 0;
+    for (const LoadPtr& load : waiter.admission.loads) {
+        load->wantedAt = std::max(load->wantedAt, now);
+        const bool finished = load->finished;
+        fraction += load->fraction / static_cast<double>(waiter.admission.loads.size());
+        if (!finished) {
+            unfinished = load.get();
+        } else if (const auto& error = load->error) {
+            if (!waiter.done) {
+                waiter.notBefore = Clock::time_point::max();
+            } else if (error->kind() == ErrorKind::OutOfMemory && waiter.canGoCoarser()) {
+                log::warn("{}", error->what());
+                waiter.firstLevel = waiter.plan.level + 1;
+            } else {
+                throw Error(*error);
+            }
+            waiter.admission = {};
+            return false;
+        }
+    }
+    if (!waiter.done || waiter.admission.loads.empty()) return !unfinished;
+    if (const auto account = waiter.account.lock())
+        shares_.note(account, waiter.demand, now, now - waiter.began);
+    if (waiter.progress && fraction > 0 && now >= waiter.nextReport) {
+        const Load& named = unfinished ? *unfinished : *waiter.admission.loads.back();
+        waiter.progress(named.spec.volume->id, std::min(fraction, 1.0));
+        waiter.nextReport = now + kProgressInterval;
+    }
+    return !unfinished;
+}
+
+bool SceneLoader::admit(Waiter& waiter, const ScenePlan& plan, ScenePlanner& planner) {
+    // Sharpening must not evict what the viewer is drawn from meanwhile.
+    const auto coarser = [&] {
+        return waiter.view->requestedLevel ? std::nullopt
+                                           : assembler_.bestResident(waiter.view, planner, plan.level + 1);
+    };
+    std::optional<Scene> kept = waiter.done ? std::nullopt : coarser();
+    std::optional<Admission> admission =
+        assembler_.admit(*waiter.view, plan, waiter.need == Need::Looks, loads_);
+    waiter.admission = admission.value_or(Admission{});
+    if (!admission) return false;
+    // Nor is that given up for a level which the back end then has no room for.
+    if (waiter.done) kept = coarser();
+    if (kept) waiter.admission.leases.push_back(std::make_shared<Scene>(std::move(*kept)));
+    if (admission->addedTextures && plan.level > 0 && plan.level == waiter.bestLevel &&
+        !waiter.view->requestedLevel) {
+        log::warn("{}: {}", waiter.view->volume->id, planner.whyReduced(plan));
+    }
+    waiter.starvedSince.reset();
     return true;
 }
 
-void SceneLoader::reportProgress(const Volume& volume, const std::string& key, double fraction) {
-    std::unique_lock lock(mutex_);
-    const std::vector<RequestPtr> requests = waiting_.at(key);
-    lock.unlock();
-    for (const RequestPtr& request : requests) {
-        if (!request->progress) continue;
-        request->progress(volume.id, (static_cast<double>(request->found.size()) + fraction) /
-                                         static_cast<double>(request->wanted.size()));
+void SceneLoader::findRoom(Waiter& waiter, Clock::time_point now) {
+    ScenePlanner planner(*waiter.view, cache_.budget());
+    if (admit(waiter, waiter.plan, planner)) return;
+    if (!waiter.starvedSince) waiter.starvedSince = now;
+    if (!waiter.done) return;
+    starved_ = true;
+    reclaim_();
+    // A viewer's frame comes before what it might want later.
+    for (Waiter& other : waiters_) {
+        if (!other.done && other.account.lock() == waiter.account.lock()) other.began = {};
     }
+    const Clock::duration starved = now - *waiter.starvedSince;
+    for (int level = waiter.plan.level + 1;
+         starved > kCoarserAfter && waiter.canGoCoarser() && level < waiter.view->levelCount; ++level) {
+        ScenePlan plan = planner.finest(waiter.room, level);
+        const int best = std::exchange(waiter.bestLevel, plan.level);
+        if (admit(waiter, plan, planner)) {
+            waiter.firstLevel = plan.level;
+            waiter.plan = std::move(plan);
+            return;
+        }
+        waiter.bestLevel = best;
+    }
+    // A load ends by itself, however long it takes.
+    if (starved > kRefuseAfter && loads_.count() == 0)
+        throw Error(ErrorKind::OutOfMemory, planner.whyNot(waiter.plan));
+    if (loads_.count() > 0) waiter.starvedSince = std::max(*waiter.starvedSince, now - 2 * kCoarserAfter);
 }
 
 }  // namespace voxcast

@@ -1,24 +1,49 @@
 #pragma once
 
-#include <atomic>
-#include <map>
+#include <condition_variable>
+#include <list>
 #include <mutex>
-#include <set>
+#include <thread>
 
+#include "render/memory_shares.h"
 #include "render/renderer.h"
-#include "render/resident_texture.h"
-#include "render/worker_pool.h"
+#include "render/scene_assembler.h"
+#include "render/series_preloader.h"
 
 namespace voxcast {
 
-/// Turns resolved views into scenes. A texture that many ask for together is loaded once, and those
-/// who wait for it hold no thread.
+struct SceneRequest {
+    enum class Need {
+        /// The finest voxels that fit.
+        Finest,
+        /// The best that are resident or quick to load. Finer ones are then loaded for later frames.
+        Quick,
+        /// No voxels: only the looks, and the level that Finest would have.
+        Looks,
+    };
+
+    std::shared_ptr<const ResolvedView> view;
+    Need need = Need::Finest;
+    /// The request is given up once this has gone.
+    std::weak_ptr<Account> account;
+    CancelFlag cancelled;
+    LoadProgress progress;
+    /// How often its frame has run out of memory, and at which level the last time.
+    int failures = 0;
+    int failedLevel = 0;
+};
+
+/// Turns resolved views into scenes: it chooses their levels and regions, and loads those. A texture that
+/// many ask for together is loaded once. Requests that must wait, for voxels or for room, are all tended by
+/// one thread.
 class SceneLoader {
 public:
-    SceneLoader(Backend& backend, ResourceCache& cache);
+    /// `reclaim` is called while a request finds no room, to free what the cache cannot.
+    SceneLoader(Backend& backend, ResourceCache& cache, std::function<void()> reclaim);
+    ~SceneLoader();
 
-    /// Never blocks. Where everything is resident, `done` is called at once.
-    void load(std::shared_ptr<const ResolvedView> view, LoadProgress progress, Done<Scene> done);
+    /// Never blocks. Where what it needs is resident, `done` is called at once.
+    void load(SceneRequest request, Done<Scene> done);
 
     /// Loads the view's other time points in the background, while they fit in what is free.
     void preloadSeries(const ResolvedView& view);
@@ -27,29 +52,48 @@ public:
     void stop();
 
 private:
-    struct Request;
-    using RequestPtr = std::shared_ptr<Request>;
+    using Clock = std::chrono::steady_clock;
+    struct Waiter;
 
-    void advance(const RequestPtr& request);
-    void preload(std::vector<Voxels> series);
-    /// Returns whether it succeeded.
-    bool runLoad(const Voxels& voxels);
-    void reportProgress(const Volume& volume, const std::string& key, double fraction);
+    // On any thread.
+    /// Where it gives nothing, the waiter's plan says what to load.
+    std::optional<Scene> serve(Waiter& waiter, Clock::time_point now);
+    std::optional<Scene> serveQuickly(Waiter& waiter, ScenePlanner& planner);
+    void enqueue(Waiter waiter);
+    void wake();
 
-    Backend& backend_;
+    // On its own thread.
+    void tendWaiters();
+    void takeOn(std::list<Waiter>& arrived);
+    /// Nothing while it must go on waiting.
+    std::optional<Scene> advance(Waiter& waiter, Clock::time_point now);
+    /// Returns whether its loads have all ended.
+    bool followLoads(Waiter& waiter, Clock::time_point now);
+    bool admit(Waiter& waiter, const ScenePlan& plan, ScenePlanner& planner);
+    void findRoom(Waiter& waiter, Clock::time_point now);
+
     ResourceCache& cache_;
-    std::atomic<bool> stopping_ = false;
+    std::function<void()> reclaim_;
+    VolumeSummaries summaries_;
+    SceneAssembler assembler_{cache_, summaries_};
+    MemoryShares shares_;
+    /// Until then memory is scarce, and even a view that is resident keeps to its share.
+    std::atomic<Clock::time_point> scarceUntil_{};
 
-    /// Guards the three collections, whose keys are those of textures.
+    /// Guards the four members after it.
     std::mutex mutex_;
-    std::map<std::string, std::vector<RequestPtr>> waiting_;
-    /// A series takes its default look from its first time point, so that it does not flicker.
-    std::map<std::string, ValueSummary> firstSummaries_;
-    /// The first time points of the series that are queued or being preloaded.
-    std::set<std::string> preloading_;
+    std::list<Waiter> arrived_;
+    std::vector<std::vector<TextureSpec>> arrivedSeries_;
+    bool woken_ = false;
+    bool stopping_ = false;
+    std::condition_variable changed_;
 
-    WorkerPool loaders_;
-    WorkerPool preloader_{1};
+    LoadQueue loads_;
+    SeriesPreloader preloader_{cache_, loads_};
+    std::list<Waiter> waiters_;
+    /// Whether any found no room in this round.
+    bool starved_ = false;
+    std::thread thread_;
 };
 
 }  // namespace voxcast

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "render/backend.h"
+#include "render/value_survey.h"
 
 namespace voxcast {
 namespace {
@@ -42,10 +42,9 @@ bool startsWithPadding(const Distribution& values, const ValueMapping& mapping) 
 }
 
 /// Zooms in on the bulk where padding or outliers stretch the range.
-Distribution withoutOutliers(const Texture& texture, const ValueMapping& mapping) {
+Distribution withoutOutliers(const CountedValues& values, const ValueMapping& mapping) {
     constexpr int kMaxZooms = 14;  // Each gains ten bits, and floats reach 2^128.
-    const bool integers = texture.ref(false).type != kernels::TexelType::Float32;
-    const Distribution whole{texture.range(), texture.histogram(texture.range())};
+    const Distribution whole{values.range, values.histogram(values.range)};
     const bool padded = startsWithPadding(whole, mapping);
     Distribution zoomed = whole;
     if (padded) zoomed.counts.front() = 0;
@@ -55,8 +54,8 @@ Distribution withoutOutliers(const Texture& texture, const ValueMapping& mapping
         if (resolved && zoom == 0 && !padded) break;
         // A little wider than the bins, for values on their edges.
         zoomed.range = {zoomed.edge(first - 0.01), zoomed.edge(last + 1.01)};
-        if (zoomed.range.high - zoomed.range.low <= (integers ? 0.5F : 0.0F)) break;
-        zoomed.counts = texture.histogram(zoomed.range);
+        if (zoomed.range.high - zoomed.range.low <= (values.integers ? 0.5F : 0.0F)) break;
+        zoomed.counts = values.histogram(zoomed.range);
         if (resolved) return zoomed;
     }
     // There are no outliers, or the bulk is one value and they are all there is to see.
@@ -107,13 +106,19 @@ ValueSummary constantSummary(double value) {
 }  // namespace
 
 ValueSummary summarise(const Texture& texture, const ValueMapping& mapping) {
-    const kernels::ValueRange range = texture.range();
+    return summarise({texture.range(), texture.ref(false).type != kernels::TexelType::Float32,
+                      [&](kernels::ValueRange range) { return texture.histogram(range); }},
+                     mapping);
+}
+
+ValueSummary summarise(const CountedValues& values, const ValueMapping& mapping) {
+    const kernels::ValueRange range = values.range;
     if (range.low > range.high) return constantSummary(0);
     if (mapping.physical(range.low) == mapping.physical(range.high)) {
         return constantSummary(mapping.physical(range.low));
     }
 
-    auto [bulk, counts] = withoutOutliers(texture, mapping);
+    auto [bulk, counts] = withoutOutliers(values, mapping);
     Interval window{mapping.physical(bulk.low), mapping.physical(bulk.high)};
     if (mapping.slope < 0) {
         std::swap(window.low, window.high);

@@ -1,7 +1,5 @@
 #include "render/cpu/cpu_backend.h"
 
-#include <unistd.h>
-
 #include <cstring>
 #include <vector>
 
@@ -14,6 +12,7 @@
 #include "render/error.h"
 #include "render/gl/egl.h"
 #include "render/gl/mesh_rasteriser.h"
+#include "render/host_memory.h"
 #include "render/stopwatch.h"
 
 namespace voxcast {
@@ -114,10 +113,9 @@ public:
                  .target = "host",
                  .encoder = "turbojpeg",
                  .device = fmt::format("CPU, {} threads, {}", threads, instructions_.name)};
-        const auto physicalMemory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
         // One job already uses every core. The second lane keeps short frames from waiting for long ones.
         limits_ = {.lanes = 2,
-                   .memory = physicalMemory / 2,
+                   .memory = freeHostMemory() / 4 * 3,
                    .stepsPerJob = 3e7 * threads,
                    .sliceMilliseconds = 30,
                    .fewestSlicePixels = 1024.0 * threads};

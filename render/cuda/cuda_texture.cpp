@@ -38,7 +38,8 @@ float fullScaleOf(TexelType type) {
 
 class CudaTexture final : public Texture {
 public:
-    CudaTexture(int device, CudaStream stream, CudaArray array, glm::ivec3 size, TexelType type)
+    CudaTexture(int device, CudaStream stream, CudaArray array, std::unique_ptr<DeviceMemory> cells,
+                glm::ivec3 size, TexelType type)
         : device_(device),
           size_(size),
           type_(type),
@@ -46,7 +47,7 @@ public:
           array_(std::move(array)),
           nearest_(makeSampler(array_, type, cudaFilterModePoint)),
           linear_(makeSampler(array_, type, cudaFilterModeLinear)),
-          cells_(cellCount() * sizeof(kernels::ValueRange)) {
+          cells_(std::move(cells)) {
         buildCells();
         if (type == TexelType::UInt16) stretchOverAllBits();
     }
@@ -64,7 +65,7 @@ public:
     }
 
     [[nodiscard]] const kernels::ValueRange* cells() const override {
-        return cells_.as<kernels::ValueRange>();
+        return cells_->as<kernels::ValueRange>();
     }
     [[nodiscard]] kernels::ValueRange range() const override { return range_; }
 
@@ -85,7 +86,7 @@ private:
     }
 
     void buildCells() {
-        kernels::launchCellRanges(ref(false), cells_.as<kernels::ValueRange>(), stream_.get());
+        kernels::launchCellRanges(ref(false), cells_->as<kernels::ValueRange>(), stream_.get());
         checkCuda(cudaGetLastError(), "launching the cell ranges");
 
         std::vector<kernels::ValueRange> partial(kernels::kPartialRanges);
@@ -121,14 +122,20 @@ private:
     CudaArray array_;
     CudaTextureObject nearest_;
     CudaTextureObject linear_;
-    DeviceMemory cells_;
+    std::unique_ptr<DeviceMemory> cells_;
     kernels::ValueRange range_;
 };
 
 class CudaTextureBuilder final : public TextureBuilder {
 public:
     CudaTextureBuilder(int device, glm::ivec3 size, TexelType type)
-        : device_(device), size_(size), type_(type), stream_(makeStream()), array_(makeArray(size, type)) {}
+        : device_(device),
+          size_(size),
+          type_(type),
+          stream_(makeStream()),
+          array_(makeArray(size, type)),
+          cells_(std::make_unique<DeviceMemory>(kernels::elementCount(kernels::cellGridSize(size)) *
+                                                sizeof(kernels::ValueRange))) {}
 
     void write(int firstPlane, int planes, const void* texels) override {
         useCudaDevice(device_);
@@ -146,7 +153,8 @@ public:
 
     std::unique_ptr<Texture> finish() override {
         useCudaDevice(device_);
-        return std::make_unique<CudaTexture>(device_, std::move(stream_), std::move(array_), size_, type_);
+        return std::make_unique<CudaTexture>(device_, std::move(stream_), std::move(array_),
+                                             std::move(cells_), size_, type_);
     }
 
 private:
@@ -155,6 +163,8 @@ private:
     TexelType type_;
     CudaStream stream_;
     CudaArray array_;
+    /// Taken at the start, so that a lack of memory shows before anything is read.
+    std::unique_ptr<DeviceMemory> cells_;
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include "api/upload_service.h"
 #include "api/view_parser.h"
-#include "render/resolved_view.h"
+#include "render/renderer.h"
 
 namespace voxcast {
 namespace {
@@ -35,6 +35,7 @@ Json greeting(const BackendInfo& info) {
               {"layers", kMaxLayers},
               {"points", kMaxCurvePoints},
               {"meshes", kMaxMeshes},
+              {"loads", kMaxLoads},
               {"samplesPerPixel", kMaxSamplesPerPixel},
               {"samplesPerRay", kMaxSamplesPerRay},
               {"viewerValues", kMaxViewerValues},

@@ -6,7 +6,8 @@
 
 #include "render/geometry.h"
 #include "render/look.h"
-#include "render/reduction.h"
+#include "render/result.h"
+#include "render/scene_planner.h"
 
 namespace voxcast {
 namespace {
@@ -37,6 +38,21 @@ Json describeSegments(const VolumeHeader& header) {
     return segments;
 }
 
+/// The level of the default view, with a warning if that is not the finest.
+int autoLevel(const VolumePtr& volume, std::size_t budget, std::vector<std::string>& warnings) {
+    Result<ResolvedView> view =
+        attempt([&] { return resolveView({.volume = volume->id}, {{volume->id, volume}}); });
+    if (!view.ok()) return 0;
+    const ScenePlanner planner(view.value(), budget);
+    const ScenePlan plan = planner.finestWhole(budget);
+    if (!plan.fits(budget)) {
+        warnings.push_back(planner.whyNot(plan));
+    } else if (plan.level > 0) {
+        warnings.push_back(planner.whyReduced(plan));
+    }
+    return plan.level;
+}
+
 }  // namespace
 
 Json listOf(const glm::dvec3& vector) {
@@ -56,8 +72,8 @@ Json rowsOf(const glm::dmat4& matrix) {
     return rows;
 }
 
-Json describeVolume(const Volume& volume, const Statistics& statistics) {
-    const VolumeHeader& header = volume.header();
+Json describeVolume(const VolumePtr& volume, const Statistics& statistics, std::size_t budget) {
+    const VolumeHeader& header = volume->header();
     const Level& grid = header.levels.front();
     Json channels = Json::array();
     for (int channel = 0; channel < header.channels; ++channel) {
@@ -67,13 +83,15 @@ Json describeVolume(const Volume& volume, const Statistics& statistics) {
                             {"histogram", statistics.channels[channel].histogram}});
     }
     std::vector<std::string> warnings = header.warnings;
-    if (auto notice = reductionNotice(grid.size)) warnings.push_back(std::move(*notice));
-    return {{"id", volume.id},
+    const int level = autoLevel(volume, budget, warnings);
+    return {{"id", volume->id},
             {"format", header.format},
             {"type", nameOf(header.type)},
             {"size", grid.size},
             {"channels", header.channels},
             {"timepoints", header.timepoints},
+            {"levels", levelsOf(header).size()},
+            {"level", level},
             {"spacing", listOf(spacingOf(grid))},
             {"unit", orNull(header.unit)},
             {"space", header.lps ? Json("LPS") : Json()},
@@ -81,7 +99,7 @@ Json describeVolume(const Volume& volume, const Statistics& statistics) {
             {"indexToWorld", rowsOf(grid.indexToWorld)},
             {"range", orNull(statistics.range)},
             {"mean", orNull(statistics.mean)},
-            {"approximate", false},
+            {"approximate", statistics.approximate},
             {"channelInfo", std::move(channels)},
             {"inverted", header.inverted},
             {"labels", describeSegments(header)},

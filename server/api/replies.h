@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -15,7 +16,9 @@ Json listOf(const glm::dvec3& vector);
 Json listOf(const glm::dvec4& vector);
 Json rowsOf(const glm::dmat4& matrix);
 
-Json describeVolume(const Volume& volume, const Statistics& statistics);
+/// It says at which level the default view is drawn within `budget`.
+Json describeVolume(const VolumePtr& volume, const Statistics& statistics,
+                    std::size_t budget = std::numeric_limits<std::size_t>::max());
 
 Json describeValues(const std::vector<std::optional<double>>& values);
 

@@ -110,9 +110,10 @@ void deleteUpload(const Services& services, const net::Request& request, const n
 void describe(const Services& services, const net::Request& request, const net::Respond& respond) {
     services.volumes.describe(
         requiredParameter(request, "volume"),
-        answerWith<VolumeService::Description>(respond, [](const auto& description) {
-            return jsonResponse(describeVolume(*description.volume, *description.statistics));
-        }));
+        answerWith<VolumeService::Description>(
+            respond, [budget = services.renderer.budgetBytes()](const auto& description) {
+                return jsonResponse(describeVolume(description.volume, *description.statistics, budget));
+            }));
 }
 
 void probe(const Services& services, const net::Request& request, const net::Respond& respond) {

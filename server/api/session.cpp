@@ -153,7 +153,7 @@ private:
         message.allowOnly({"type", "id", "pane"});
         const Json viewer = documentOf(paneNameOf(message)).value("viewer", Json());
         answerAboutPane(message, id, [this, viewer](ResolvedViewPtr view, const Done<Json>& done) {
-            renderer_.loadScene(std::move(view), nullptr, [viewer, done](Result<Scene> scene) {
+            renderer_.describeScene(std::move(view), account_, [viewer, done](Result<Scene> scene) {
                 done(attempt([&] {
                     Json described = describeScene(scene.value());
                     if (!viewer.is_null()) described["viewer"] = viewer;

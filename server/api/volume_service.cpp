@@ -105,7 +105,8 @@ VolumeService::StatisticsPtr VolumeService::measure(const Volume& volume) {
     const auto stopIfAsked = [this](double /*fraction*/) {
         if (stopping_.stop_requested()) fail(ErrorKind::Cancelled, "the server is stopping");
     };
-    auto statistics = std::make_shared<const Statistics>(computeStatistics(*volume.reader, stopIfAsked));
+    auto statistics = std::make_shared<const Statistics>(
+        computeStatistics(*volume.reader, stopIfAsked, quickStatisticsLevel(volume.header())));
     const std::lock_guard lock(statisticsMutex_);
     if (statistics_.size() >= kMostMeasurements) statistics_.clear();
     return statistics_[volume.version] = std::move(statistics);

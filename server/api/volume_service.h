@@ -32,7 +32,7 @@ public:
 
     /// The first listing reads every header; later ones only look for changes.
     void list(Done<Listing> done);
-    /// Reads a volume through once, however many ask.
+    /// Reads a volume, or a coarse level of a large pyramid, through once, however many ask.
     void describe(const std::string& id, Done<Description> done);
     void probe(const std::string& id, glm::dvec3 world, int time,
                Done<std::vector<std::optional<double>>> done);

@@ -12,14 +12,14 @@ MeshPtr MeshShelf::open(const std::string& id, const Source& source) {
     if (const auto known = entries_.find(id);
         known != entries_.end() && known->second.stamp == pinned.stamp) {
         known->second.checked = Clock::now();
-        return known->second.mesh;
+        if (MeshPtr mesh = known->second.mesh.lock()) return mesh;
     }
     entries_.erase(id);
     lock.unlock();
     MeshPtr mesh = readMesh(file, id, versionOf(source, "", {pinned}));
     lock.lock();
     entries_[id] = {mesh, pinned.stamp, Clock::now()};
-    makeRoom();
+    std::erase_if(entries_, [](const auto& entry) { return entry.second.mesh.expired(); });
     return mesh;
 }
 
@@ -28,16 +28,7 @@ MeshPtr MeshShelf::findRecent(const std::string& id) const {
     const auto known = entries_.find(id);
     const bool recent =
         known != entries_.end() && Clock::now() - known->second.checked < std::chrono::seconds(1);
-    return recent ? known->second.mesh : nullptr;
-}
-
-void MeshShelf::makeRoom() {
-    // About a gigabyte. Beyond it, the meshes that no view holds are forgotten.
-    constexpr std::size_t kMostIndices = 100'000'000;
-    std::size_t indices = 0;
-    for (const auto& [id, entry] : entries_) indices += entry.mesh->indices.size();
-    if (indices <= kMostIndices) return;
-    std::erase_if(entries_, [](const auto& entry) { return entry.second.mesh.use_count() == 1; });
+    return recent ? known->second.mesh.lock() : nullptr;
 }
 
 }  // namespace voxcast

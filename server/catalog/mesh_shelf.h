@@ -9,7 +9,8 @@
 
 namespace voxcast {
 
-/// Keeps the meshes that were read, for as long as their files are unchanged. Thread-safe.
+/// Finds the meshes that were read again, while their files are unchanged and a view or the memory budget
+/// keeps them. Thread-safe.
 class MeshShelf {
 public:
     /// Waits for the disk.
@@ -22,12 +23,10 @@ private:
     using Clock = std::chrono::steady_clock;
 
     struct Entry {
-        MeshPtr mesh;
+        std::weak_ptr<const Mesh> mesh;
         FileStamp stamp;
         Clock::time_point checked;
     };
-
-    void makeRoom();
 
     mutable std::mutex mutex_;
     std::map<std::string, Entry> entries_;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "render/levels.h"
+
 namespace voxcast {
 namespace {
 
@@ -98,27 +100,35 @@ std::span<const Stored> valuesIn(std::span<const std::byte> bytes) {
 /// Passes through all of a volume's values, and reports how far they have come.
 class Scanner {
 public:
-    Scanner(const VolumeReader& reader, const ScanProgress& progress)
-        : reader_(reader), progress_(progress) {}
+    Scanner(const VolumeReader& reader, const ScanProgress& progress, int level)
+        : reader_(reader), progress_(progress), level_(level) {}
 
     [[nodiscard]] const VolumeHeader& header() const { return reader_.header(); }
 
     /// One of `passes` that make up the whole.
     void scan(int passes, const ValueSink& sink) {
-        const double bytes = static_cast<double>(voxelCount(header().levels.front().size)) *
+        const double bytes = static_cast<double>(voxelCount(header().levels[level_].size)) *
                              header().channels * header().timepoints *
                              static_cast<double>(byteSize(header().type));
-        reader_.scan([&](int channel, std::span<const std::byte> values) {
+        const ValueSink counted = [&](int channel, std::span<const std::byte> values) {
             sink(channel, values);
             done_ += static_cast<double>(values.size());
             // A reader that resamples hands over another number of values than its grid has.
             if (progress_) progress_(std::min(done_ / (bytes * passes), 1.0));
-        });
+        };
+        if (level_ == 0) return reader_.scan(counted);
+        for (int time = 0; time < header().timepoints; ++time) {
+            for (int channel = 0; channel < header().channels; ++channel) {
+                reader_.read({level_, time, channel, {.size = header().levels[level_].size}},
+                             [&](const Slab& slab) { counted(channel, slab.voxels); });
+            }
+        }
     }
 
 private:
     const VolumeReader& reader_;
     const ScanProgress& progress_;
+    int level_;
     double done_ = 0;
 };
 
@@ -216,9 +226,9 @@ std::vector<Channel> measure(Scanner& scanner) {
 
 }  // namespace
 
-Statistics computeStatistics(const VolumeReader& reader, const ScanProgress& progress) {
-    Scanner scanner(reader, progress);
-    Statistics statistics;
+Statistics computeStatistics(const VolumeReader& reader, const ScanProgress& progress, int level) {
+    Scanner scanner(reader, progress, level);
+    Statistics statistics{.approximate = level > 0};
     Summary whole;
     for (Channel& channel : measure(scanner)) {
         whole.merge(channel.summary);
@@ -227,6 +237,10 @@ Statistics computeStatistics(const VolumeReader& reader, const ScanProgress& pro
     statistics.range = whole.range();
     if (whole.count > 0) statistics.mean = static_cast<double>(whole.sum / whole.count);
     return statistics;
+}
+
+int quickStatisticsLevel(const VolumeHeader& header) {
+    return finestFileLevel(header, 4 * kQuickVoxels / header.channels / header.timepoints);
 }
 
 }  // namespace voxcast

@@ -24,12 +24,17 @@ struct Statistics {
     std::optional<std::array<double, 2>> range;
     std::optional<double> mean;
     std::vector<ChannelStatistics> channels;
+    /// Whether they are those of a coarse level.
+    bool approximate = false;
 };
 
 /// Is told the fraction that is done, and stops the work by throwing.
 using ScanProgress = std::function<void(double fraction)>;
 
-/// Exact: streams every voxel through the processor.
-Statistics computeStatistics(const VolumeReader& reader, const ScanProgress& progress = {});
+/// Streams every voxel of one of the file's levels through the processor. Those of level 0 are exact.
+Statistics computeStatistics(const VolumeReader& reader, const ScanProgress& progress = {}, int level = 0);
+
+/// The finest of the file's levels that is quick to go through, with all its channels and times.
+int quickStatisticsLevel(const VolumeHeader& header);
 
 }  // namespace voxcast

@@ -41,7 +41,7 @@ Json examine(const InfoOptions& options) {
     const VolumePtr volume = openLocalVolume(options.path, options.raw);
     bar.show("Reading", 0);
     const auto progress = [&](double fraction) { bar.show("Reading", fraction); };
-    Json info = describeVolume(*volume, computeStatistics(*volume->reader, progress));
+    Json info = describeVolume(volume, computeStatistics(*volume->reader, progress));
     Json& probes = info["probes"] = Json::array();
     for (const glm::dvec3& world : options.probes) {
         probes.push_back({{"world", {world.x, world.y, world.z}},
@@ -56,7 +56,7 @@ void printTable(const Json& info) {
     };
     for (const char* name : {"id", "format", "type"}) row(name, plain(info.at(name)));
     for (const char* name : {"size", "spacing"}) row(name, plain(info.at(name), " x "));
-    for (const char* name : {"unit", "space", "modality", "channels", "timepoints"})
+    for (const char* name : {"unit", "space", "modality", "channels", "timepoints", "levels"})
         row(name, plain(info.at(name)));
     row("range", plain(info.at("range"), " to "));
     row("mean", plain(info.at("mean")));

@@ -1,5 +1,3 @@
-#include <future>
-
 #include <nlohmann/json.hpp>
 
 #include "api/view_parser.h"
@@ -14,16 +12,6 @@
 namespace voxcast {
 namespace {
 
-/// The scene keeps its volumes resident.
-Scene load(Renderer& renderer, const ResolvedViewPtr& view, ProgressBar& bar) {
-    bar.show("Loading", 0);
-    const auto loaded = std::make_shared<std::promise<Result<Scene>>>();
-    renderer.loadScene(
-        view, [&bar](const std::string& /*volume*/, double fraction) { bar.show("Loading", fraction); },
-        [loaded](Result<Scene> scene) { loaded->set_value(std::move(scene)); });
-    return std::move(loaded->get_future().get().value());
-}
-
 /// turn.png gives turn-000.png and so on, with as many digits as keep the names in order.
 std::filesystem::path numbered(std::filesystem::path path, int frame, int frames) {
     const std::size_t digits = std::max<std::size_t>(3, std::to_string(frames - 1).size());
@@ -36,13 +24,16 @@ void drawFrames(const RenderOptions& options, const ResolvedView& view, Renderer
     FrameSpec spec = FrameSpec::of(view.settings);
     spec.format = video ? ImageFormat::Ppm : formatOfFileName(options.output);
     const int frames = std::max(1, options.orbit);
+    const auto loading = [&](const std::string& /*volume*/, double fraction) {
+        bar.show("Loading", fraction);
+    };
     for (int frame = 0; frame < frames; ++frame) {
         auto turned = std::make_shared<ResolvedView>(view);
         if (frame > 0) turned->camera = orbited(view.camera, 360.0 * frame / frames);
         const auto drawn = [&](double fraction) { bar.show("Rendering", (frame + fraction) / frames); };
-        drawn(0);
         const EncodedImage image =
-            renderAndWait(renderer, {.view = turned, .spec = spec, .drawn = drawn}).image;
+            renderAndWait(renderer, {.view = turned, .spec = spec, .progress = loading, .drawn = drawn})
+                .image;
         if (video) {
             video->addFrame(image);
         } else {
@@ -73,7 +64,6 @@ void runRender(const RenderOptions& options) {
     BackendOptions backend = options.backend;
     backend.lanes = 1;
     Renderer renderer(backend);
-    const Scene scene = load(renderer, resolved, bar);
     drawFrames(options, *resolved, renderer, video, bar);
     for (const std::string& warning : volume->header().warnings) log::warn("{}: {}", volume->id, warning);
 }

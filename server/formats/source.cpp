@@ -208,6 +208,10 @@ std::size_t InputFile::readAt(std::uint64_t offset, std::span<std::byte> into) c
             source_.reject("cannot be read ({})", std::strerror(errno));
         }
     }
+    // Otherwise a volume could be made of parts of two contents.
+    struct stat status{};
+    if (::fstat(descriptor_, &status) != 0 || stampOf(status) != stamp_)
+        source_.reject("has changed since it was opened");
     return done;
 }
 

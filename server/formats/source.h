@@ -142,7 +142,8 @@ public:
     [[nodiscard]] std::uint64_t size() const { return stamp_.size; }
     [[nodiscard]] PinnedFile pin() const { return {source_, stamp_}; }
 
-    /// Returns the number of bytes read, which is short only at the end of the file.
+    /// Returns the number of bytes read, which is short only at the end of the file. Throws if the file
+    /// was changed or removed since it was opened.
     [[nodiscard]] std::size_t readAt(std::uint64_t offset, std::span<std::byte> into) const;
 
     /// The first `count` bytes, or all if there are fewer.

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 #include <utility>
 
 #include "formats/block_cursor.h"
+#include "formats/parallel.h"
 
 namespace voxcast {
 namespace {
 
 constexpr std::int64_t kSlabBytes = 8 << 20;
+constexpr std::size_t kMostSlabReaders = 6;
 /// Small enough to stay in the processor's cache between being read and being picked apart.
 constexpr std::int64_t kChunkBytes = 1 << 20;
 
@@ -85,33 +88,35 @@ public:
 
     void read(const Region& region, const SlabSink& sink) const override {
         checkRegion(source_, header_, region);
-        const auto [width, height, depth] = region.box.size;
+        const Index3& size = region.box.size;
+        const std::int64_t planeBytes = size[0] * size[1] * valueBytes_;
+        const std::int64_t slabPlanes = std::clamp<std::int64_t>(kSlabBytes / planeBytes, 1, size[2]);
+        const std::int64_t slabBytes = slabPlanes * planeBytes;
         const std::int64_t first = indexOf(region.box.origin, region.time, region.channel);
-        const std::int64_t planeBytes = width * height * valueBytes_;
-        const std::int64_t slabPlanes = std::clamp<std::int64_t>(kSlabBytes / planeBytes, 1, depth);
-        const auto slab = allocate(slabPlanes * planeBytes);
-        // Rows, and then planes, that carry on where the one before ends are read as one run.
-        const bool rowsJoin = strides_[1] == width * strides_[0];
-        const bool planesJoin = rowsJoin && strides_[2] == height * strides_[1];
-
         const std::int64_t extent =
-            (width - 1) * strides_[0] + (height - 1) * strides_[1] + (depth - 1) * strides_[2] + 1;
-        const auto chunk = allocate(strides_[0] > 1 ? kChunkBytes : 0);
+            (size[0] - 1) * strides_[0] + (size[1] - 1) * strides_[1] + (size[2] - 1) * strides_[2] + 1;
 
-        std::unique_ptr<BlockCursor> cursor = parked_->take(block_, pieceBytes_, first);
-        for (std::int64_t z = 0; z < depth; z += slabPlanes) {
-            const std::int64_t planes = std::min(slabPlanes, depth - z);
-            const std::int64_t runRows = (rowsJoin ? height : 1) * (planesJoin ? planes : 1);
-            for (std::int64_t row = 0; row < planes * height; row += runRows) {
-                readRun(*cursor, first + (z + row / height) * strides_[2] + row % height * strides_[1],
-                        runRows * width, chunk.get(), slab.get() + row * width * valueBytes_);
+        // Where the file can seek, the next slabs are read while the sink has one.
+        const bool seeks = block_.encoding == Encoding::Raw && !block_.packing;
+        std::vector<SlabReader> readers(seeks ? std::min(kMostSlabReaders, decoderThreadsFor(slabBytes)) : 1);
+        std::mutex sinkMutex;
+        const auto readNext = [&](std::size_t item, std::size_t thread) {
+            SlabReader& reader = readers[thread];
+            if (!reader.cursor) {
+                reader = {parked_->take(block_, pieceBytes_, first), allocate(slabBytes),
+                          allocate(strides_[0] > 1 ? kChunkBytes : 0)};
             }
-            if (z + planes == depth) {
-                cursor->finish(extent);
-                parked_->park(std::exchange(cursor, nullptr));
+            const std::int64_t z = static_cast<std::int64_t>(item) * slabPlanes;
+            const std::int64_t planes = std::min(slabPlanes, size[2] - z);
+            readSlab(reader, first + z * strides_[2], {size[0], size[1], planes});
+            if (z + planes == size[2]) {
+                reader.cursor->finish(extent);
+                parked_->park(std::exchange(reader.cursor, nullptr));
             }
-            sink({z, planes, {slab.get(), static_cast<std::size_t>(planes * planeBytes)}});
-        }
+            const std::lock_guard lock(sinkMutex);
+            sink({z, planes, {reader.slab.get(), static_cast<std::size_t>(planes * planeBytes)}});
+        };
+        inParallel((size[2] + slabPlanes - 1) / slabPlanes, readNext, readers.size());
     }
 
     void readVoxel(const Index3& voxel, int time, const ValueSink& sink) const override {
@@ -161,6 +166,24 @@ public:
     }
 
 private:
+    struct SlabReader {
+        std::unique_ptr<BlockCursor> cursor;
+        std::unique_ptr<std::byte[]> slab;
+        std::unique_ptr<std::byte[]> chunk;
+    };
+
+    void readSlab(SlabReader& reader, std::int64_t first, const Index3& size) const {
+        const auto [width, height, planes] = size;
+        // Rows, and then planes, that carry on where the one before ends are read as one run.
+        const bool rowsJoin = strides_[1] == width * strides_[0];
+        const bool planesJoin = rowsJoin && strides_[2] == height * strides_[1];
+        const std::int64_t runRows = (rowsJoin ? height : 1) * (planesJoin ? planes : 1);
+        for (std::int64_t row = 0; row < planes * height; row += runRows) {
+            readRun(*reader.cursor, first + row / height * strides_[2] + row % height * strides_[1],
+                    runRows * width, reader.chunk.get(), reader.slab.get() + row * width * valueBytes_);
+        }
+    }
+
     /// Reads `count` values along x. Where others lie between them, all pass through `chunk`.
     void readRun(BlockCursor& cursor, std::int64_t first, std::int64_t count, std::byte* chunk,
                  std::byte* into) const {

@@ -48,6 +48,13 @@ def blobs(side=32):
     return (np.maximum(np.maximum(large, small), 0) * 255).astype(np.uint8)
 
 
+def close_up(centre, side):
+    """A slice of bytes across z, with a pixel for each voxel of size 1, x to the right and y down."""
+    x, y, z = centre
+    camera = {"position": [x, y, z - 50], "target": centre, "up": [0, -1, 0], "height": side}
+    return {"mode": "slice", "size": [side, side], "camera": camera, "layers": [{"window": [0, 255]}]}
+
+
 def decode(image):
     return np.array(Image.open(io.BytesIO(image)))
 

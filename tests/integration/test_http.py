@@ -183,11 +183,11 @@ def test_a_changed_file_is_drawn_afresh(start, tmp_path):
     assert psnr(server.picture(SMALL), before) < 25
 
 
-def test_a_volume_over_the_budget_is_refused_and_smaller_ones_still_work(start, tmp_path):
+def test_a_level_over_the_budget_is_refused_and_smaller_ones_still_work(start, tmp_path):
     write_nrrd(tmp_path / "large.nrrd", blobs(128))
     write_nrrd(tmp_path / "blobs.nrrd", blobs())
     server = start(tmp_path, "--token", TOKEN, "--memory", "1M")
-    status, code, message = server.render(SMALL, "large.nrrd").error
+    status, code, message = server.render({**SMALL, "level": 0}, "large.nrrd").error
     assert (status, code) == (503, "out_of_memory") and "large.nrrd" in message and "--memory" in message
     assert server.render(SMALL).status == 200
 

@@ -17,3 +17,7 @@ if(TARGET voxcast_tracers_avx2)
   set_tests_properties(Cpu.Avx2TracersShareNoFunction
     PROPERTIES PASS_REGULAR_EXPRESSION kTracers FAIL_REGULAR_EXPRESSION " [TW] ")
 endif()
+
+find_package(rapidcheck REQUIRED)
+target_sources(voxcast_render_tests PRIVATE budget_properties_test.cpp budget_test.cpp levels_test.cpp)
+target_link_libraries(voxcast_render_tests PRIVATE rapidcheck)

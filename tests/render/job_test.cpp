@@ -22,15 +22,17 @@ public:
 
     Lane& lane() { return *lane_; }
 
-    TextureLease load(const Volume& volume, std::optional<VoxelBox> box = std::nullopt) {
-        return loadTexture(volume, {.box = box.value_or(VoxelBox{.size = volume.header().levels[0].size})},
-                           false, *backend_, cache_, [](double) {});
+    TextureLease load(const VolumePtr& volume, std::optional<VoxelBox> box = std::nullopt) {
+        const Level& grid = volume->header().levels[0];
+        const TextureSpec spec{{volume}, {grid}, box.value_or(VoxelBox{.size = grid.size})};
+        return textures_.emplace_back(
+            std::make_shared<ResidentTexture>(makeTexture(spec, *backend_, [](double) {})));
     }
 
     kernels::Job prepare(const View& view, const VolumePtr& volume,
                          std::optional<VoxelBox> box = std::nullopt) {
         Scene scene{resolved(view, {volume})};
-        const TextureLease texture = load(*volume, box);
+        const TextureLease texture = load(volume, box);
         scene.layers = {{texture, nullptr, completeLook(*scene.view, 0, texture->summary)}};
         // The budget is ample, so nothing is evicted once the leases have gone.
         return prepareJob(scene, {{view.settings.size[0], view.settings.size[1]}}, *lane_, cache_).job;
@@ -47,6 +49,7 @@ private:
     std::unique_ptr<Backend> backend_;
     std::unique_ptr<Lane> lane_;
     ResourceCache cache_{1 << 30};
+    std::vector<TextureLease> textures_;
 };
 
 VolumePtr ball() {
@@ -77,7 +80,7 @@ TEST_P(Job, TextureKnowsItsRangeAndHistogram) {
         }
     }
     for (const ScalarType type : {ScalarType::UInt8, ScalarType::UInt16, ScalarType::Float32}) {
-        const TextureLease resident = bench.load(*makeVolume(size, type, formula));
+        const TextureLease resident = bench.load(makeVolume(size, type, formula));
         EXPECT_EQ(resident->texture->range().low, 3);
         EXPECT_EQ(resident->texture->range().high, 255);
         EXPECT_EQ(resident->texture->histogram({10, 266}), expected);

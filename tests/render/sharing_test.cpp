@@ -75,10 +75,12 @@ TEST_P(Residency, LeastRecentlyUsedVolumeMakesRoom) {
     EXPECT_EQ(reads[2], 1);
 }
 
-TEST_P(Residency, VolumeOverTheBudgetIsRefusedUnread) {
+TEST_P(Residency, LevelOverTheBudgetIsRefusedUnread) {
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 200 << 10});
     std::atomic<int> reads = 0;
-    EXPECT_EQ(kindOfFailure([&] { testing::draw(small, smallView(), {countedVolume(reads)}); }),
+    View view = smallView();
+    view.level = 0;
+    EXPECT_EQ(kindOfFailure([&] { testing::draw(small, view, {countedVolume(reads)}); }),
               ErrorKind::OutOfMemory);
     EXPECT_EQ(reads, 0);
     EXPECT_EQ(small.residentBytes(), 0U);
@@ -90,7 +92,10 @@ TEST_P(Residency, SeriesKeepsItsFirstLookWithRoomForOneTimePoint) {
     View view = smallView();
     view.settings.time = 2;
     std::promise<Interval> window;
-    small.loadScene(resolved(view, {countedVolume(reads, 3)}), nullptr, [&](Result<Scene> scene) {
+    const VolumePtr series = countedVolume(reads, 3);
+    testing::draw(small, view, {series});
+    const auto account = std::make_shared<Account>();
+    small.describeScene(resolved(view, {series}), account, [&](Result<Scene> scene) {
         window.set_value(scene.ok() ? scene.value().layers[0].look.window : Interval{});
     });
     EXPECT_EQ(window.get_future().get().high, 63);
@@ -120,7 +125,7 @@ TEST_P(Residency, CancelledFrameIsNotDrawn) {
 
 std::shared_ptr<const int> put(ResourceCache& cache, const std::string& key, ResourceCache::Kind kind,
                                std::size_t bytes) {
-    return cache.insert(key, kind, 0, cache.reserve(bytes, key));
+    return cache.insert(key, kind, 0, cache.tryReserve(bytes, kind).value());
 }
 
 TEST(Cache, NeverEvictsWhatIsLeasedNorEvictsInVain) {

@@ -116,7 +116,7 @@ OpenedVolume openVolume(const Source& folder, bool label) {
             placeLevel(folder, datasets[level], map, levels[level].metadata.shape, fullShape, unitFactors));
     }
     checkAmount(folder, levels, map, header);
-    return {makeReader(folder, std::move(header), std::move(levels), map), std::move(files)};
+    return {makeReader(folder, std::move(header), std::move(levels), map, files), files};
 }
 
 std::vector<Member> membersOf(const Source& source, const std::vector<StoredVolume>& volumes) {

@@ -152,11 +152,13 @@ private:
 
 class ZarrReader final : public VolumeReader {
 public:
-    ZarrReader(Source source, VolumeHeader header, std::vector<Array> levels, const AxisMap& map)
+    ZarrReader(Source source, VolumeHeader header, std::vector<Array> levels, const AxisMap& map,
+               std::vector<PinnedFile> metadataFiles)
         : source_(std::move(source)),
           header_(std::move(header)),
           levels_(std::move(levels)),
           map_(map),
+          metadataFiles_(std::move(metadataFiles)),
           valueBytes_(static_cast<std::int64_t>(byteSize(header_.type))),
           copy_(visitScalarType(header_.type, []<typename Value>(Value) { return &copyPiece<Value>; })) {}
 
@@ -188,6 +190,7 @@ public:
                 copy_(piece, &batch[offset(2) * planeBytes + offset(1) * rowBytes + offset(0) * valueBytes_],
                       rowBytes, planeBytes);
             });
+            requireUnchanged();
             for (std::int64_t first = z; first < end; first += slabPlanes) {
                 const std::int64_t planes = std::min(slabPlanes, end - first);
                 sink({first - origin[2], planes,
@@ -227,12 +230,20 @@ private:
                 }
             }
         });
+        requireUnchanged();
+    }
+
+    /// The chunks of an array that was removed would pass for ones that were never written.
+    void requireUnchanged() const {
+        if (!std::ranges::all_of(metadataFiles_, &PinnedFile::unchanged))
+            source_.reject("has changed since it was opened");
     }
 
     Source source_;
     VolumeHeader header_;
     std::vector<Array> levels_;
     AxisMap map_;
+    std::vector<PinnedFile> metadataFiles_;
     std::int64_t valueBytes_;
     decltype(&copyPiece<std::byte>) copy_;
 };
@@ -240,8 +251,9 @@ private:
 }  // namespace
 
 std::unique_ptr<VolumeReader> makeReader(Source source, VolumeHeader header, std::vector<Array> levels,
-                                         const AxisMap& map) {
-    return std::make_unique<ZarrReader>(std::move(source), std::move(header), std::move(levels), map);
+                                         const AxisMap& map, std::vector<PinnedFile> metadataFiles) {
+    return std::make_unique<ZarrReader>(std::move(source), std::move(header), std::move(levels), map,
+                                        std::move(metadataFiles));
 }
 
 }  // namespace voxcast::zarr

@@ -10,6 +10,6 @@ namespace voxcast::zarr {
 
 /// `levels` has an array for each of the header's.
 std::unique_ptr<VolumeReader> makeReader(Source source, VolumeHeader header, std::vector<Array> levels,
-                                         const AxisMap& map);
+                                         const AxisMap& map, std::vector<PinnedFile> metadataFiles);
 
 }  // namespace voxcast::zarr

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <list>
+
+#include "render/error.h"
+#include "render/resident_texture.h"
+#include "render/resource_cache.h"
+#include "render/volume_summaries.h"
+#include "render/worker_pool.h"
+
+namespace voxcast {
+
+/// The reading of one texture, or of one survey, for all who wait for it.
+struct Load {
+    using Clock = std::chrono::steady_clock;
+    /// Each has threads of its own, so that a small volume never waits behind large ones.
+    enum class Size { Small, Large, Preload };
+
+    std::string key;
+    /// That of the survey which it makes, if any.
+    std::string surveyKey;
+    TextureSpec spec;
+    /// Empty for a survey.
+    std::optional<ResourceCache::Reservation> reservation;
+    Size size = Size::Small;
+    /// Those who wait for it keep this up to date.
+    Clock::time_point wantedAt = Clock::now();
+    bool started = false;
+
+    std::atomic<double> fraction = 0;
+    std::atomic<bool> abandoned = false;
+    /// The members after it may be read once it is set.
+    std::atomic<bool> finished = false;
+    TextureLease texture;
+    std::optional<Error> error;
+};
+
+using LoadPtr = std::shared_ptr<Load>;
+
+/// Runs a few loads at a time, and stops those that nobody waits for. Only one thread may use it, but for
+/// capacity().
+class LoadQueue {
+public:
+    /// `finished` is called on a loading thread.
+    LoadQueue(Backend& backend, ResourceCache& cache, VolumeSummaries& summaries,
+              std::function<void()> finished);
+
+    /// One that is queued or running for a texture's or a survey's key, or null.
+    [[nodiscard]] LoadPtr find(const std::string& key) const;
+    LoadPtr addTexture(TextureSpec spec, ResourceCache::Reservation reservation, bool preload = false);
+    LoadPtr addSurvey(const Voxels& voxels);
+
+    /// Forgets, stops and starts loads. One that was last wanted before `wantedSince` is stopped.
+    void tend(Load::Clock::time_point wantedSince);
+    void stop();
+
+    [[nodiscard]] std::size_t count() const { return loads_.size(); }
+
+    /// The budget; or for a while after the back end itself ran out, what that was found to hold.
+    [[nodiscard]] std::size_t capacity(Load::Clock::time_point now) const;
+
+private:
+    LoadPtr add(std::string key, TextureSpec spec, std::int64_t voxels);
+    void run(Load& load);
+    TextureLease loadTexture(Load& load, const ReadProgress& progress);
+
+    Backend& backend_;
+    ResourceCache& cache_;
+    VolumeSummaries& summaries_;
+    std::function<void()> finished_;
+    std::atomic<std::size_t> ceiling_ = 0;
+    std::atomic<Load::Clock::time_point> ceilingEnds_{};
+    /// In the order in which they were asked for.
+    std::list<LoadPtr> loads_;
+    WorkerPool threads_;
+};
+
+}  // namespace voxcast

@@ -1,0 +1,76 @@
+#include "render/memory_shares.h"
+
+#include <algorithm>
+
+namespace voxcast {
+namespace {
+
+constexpr MemoryShares::Clock::duration kLongestActive = std::chrono::minutes(1);
+/// From then on it is two panes side by side, and not one that went back and forth.
+constexpr int kReturnsOfAPane = 2;
+
+std::uintptr_t addressOf(const Account& account) {
+    return reinterpret_cast<std::uintptr_t>(&account);
+}
+
+bool fitTogether(const std::vector<const Demand*>& demands, std::size_t budget) {
+    std::map<std::size_t, std::size_t> textures;
+    std::size_t total = 0;
+    for (const Demand* demand : demands) {
+        total += demand->bytes;
+        for (const auto& texture : demand->textures) {
+            if (!textures.insert(texture).second) total -= std::min(total, texture.second);
+        }
+    }
+    return total <= budget;
+}
+
+}  // namespace
+
+void MemoryShares::note(const std::shared_ptr<Account>& account, const Demand& demand, Clock::time_point now,
+                        Clock::duration waited) {
+    const std::lock_guard lock(mutex_);
+    if (viewers_.size() >= sweepAt_) {
+        std::erase_if(viewers_, [&](const auto& entry) { return !entry.second.isActive(now); });
+        sweepAt_ = 2 * viewers_.size() + 64;
+    }
+    const std::uintptr_t address = addressOf(*account);
+    Viewer& viewer = viewers_[{address, demand.subject}];
+    if (!viewer.isActive(now)) viewer = {.account = account, .since = now, .last = now};
+    for (auto own = viewers_.lower_bound({address, 0}); own != viewers_.end() && own->first.first == address; ++own) {
+        if (own->second.last <= viewer.last) continue;
+        viewer.returns = std::min(viewer.returns + 1, kReturnsOfAPane);
+        break;
+    }
+    viewer.demand = demand;
+    viewer.last = std::max(viewer.last, now);
+    viewer.activeFor = std::clamp(kActiveFor + 4 * waited, viewer.activeFor, kLongestActive);
+}
+
+std::size_t MemoryShares::shareOf(const Account& account, std::size_t subject, std::size_t budget,
+                                  Clock::time_point now) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = viewers_.find({addressOf(account), subject});
+    if (found == viewers_.end() || found->second.demand.fixed) return budget;
+    const Viewer& own = found->second;
+
+    std::vector<const Demand*> demands{&own.demand};
+    for (const auto& [key, other] : viewers_) {
+        const bool apart = key.first != found->first.first || std::min(own.returns, other.returns) >= kReturnsOfAPane;
+        const auto isSame = [&wanted = other.demand](const Demand* known) { return known->textures == wanted.textures; };
+        if (apart && other.last > own.since && other.isActive(now) && std::ranges::none_of(demands, isSame))
+            demands.push_back(&other.demand);
+    }
+    if (fitTogether(demands, budget)) return budget;
+
+    std::ranges::sort(demands, {}, [](const Demand* demand) { return std::pair(!demand->fixed, demand->bytes); });
+    std::size_t rest = budget;
+    for (std::size_t i = 0; i < demands.size(); ++i) {
+        const std::size_t part = rest / (demands.size() - i);
+        if (demands[i] == &own.demand || (!demands[i]->fixed && demands[i]->bytes > part)) return part;
+        rest -= std::min(rest, demands[i]->bytes);
+    }
+    return rest;
+}
+
+}  // namespace voxcast

@@ -1,0 +1,42 @@
+#include "render/texture_spec.h"
+
+#include <fmt/core.h>
+
+#include "kernels/cells.h"
+
+namespace voxcast {
+
+bool hasNumberedIds(const Voxels& voxels) {
+    return voxels.ids && byteSize(voxels.volume->header().type) > 2;
+}
+
+std::string TextureSpec::family() const {
+    // Otherwise ids are stored as any values are, and can share their texture.
+    const bool apart = hasNumberedIds(*this) || (ids && resolution.isReduced());
+    return fmt::format("texture {} {} {} {} {}{}", apart, level, time, channel, volume->version, '\0');
+}
+
+std::string TextureSpec::key() const {
+    const auto& [origin, size] = box;
+    return fmt::format("{}{},{},{} {},{},{}", family(), origin[0], origin[1], origin[2], size[0], size[1],
+                       size[2]);
+}
+
+std::size_t TextureSpec::cells() const {
+    return voxelCount(reducedSize(box.size, {kernels::kCellSide, kernels::kCellSide, kernels::kCellSide}));
+}
+
+std::size_t TextureSpec::bytes() const {
+    return voxelCount(box.size) * std::min(byteSize(volume->header().type), sizeof(float)) +
+           cells() * sizeof(kernels::ValueRange);
+}
+
+Region TextureSpec::source() const {
+    return {resolution.source, time, channel, resolution.sourceOf(box, volume->header())};
+}
+
+bool TextureSpec::surveysVolume() const {
+    return isWhole() && resolution.source == surveyedLevel(volume->header()) && !hasNumberedIds(*this);
+}
+
+}  // namespace voxcast
