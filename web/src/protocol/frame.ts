@@ -15,6 +15,8 @@ export interface FrameHeader {
   readonly height: number;
   readonly format: string;
   readonly final: boolean;
+  /** 0 is the full resolution. */
+  readonly level: number;
   readonly region: Region | null;
 }
 
@@ -41,6 +43,7 @@ export function parseFrame(message: ArrayBuffer): Frame {
       height: asNumber(fields.height, "height"),
       format: asString(fields.format, "format"),
       final: fields.final === true,
+      level: asNumber(fields.level ?? 0, "level"),
       region: fields.region ? asNumbers(fields.region, "region", 4) : null,
     },
     image: new Uint8Array(message, imageStart),

@@ -81,6 +81,8 @@ export class Pane {
   readonly settled = computed(
     () => this.current.value && this.shown.value?.final === true && this.camera.value !== null,
   );
+  /** The resolution level of the last finished picture. */
+  readonly level = signal(0);
   /** How much of a volume has loaded, from 0 to 1, while the server is loading it. */
   readonly progress = signal<number | null>(null);
   /** Why the server cannot show the view. */
@@ -108,6 +110,7 @@ export class Pane {
   forgetPicture(): void {
     this.surface?.clear();
     batch(() => {
+      this.level.value = 0;
       this.shown.value = null;
       this.complete.value = null;
       this.fitted.value = null;
@@ -167,6 +170,7 @@ export class Pane {
     remote.sent = remote.sent.filter(({ id }) => id >= header.id);
     batch(() => {
       this.shown.value = { sent, final: header.final };
+      if (header.final) this.level.value = header.level;
       this.progress.value = null;
       if (header.id > (remote.failed?.id ?? 0)) {
         remote.failed = null;

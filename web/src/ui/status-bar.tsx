@@ -53,6 +53,21 @@ function Readout() {
   );
 }
 
+function Reduction() {
+  const { scene } = useViewer();
+  const reduced = scene.shownPanes.filter((pane) => pane.level.value > 0);
+  if (reduced.length === 0) return null;
+  const levels = reduced.map((pane) => `${scene.titleOf(pane)}: level ${pane.level.value}`).join(", ");
+  return (
+    <p
+      class="reduction"
+      title={`${levels}. With automatic resolution, crop or zoom a slice for finer voxels.`}
+    >
+      Reduced<span class="if-room"> to level {Math.max(...reduced.map((pane) => pane.level.value))}</span>
+    </p>
+  );
+}
+
 function Statistics() {
   const { session } = useViewer();
   const status = session.status.value;
@@ -83,6 +98,7 @@ export function StatusBar() {
   return (
     <footer class="status-bar">
       <Readout />
+      <Reduction />
       <button
         type="button"
         class={!connected ? "offline" : refining ? "refining" : ""}

@@ -115,9 +115,14 @@ test("a resolution level holds in 3D and on slices, and one that is lacking is e
     middle(await finalPicture(page, "slice0")),
   ];
   expect(await values("Level 1")).toEqual([100, 100]);
+  await expect(page.getByText("Reduced to level 1")).toBeVisible();
   expect(await values("Level 0 (full)")).toEqual([255, 255]);
-  await page.getByLabel("Resolution").selectOption("Level 2");
-  await expect(page.getByRole("alert").first()).toContainText("level");
+  await expect(page.getByText("Reduced to level")).toBeHidden();
+  await expect(page.getByLabel("Resolution").getByRole("option")).toHaveText([
+    "Automatic",
+    "Level 0 (full)",
+    "Level 1",
+  ]);
   expect(await values("Automatic")).toEqual([255, 255]);
   await expect.poll(() => viewInAddress(page)).not.toHaveProperty("level");
 });

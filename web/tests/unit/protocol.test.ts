@@ -13,8 +13,10 @@ function frameMessage(fields: object, image: number[]): ArrayBuffer {
 }
 
 test("a frame splits into header and image, whatever else the header holds", () => {
-  const frame = parseFrame(frameMessage({ ...header, type: "frame", later: "x".repeat(300) }, [1, 2, 255]));
-  expect(frame.header).toEqual({ ...header, region: null });
+  const frame = parseFrame(
+    frameMessage({ ...header, type: "frame", level: 2, later: "x".repeat(300) }, [1, 2, 255]),
+  );
+  expect(frame.header).toEqual({ ...header, level: 2, region: null });
   expect([...frame.image]).toEqual([1, 2, 255]);
 });
 

@@ -10,14 +10,14 @@ const OUTSIDES: Options<string> = [
   ["repeat", "Repeated"],
   ["mirror", "Mirrored"],
 ];
-/** The facts do not say how many levels a file has. The server explains one that it lacks. */
-const LEVELS = [0, 1, 2, 3, 4, 5, 6, 7];
 
 function Level() {
-  const { store } = useViewer();
+  const { store, scene } = useViewer();
   const { level } = store.document.value;
   const chosen = typeof level === "number" ? level : null;
-  const levels = chosen === null || LEVELS.includes(chosen) ? LEVELS : [...LEVELS, chosen];
+  const counts = scene.entries.value.map((entry) => scene.factsOf(entry)?.levels ?? 1);
+  const levels = Array.from({ length: Math.max(1, ...counts) }, (_, n) => n);
+  if (chosen !== null && !levels.includes(chosen)) levels.push(chosen);
   return (
     <Select
       label="Resolution"
