@@ -1,33 +1,63 @@
-# The relocatable archive: bin/voxcast, and in lib/ everything that it needs beyond the C and C++
-# runtimes and the NVIDIA driver.
+# What is installed. `cmake --install` gives the component `program`, which uses the system's libraries
+# but for nvJPEG. The archive adds `libraries`, and the .deb adds `debian`.
+set(private_libraries lib/voxcast)
+set(documents share/doc/voxcast)
+set(packaging ${PROJECT_SOURCE_DIR}/packaging)
 
 # RPATH, unlike RUNPATH, also serves the libraries' own dependencies and what they open at run time.
 target_link_options(voxcast PRIVATE LINKER:--disable-new-dtags)
-set_target_properties(voxcast PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+set_target_properties(voxcast PROPERTIES INSTALL_RPATH "$ORIGIN/../${private_libraries}")
 
-# Opened at run time, so no scan finds them. glvnd is the vendor-neutral front of EGL and OpenGL.
-set(run_time_libraries "")
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
+install(TARGETS voxcast RUNTIME DESTINATION bin)
+install(FILES README.md LICENSE DESTINATION ${documents})
+install(DIRECTORY docs DESTINATION ${documents})
+install(FILES ${packaging}/voxcast.service DESTINATION lib/systemd/system)
+install(FILES docker/voxcast.sbatch DESTINATION ${documents}/examples)
+
+# nvJPEG and glvnd, the vendor-neutral front of EGL and OpenGL, are opened at run time: no scan finds them.
+set(glvnd "")
+set(cuda_toolkit "")
 if(VOXCAST_HAS_CUDA)
+  set(cuda_toolkit ${CUDAToolkit_BIN_DIR}/..)
   find_library(GLVND_EGL libEGL.so.1)
   find_library(GLVND_OPENGL libOpenGL.so.0)
-  foreach(library GLVND_EGL GLVND_OPENGL NVJPEG_LIBRARY)
-    if(${library})
-      list(APPEND run_time_libraries ${${library}})
-    endif()
-  endforeach()
+  if(GLVND_EGL AND GLVND_OPENGL)
+    set(glvnd ${GLVND_EGL} ${GLVND_OPENGL})
+  endif()
   if(NVJPEG_LIBRARY)
     cmake_path(GET NVJPEG_LIBRARY PARENT_PATH nvjpeg_folder)
+    cmake_path(GET NVJPEG_LIBRARY FILENAME nvjpeg_name)
+    file(REAL_PATH ${NVJPEG_LIBRARY} nvjpeg_file)
     set_target_properties(voxcast PROPERTIES BUILD_RPATH ${nvjpeg_folder})
+    install(FILES ${nvjpeg_file} DESTINATION ${private_libraries} RENAME ${nvjpeg_name})
   endif()
 endif()
 
-install(TARGETS voxcast RUNTIME DESTINATION bin)
-install(FILES README.md DESTINATION .)
-install(DIRECTORY docs DESTINATION .)
-install(CODE "set(program \"$<TARGET_FILE:voxcast>\")\nset(run_time_libraries \"${run_time_libraries}\")")
-install(SCRIPT cmake/InstallLibraries.cmake)
+install(CODE "
+  set(executable \"$<TARGET_FILE:voxcast>\")
+  set(glvnd \"${glvnd}\")
+  set(private_libraries ${private_libraries})
+  function(install_notices)
+    set(notices \"\${CMAKE_INSTALL_PREFIX}/${documents}/THIRD-PARTY-NOTICES\")
+    execute_process(COMMAND \"${packaging}/notices\" \"${cuda_toolkit}\" \${ARGN}
+      OUTPUT_FILE \"\$ENV{DESTDIR}\${notices}\" COMMAND_ERROR_IS_FATAL ANY)
+    set(CMAKE_INSTALL_MANIFEST_FILES \${CMAKE_INSTALL_MANIFEST_FILES} \${notices} PARENT_SCOPE)
+  endfunction()" ALL_COMPONENTS)
+install(CODE "install_notices()")
+install(SCRIPT cmake/InstallLibraries.cmake COMPONENT libraries EXCLUDE_FROM_ALL)
+
+set(debian_only COMPONENT debian EXCLUDE_FROM_ALL)
+install(FILES ${packaging}/voxcast.env DESTINATION /etc/default RENAME voxcast ${debian_only})
+install(FILES ${packaging}/debian/copyright DESTINATION ${documents} ${debian_only})
+install(FILES ${packaging}/debian/lintian-overrides DESTINATION share/lintian/overrides RENAME voxcast
+  ${debian_only})
 
 set(CPACK_GENERATOR TGZ)
+set(CPACK_PROJECT_CONFIG_FILE ${packaging}/CPackOptions.cmake)
+set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_PACKAGE_FILE_NAME voxcast-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "remote volume rendering server")
+set(CPACK_PACKAGE_CONTACT "The voxcast authors <voxcast@example.org>" CACHE STRING "The .deb's maintainer")
 set(CPACK_STRIP_FILES ON)
 include(CPack)

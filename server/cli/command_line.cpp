@@ -228,6 +228,15 @@ CLI::App* addDoctor(CLI::App& app, DoctorOptions& options) {
     return &command;
 }
 
+CLI::App* addHealth(CLI::App& app, HealthOptions& options) {
+    CLI::App& command = *app.add_subcommand("health", "Succeed if a running server is ready");
+    command.add_option("--host", options.host, "Its address")->check(refuseEmpty)->capture_default_str();
+    command.add_option("--port", options.port, "Its port")
+        ->check(CLI::Range(1, 65535))
+        ->capture_default_str();
+    return &command;
+}
+
 /// Gives each of `command`'s options that `serve` has too, and that was not typed, its VOXCAST_ variable.
 void applyEnvironment(CLI::App& command, const CLI::App& serve) {
     // A typed choice about tokens also overrules the variables that would contradict it.
@@ -296,7 +305,7 @@ void checkAccessOptions(const ServeOptions& options) {
 
 std::function<void()> parseCommandLine(int argc, const char* const* argv) {
     CLI::App app("voxcast renders volumes on a GPU and streams them to browsers.", "voxcast");
-    app.set_version_flag("--version", "voxcast " VOXCAST_VERSION);
+    app.set_version_flag("--version", "voxcast " VOXCAST_VERSION "\nCUDA: " VOXCAST_CUDA_SUMMARY);
     app.require_subcommand(0, 1);
     ServeOptions serveOptions;
     InfoOptions infoOptions;
@@ -304,16 +313,18 @@ std::function<void()> parseCommandLine(int argc, const char* const* argv) {
     RenderOptions renderOptions;
     BenchOptions benchOptions;
     DoctorOptions doctorOptions;
+    HealthOptions healthOptions;
     const CLI::App* serve = addServe(app, serveOptions);
     const CLI::App* info = addInfo(app, infoOptions, probes);
     const CLI::App* render = addRender(app, renderOptions);
     const CLI::App* bench = addBench(app, benchOptions);
     addDoctor(app, doctorOptions);
+    const CLI::App* health = addHealth(app, healthOptions);
 
     try {
         parseKeepingBrackets(app, argc, argv);
         if (app.get_subcommands().empty()) {
-            throw UsageError("name a command: serve, info, render, bench or doctor");
+            throw UsageError("name a command: serve, info, render, bench, doctor or health");
         }
         applyEnvironment(*app.get_subcommands().front(), *serve);
         log::setFormat(serveOptions.logFormat);
@@ -330,6 +341,7 @@ std::function<void()> parseCommandLine(int argc, const char* const* argv) {
     if (info->parsed()) return [infoOptions] { runInfo(infoOptions); };
     if (render->parsed()) return [renderOptions] { runRender(renderOptions); };
     if (bench->parsed()) return [benchOptions] { runBench(benchOptions); };
+    if (health->parsed()) return [healthOptions] { runHealth(healthOptions); };
     return [doctorOptions] { runDoctor(doctorOptions); };
 }
 

@@ -96,10 +96,16 @@ struct DoctorOptions {
     BackendOptions backend;
 };
 
+struct HealthOptions {
+    std::string host = ServeOptions().host;
+    int port = ServeOptions().port;
+};
+
 void runServe(const ServeOptions& options);
 void runInfo(const InfoOptions& options);
 void runRender(const RenderOptions& options);
 void runBench(const BenchOptions& options);
 void runDoctor(const DoctorOptions& options);
+void runHealth(const HealthOptions& options);
 
 }  // namespace voxcast

@@ -1,0 +1,40 @@
+# From the repository's root: DATA=~/scans docker compose -f docker/compose.yaml up voxcast
+# Without a GPU: ... up cpu
+x-server: &server
+  image: voxcast
+  build:
+    context: ..
+    dockerfile: docker/Dockerfile
+  ports:
+    - ${LISTEN:-127.0.0.1:8080}:8080
+  environment:
+    VOXCAST_TOKEN: ${VOXCAST_TOKEN:-}
+    VOXCAST_VIEW_TOKEN: ${VOXCAST_VIEW_TOKEN:-}
+  volumes:
+    - type: bind
+      source: ${DATA:?set DATA to the absolute path of the folder to serve}
+      target: /data
+      read_only: true
+    - state:/var/lib/voxcast
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  restart: unless-stopped
+
+services:
+  voxcast:
+    <<: *server
+    deploy:
+      resources:
+        reservations:
+          devices:
+            - driver: nvidia
+              count: 1
+              capabilities: [gpu, compute, utility, graphics]
+  cpu:
+    <<: *server
+    profiles: [cpu]
+
+volumes:
+  # The generated token, and the kernels that the driver has compiled.
+  state:
