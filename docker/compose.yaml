@@ -1,5 +1,7 @@
 # From the repository's root: DATA=~/scans docker compose -f docker/compose.yaml up voxcast
 # Without a GPU: ... up cpu
+name: voxcast
+
 x-server: &server
   image: voxcast
   build:
