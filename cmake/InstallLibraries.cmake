@@ -9,5 +9,7 @@ foreach(library IN LISTS dependencies glvnd)
   cmake_path(GET library FILENAME name)
   file(REAL_PATH ${library} file)
   file(INSTALL ${file} DESTINATION ${CMAKE_INSTALL_PREFIX}/${private_libraries} RENAME ${name})
+  # A search path of its own, as Debian's libnifti2 has, would hide the program's.
+  file(RPATH_REMOVE FILE $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${private_libraries}/${name})
 endforeach()
 install_notices(${dependencies} ${glvnd})
