@@ -16,7 +16,7 @@ public:
     class Share {
     public:
         explicit Share(const Allowance& allowance) : used_(allowance.used_) {}
-        Share(Share&& other) noexcept : used_(other.used_), held_(std::exchange(other.held_, 0)) {}
+        Share(Share&& other) noexcept : used_(std::move(other.used_)), held_(std::exchange(other.held_, 0)) {}
         Share& operator=(Share&&) = delete;
         ~Share() { shrinkTo(0); }
 

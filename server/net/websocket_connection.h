@@ -236,10 +236,10 @@ private:
     }
 
     /// The close frame follows what is queued.
-    void sayGoodbye(websocket::close_code code, std::string_view reason) {
+    void sayGoodbye(websocket::close_code code, const std::string& reason) {
         if (goodbye_) return;
         constexpr std::size_t kLongestReason = 123;
-        goodbye_.emplace(code, beast::string_view(reason.data(), std::min(reason.size(), kLongestReason)));
+        goodbye_.emplace(code, beast::string_view(reason).substr(0, kLongestReason));
         goodbyeAt_ = now();
         mayRead_.notify();
         mayWrite_.notify();

@@ -21,7 +21,8 @@ protected:
         for (int second = 1; second <= seconds; ++second) {
             now += 1s;
             eachSecond(second);
-            if ((stall = liveness.check(traffic, now))) return second;
+            stall = liveness.check(traffic, now);
+            if (stall) return second;
         }
         return -1;
     }
