@@ -88,7 +88,7 @@ def measure(path: Path, view: dict[str, Any], options: argparse.Namespace) -> st
 
             def draw(shown: dict[str, Any]) -> float:
                 start = time.perf_counter()
-                connection.request("POST", f"/api/render?volume={path.name}", json.dumps(shown | {"level": 0}))
+                connection.request("POST", f"/api/render?volume={path.name}", json.dumps(shown))
                 reply = connection.getresponse()
                 body = reply.read()
                 if reply.status != 200:
@@ -99,10 +99,10 @@ def measure(path: Path, view: dict[str, Any], options: argparse.Namespace) -> st
             frame = statistics.median(draw(turned(view, 6.1 * i)) for i in range(options.frames))
             peak = int(Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0])
             connection.request("GET", "/metrics")
-            resident = re.search(r"^voxcast_resident_bytes (\S+)", connection.getresponse().read().decode(), re.M)
+            metrics = connection.getresponse().read().decode()
         finally:
             server.terminate()
-    kept = float(resident[1]) if resident else float("nan")
+    kept = float(metrics.split("\nvoxcast_resident_bytes ")[1].split()[0])
     return f"{load:9.2f}{frame * 1000:10.1f}{kept / 2**20:14.0f}{peak / 1024:15.0f}"
 
 
@@ -117,14 +117,15 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder in which the cubes stay, as SCENE-SIDE.nrrd")
     options = parser.parse_args()
     voxels = read_scene(options.scene)
-    view = json.loads(options.scene.with_suffix(".json").read_text()) | {"adaptive": False}
+    view = json.loads(options.scene.with_suffix(".json").read_text()) | {"adaptive": False, "level": 0}
     view["size"] = options.size or view["size"]
-    print(f"{'side':>6}{'voxels MiB':>12}{'load s':>9}{'frame ms':>10}{'resident MiB':>14}{'host peak MiB':>15}")
+    print("  side  voxels MiB   load s  frame ms  resident MiB  host peak MiB")
     for side in options.sides:
         with tempfile.TemporaryDirectory() as folder:
             path = (options.keep or Path(folder)) / f"{options.scene.stem}-{side}.nrrd"
             write_cube(path, voxels, side)
-            print(f"{side:6}{side**3 * voxels.itemsize / 2**20:12.0f}{measure(path, view, options)}", flush=True)
+            costs = measure(path, view, options)
+            print(f"{side:6}{side**3 * voxels.itemsize / 2**20:12.0f}{costs}", flush=True)
 
 
 if __name__ == "__main__":

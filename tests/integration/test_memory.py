@@ -156,8 +156,9 @@ def test_a_file_that_changes_during_its_load_gives_an_error_and_harms_nothing(st
     write_nrrd(folder / "blobs.nrrd", blobs())
     # Both hold 64 GiB, so the load is far from its end when the change comes.
     save_pyramid(folder / "a.zarr", 4096, 1, chunk=16)[0][0, 0, 0] = 1
-    (folder / "a.nrrd").write_text("NRRD0004\ntype: uint8\ndimension: 3\nsizes: 4096 4096 4096\nencoding: raw\n\n")
-    os.truncate(folder / "a.nrrd", (folder / "a.nrrd").stat().st_size + 4096**3)
+    header = "NRRD0004\ntype: uint8\ndimension: 3\nsizes: 4096 4096 4096\nencoding: raw\n\n"
+    (folder / "a.nrrd").write_text(header)
+    os.truncate(folder / "a.nrrd", len(header) + 4096**3)
     server = start(folder, "--token", TOKEN, "--memory", "8M")
     before = server.picture(SMALL)
     socket = server.connect(f"volume={name}&token={TOKEN}")
@@ -167,4 +168,5 @@ def test_a_file_that_changes_during_its_load_gives_an_error_and_harms_nothing(st
     error = socket.receive()
     assert (error["type"], error["id"], error["code"]) == ("error", 1, "bad_file")
     assert name in error["message"] and "has changed" in error["message"]
-    assert np.array_equal(decode(socket.show(exact({**SMALL, "volume": "blobs.nrrd"}), id=2)["image"]), before)
+    after = socket.show(exact({**SMALL, "volume": "blobs.nrrd"}), id=2)
+    assert np.array_equal(decode(after["image"]), before)

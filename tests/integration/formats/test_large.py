@@ -119,7 +119,8 @@ WRITERS = {
     "mrc": save_mrc,
     "nifti": sparse("a.nii", nifti_header(SHAPE, "u1")),
     "npy": save_npy,
-    "nrrd": sparse("a.nrrd", b"NRRD0004\ntype: uint8\ndimension: 3\nsizes: 2048 2048 1026\nencoding: raw\n\n"),
+    "nrrd": sparse("a.nrrd", b"NRRD0004\ntype: uint8\ndimension: 3\nsizes: 2048 2048 1026\n"
+                             b"encoding: raw\n\n"),
     "pictures": save_pictures,
     "raw": sparse("a_2048x2048x1026_uint8.raw", b""),
     "tiff": save_tiff,

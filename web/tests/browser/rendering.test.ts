@@ -100,7 +100,7 @@ test("opacity applies over the chosen length, and rays stop at the chosen opacit
   expect(stopped).toBeLessThan(0.37);
 });
 
-test("a resolution level holds in 3D and on slices, and one that is lacking is explained", async ({
+test("a resolution level holds in 3D and on slices, and is said to be reduced", async ({
   page,
   serve,
   folder,
