@@ -10,6 +10,7 @@
 
 #include "render/cpu/for_each_cell.h"
 #include "render/cpu/texel_layout.h"
+#include "render/pages.h"
 
 namespace voxcast {
 namespace {
@@ -74,8 +75,7 @@ std::vector<std::uint64_t> countTexels(const Texel* texels, const kernels::Textu
 
 class CpuTexture final : public Texture {
 public:
-    CpuTexture(std::unique_ptr<std::byte[]> texels, const kernels::TextureRef& layout)
-        : texels_(std::move(texels)), ref_(layout) {
+    CpuTexture(Pages texels, const kernels::TextureRef& layout) : texels_(std::move(texels)), ref_(layout) {
         ref_.texels = texels_.get();
         const glm::ivec3 grid = kernels::cellGridSize(ref_.size);
         cells_.resize(kernels::elementCount(grid));
@@ -117,7 +117,7 @@ public:
     }
 
 private:
-    std::unique_ptr<std::byte[]> texels_;
+    Pages texels_;
     kernels::TextureRef ref_;
     std::vector<kernels::ValueRange> cells_;
     kernels::ValueRange range_;
@@ -135,8 +135,7 @@ void preferHugePages(void* memory, std::size_t bytes) {
 class CpuTextureBuilder final : public TextureBuilder {
 public:
     CpuTextureBuilder(glm::ivec3 size, kernels::TexelType type)
-        : layout_(texelLayout(size, type)),
-          texels_(std::make_unique_for_overwrite<std::byte[]>(storedBytes(layout_))) {
+        : layout_(texelLayout(size, type)), texels_(allocatePages(storedBytes(layout_))) {
         preferHugePages(texels_.get(), storedBytes(layout_));
     }
 
@@ -157,7 +156,7 @@ public:
 
 private:
     kernels::TextureRef layout_;
-    std::unique_ptr<std::byte[]> texels_;
+    Pages texels_;
 };
 
 }  // namespace

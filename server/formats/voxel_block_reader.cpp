@@ -7,6 +7,7 @@
 
 #include "formats/block_cursor.h"
 #include "formats/parallel.h"
+#include "render/pages.h"
 
 namespace voxcast {
 namespace {
@@ -15,11 +16,6 @@ constexpr std::int64_t kSlabBytes = 8 << 20;
 constexpr std::size_t kMostSlabReaders = 6;
 /// Small enough to stay in the processor's cache between being read and being picked apart.
 constexpr std::int64_t kChunkBytes = 1 << 20;
-
-/// Untouched until it is filled, so that a file that breaks off early costs no memory.
-std::unique_ptr<std::byte[]> allocate(std::int64_t bytes) {
-    return std::make_unique_for_overwrite<std::byte[]>(bytes);
-}
 
 /// Packs `count` runs of `length` values that start `stride` values apart.
 void gather(ScalarType type, const std::byte* from, std::int64_t count, std::int64_t length,
@@ -103,8 +99,8 @@ public:
         const auto readNext = [&](std::size_t item, std::size_t thread) {
             SlabReader& reader = readers[thread];
             if (!reader.cursor) {
-                reader = {parked_->take(block_, pieceBytes_, first), allocate(slabBytes),
-                          allocate(strides_[0] > 1 ? kChunkBytes : 0)};
+                reader = {parked_->take(block_, pieceBytes_, first), allocatePages(slabBytes),
+                          allocatePages(strides_[0] > 1 ? kChunkBytes : 0)};
             }
             const std::int64_t z = static_cast<std::int64_t>(item) * slabPlanes;
             const std::int64_t planes = std::min(slabPlanes, size[2] - z);
@@ -142,8 +138,8 @@ public:
         std::int64_t boundary = run;
         if (interleaved) boundary = channelAxes_.size() > 1 ? channelAxes_[1].stride : valueCount_;
 
-        const auto chunk = allocate(capacity * valueBytes_);
-        const auto packed = allocate(interleaved ? capacity * valueBytes_ : 0);
+        const auto chunk = allocatePages(capacity * valueBytes_);
+        const auto packed = allocatePages(interleaved ? capacity * valueBytes_ : 0);
         const auto hand = [&](std::int64_t index, const std::byte* values, std::int64_t count) {
             sink(positionOf(channelAxes_, index), {values, static_cast<std::size_t>(count * valueBytes_)});
         };
@@ -168,8 +164,8 @@ public:
 private:
     struct SlabReader {
         std::unique_ptr<BlockCursor> cursor;
-        std::unique_ptr<std::byte[]> slab;
-        std::unique_ptr<std::byte[]> chunk;
+        Pages slab;
+        Pages chunk;
     };
 
     void readSlab(SlabReader& reader, std::int64_t first, const Index3& size) const {
