@@ -18,28 +18,44 @@ public:
 
     /// Adds the samples from `first` on, while they are before `end` and `seen` is not opaque. Returns the t
     /// after the batch.
-    VOXCAST_HD float add(Composite& seen, float first, float end) const {
+    VOXCAST_HD float add(Composite& seen, float first, float end) {
         constexpr int kBatch = Sampler::kSamplesInFlight;
         const Layer& layer = job_.layers[0];
         glm::vec4 samples[kBatch];
         VOXCAST_UNROLL
         for (int i = 0; i < kBatch; ++i) {
             const float value = Sampler::sample(layer.texture, inLayer_.at(first + static_cast<float>(i)));
-            samples[i] = colorAndOpacity(layer.transfer, entryFor(layer.transfer, value));
+            samples[i] = colorAndOpacity(layer.transfer, entryForNumber(layer.transfer, value));
+        }
+        const auto gradientOf = [&](int i) {
+            return centralDifferences<Sampler>(layer.texture, inLayer_.at(first + static_cast<float>(i)));
+        };
+        // Stored gradients are cheap enough to fetch before it is known that the ray gets that far.
+        [[maybe_unused]] glm::vec3 stored[kBatch];
+        if constexpr (ReadsGradients<Sampler>) {
+            VOXCAST_UNROLL
+            for (int i = 0; i < kBatch; ++i) {
+                if (samples[i].w > 0) stored[i] = gradientOf(i);
+            }
         }
         VOXCAST_UNROLL
         for (int i = 0; i < kBatch; ++i) {
-            const float t = first + static_cast<float>(i);
-            if (samples[i].w > 0 && t < end && !(seen.transmittance <= job_.minTransmittance)) {
+            if (samples[i].w > 0 && first + static_cast<float>(i) < end &&
+                !(seen.transmittance <= job_.minTransmittance)) {
                 glm::vec3 color(samples[i]);
-                if constexpr (Lit)
-                    color = shadePhong(color, valueGradient<Sampler>(layer, inLayer_.at(t)), direction_,
-                                       job_.light);
+                if constexpr (Lit) {
+                    const glm::vec3 differences = ReadsGradients<Sampler> ? stored[i] : gradientOf(i);
+                    color = shadePhong(color, layer.gradientToScene * differences, direction_, job_.light);
+                }
                 seen.add(color, samples[i].w);
             }
         }
+        inMatter_ = samples[kBatch - 1].w > 0;
         return first + kBatch;
     }
+
+    /// Whether the last batch ended in matter, so that there is likely nothing to skip.
+    [[nodiscard]] VOXCAST_HD bool inMatter() const { return inMatter_; }
 
     /// Adds any colour that was held back.
     VOXCAST_HD void finish(Composite& /*seen*/) const {}
@@ -48,6 +64,7 @@ private:
     const Job& job_;
     const Ray& inLayer_;
     glm::vec3 direction_;
+    bool inMatter_ = false;
 };
 
 }  // namespace voxcast::kernels

@@ -12,7 +12,7 @@ struct PlainCompositing {
 
     static VOXCAST_HD Composite trace(const Job& job, const Probe& probe) {
         const Layer& layer = job.layers[0];
-        const Traversal<false> way(&layer, 1, probe.ray, {0, kInfinity}, probe.phase, probe.clear);
+        const Traversal<false> way(&layer, 1, probe.ray, {0, kInfinity}, probe.phase, probe.visible);
         Composite result;
         const auto opaque = [&] { return result.transmittance <= job.minTransmittance; };
         const auto gradient = [&](float t) { return valueGradient<Sampler>(layer, way.texelAt(0, t)); };
@@ -52,7 +52,7 @@ struct PlainCompositing {
         while (first < end) {
             const float next = batches.add(result, first, end);
             if (opaque()) break;
-            first = way.skipEmpty(next, end);
+            first = batches.inMatter() ? next : way.skipEmpty(next, end);
         }
         batches.finish(result);
         if (way.length() > end && !opaque()) addSegment(end, gradient);
@@ -68,7 +68,7 @@ struct Compositing {
     static VOXCAST_HD Composite trace(const Job& job, const Probe& probe) {
         const Ray& ray = probe.ray;
         const Traversal<ManyLayers> way(job.layers, job.layerCount, ray, probe.section.span, probe.phase,
-                                        probe.clear);
+                                        probe.visible);
         Face face(job, probe.section, way);
         Composite result;
         float heaviest = 0;

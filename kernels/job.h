@@ -143,6 +143,15 @@ struct Job {
     Output output = Output::Rgb;
 };
 
+/// Whether it composites one layer that needs no more than its table.
+inline bool isPlain(const Job& job) {
+    const Layer& layer = job.layers[0];
+    return job.method == Method::Composite && !job.pathTraced && !job.occlusion.depths &&
+           job.layerCount == 1 && !layer.cubic && !layer.labels && !layer.holed &&
+           layer.gradientPoints == 0 && !layer.mask.keeps && job.cutCount == 0 && job.surfaces == 0 &&
+           !job.sums && job.output <= Output::Rgba;
+}
+
 static_assert(sizeof(Job) <= 4000, "a kernel's parameters must fit in 4 KiB");
 
 }  // namespace voxcast::kernels

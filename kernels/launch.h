@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/cells.h"
-#include "kernels/job.h"
+#include "kernels/ray.h"
 
 struct CUstream_st;
 
@@ -9,7 +9,27 @@ struct CUstream_st;
 // memory, and textures for statistics must have the nearest filter.
 namespace voxcast::kernels {
 
-void launchRayCaster(const Job& job, std::uint8_t* output, CUstream_st* stream);
+/// The GPU's own clock, in nanoseconds. Unlike a stream's events it leaves out the wait for other streams.
+struct CastClock {
+    unsigned long long started = 0;
+    unsigned long long ended = 0;
+};
+
+/// The rays take the lowest priority, whatever the stream's. `tiles` has room for each of the job's.
+void launchRayCaster(const Job& job, std::uint8_t* output, Span* tiles, CastClock* clock,
+                     CUstream_st* stream);
+
+/// Casts as above, and counts the fetches of voxels into pinned memory. Returns false, having done nothing,
+/// unless the job is one plain layer with one ray a pixel.
+bool launchFetchCount(const Job& job, std::uint8_t* output, Span* tiles, CastClock* clock,
+                      unsigned long long* count, CUstream_st* stream);
+
+inline constexpr double kCachedFetches = 1 << 29;
+/// Makes that many, and does nothing else.
+void launchCachedFetches(const TextureRef& texture, CastClock* clock, CUstream_st* stream);
+
+/// Fills a cudaSurfaceObject_t as TextureRef::gradients describes.
+void launchGradients(const TextureRef& texture, unsigned long long surface, CUstream_st* stream);
 
 /// Fills every level of job.occlusion, for whose depths this stands.
 void launchOcclusionGrid(const Job& job, float* depths, CUstream_st* stream);

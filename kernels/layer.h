@@ -31,6 +31,8 @@ struct Layer {
     /// For each cell, how many cells away the nearest visible one is. Null turns skipping off.
     const std::uint8_t* distances = nullptr;
     glm::ivec3 cells{};
+    /// One less, as floats.
+    glm::vec3 lastCell{};
 
     bool cubic = false;
     bool labels = false;

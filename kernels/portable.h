@@ -65,6 +65,22 @@ VOXCAST_HD Value lerp(Value from, Value to, float fraction) {
     return from + (to - from) * fraction;
 }
 
+struct WholeNumber {
+    int index;
+    float value;
+};
+
+/// For numbers from 0 to below 2^23. The GPU converts at an eighth of the speed at which it adds.
+VOXCAST_HD WholeNumber wholePart(float number) {
+#ifdef __CUDA_ARCH__
+    const float shifted = __fadd_rd(number, 0x1p23F);
+    return {__float_as_int(shifted) - __float_as_int(0x1p23F), __fsub_rn(shifted, 0x1p23F)};
+#else
+    const int index = static_cast<int>(number);
+    return {index, static_cast<float>(index)};
+#endif
+}
+
 VOXCAST_HD float inverseSqrt(float value) {
 #ifdef __CUDA_ARCH__
     return rsqrtf(value);

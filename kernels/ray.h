@@ -16,7 +16,13 @@ struct Ray {
 struct Span {
     float enter;
     float exit;
+
+    [[nodiscard]] VOXCAST_HD bool empty() const { return !(enter < exit); }
 };
+
+VOXCAST_HD Span wholeRay() {
+    return {0, kInfinity};
+}
 
 /// `point` is in pixels from the top left. The direction has length 1.
 VOXCAST_HD Ray cameraRay(const Camera& camera, glm::vec2 point, glm::ivec2 imageSize) {
@@ -75,8 +81,8 @@ struct Probe {
     /// Where in each step the layers are sampled, from 0 to 1.
     float phase;
     Sequence* random;
-    /// How far along the ray no layer has any matter, if that is known.
-    float clear = 0;
+    /// No layer has any matter outside it.
+    Span visible = wholeRay();
 };
 
 /// A ray in a layer's texel coordinates, with the same t as in the scene.

@@ -1,51 +1,66 @@
-#include "kernels/launch.h"
-
+#include "kernels/cast_rays.h"
 #include "kernels/hardware_sampler.h"
-#include "kernels/ray_caster.h"
 
 namespace voxcast::kernels {
 namespace {
 
-// A warp covers 8 by 4 pixels, so its rays stay close in the texture cache and end together.
-constexpr int kTileWidth = 8;
-constexpr int kTileHeight = 16;
+constexpr int kCellsWide = 8;
+constexpr int kCellsHigh = 16;
 
-// Left alone, the compiler spends registers until too few warps remain to hide the fetches.
-template <typename Tracer>
-constexpr int kBlocksPerMultiprocessor = Tracer::kPlain ? 8 : 5;
+dim3 blocksFor(int width, int height, int depth) {
+    return dim3((width + kCellsWide - 1) / kCellsWide, (height + kCellsHigh - 1) / kCellsHigh, depth);
+}
 
-template <typename Tracer>
-__global__ void __launch_bounds__(kTileWidth* kTileHeight, kBlocksPerMultiprocessor<Tracer>)
-    castRays(const __grid_constant__ Job job, std::uint8_t* output) {
-    const glm::ivec2 inRect(blockIdx.x * kTileWidth + threadIdx.x, blockIdx.y * kTileHeight + threadIdx.y);
-    if (inRect.x < job.rect.width && inRect.y < job.rect.height) renderPixel<Tracer>(job, inRect, output);
+__device__ glm::ivec3 threadCell() {
+    return glm::ivec3(blockIdx.x * kCellsWide + threadIdx.x, blockIdx.y * kCellsHigh + threadIdx.y,
+                      blockIdx.z);
+}
+
+__global__ void boundTiles(const __grid_constant__ Job job, Span* tiles) {
+    const glm::ivec2 tile(threadCell());
+    const glm::ivec2 count = tilesOf(job.rect);
+    if (tile.x < count.x && tile.y < count.y) tiles[tile.y * count.x + tile.x] = visibleSpanOf(job, tile);
+}
+
+__global__ void noteEnd(CastClock* clock) {
+    clock->ended = nanoseconds();
 }
 
 __global__ void buildOcclusionLevel(const __grid_constant__ Job job, int level, float* depths) {
-    const glm::ivec3 cell(blockIdx.x * kTileWidth + threadIdx.x, blockIdx.y * kTileHeight + threadIdx.y,
-                          blockIdx.z);
+    const glm::ivec3 cell = threadCell();
     const glm::ivec3 size = job.occlusion.sizeOf(level);
     if (cell.x < size.x && cell.y < size.y) buildOcclusionCell<HardwareSampler>(job, level, cell, depths);
 }
 
-dim3 tilesFor(int width, int height, int depth) {
-    return dim3((width + kTileWidth - 1) / kTileWidth, (height + kTileHeight - 1) / kTileHeight, depth);
-}
-
 }  // namespace
 
-void launchRayCaster(const Job& job, std::uint8_t* output, CUstream_st* stream) {
-    const dim3 tiles = tilesFor(job.rect.width, job.rect.height, 1);
-    dispatchTracer<HardwareSampler>(job, [&]<typename Tracer>() {
-        castRays<Tracer><<<tiles, dim3(kTileWidth, kTileHeight), 0, stream>>>(job, output);
-    });
+const Span* launchTileBounds(const Job& job, Span* tiles, CUstream_st* stream) {
+    if (!boundsTiles(job)) return nullptr;
+    const glm::ivec2 count = tilesOf(job.rect);
+    boundTiles<<<blocksFor(count.x, count.y, 1), dim3(kCellsWide, kCellsHigh), 0, stream>>>(job, tiles);
+    return tiles;
+}
+
+void launchClockEnd(CastClock* clock, CUstream_st* stream) {
+    noteEnd<<<1, 1, 0, stream>>>(clock);
+}
+
+void launchRayCaster(const Job& job, std::uint8_t* output, Span* tiles, CastClock* clock,
+                     CUstream_st* stream) {
+    if (isPlainWithOneRay(job)) {
+        launchPlainRays<TextureUnit>(job, output, tiles, clock, stream);
+    } else {
+        dispatchTracer<HardwareSampler>(
+            job, [&]<typename Tracer>() { launchRays<Tracer>(job, output, tiles, clock, stream); });
+    }
+    launchClockEnd(clock, stream);
 }
 
 void launchOcclusionGrid(const Job& job, float* depths, CUstream_st* stream) {
     for (int level = 0; level < OcclusionGrid::kLevels; ++level) {
         const glm::ivec3 size = job.occlusion.sizeOf(level);
-        const dim3 tiles = tilesFor(size.x, size.y, size.z);
-        buildOcclusionLevel<<<tiles, dim3(kTileWidth, kTileHeight), 0, stream>>>(job, level, depths);
+        buildOcclusionLevel<<<blocksFor(size.x, size.y, size.z), dim3(kCellsWide, kCellsHigh), 0, stream>>>(
+            job, level, depths);
     }
 }
 

@@ -25,7 +25,7 @@ VOXCAST_HD Composite traceWithSurfaces(const Job& job, Probe probe, std::size_t 
         if (!flat || to == kInfinity) {
             probe.section = {{greater(from, whole.span.enter), lesser(to, whole.span.exit)},
                              from > whole.span.enter ? glm::vec3(0) : whole.face};
-            const Composite part = Tracer::trace(job, probe);
+            const Composite part = probe.visible.empty() ? Composite{} : Tracer::trace(job, probe);
             result.color += part.color * (result.transmittance * job.brightness);
             if (result.transmittance > 0.5F && part.depth < kInfinity) result.depth = part.depth;
             result.transmittance *= part.transmittance;
@@ -59,12 +59,14 @@ VOXCAST_HD void writePixel(const Job& job, Composite pixel, std::size_t index, s
     bytes[2] = toByte(pixel.color.z);
 }
 
-/// Draws the pixel at `inRect`, counted from the corner of the job's rectangle. `clear` is its probes'.
-template <typename Tracer>
-VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* output, float clear = 0) {
+/// Draws the pixel at `inRect`, counted from the corner of the job's rectangle. `visible` is its probes'.
+/// Knowing that the job has `OneRay` a pixel frees the registers of the loop.
+template <typename Tracer, bool OneRay = false>
+VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* output, Span visible) {
     const glm::ivec2 pixel(job.rect.x + inRect.x, job.rect.y + inRect.y);
     const std::size_t index = static_cast<std::size_t>(inRect.y) * job.rect.width + inRect.x;
-    const SampleRange& samples = job.samples;
+    if (Tracer::kPlain && visible.empty()) return writePixel(job, {}, index, output);
+    const SampleRange samples = OneRay ? SampleRange{} : job.samples;
     const bool summed = !Tracer::kPlain && job.sums;
 
     // Adding to the earlier sum one at a time gives the same result however the samples are split up.
@@ -78,8 +80,11 @@ VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* out
         const bool alone = samples.total == 1;
         const glm::vec2 point =
             glm::vec2(pixel) + (alone ? glm::vec2(0.5F) : sampleOffset(sample, samples.total));
-        const Probe probe{
-            cameraRay(job.camera, point, job.imageSize), {}, alone ? 0.5F : random.next().x, &random, clear};
+        const Probe probe{cameraRay(job.camera, point, job.imageSize),
+                          {},
+                          alone ? 0.5F : random.next().x,
+                          &random,
+                          visible};
         if constexpr (Tracer::kPlain) {
             const Composite seen = Tracer::trace(job, probe);
             sum.color += seen.color * job.brightness;
@@ -103,13 +108,6 @@ VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* out
         }
     }
     writePixel(job, mean, index, output);
-}
-
-inline bool isPlain(const Job& job) {
-    const Layer& layer = job.layers[0];
-    return job.layerCount == 1 && !layer.cubic && !layer.labels && !layer.holed &&
-           layer.gradientPoints == 0 && !layer.mask.keeps && job.cutCount == 0 && job.surfaces == 0 &&
-           !job.sums && job.output <= Output::Rgba;
 }
 
 /// Calls `launch.template operator()<Tracer>()` with the one that draws the job.

@@ -11,6 +11,10 @@ namespace voxcast::kernels {
 template <typename Sampler>
 concept TakesRuns = requires { Sampler::kLongestRun; };
 
+/// A sampler for textures that have their gradients stored.
+template <typename Sampler>
+concept ReadsGradients = requires { &Sampler::storedDifferences; };
+
 VOXCAST_HD glm::ivec3 texelAt(glm::vec3 at) {
     const auto index = [](float x) { return static_cast<int>(std::floor(clamped(x, -1e9F, 1e9F))); };
     return {index(at.x), index(at.y), index(at.z)};
@@ -99,16 +103,24 @@ VOXCAST_HD float valueAt(const Layer& layer, glm::vec3 at) {
 }
 
 template <typename Sampler>
-VOXCAST_HD glm::vec3 valueGradient(const Layer& layer, glm::vec3 at) {
-    if constexpr (TakesRuns<Sampler>) {
-        if (glm::vec3 differences; Sampler::centralDifferences(layer.texture, at, differences))
-            return layer.gradientToScene * differences;
+VOXCAST_HD glm::vec3 centralDifferences(const TextureRef& texture, glm::vec3 at) {
+    if constexpr (ReadsGradients<Sampler>) {
+        return Sampler::storedDifferences(texture, at);
+    } else {
+        if constexpr (TakesRuns<Sampler>) {
+            if (glm::vec3 differences; Sampler::centralDifferences(texture, at, differences))
+                return differences;
+        }
+        const auto along = [&](glm::vec3 offset) {
+            return Sampler::sample(texture, at + offset) - Sampler::sample(texture, at - offset);
+        };
+        return {along({1, 0, 0}), along({0, 1, 0}), along({0, 0, 1})};
     }
-    const auto difference = [&](glm::vec3 offset) {
-        return Sampler::sample(layer.texture, at + offset) - Sampler::sample(layer.texture, at - offset);
-    };
-    return layer.gradientToScene *
-           glm::vec3(difference({1, 0, 0}), difference({0, 1, 0}), difference({0, 0, 1}));
+}
+
+template <typename Sampler>
+VOXCAST_HD glm::vec3 valueGradient(const Layer& layer, glm::vec3 at) {
+    return layer.gradientToScene * centralDifferences<Sampler>(layer.texture, at);
 }
 
 /// The gradient of a region, blurred over five voxels so that their steps do not show. It is about as long

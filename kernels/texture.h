@@ -18,6 +18,9 @@ struct TextureRef {
     unsigned long long object = 0;
     /// The same texels, without a filter.
     unsigned long long nearestObject = 0;
+    /// Optional, for the GPU: each texel's central differences as halves, filtered, with a border of one. One
+    /// fetch there gives what six give here.
+    unsigned long long gradients = 0;
     /// The GPU gives integers as fractions, which stand for base + fraction * fullScale.
     float fullScale = 1;
     float base = 0;
@@ -33,6 +36,12 @@ struct TextureRef {
         return {size.x + rowPadding, size.y + planePadding, size.z};
     }
 };
+
+inline constexpr std::size_t kGradientBytes = 8;
+
+VOXCAST_HD glm::ivec3 gradientGridSize(glm::ivec3 texels) {
+    return {texels.x + 2, texels.y + 2, texels.z + 2};
+}
 
 /// What lies past a texture's faces.
 enum class Addressing : std::uint8_t { Clamp, Wrap, Mirror };

@@ -36,9 +36,14 @@ inline float halfToFloat(std::uint32_t half) {
     return std::bit_cast<float>((half & 0x7fffU) << 13U) * 0x1p112F;
 }
 
-VOXCAST_HD int entryFor(const TransferTable& table, float value) {
+/// For a value that is not NaN.
+VOXCAST_HD int entryForNumber(const TransferTable& table, float value) {
     const float position = (value - table.origin) * table.entriesPerValue + 1.5F;
-    return std::isnan(value) ? 0 : static_cast<int>(clamped(position, 1.0F, table.lastEntry));
+    return wholePart(clamped(position, 1.0F, table.lastEntry)).index;
+}
+
+VOXCAST_HD int entryFor(const TransferTable& table, float value) {
+    return std::isnan(value) ? 0 : entryForNumber(table, value);
 }
 
 VOXCAST_HD glm::vec4 colorAndOpacity(const TransferTable& table, int index) {

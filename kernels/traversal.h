@@ -10,10 +10,9 @@ namespace voxcast::kernels {
 template <bool ManyLayers>
 class Traversal {
 public:
-    /// `phase` is where in its segment each sample lies, from 0 to 1. Nothing shows before `clear`, along the
-    /// ray.
+    /// `phase` is where in its segment each sample lies, from 0 to 1. Nothing shows outside `visible`.
     VOXCAST_HD Traversal(const Layer* layers, int count, const Ray& ray, Span limits, float phase,
-                         float clear = 0)
+                         Span visible = wholeRay())
         : layers_(layers), count_(count), phase_(phase) {
         Span hull{kInfinity, 0};
         for (int i = 0; i < layerCount(); ++i) {
@@ -27,7 +26,9 @@ public:
         const float length = lesser(hull.exit, limits.exit) - enter_;
         length_ = length > 0 && length < kLongestMarch ? length : 0;
         for (int i = 0; i < layerCount(); ++i) rays_[i].startAt(enter_ + phase);
-        if (clear > 0) start_ = std::floor(clamped(clear - enter_, 0.0F, length_));
+        // Only whole segments are left out, so that the others keep their samples.
+        length_ = clamped(std::ceil(visible.exit - enter_), 0.0F, length_);
+        start_ = std::floor(clamped(visible.enter - enter_, 0.0F, length_));
     }
 
     [[nodiscard]] VOXCAST_HD int layerCount() const { return ManyLayers ? count_ : 1; }

@@ -5,14 +5,13 @@ pkg_check_modules(TURBOJPEG REQUIRED IMPORTED_TARGET libturbojpeg)
 
 voxcast_layer(render
   accumulation.cpp backend.cpp camera.cpp cuts.cpp diagnostics.cpp error.cpp frame_task.cpp geometry.cpp
-  image.cpp job_builder.cpp label_look.cpp layer_builder.cpp light.cpp log.cpp look.cpp pick_task.cpp
-  reduction.cpp renderer.cpp resident_texture.cpp resolved_view.cpp resource_cache.cpp scalar_type.cpp
-  scene_loader.cpp scheduler.cpp shared_library.cpp tile_sampler.cpp transfer_function.cpp value_summary.cpp
-  view.cpp volume_reader.cpp worker_pool.cpp
-  host_memory.cpp levels.cpp load_queue.cpp memory_shares.cpp scene_assembler.cpp scene_planner.cpp
-  series_preloader.cpp texture_spec.cpp value_survey.cpp visible_bounds.cpp volume_summaries.cpp
-  cpu/clear_depth.cpp cpu/cpu_backend.cpp cpu/cpu_rays.cpp cpu/cpu_texture.cpp cpu/distance_map.cpp
-  cpu/instruction_set.cpp
+  host_memory.cpp image.cpp job_builder.cpp label_look.cpp layer_builder.cpp levels.cpp light.cpp
+  load_queue.cpp log.cpp look.cpp memory_shares.cpp pick_task.cpp reduction.cpp renderer.cpp
+  resident_texture.cpp resolved_view.cpp resource_cache.cpp scalar_type.cpp scene_assembler.cpp
+  scene_loader.cpp scene_planner.cpp scheduler.cpp series_preloader.cpp shared_library.cpp
+  stored_gradients.cpp texture_spec.cpp tile_sampler.cpp transfer_function.cpp value_summary.cpp
+  value_survey.cpp view.cpp visible_bounds.cpp volume_reader.cpp volume_summaries.cpp worker_pool.cpp
+  cpu/cpu_backend.cpp cpu/cpu_rays.cpp cpu/cpu_texture.cpp cpu/distance_map.cpp cpu/instruction_set.cpp
   encode/encode.cpp encode/jpeg.cpp encode/png.cpp
   gl/draw_pixels.cpp gl/egl.cpp gl/mesh_buffers.cpp gl/mesh_outline.cpp gl/mesh_rasteriser.cpp gl/objects.cpp)
 target_sources(voxcast_render PRIVATE device_fault.cpp picture_queue.cpp)
@@ -48,7 +47,7 @@ endif()
 
 target_sources(voxcast_render PRIVATE
   cuda/cuda_backend.cpp cuda/cuda_checks.cpp cuda/cuda_lane.cpp cuda/cuda_texture.cpp cuda/device.cpp
-  cuda/handles.cpp cuda/shared_pbo.cpp)
+  cuda/cuda_gradients.cpp cuda/handles.cpp cuda/shared_pbo.cpp)
 target_link_libraries(voxcast_render PRIVATE CUDA::cudart_static)
 if(NVJPEG_INCLUDE_DIR)
   target_sources(voxcast_render PRIVATE cuda/nvjpeg_encoder.cpp)

@@ -9,8 +9,7 @@ constexpr std::chrono::milliseconds kStalledAfter{500};
 
 }  // namespace
 
-Sums AccumulationPool::tryAllocate(std::size_t pixels, Lane& lane) {
-    const std::size_t bytes = pixels * sizeof(kernels::PixelSum);
+Sums AccumulationPool::tryAllocate(std::size_t bytes, Lane& lane) {
     const std::size_t most = cache_.budget() / 16;
     if (*used_ + bytes > most) dropStalled();
     if (used_->fetch_add(bytes) + bytes <= most) {

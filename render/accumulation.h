@@ -24,14 +24,15 @@ struct Convergence {
     double passMilliseconds = 0;
 };
 
-/// Gives whole pictures' sums up to a sixteenth of the memory budget. Thread-safe.
+/// Gives whole pictures' sums, and canvases for their slices, up to a sixteenth of the memory budget.
+/// Thread-safe.
 class AccumulationPool {
 public:
     AccumulationPool(std::shared_ptr<Backend> backend, ResourceCache& cache)
         : backend_(std::move(backend)), cache_(cache) {}
 
     /// Null if there is no room. The sums may outlive the pool.
-    Sums tryAllocate(std::size_t pixels, Lane& lane);
+    Sums tryAllocate(std::size_t bytes, Lane& lane);
 
     /// Between a pause and the next resume, its sums may be taken from it. Either may be given null.
     void pause(const std::shared_ptr<Convergence>& convergence);

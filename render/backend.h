@@ -12,6 +12,7 @@
 #include "kernels/job.h"
 #include "render/backend_options.h"
 #include "render/image.h"
+#include "render/texture_use.h"
 
 // What a processor must provide. render/cpu and render/cuda each implement it.
 namespace voxcast {
@@ -36,6 +37,13 @@ public:
     [[nodiscard]] virtual const kernels::ValueRange* cells() const = 0;
     [[nodiscard]] virtual kernels::ValueRange range() const = 0;
     [[nodiscard]] virtual Histogram histogram(kernels::ValueRange range) const = 0;
+};
+
+/// What kernels::TextureRef::gradients refers to.
+class Gradients {
+public:
+    virtual ~Gradients() = default;
+    [[nodiscard]] virtual unsigned long long object() const = 0;
 };
 
 class TextureBuilder {
@@ -68,19 +76,28 @@ public:
 
     virtual std::unique_ptr<Buffer> buildOcclusionGrid(const kernels::Job& job) = 0;
 
+    [[nodiscard]] virtual bool buildsGradients() const { return false; }
+    virtual std::unique_ptr<Gradients> buildGradients(const Texture& /*texture*/) { return nullptr; }
+
+    /// Empty without texture units.
+    virtual std::optional<TextureUse> measureTextures(const kernels::Job& /*job*/) { return std::nullopt; }
+
     /// Rasterises with OpenGL, for the next job on this lane. Throws where there is no OpenGL.
     virtual const kernels::BackdropPixel* drawMeshes(const MeshPass& pass) = 0;
 
-    /// Starts drawing into the target. Follow it with one of the next three calls; the job has ended once
-    /// that returns or throws.
-    virtual void cast(const kernels::Job& job) = 0;
+    /// Starts drawing into a Buffer's `canvas`, or else into the target. Follow it with one of the next
+    /// three calls; the job has ended once that returns or throws.
+    virtual void cast(const kernels::Job& job, std::uint8_t* canvas) = 0;
     virtual void wait() = 0;
+    /// Of the target.
     virtual void readPixels(std::span<std::uint8_t> pixels) = 0;
-    /// Needs encodesJpeg().
-    virtual EncodedImage encodeJpeg(int width, int height, int quality) = 0;
+    /// Of `canvas`, or else the target. Needs encodesJpeg().
+    virtual EncodedImage encodeJpeg(const std::uint8_t* canvas, int width, int height, int quality) = 0;
     [[nodiscard]] virtual bool encodesJpeg() const = 0;
     /// How long the last cast took, once it has ended.
     [[nodiscard]] virtual double castMilliseconds() const = 0;
+    /// How long all its casts together have waited for other lanes' to end.
+    [[nodiscard]] virtual double queuedMilliseconds() const { return 0; }
 };
 
 struct BackendLimits {
@@ -93,6 +110,9 @@ struct BackendLimits {
     double sliceMilliseconds = 0;
     /// Fewer pixels than this leave the processor partly idle, so a smaller slice would be no shorter.
     double fewestSlicePixels = 0;
+
+    /// For a job whose like has not been timed.
+    [[nodiscard]] double firstSteps() const { return stepsPerJob / 4; }
 };
 
 /// It must outlive everything that it makes.

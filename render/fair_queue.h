@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <memory>
 
@@ -8,54 +9,90 @@
 
 namespace voxcast {
 
+enum class WorkKind : std::uint8_t {
+    Short,
+    /// Only some lanes take it.
+    Long,
+    /// Long too, and nobody is without a picture meanwhile.
+    Resting,
+};
+
 /// Start-time fair queueing: the next turn goes to whoever has had the least time. Time spent idle is
-/// not saved up. Long work gets a limited number of turns at once. Not thread-safe.
+/// not saved up. Resting work gets what the rest leaves, and at least a tenth. Not thread-safe.
 template <typename Work>
 class FairQueue {
 public:
     struct Turn {
         Work work;
         std::shared_ptr<Account> account;
-        bool isLong = false;
+        WorkKind kind = WorkKind::Short;
     };
 
-    explicit FairQueue(int longTurnsAtOnce) : longTurnsFree_(longTurnsAtOnce) {}
-
     void push(Turn turn) {
-        Account& account = *turn.account;
-        account.servedUntil = std::max(account.servedUntil, now_);
+        Account::Share& share = shareOf(turn);
+        share.servedUntil = std::max(share.servedUntil, turn.kind == WorkKind::Resting ? restingNow_ : now_);
         // Booking the likely cost now keeps one account's many requests from all going first.
-        const double start = account.servedUntil + account.lastCost * account.pending++;
-        (turn.isLong ? long_ : short_).emplace(start, std::move(turn));
+        const double start = share.servedUntil + share.usualCost * share.pending++;
+        Turns& turns =
+            turn.kind == WorkKind::Short ? short_ : (turn.kind == WorkKind::Long ? long_ : resting_);
+        turns.emplace(start, std::move(turn));
     }
 
-    [[nodiscard]] bool ready() const { return !short_.empty() || longReady(); }
+    [[nodiscard]] bool hasShort() const { return !short_.empty(); }
+    [[nodiscard]] bool hasLong() const { return !long_.empty() || !resting_.empty(); }
 
-    /// Needs ready(). Report the turn's cost with finish().
-    Turn pop() {
-        const bool takeLong =
-            longReady() && (short_.empty() || long_.begin()->first <= short_.begin()->first);
-        auto& turns = takeLong ? long_ : short_;
-        auto first = turns.extract(turns.begin());
-        now_ = std::max(now_, first.key());
-        if (takeLong) --longTurnsFree_;
-        return std::move(first.mapped());
+    /// Needs work of a kind that is taken. Report the turn's cost with finish().
+    Turn pop(bool takesLong) {
+        const bool restingDue =
+            (short_.empty() && long_.empty()) || (restingDebt_ <= 0 && restingTurns_ == 0);
+        if (takesLong && !resting_.empty() && restingDue) {
+            ++restingTurns_;
+            return takeFirst(resting_, restingNow_);
+        }
+        const bool longFirst =
+            takesLong && !long_.empty() && (short_.empty() || long_.begin()->first <= short_.begin()->first);
+        return takeFirst(longFirst ? long_ : short_, now_);
     }
 
     void finish(const Turn& turn, double cost) {
-        turn.account->servedUntil += cost;
-        turn.account->lastCost = cost;
-        --turn.account->pending;
-        if (turn.isLong) ++longTurnsFree_;
+        Account::Share& share = shareOf(turn);
+        // A turn that met a stall in the driver would otherwise cost its viewer dozens of rounds.
+        share.servedUntil += std::min(cost, kMostOfUsual * share.usualCost + kLeastStall);
+        share.usualCost = (share.usualCost + std::min(cost, 4 * (share.usualCost + kLeastStall))) / 2;
+        --share.pending;
+        if (turn.kind == WorkKind::Resting) {
+            --restingTurns_;
+            restingDebt_ = cost * kOthersForResting;
+        } else {
+            restingDebt_ -= cost;
+        }
     }
 
 private:
-    [[nodiscard]] bool longReady() const { return !long_.empty() && longTurnsFree_ > 0; }
+    using Turns = std::multimap<double, Turn>;
 
-    std::multimap<double, Turn> short_;
-    std::multimap<double, Turn> long_;
+    static constexpr double kOthersForResting = 9;
+    static constexpr double kMostOfUsual = 3;
+    static constexpr double kLeastStall = 1;
+
+    static Account::Share& shareOf(const Turn& turn) {
+        return turn.kind == WorkKind::Resting ? turn.account->resting : turn.account->awaited;
+    }
+
+    static Turn takeFirst(Turns& turns, double& now) {
+        auto first = turns.extract(turns.begin());
+        now = std::max(now, first.key());
+        return std::move(first.mapped());
+    }
+
+    Turns short_;
+    Turns long_;
+    Turns resting_;
     double now_ = 0;
-    int longTurnsFree_;
+    double restingNow_ = 0;
+    /// The time that other work is owed for the last resting turn.
+    double restingDebt_ = 0;
+    int restingTurns_ = 0;
 };
 
 }  // namespace voxcast

@@ -10,6 +10,8 @@
 #include "kernels/sequence.h"
 #include "render/cuts.h"
 #include "render/layer_builder.h"
+#include "render/stopwatch.h"
+#include "render/stored_gradients.h"
 
 namespace voxcast {
 namespace {
@@ -129,14 +131,17 @@ std::optional<MeshPass> meshPassOf(const kernels::Job& job, const ResolvedView& 
 
 }  // namespace
 
-void PreparedJob::cast(Lane& lane) {
+double PreparedJob::cast(Lane& lane, std::uint8_t* canvas) {
+    const Stopwatch stopwatch;
     job.surfaces = meshes && job.samples.count > 0 ? meshes->surfaces : 0;
     if (job.surfaces > 0) {
         meshes->rect = job.rect;
         meshes->sampleOffset = kernels::sampleOffset(job.samples.first, job.samples.total);
         job.backdrop = lane.drawMeshes(*meshes);
     }
-    lane.cast(job);
+    const double meshesMs = stopwatch.milliseconds();
+    lane.cast(job, canvas);
+    return meshesMs;
 }
 
 PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, ResourceCache& cache) {
@@ -167,6 +172,14 @@ PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, Reso
         addOcclusion(prepared, view, builder.key(), lane, cache);
     }
     prepared.meshes = meshPassOf(job, view);
+    // A series would make them anew for each frame.
+    if (spec.lossy && samples == 1 && job.lit && !prepared.meshes && kernels::isPlain(job) &&
+        job.layers[0].texture.linear && view.layers[0].volume->header().timepoints == 1) {
+        if (const auto gradients = leaseGradients(*scene.layers[0].texture, lane, cache)) {
+            job.layers[0].texture.gradients = gradients->object();
+            prepared.leases.push_back(gradients);
+        }
+    }
     return prepared;
 }
 

@@ -18,6 +18,8 @@ struct JobSpec {
     kernels::Output output = kernels::Output::Rgb;
     /// One ray a pixel, and in place of path tracing a likeness of it without noise.
     bool quick = false;
+    /// Lets the last bit of a pixel depend on how much memory there is to spare.
+    bool lossy = false;
 };
 
 struct PreparedJob {
@@ -27,8 +29,9 @@ struct PreparedJob {
     /// Keep its tables and maps resident. The scene does that for its textures.
     std::vector<std::shared_ptr<const void>> leases;
 
-    /// Starts the job, after its meshes. With any, it must have one sample at most.
-    void cast(Lane& lane);
+    /// Starts the job, after its meshes. With any, it must have one sample at most. Returns the
+    /// milliseconds that they took.
+    double cast(Lane& lane, std::uint8_t* canvas = nullptr);
 };
 
 /// Takes a scene to the kernel's terms, making on `lane` whatever tables and maps the cache lacks.

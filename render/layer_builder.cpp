@@ -197,6 +197,7 @@ kernels::Layer LayerBuilder::build(std::size_t index) {
                          // So that rounding cannot speckle a plateau that lies exactly at the isovalue.
                          .isovalue = static_cast<float>(isovalue - sense * std::abs(isovalue) * 2e-7)};
     layer.cells = kernels::cellGridSize(layer.texture.size);
+    layer.lastCell = layer.cells - 1;
     if (!look.labels && view.settings.mode == Mode::Composite) {
         const double scale = view.stepLength / std::abs(mapping.slope) / unitGradient;
         for (const auto& [gradient, factor] : look.gradientOpacity) {

@@ -28,8 +28,6 @@ public:
     PickTask(Scene scene, glm::ivec2 pixel, ResourceCache& cache, Done<Picked> done)
         : scene_(std::move(scene)), pixel_(pixel), cache_(cache), done_(std::move(done)) {}
 
-    [[nodiscard]] bool isLong() const override { return false; }
-
     bool runSlice(Lane& lane) override {
         Result<Picked> picked = attempt([&] { return pick(lane); });
         scene_ = {};

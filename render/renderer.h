@@ -8,6 +8,7 @@
 #include "render/backend_options.h"
 #include "render/result.h"
 #include "render/scene.h"
+#include "render/texture_use.h"
 
 namespace voxcast {
 
@@ -57,6 +58,8 @@ struct FrameRequest {
     std::function<void(double)> drawn;
     /// Lets the frames of one view go on from each other's samples, one frame at a time.
     std::shared_ptr<Convergence> convergence;
+    /// For benchmarks. It takes far longer than the frame.
+    bool measuresTextures = false;
 };
 
 struct Frame {
@@ -72,6 +75,8 @@ struct Frame {
     int samples = 0;
     /// Whether it has all the samples that were asked for.
     bool complete = true;
+    /// Where it was asked for, and the back end has texture units.
+    std::optional<TextureUse> textureUse;
 };
 
 /// What a pixel shows.

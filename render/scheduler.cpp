@@ -1,21 +1,43 @@
 #include "render/scheduler.h"
 
+#include "render/log.h"
+#include "render/result.h"
 #include "render/stopwatch.h"
 
 namespace voxcast {
+namespace {
 
-Scheduler::Scheduler(Backend& backend, int lanes) : queue_(std::max(1, lanes / 2)) {
-    try {
-        std::vector<std::future<void>> starts;
-        for (int i = 0; i < lanes; ++i) {
-            std::promise<void> started;
-            starts.push_back(started.get_future());
-            threads_.emplace_back(&Scheduler::runLane, this, std::ref(backend), std::move(started));
+/// A GPU runs its lanes' jobs in turn, so each long slice at once adds its time to a short frame's wait.
+/// Two keep it busy.
+constexpr int kMostLongLanes = 2;
+
+}  // namespace
+
+Scheduler::Scheduler(Backend& backend, int lanes) {
+    std::shared_future<Result<bool>> previous;
+    for (int i = 0; i < lanes; ++i) {
+        Worker& worker = workers_.emplace_back();
+        worker.takesLong = i < std::clamp(lanes / 2, 1, kMostLongLanes);
+        std::promise<Result<bool>> made;
+        std::shared_future<Result<bool>> result = made.get_future();
+        worker.thread = std::thread([this, &backend, &worker, previous, made = std::move(made)]() mutable {
+            // The driver makes them one at a time anyway.
+            if (previous.valid()) previous.wait();
+            std::unique_ptr<Lane> lane;
+            const Result<bool> outcome = attempt([&] {
+                if (std::unique_lock lock(mutex_); stopping_) return false;
+                lane = backend.makeLane();
+                return true;
+            });
+            made.set_value(outcome);
+            if (!outcome.ok() && previous.valid()) log::warn("a lane is missing: {}", outcome.error().what());
+            if (lane) work(worker, *lane);
+        });
+        if (i == 0 && !result.get().ok()) {
+            stop();
+            throw result.get().error();
         }
-        for (auto& start : starts) start.get();
-    } catch (...) {
-        stop();
-        throw;
+        previous = std::move(result);
     }
 }
 
@@ -24,12 +46,12 @@ Scheduler::~Scheduler() {
 }
 
 void Scheduler::submit(std::shared_ptr<Account> account, std::unique_ptr<Task> task) {
-    const bool isLong = task->isLong();
-    {
-        const std::lock_guard lock(mutex_);
-        queue_.push({std::move(task), std::move(account), isLong});
-    }
-    changed_.notify_one();
+    const WorkKind kind = task->kind();
+    std::unique_lock lock(mutex_);
+    queue_.push({std::move(task), std::move(account), kind});
+    Worker* called = callIdleWorker();
+    lock.unlock();
+    if (called) called->call.notify_one();
 }
 
 void Scheduler::stop() {
@@ -37,34 +59,44 @@ void Scheduler::stop() {
         const std::lock_guard lock(mutex_);
         stopping_ = true;
     }
-    changed_.notify_all();
-    for (std::thread& thread : threads_) thread.join();
-    threads_.clear();
+    for (Worker& worker : workers_) worker.call.notify_one();
+    for (Worker& worker : workers_) {
+        if (worker.thread.joinable()) worker.thread.join();
+    }
 }
 
-void Scheduler::runLane(Backend& backend, std::promise<void> started) {
-    std::unique_ptr<Lane> lane;
-    try {
-        lane = backend.makeLane();
-    } catch (...) {
-        started.set_exception(std::current_exception());
-        return;
-    }
-    started.set_value();
+Scheduler::Worker* Scheduler::callIdleWorker() {
+    auto found = idle_.rend();
+    if (queue_.hasLong()) found = std::ranges::find(idle_.rbegin(), idle_.rend(), true, &Worker::takesLong);
+    if (found == idle_.rend() && queue_.hasShort()) found = idle_.rbegin();
+    if (found == idle_.rend()) return nullptr;
+    Worker* worker = *found;
+    idle_.erase(std::next(found).base());
+    worker->called = true;
+    return worker;
+}
 
+void Scheduler::work(Worker& worker, Lane& lane) {
     std::unique_lock lock(mutex_);
-    while (true) {
-        changed_.wait(lock, [this] { return stopping_ || queue_.ready(); });
-        if (stopping_) break;
-        auto turn = queue_.pop();
-        if (queue_.ready()) changed_.notify_one();
+    while (!stopping_) {
+        if (!queue_.hasShort() && !(worker.takesLong && queue_.hasLong())) {
+            idle_.push_back(&worker);
+            worker.called = false;
+            worker.call.wait(lock, [&] { return stopping_ || worker.called; });
+            continue;
+        }
+        auto turn = queue_.pop(worker.takesLong);
+        Worker* called = callIdleWorker();
         lock.unlock();
+        if (called) called->call.notify_one();
 
         const Stopwatch stopwatch;
-        if (!turn.work->runSlice(*lane)) turn.work.reset();
+        const double queuedBefore = lane.queuedMilliseconds();
+        if (!turn.work->runSlice(lane)) turn.work.reset();
+        const double cost = stopwatch.milliseconds() - (lane.queuedMilliseconds() - queuedBefore);
 
         lock.lock();
-        queue_.finish(turn, stopwatch.milliseconds());
+        queue_.finish(turn, cost);
         if (turn.work) queue_.push(std::move(turn));
     }
 }

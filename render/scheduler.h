@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <future>
 #include <mutex>
 #include <thread>
@@ -17,14 +18,13 @@ public:
     virtual ~Task() = default;
     /// Returns whether there is more to do. It reports its own failures, and must not throw.
     virtual bool runSlice(Lane& lane) = 0;
-    /// Long tasks get at most half of the lanes.
-    [[nodiscard]] virtual bool isLong() const = 0;
+    [[nodiscard]] virtual WorkKind kind() const { return WorkKind::Short; }
 };
 
 /// Owns the lanes and their threads, and shares their measured time fairly between accounts.
 class Scheduler {
 public:
-    /// Throws if a lane cannot be made.
+    /// Throws if the first lane cannot be made. The others are made while it is already at work.
     Scheduler(Backend& backend, int lanes);
     ~Scheduler();
 
@@ -34,14 +34,24 @@ public:
     void stop();
 
 private:
-    void runLane(Backend& backend, std::promise<void> started);
+    struct Worker {
+        bool takesLong = false;
+        bool called = false;
+        std::condition_variable call;
+        std::thread thread;
+    };
 
-    /// Guards the queue, its accounts and the flag.
+    void work(Worker& worker, Lane& lane);
+    /// Null if nobody is idle who could take what is queued.
+    Worker* callIdleWorker();
+
+    /// Guards the queue, its accounts, the flags and the list of the idle.
     std::mutex mutex_;
-    std::condition_variable changed_;
     FairQueue<std::unique_ptr<Task>> queue_;
     bool stopping_ = false;
-    std::vector<std::thread> threads_;
+    /// The last to become idle is called first: its core is awake and its caches are warm.
+    std::vector<Worker*> idle_;
+    std::deque<Worker> workers_;
 };
 
 }  // namespace voxcast

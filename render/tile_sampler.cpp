@@ -36,14 +36,11 @@ void TileSampler::drawSlice(PreparedJob& prepared, int wanted, Lane& lane) {
     passSoFar_ = 0;
 }
 
-void TileSampler::resolve(PreparedJob& prepared, kernels::Output output, Lane& lane) const {
-    kernels::Job& job = prepared.job;
-    job.rect = tile_;
-    job.samples.first = state_.samples;
+void showSums(kernels::Job& job, const Convergence& state, std::size_t firstPixel, kernels::Output output) {
+    job.samples.first = state.samples;
     job.samples.count = 0;
-    job.sums = static_cast<kernels::PixelSum*>(state_.sums->data());
+    job.sums = static_cast<kernels::PixelSum*>(state.sums->data()) + firstPixel;
     job.output = output;
-    prepared.cast(lane);
 }
 
 }  // namespace voxcast

@@ -19,9 +19,6 @@ public:
     /// Whether every pixel has the same number of samples.
     [[nodiscard]] bool betweenPasses() const { return row_ == 0; }
 
-    /// Starts turning the sums into the tile's pixels.
-    void resolve(PreparedJob& prepared, kernels::Output output, Lane& lane) const;
-
 private:
     kernels::PixelRect tile_;
     Convergence& state_;
@@ -30,5 +27,8 @@ private:
     int row_ = 0;
     double passSoFar_ = 0;
 };
+
+/// Makes the job one that only turns sums into pixels. Those of its rectangle start at `firstPixel`.
+void showSums(kernels::Job& job, const Convergence& state, std::size_t firstPixel, kernels::Output output);
 
 }  // namespace voxcast

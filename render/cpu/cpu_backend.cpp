@@ -79,9 +79,9 @@ public:
         return graphics_->surfaces.data();
     }
 
-    void cast(const kernels::Job& job) override {
+    void cast(const kernels::Job& job, std::uint8_t* canvas) override {
         const Stopwatch stopwatch;
-        castRays(instructions_, job, target_.get());
+        castRays(instructions_, job, canvas ? canvas : target_.get());
         castMilliseconds_ = stopwatch.milliseconds();
     }
 
@@ -91,7 +91,8 @@ public:
         std::memcpy(pixels.data(), target_.get(), pixels.size());
     }
 
-    EncodedImage encodeJpeg(int /*width*/, int /*height*/, int /*quality*/) override {
+    EncodedImage encodeJpeg(const std::uint8_t* /*canvas*/, int /*width*/, int /*height*/,
+                            int /*quality*/) override {
         fail(ErrorKind::Internal, "a CPU lane has no encoder");
     }
 
@@ -116,7 +117,7 @@ public:
         // One job already uses every core. The second lane keeps short frames from waiting for long ones.
         limits_ = {.lanes = 2,
                    .memory = freeHostMemory() / 4 * 3,
-                   .stepsPerJob = 3e7 * threads,
+                   .stepsPerJob = 1.2e8 * threads,
                    .sliceMilliseconds = 30,
                    .fewestSlicePixels = 1024.0 * threads};
     }

@@ -2,7 +2,7 @@
 
 #include <oneapi/tbb/blocked_range2d.h>
 
-#include "render/cpu/clear_depth.h"
+#include "kernels/tile_bounds.h"
 #include "render/cpu/for_each_cell.h"
 #include "render/cpu/tracers.h"
 
@@ -10,8 +10,9 @@ namespace voxcast {
 
 void castRays(const InstructionSet& instructions, const kernels::Job& job, std::uint8_t* output) {
     using Tiles = tbb::blocked_range2d<int>;
-    constexpr int kTileSide = 8;
-    const auto tilesIn = [](int pixels) { return (pixels + kTileSide - 1) / kTileSide; };
+    using kernels::kTileSide;
+    const glm::ivec2 count = kernels::tilesOf(job.rect);
+    const bool bounded = kernels::boundsTiles(job);
     const auto draw = [&](const Tiles& tiles) {
         for (int row = tiles.rows().begin(); row < tiles.rows().end(); ++row) {
             for (int column = tiles.cols().begin(); column < tiles.cols().end(); ++column) {
@@ -19,13 +20,14 @@ void castRays(const InstructionSet& instructions, const kernels::Job& job, std::
                 const kernels::PixelRect tile{corner.x, corner.y,
                                               std::min(kTileSide, job.rect.width - corner.x),
                                               std::min(kTileSide, job.rect.height - corner.y)};
-                instructions.tracers->drawTile(job, tile, clearDepth(job, tile), output);
+                const kernels::Span visible =
+                    bounded ? kernels::visibleSpanOf(job, {column, row}) : kernels::wholeRay();
+                instructions.tracers->drawTile(job, tile, visible, output);
             }
         }
     };
     // A task is a few tiles along a row, since neighbours that way most often share cache lines.
-    tbb::parallel_for(Tiles(0, tilesIn(job.rect.height), 1, 0, tilesIn(job.rect.width), 16), draw,
-                      tbb::simple_partitioner());
+    tbb::parallel_for(Tiles(0, count.y, 1, 0, count.x, 16), draw, tbb::simple_partitioner());
 }
 
 void fillOcclusionGrid(const InstructionSet& instructions, const kernels::Job& job, float* depths) {

@@ -23,6 +23,9 @@ public:
         return next_ = first + static_cast<float>(count);
     }
 
+    /// A run is long enough to pay for a look at the map.
+    [[nodiscard]] bool inMatter() const { return false; }
+
     void finish(Composite& seen) {
         if (waiting_ > 0) shadeWaiting();
         seen.color += glm::vec3(sum_);

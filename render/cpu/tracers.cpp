@@ -10,31 +10,19 @@
 namespace voxcast::VOXCAST_INSTRUCTION_SET {
 namespace {
 
-/// For rays that are known to meet no matter.
-template <bool Plain>
-struct Missing {
-    static constexpr bool kPlain = Plain;
-
-    static kernels::Composite trace(const kernels::Job& /*job*/, const kernels::Probe& /*probe*/) {
-        return {};
-    }
-};
-
 template <typename Tracer>
 __attribute__((noinline, flatten)) void drawTileWith(const kernels::Job& job, kernels::PixelRect tile,
-                                                     float clear, std::uint8_t* output) {
+                                                     kernels::Span visible, std::uint8_t* output) {
     for (int y = tile.y; y < tile.y + tile.height; ++y) {
         for (int x = tile.x; x < tile.x + tile.width; ++x)
-            kernels::renderPixel<Tracer>(job, {x, y}, output, clear);
+            kernels::renderPixel<Tracer>(job, {x, y}, output, visible);
     }
 }
 
-__attribute__((flatten)) void drawTile(const kernels::Job& job, kernels::PixelRect tile, float clear,
-                                       std::uint8_t* output) {
-    kernels::dispatchTracer<VectorSampler>(job, [&]<typename Tracer>() {
-        (clear < kernels::kInfinity ? drawTileWith<Tracer>
-                                    : drawTileWith<Missing<Tracer::kPlain>>)(job, tile, clear, output);
-    });
+__attribute__((flatten)) void drawTile(const kernels::Job& job, kernels::PixelRect tile,
+                                       kernels::Span visible, std::uint8_t* output) {
+    kernels::dispatchTracer<VectorSampler>(
+        job, [&]<typename Tracer>() { drawTileWith<Tracer>(job, tile, visible, output); });
 }
 
 __attribute__((flatten)) void buildOcclusionCell(const kernels::Job& job, int level, glm::ivec3 cell,

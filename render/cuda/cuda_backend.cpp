@@ -45,7 +45,7 @@ public:
         limits_ = {.lanes = kDefaultLanes,
                    .memory = defaultBudget(options.lanes.value_or(kDefaultLanes)),
                    .stepsPerJob = 8e9,
-                   .sliceMilliseconds = 3,
+                   .sliceMilliseconds = 2,
                    .fewestSlicePixels = 1 << 18};
     }
 
@@ -65,7 +65,8 @@ public:
     }
 
     std::unique_ptr<Lane> makeLane() override {
-        return makeCudaLane({device_.number, display_ ? &*display_ : nullptr, nvjpeg_, &releaseStream_});
+        return makeCudaLane(
+            {device_.number, display_ ? &*display_ : nullptr, nvjpeg_, &releaseStream_, &busyLanes_});
     }
 
 private:
@@ -95,6 +96,7 @@ private:
     CudaStream releaseStream_;
     std::optional<EglDisplay> display_;
     bool nvjpeg_ = false;
+    std::atomic<int> busyLanes_ = 0;
     BackendInfo info_;
     BackendLimits limits_;
 };

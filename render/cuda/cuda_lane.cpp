@@ -1,14 +1,38 @@
 #include "render/cuda/cuda_lane.h"
 
+#include <cstring>
+
 #include "kernels/launch.h"
+#include "kernels/tile_bounds.h"
+#include "render/cuda/cuda_gradients.h"
 #include "render/cuda/device.h"
 #include "render/cuda/nvjpeg_encoder.h"
 #include "render/cuda/shared_pbo.h"
 #include "render/error.h"
 #include "render/gl/mesh_rasteriser.h"
+#include "render/resolved_view.h"
+#include "render/stopwatch.h"
 
 namespace voxcast {
 namespace {
+
+/// Of any rectangle that fits the target: whole ones, and those along two edges.
+constexpr std::size_t kMostTiles =
+    kMostTilePixels / (kernels::kTileSide * kernels::kTileSide) + kMaxImageSide;
+constexpr std::size_t kStagingBytes = 2 << 20;
+/// Launching the encoder's kernels and waking from a sleep take about this long together.
+constexpr double kBriefMilliseconds = 0.4;
+
+class UnderWay {
+public:
+    explicit UnderWay(std::atomic<int>& count) : count_(count) { ++count_; }
+    UnderWay(const UnderWay&) = delete;
+    UnderWay& operator=(const UnderWay&) = delete;
+    ~UnderWay() { --count_; }
+
+private:
+    std::atomic<int>& count_;
+};
 
 class CudaBuffer final : public Buffer {
 public:
@@ -21,7 +45,9 @@ public:
 
 class CudaLane final : public Lane {
 public:
-    explicit CudaLane(const CudaLaneOptions& options) : releaseStream_(*options.releaseStream) {
+    explicit CudaLane(const CudaLaneOptions& options)
+        : releaseStream_(*options.releaseStream), busyLanes_(options.busyLanes) {
+        *clock() = {};
         if (options.display) {
             context_.emplace(*options.display);
             pbo_.emplace(kTargetBytes, stream_);
@@ -29,7 +55,7 @@ public:
         } else {
             deviceTarget_.emplace(kTargetBytes);
         }
-        if (options.nvjpeg) encoder_.emplace(stream_);
+        if (options.nvjpeg) startEncoder();
     }
 
     std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
@@ -67,6 +93,26 @@ public:
         return grid;
     }
 
+    [[nodiscard]] bool buildsGradients() const override { return true; }
+
+    std::unique_ptr<Gradients> buildGradients(const Texture& texture) override {
+        return buildCudaGradients(texture.ref(false), stream_);
+    }
+
+    std::optional<TextureUse> measureTextures(const kernels::Job& job) override {
+        TextureUse use;
+        auto* count = static_cast<unsigned long long*>(staging_.get());
+        const bool fits = std::int64_t{job.rect.width} * job.rect.height <= kMostTilePixels;
+        const bool counted = fits && kernels::launchFetchCount(job, target(), tiles_.as<kernels::Span>(),
+                                                               clock(), count, stream_.get());
+        kernels::launchCachedFetches(job.layers[0].texture, clock(), stream_.get());
+        checkCuda(cudaGetLastError(), "measuring the texture units");
+        synchronize(stream_);
+        if (counted) use.fetches = static_cast<double>(*count);
+        use.mostPerSecond = kernels::kCachedFetches / castMilliseconds() * 1000;
+        return use;
+    }
+
     const kernels::BackdropPixel* drawMeshes(const MeshPass& pass) override {
         if (!context_) {
             fail(
@@ -76,27 +122,46 @@ public:
         if (!surfaces_) surfaces_.emplace(kSurfaceBytes, stream_);
         if (!rasteriser_) rasteriser_.emplace();
         rasteriser_->draw(pass, surfaces_->forOpenGl());
-        return reinterpret_cast<const kernels::BackdropPixel*>(surfaces_->forCuda());
+        const auto* surfaces = reinterpret_cast<const kernels::BackdropPixel*>(surfaces_->forCuda());
+        // So that OpenGL's time is not taken for a wait behind other lanes.
+        synchronize(stream_);
+        return surfaces;
     }
 
-    void wait() override { synchronize(stream_); }
-
-    void cast(const kernels::Job& job) override {
-        checkCuda(cudaEventRecord(castStarted_.get(), stream_.get()), "cudaEventRecord");
-        kernels::launchRayCaster(job, target(), stream_.get());
+    void cast(const kernels::Job& job, std::uint8_t* canvas) override {
+        const bool alone = *busyLanes_ == 0;
+        endsSoon_ = alone && castMilliseconds() < kBriefMilliseconds;
+        sinceCast_ = {};
+        kernels::launchRayCaster(job, canvas ? canvas : target(), tiles_.as<kernels::Span>(), clock(),
+                                 stream_.get());
         checkCuda(cudaGetLastError(), "launching the ray caster");
-        checkCuda(cudaEventRecord(castEnded_.get(), stream_.get()), "cudaEventRecord");
+    }
+
+    void wait() override {
+        const UnderWay counted(*busyLanes_);
+        synchronize(stream_);
+        queuedMilliseconds_ += std::max(0.0, sinceCast_.milliseconds() - castMilliseconds());
     }
 
     void readPixels(std::span<std::uint8_t> pixels) override {
-        // A copy to pageable memory would otherwise wait inside the driver, with a lock that others need.
-        synchronize(stream_);
-        copyToHost(pixels.data(), target(), pixels.size(), stream_);
+        wait();
+        // A copy straight to pageable memory would hold a lock in the driver that the other lanes need.
+        for (std::size_t done = 0; done < pixels.size(); done += kStagingBytes) {
+            const std::size_t bytes = std::min(kStagingBytes, pixels.size() - done);
+            checkCuda(cudaMemcpyAsync(staging_.get(), target() + done, bytes, cudaMemcpyDeviceToHost,
+                                      stream_.get()),
+                      "cudaMemcpyAsync");
+            awaitBriefly(stream_);
+            std::memcpy(pixels.data() + done, staging_.get(), bytes);
+        }
     }
 
-    EncodedImage encodeJpeg(int width, int height, int quality) override {
+    EncodedImage encodeJpeg(const std::uint8_t* canvas, int width, int height, int quality) override {
+        if (!endsSoon_) wait();
+        const UnderWay counted(*busyLanes_);
         try {
-            return encoder_->encode(target(), width, height, quality);
+            return encoder_->encode(canvas ? canvas : target(), width, height, quality,
+                                    {static_cast<char*>(staging_.get()), kStagingBytes});
         } catch (...) {
             reportCuda(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize");
             throw;
@@ -106,19 +171,36 @@ public:
     [[nodiscard]] bool encodesJpeg() const override { return encoder_.has_value(); }
 
     [[nodiscard]] double castMilliseconds() const override {
-        float milliseconds = 0;
-        checkCuda(cudaEventElapsedTime(&milliseconds, castStarted_.get(), castEnded_.get()),
-                  "cudaEventElapsedTime");
-        return milliseconds;
+        return static_cast<double>(clock()->ended - clock()->started) / 1e6;
     }
 
+    [[nodiscard]] double queuedMilliseconds() const override { return queuedMilliseconds_; }
+
 private:
+    /// nvJPEG allocates for the largest picture so far, which stalls every lane. A first one gets that over.
+    void startEncoder() {
+        constexpr int kWidth = 1920;
+        constexpr int kHeight = 1200;
+        encoder_.emplace(stream_);
+        checkCuda(cudaMemsetAsync(target(), 0, std::size_t{3} * kWidth * kHeight, stream_.get()),
+                  "cudaMemsetAsync");
+        encoder_->encode(target(), kWidth, kHeight, 85);
+    }
+
     std::uint8_t* target() { return pbo_ ? pbo_->forCuda() : deviceTarget_->as<std::uint8_t>(); }
+    [[nodiscard]] kernels::CastClock* clock() const { return static_cast<kernels::CastClock*>(clock_.get()); }
 
     const CudaStream& releaseStream_;
-    CudaStream stream_ = makeStream();
-    CudaEvent castStarted_ = makeEvent();
-    CudaEvent castEnded_ = makeEvent();
+    std::atomic<int>* busyLanes_;
+    /// Urgent, so that an encoder's many small kernels do not each wait for other lanes' rays.
+    CudaStream stream_ = makeStream(true);
+    PinnedMemory staging_ = makePinned(kStagingBytes);
+    PinnedMemory clock_ = makePinned(sizeof(kernels::CastClock));
+    DeviceMemory tiles_{sizeof(kernels::Span) * kMostTiles};
+    Stopwatch sinceCast_;
+    /// Whether the last cast is likely to end by the time that the encoder has launched its kernels.
+    bool endsSoon_ = false;
+    double queuedMilliseconds_ = 0;
     std::optional<GlContext> context_;
     std::optional<SharedPbo> pbo_;
     /// Made for the first mesh.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "render/backend.h"
 #include "render/cuda/handles.h"
 #include "render/gl/egl.h"
@@ -13,6 +15,8 @@ struct CudaLaneOptions {
     bool nvjpeg = false;
     /// Where the lane's buffers are freed, since they outlive it.
     const CudaStream* releaseStream = nullptr;
+    /// Shared by the lanes: how many are waiting for the GPU.
+    std::atomic<int>* busyLanes = nullptr;
 };
 
 std::unique_ptr<Lane> makeCudaLane(const CudaLaneOptions& options);

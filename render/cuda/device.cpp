@@ -70,8 +70,8 @@ CudaDevice openCudaDevice(std::optional<int> number) {
     }
     const CudaDevice& device = devices[number.value_or(0)];
     useCudaDevice(device.number);
-    // A lane that waits for the GPU should leave its core to the network.
-    checkCuda(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "cudaSetDeviceFlags");
+    // For nvJPEG, which twice waits some microseconds. Our own longer waits sleep; see synchronize().
+    checkCuda(cudaSetDeviceFlags(cudaDeviceScheduleYield), "cudaSetDeviceFlags");
     verifyRoundTrip(device);
     return device;
 }

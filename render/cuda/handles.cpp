@@ -70,6 +70,10 @@ void destroyEvent(cudaEvent_t event) {
     reportCuda(cudaEventDestroy(event), "cudaEventDestroy");
 }
 
+void freePinned(void* memory) {
+    reportCuda(cudaFreeHost(memory), "cudaFreeHost");
+}
+
 void freeArray(cudaArray_t array) {
     reportCuda(cudaFreeArray(array), "cudaFreeArray");
 }
@@ -82,16 +86,27 @@ void destroySurfaceObject(cudaSurfaceObject_t surface) {
     reportCuda(cudaDestroySurfaceObject(surface), "cudaDestroySurfaceObject");
 }
 
-CudaStream makeStream() {
+CudaStream makeStream(bool urgent) {
+    int lowest = 0;
+    int highest = 0;
+    checkCuda(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "cudaDeviceGetStreamPriorityRange");
     CudaStream stream;
-    checkCuda(cudaStreamCreateWithFlags(stream.out(), cudaStreamNonBlocking), "cudaStreamCreate");
+    checkCuda(cudaStreamCreateWithPriority(stream.out(), cudaStreamNonBlocking, urgent ? highest : lowest),
+              "cudaStreamCreate");
     return stream;
 }
 
 CudaEvent makeEvent() {
     CudaEvent event;
-    checkCuda(cudaEventCreate(event.out()), "cudaEventCreate");
+    checkCuda(cudaEventCreateWithFlags(event.out(), cudaEventBlockingSync | cudaEventDisableTiming),
+              "cudaEventCreate");
     return event;
+}
+
+PinnedMemory makePinned(std::size_t bytes) {
+    PinnedMemory memory;
+    checkCuda(cudaHostAlloc(memory.out(), bytes, cudaHostAllocMapped), "cudaHostAlloc");
+    return memory;
 }
 
 CudaTextureObject makeTextureObject(const CudaArray& array, const cudaTextureDesc& description) {
@@ -117,6 +132,12 @@ bool hasMemoryPool(int device) {
 }
 
 void synchronize(const CudaStream& stream) {
+    const CudaEvent done = makeEvent();
+    checkCuda(cudaEventRecord(done.get(), stream.get()), "cudaEventRecord");
+    checkCuda(cudaEventSynchronize(done.get()), "cudaEventSynchronize");
+}
+
+void awaitBriefly(const CudaStream& stream) {
     checkCuda(cudaStreamSynchronize(stream.get()), "cudaStreamSynchronize");
 }
 

@@ -93,7 +93,8 @@ NvjpegEncoder::NvjpegEncoder(const CudaStream& stream) : state_(std::make_unique
 
 NvjpegEncoder::~NvjpegEncoder() = default;
 
-EncodedImage NvjpegEncoder::encode(const std::uint8_t* pixels, int width, int height, int quality) {
+EncodedImage NvjpegEncoder::encode(const std::uint8_t* pixels, int width, int height, int quality,
+                                   std::span<char> pinned) {
     State& state = *state_;
     cudaStream_t stream = state.stream.get();
     if (quality != state.quality) {
@@ -107,18 +108,22 @@ EncodedImage NvjpegEncoder::encode(const std::uint8_t* pixels, int width, int he
     check(api().EncodeImage(state.handle.get(), state.encoder.get(), state.params.get(), &image,
                             NVJPEG_INPUT_RGBI, width, height, stream),
           "nvjpegEncodeImage");
-    synchronize(state.stream);
+    awaitBriefly(state.stream);
 
     std::size_t size = 0;
     const auto retrieve = [&](char* destination) {
         check(api().EncodeRetrieveBitstream(state.handle.get(), state.encoder.get(),
                                             reinterpret_cast<unsigned char*>(destination), &size, stream),
               "nvjpegEncodeRetrieveBitstream");
+        if (destination) awaitBriefly(state.stream);
     };
     retrieve(nullptr);
+    if (size <= pinned.size()) {
+        retrieve(pinned.data());
+        return {pinned.data(), size};
+    }
     EncodedImage jpeg(size, '\0');
     retrieve(jpeg.data());
-    synchronize(state.stream);
     jpeg.resize(size);
     return jpeg;
 }

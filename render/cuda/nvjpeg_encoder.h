@@ -14,8 +14,10 @@ public:
     explicit NvjpegEncoder(const CudaStream& stream);
     ~NvjpegEncoder();
 
-    /// From packed RGB in device memory, after the work that is on the stream. Waits for the result.
-    EncodedImage encode(const std::uint8_t* pixels, int width, int height, int quality);
+    /// From packed RGB in device memory, after the work that is on the stream. It waits without sleeping, so
+    /// that should be short. A result that fits comes by way of `pinned`, which is quicker.
+    EncodedImage encode(const std::uint8_t* pixels, int width, int height, int quality,
+                        std::span<char> pinned = {});
 
 private:
     struct State;

@@ -20,7 +20,7 @@ NvjpegEncoder::NvjpegEncoder(const CudaStream& /*stream*/) {
 NvjpegEncoder::~NvjpegEncoder() = default;
 
 EncodedImage NvjpegEncoder::encode(const std::uint8_t* /*pixels*/, int /*width*/, int /*height*/,
-                                   int /*quality*/) {
+                                   int /*quality*/, std::span<char> /*pinned*/) {
     failWithoutNvjpeg();
 }
 

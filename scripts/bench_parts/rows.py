@@ -36,10 +36,12 @@ def decibels(report: Json, against: str) -> str:
 
 
 def throughput(setting: Setting) -> Row:
-    report = setting.bench("--clients", setting.scaled(64), compare=True)
+    report = setting.bench("--clients", setting.scaled(64), own_backend=setting.backend, compare=True)
+    share = (report.get("textures") or {}).get("share")
     return Row(f"{report['clients']} clients, flat out",
                f"{report['framesPerSecond']:,.0f} frames/s of {shown(report['bytesPerFrame'], ' kB', 0, 1e3)}"
-               f"; {decibels(report, 'withoutSkipping')} against no skipping", report)
+               f"; {decibels(report, 'withoutSkipping')} against no skipping"
+               + (f"; {share:.0%} of the texture units' rate" if share else ""), report)
 
 
 def single(setting: Setting) -> Row:

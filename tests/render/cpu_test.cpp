@@ -109,7 +109,8 @@ template <typename Tracer>
 void expectAllDrawLike(const Job& job) {
     std::vector<std::uint8_t> expected(std::size_t{3} * kPicture.x * kPicture.y);
     for (int i = 0; i < kPicture.x * kPicture.y; ++i)
-        kernels::renderPixel<Tracer>(job, {i % kPicture.x, i / kPicture.x}, expected.data());
+        kernels::renderPixel<Tracer>(job, {i % kPicture.x, i / kPicture.x}, expected.data(),
+                                     kernels::wholeRay());
     EXPECT_GT(std::ranges::max(expected), 20);
     for (const InstructionSet& instructions : instructionSets()) {
         std::vector<std::uint8_t> drawn(expected.size());

@@ -40,7 +40,7 @@ public:
 
     Image run(const kernels::Job& job) {
         Image image(job.rect.width, job.rect.height, 3);
-        lane_->cast(job);
+        lane_->cast(job, nullptr);
         lane_->readPixels(image.bytes());
         return image;
     }

@@ -4,6 +4,7 @@
 
 #include "render/fair_queue.h"
 #include "render/resource_cache.h"
+#include "render/slice_sizer.h"
 #include "support.h"
 
 namespace voxcast::testing {
@@ -154,14 +155,14 @@ TEST(Cache, EvictsDerivedResourcesFirstAndBoundsTheirNumber) {
 TEST(Fairness, AccountsGetEqualTimeWhateverTheirJobsCostOrNumber) {
     const std::array<double, 3> costs{1, 10, 1};
     const std::array<int, 3> outstanding{1, 1, 16};
-    FairQueue<int> queue(1);
+    FairQueue<int> queue;
     for (int i = 0; i < 3; ++i) {
         const auto account = std::make_shared<Account>();
         for (int job = 0; job < outstanding[i]; ++job) queue.push({i, account});
     }
     std::array<double, 3> served{};
     for (int round = 0; round < 5000; ++round) {
-        auto turn = queue.pop();
+        auto turn = queue.pop(true);
         served[turn.work] += costs[turn.work];
         queue.finish(turn, costs[turn.work]);
         queue.push(turn);
@@ -171,12 +172,12 @@ TEST(Fairness, AccountsGetEqualTimeWhateverTheirJobsCostOrNumber) {
 }
 
 TEST(Fairness, IdleTimeIsNotSavedUp) {
-    FairQueue<char> queue(1);
+    FairQueue<char> queue;
     queue.push({'a', std::make_shared<Account>()});
     std::string order;
     for (int round = 0; round < 110; ++round) {
         if (round == 100) queue.push({'b', std::make_shared<Account>()});
-        auto turn = queue.pop();
+        auto turn = queue.pop(true);
         order += turn.work;
         queue.finish(turn, 1);
         queue.push(turn);
@@ -184,16 +185,76 @@ TEST(Fairness, IdleTimeIsNotSavedUp) {
     EXPECT_EQ(std::ranges::count(order, 'b'), 5);
 }
 
-TEST(Fairness, LongJobsLeaveLanesFree) {
-    FairQueue<char> queue(1);
-    queue.push({'l', std::make_shared<Account>(), true});
-    queue.push({'m', std::make_shared<Account>(), true});
-    const auto running = queue.pop();
-    EXPECT_FALSE(queue.ready());
+TEST(Fairness, OneStallCostsAViewerFewRounds) {
+    FairQueue<char> queue;
+    queue.push({'a', std::make_shared<Account>()});
+    queue.push({'b', std::make_shared<Account>()});
+    std::string order;
+    for (int round = 0; round < 60; ++round) {
+        auto turn = queue.pop(true);
+        order += turn.work;
+        queue.finish(turn, round == 20 ? 100 : 1);
+        queue.push(turn);
+    }
+    EXPECT_GE(std::ranges::count(order, order[20]), 27) << order;
+}
+
+TEST(Fairness, OnlySomeLanesTakeLongJobs) {
+    FairQueue<char> queue;
+    queue.push({'l', std::make_shared<Account>(), WorkKind::Long});
+    queue.push({'r', std::make_shared<Account>(), WorkKind::Resting});
+    EXPECT_FALSE(queue.hasShort());
     queue.push({'s', std::make_shared<Account>()});
-    EXPECT_EQ(queue.pop().work, 's');
-    queue.finish(running, 1);
-    EXPECT_EQ(queue.pop().work, 'm');
+    EXPECT_EQ(queue.pop(false).work, 's');
+    EXPECT_TRUE(queue.hasLong());
+}
+
+TEST(Fairness, AnyNumberOfRestingViewersTakeATenthFromAMovingOne) {
+    FairQueue<char> queue;
+    queue.push({'m', std::make_shared<Account>()});
+    for (int i = 0; i < 200; ++i) queue.push({'r', std::make_shared<Account>(), WorkKind::Resting});
+    std::map<char, double> served;
+    for (int round = 0; round < 20000; ++round) {
+        auto turn = queue.pop(true);
+        const double cost = turn.work == 'r' ? 2 : 0.25;
+        served[turn.work] += cost;
+        queue.finish(turn, cost);
+        queue.push(turn);
+    }
+    EXPECT_NEAR(served['r'] / (served['r'] + served['m']), 0.1, 0.005);
+}
+
+TEST(Fairness, RefiningAPictureIsNotChargedToTheNextMove) {
+    FairQueue<char> queue;
+    const auto refined = std::make_shared<Account>();
+    queue.push({'r', refined, WorkKind::Resting});
+    queue.finish(queue.pop(true), 1000);
+    queue.push({'a', refined});
+    queue.push({'b', std::make_shared<Account>()});
+    EXPECT_EQ(queue.pop(true).work, 'a');
+}
+
+constexpr BackendLimits kLimits{.stepsPerJob = 8e9, .sliceMilliseconds = 2, .fewestSlicePixels = 1e5};
+
+TEST(Slices, GoByTheTimeOfTheLastPictureLikeIt) {
+    std::atomic<float> remembered = 0;
+    const auto first = [&] { return SliceSizer(kLimits, 1000, remembered).first(4e6); };
+    EXPECT_EQ(first(), 2e6);
+    SliceSizer(kLimits, 1000, remembered).next(2e6, 1);
+    EXPECT_EQ(first(), 4e6);
+    SliceSizer(kLimits, 1000, remembered).next(4e6, 20);
+    EXPECT_NEAR(first(), 4e5, 1);
+    SliceSizer(kLimits, 1000, remembered).next(4e6, 2000);
+    EXPECT_EQ(first(), 1e5);
+}
+
+TEST(Slices, EmptyRowsDoNotLeadToAHugeOne) {
+    std::atomic<float> remembered = 0;
+    SliceSizer sizer(kLimits, 1000, remembered);
+    EXPECT_EQ(sizer.next(1e6, 0.001), 2e6);
+    EXPECT_EQ(sizer.next(8e6, 0.001), 8e6);
+    EXPECT_NEAR(sizer.next(1e6, 4), 5e5, 1);
+    EXPECT_NEAR(sizer.next(5e5, 0.001), 5e5, 1);
 }
 
 }  // namespace

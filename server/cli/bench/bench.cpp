@@ -7,7 +7,7 @@
 #include "cli/bench/report.h"
 #include "cli/bench/server_process.h"
 #include "cli/bench/table.h"
-#include "cli/bench/textbook.h"
+#include "cli/bench/yardsticks.h"
 #include "cli/files.h"
 #include "render/error.h"
 #include "render/log.h"
@@ -62,8 +62,9 @@ public:
     /// What this machine does without the server, which must have ended.
     void measureYardsticks() {
         const bool onGpu = report_.at("backend") == "cuda";
-        report_["textbook"] = timeTextbookPath(options_, onGpu, view_, script_.motion,
-                                               std::min(options_.seconds, kTextbookSeconds));
+        Yardsticks yardsticks(options_, onGpu, view_, script_.motion);
+        report_["textbook"] = yardsticks.timeTextbookPath(std::min(options_.seconds, kTextbookSeconds));
+        if (onGpu) report_["textures"] = yardsticks.measureTextures(report_.at("framesPerSecond"));
     }
 
     [[nodiscard]] const Json& report() const { return report_; }

@@ -45,6 +45,8 @@ constexpr auto kRows = std::to_array<Row>({
     {"textbook path",
      "{/textbook/frameMs:ms} a frame: {/textbook/renderMs:ms} to render, "
      "{/textbook/encodeMs:ms} to encode"},
+    {"texture units", "{/textures/mostPerSecond:G} fetches a second at most"},
+    {"", "{/textures/fetchesPerFrame:M} a frame, so {/textures/share:%} of that"},
 });
 
 std::string inUnit(const Json& field, std::string_view unit) {
@@ -54,6 +56,7 @@ std::string inUnit(const Json& field, std::string_view unit) {
     if (unit.empty()) return fmt::format("{}", value);
     if (unit.starts_with('.')) return fmt::format("{:.{}f}", value, unit[1] - '0');
     if (unit == "%") return fmt::format("{:.2f}%", 100 * value);
+    if (unit == "M" || unit == "G") return fmt::format("{:.1f} {}", value / (unit == "M" ? 1e6 : 1e9), unit);
     if (unit == "Mbit/s") return value > 0 ? fmt::format("{} {}", value / 1e6, unit) : "no bottleneck";
     return fmt::format("{:.2f} {}", unit == "MiB" ? value / (1 << 20) : value, unit);
 }
