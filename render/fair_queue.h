@@ -43,6 +43,7 @@ public:
 
     /// Needs work of a kind that is taken. Report the turn's cost with finish().
     Turn pop(bool takesLong) {
+        ++running_;
         const bool restingDue =
             (short_.empty() && long_.empty()) || (restingDebt_ <= 0 && restingTurns_ == 0);
         if (takesLong && !resting_.empty() && restingDue) {
@@ -60,12 +61,16 @@ public:
         share.servedUntil += std::min(cost, kMostOfUsual * share.usualCost + kLeastStall);
         share.usualCost = (share.usualCost + std::min(cost, 4 * (share.usualCost + kLeastStall))) / 2;
         --share.pending;
+        // Time moves on with the service too. New accounts start at the present, so an endless stream of
+        // them would otherwise hold it still, and all others back.
         if (turn.kind == WorkKind::Resting) {
-            --restingTurns_;
+            restingNow_ += cost / static_cast<double>(resting_.size() + restingTurns_--);
             restingDebt_ = cost * kOthersForResting;
         } else {
+            now_ += cost / static_cast<double>(short_.size() + long_.size() + running_);
             restingDebt_ -= cost;
         }
+        --running_;
     }
 
 private:
@@ -92,7 +97,8 @@ private:
     double restingNow_ = 0;
     /// The time that other work is owed for the last resting turn.
     double restingDebt_ = 0;
-    int restingTurns_ = 0;
+    std::size_t restingTurns_ = 0;
+    std::size_t running_ = 0;
 };
 
 }  // namespace voxcast

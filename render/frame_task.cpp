@@ -113,7 +113,10 @@ private:
         if (frame_.spec.format == ImageFormat::Jpeg && lane.encodesJpeg() &&
             pixelCount() <= kMostTilePixels) {
             if (tile_ == size_) return;
-            canvas_ = services_.accumulations.tryAllocate(pixelCount() * channels_, lane);
+            // It only saves time, so it is not worth an eviction.
+            const std::size_t bytes = pixelCount() * channels_;
+            if (services_.cache.usedBytes() + bytes <= services_.cache.budget())
+                canvas_ = services_.accumulations.tryAllocate(bytes, lane);
             if (canvas_) return;
         }
         image_ = std::make_shared<Image>(size_.x, size_.y, channels_);
@@ -228,12 +231,13 @@ private:
     }
 
     void encodeOffLane() {
-        const bool awaited = frame_.spec.format == ImageFormat::Jpeg && !frame_.spec.resting;
-        WorkerPool& pool = awaited ? services_.jpegEncoders : services_.losslessEncoders;
+        const bool prompt = frame_.spec.quick || frame_.spec.format == ImageFormat::Jpeg;
+        WorkerPool& pool = prompt ? services_.jpegEncoders : services_.losslessEncoders;
         pool.post([frame = frame_, image = std::move(image_), cancelled = request_.cancelled,
-                   done = std::move(done_), &totals = services_.totals]() mutable {
+                   done = std::move(done_), &totals = services_.totals, posted = Stopwatch()]() mutable {
             done(attempt([&] {
                 throwIfCancelled(cancelled);
+                frame.waitMs += posted.milliseconds();
                 const Stopwatch stopwatch;
                 frame.image = encode(*image, frame.spec.format, frame.spec.quality);
                 frame.encodeMs += stopwatch.milliseconds();

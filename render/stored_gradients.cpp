@@ -24,18 +24,17 @@ std::shared_ptr<const Gradients> leaseGradients(const ResidentTexture& texture, 
     const std::string key = "gradients " + texture.key;
     auto lease = cache.find<Stored>(key);
     if (!lease) {
-        // Lanes that start on a volume together would each make them.
+        // Lanes that start on a volume together would each make them. The others do without meanwhile.
         static std::mutex making;
-        const std::lock_guard lock(making);
-        lease = cache.find<Stored>(key);
-        if (!lease) {
-            if (cache.usedBytes() + bytes > cache.budget() / 2) return nullptr;
-            auto reservation = cache.reserve(bytes, "gradients");
-            auto made = attempt([&] { return lane.buildGradients(*texture.texture); });
-            // A failure is kept too, so that each frame does not try again.
-            lease = cache.insert(key, ResourceCache::Kind::Derived,
-                                 made.ok() ? std::move(made.value()) : nullptr, std::move(reservation));
-        }
+        const std::unique_lock lock(making, std::try_to_lock);
+        if (!lock || cache.find<Stored>(key) || cache.usedBytes() + bytes > cache.budget() / 2)
+            return nullptr;
+        auto reservation = cache.tryReserve(bytes, ResourceCache::Kind::Derived);
+        if (!reservation) return nullptr;
+        auto made = attempt([&] { return lane.buildGradients(*texture.texture); });
+        // A failure is kept too, so that each frame does not try again.
+        lease = cache.insert(key, ResourceCache::Kind::Derived, made.ok() ? std::move(made.value()) : nullptr,
+                             reservation->split(made.ok() ? bytes : 0));
     }
     return *lease ? std::shared_ptr<const Gradients>(lease, lease->get()) : nullptr;
 }

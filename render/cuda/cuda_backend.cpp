@@ -1,5 +1,7 @@
 #include "render/cuda/cuda_backend.h"
 
+#include <future>
+
 #include "render/cuda/cuda_lane.h"
 #include "render/cuda/cuda_texture.h"
 #include "render/cuda/device.h"
@@ -36,8 +38,13 @@ public:
     explicit CudaBackend(const BackendOptions& options)
         : device_(openCudaDevice(options.device)), releaseStream_(makeStream()) {
         keepPoolWarm(device_.number);
+        // Each takes a good part of the time to the first frame.
+        auto encoder = std::async(std::launch::async, [&] {
+            if (options.encoder != EncoderChoice::Turbojpeg)
+                tryNvjpeg(options.encoder == EncoderChoice::Nvjpeg);
+        });
         if (options.target != TargetChoice::Device) tryPboTarget(options.target == TargetChoice::Pbo);
-        if (options.encoder != EncoderChoice::Turbojpeg) tryNvjpeg(options.encoder == EncoderChoice::Nvjpeg);
+        encoder.get();
         info_ = {.backend = "cuda",
                  .target = display_ ? "pbo" : "device",
                  .encoder = nvjpeg_ ? "nvjpeg" : "turbojpeg",
@@ -84,8 +91,8 @@ private:
 
     void tryNvjpeg(bool required) {
         try {
-            const NvjpegEncoder trial(releaseStream_);
-            nvjpeg_ = true;
+            useCudaDevice(device_.number);
+            nvjpeg_ = openNvjpeg();
         } catch (const Error& error) {
             if (required) fail(ErrorKind::Device, "--encoder nvjpeg is not available: {}", error.what());
             log::warn("encoding with libjpeg-turbo, since nvJPEG is not available: {}", error.what());
@@ -95,7 +102,7 @@ private:
     CudaDevice device_;
     CudaStream releaseStream_;
     std::optional<EglDisplay> display_;
-    bool nvjpeg_ = false;
+    std::shared_ptr<const Nvjpeg> nvjpeg_;
     std::atomic<int> busyLanes_ = 0;
     BackendInfo info_;
     BackendLimits limits_;

@@ -133,7 +133,7 @@ Finding checkInterop(int device) {
 Finding checkNvjpeg() {
     const Image picture = encoderTestPicture();
     const CudaStream stream = makeStream();
-    NvjpegEncoder encoder(stream);
+    NvjpegEncoder encoder(openNvjpeg(), stream);
     const DeviceMemory pixels(picture.bytes().size());
     copyToDevice(pixels.as<void>(), picture.bytes().data(), picture.bytes().size(), stream);
     return verifyJpeg(encoder.encode(pixels.as<std::uint8_t>(), picture.width(), picture.height(), 85));

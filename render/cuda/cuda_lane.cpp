@@ -1,12 +1,12 @@
 #include "render/cuda/cuda_lane.h"
 
 #include <cstring>
+#include <thread>
 
 #include "kernels/launch.h"
 #include "kernels/tile_bounds.h"
 #include "render/cuda/cuda_gradients.h"
 #include "render/cuda/device.h"
-#include "render/cuda/nvjpeg_encoder.h"
 #include "render/cuda/shared_pbo.h"
 #include "render/error.h"
 #include "render/gl/mesh_rasteriser.h"
@@ -21,7 +21,15 @@ constexpr std::size_t kMostTiles =
     kMostTilePixels / (kernels::kTileSide * kernels::kTileSide) + kMaxImageSide;
 constexpr std::size_t kStagingBytes = 2 << 20;
 /// Launching the encoder's kernels and waking from a sleep take about this long together.
-constexpr double kBriefMilliseconds = 0.4;
+constexpr double kEncoderLeadMilliseconds = 0.4;
+/// Past this the gain is small, and a wrong guess costly.
+constexpr double kLongestForeseen = 3;
+
+/// What two jobs must share for the time of one to say anything about the other.
+auto likenessOf(const kernels::Job& job) {
+    return std::tuple(job.layers[0].texture.object, job.layerCount, job.method, job.pathTraced,
+                      job.occlusion.depths != nullptr, job.rect.width, job.rect.height, job.samples.count);
+}
 
 class UnderWay {
 public:
@@ -55,7 +63,7 @@ public:
         } else {
             deviceTarget_.emplace(kTargetBytes);
         }
-        if (options.nvjpeg) startEncoder();
+        if (options.nvjpeg) startEncoder(options.nvjpeg);
     }
 
     std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
@@ -75,28 +83,28 @@ public:
     std::unique_ptr<Buffer> buildDistanceMap(const Texture& texture,
                                              const kernels::VisibleValues& visible) override {
         const glm::ivec3 size = kernels::cellGridSize(texture.ref(false).size);
-        auto map = std::make_unique<CudaBuffer>(kernels::elementCount(size), stream_, releaseStream_);
-        const DeviceMemory scratch(kernels::elementCount(size), stream_, stream_);
+        auto map = std::make_unique<CudaBuffer>(kernels::elementCount(size), buildStream_, releaseStream_);
+        const DeviceMemory scratch(kernels::elementCount(size), buildStream_, buildStream_);
         kernels::launchDistanceMap(texture.cells(), size, visible, map->memory.as<std::uint8_t>(),
-                                   scratch.as<std::uint8_t>(), stream_.get());
+                                   scratch.as<std::uint8_t>(), buildStream_.get());
         checkCuda(cudaGetLastError(), "launching the distance map");
-        synchronize(stream_);
+        synchronize(buildStream_);
         return map;
     }
 
     std::unique_ptr<Buffer> buildOcclusionGrid(const kernels::Job& job) override {
         const std::size_t bytes = job.occlusion.starts[kernels::OcclusionGrid::kLevels] * sizeof(float);
-        auto grid = std::make_unique<CudaBuffer>(bytes, stream_, releaseStream_);
-        kernels::launchOcclusionGrid(job, grid->memory.as<float>(), stream_.get());
+        auto grid = std::make_unique<CudaBuffer>(bytes, buildStream_, releaseStream_);
+        kernels::launchOcclusionGrid(job, grid->memory.as<float>(), buildStream_.get());
         checkCuda(cudaGetLastError(), "launching the grid of shadows");
-        synchronize(stream_);
+        synchronize(buildStream_);
         return grid;
     }
 
     [[nodiscard]] bool buildsGradients() const override { return true; }
 
     std::unique_ptr<Gradients> buildGradients(const Texture& texture) override {
-        return buildCudaGradients(texture.ref(false), stream_);
+        return buildCudaGradients(texture.ref(false), buildStream_);
     }
 
     std::optional<TextureUse> measureTextures(const kernels::Job& job) override {
@@ -129,8 +137,12 @@ public:
     }
 
     void cast(const kernels::Job& job, std::uint8_t* canvas) override {
-        const bool alone = *busyLanes_ == 0;
-        endsSoon_ = alone && castMilliseconds() < kBriefMilliseconds;
+        const double last = castMilliseconds();
+        const double before = std::exchange(castBeforeLast_, last);
+        const bool alike = std::exchange(lastJob_, likenessOf(job)) == likenessOf(job);
+        const bool steady =
+            alike && std::abs(last - before) < kEncoderLeadMilliseconds && last < kLongestForeseen;
+        foreseenMilliseconds_ = steady && *busyLanes_ == 0 ? std::optional(last) : std::nullopt;
         sinceCast_ = {};
         kernels::launchRayCaster(job, canvas ? canvas : target(), tiles_.as<kernels::Span>(), clock(),
                                  stream_.get());
@@ -157,8 +169,11 @@ public:
     }
 
     EncodedImage encodeJpeg(const std::uint8_t* canvas, int width, int height, int quality) override {
-        if (!endsSoon_) wait();
+        if (!foreseenMilliseconds_) wait();
         const UnderWay counted(*busyLanes_);
+        // Waking for the cast's end would add to the delay. Waking a little before it does not.
+        if (const double nap = foreseenMilliseconds_.value_or(0) - kEncoderLeadMilliseconds; nap > 0)
+            std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(nap));
         try {
             return encoder_->encode(canvas ? canvas : target(), width, height, quality,
                                     {static_cast<char*>(staging_.get()), kStagingBytes});
@@ -178,10 +193,10 @@ public:
 
 private:
     /// nvJPEG allocates for the largest picture so far, which stalls every lane. A first one gets that over.
-    void startEncoder() {
+    void startEncoder(const std::shared_ptr<const Nvjpeg>& library) {
         constexpr int kWidth = 1920;
         constexpr int kHeight = 1200;
-        encoder_.emplace(stream_);
+        encoder_.emplace(library, stream_);
         checkCuda(cudaMemsetAsync(target(), 0, std::size_t{3} * kWidth * kHeight, stream_.get()),
                   "cudaMemsetAsync");
         encoder_->encode(target(), kWidth, kHeight, 85);
@@ -194,12 +209,16 @@ private:
     std::atomic<int>* busyLanes_;
     /// Urgent, so that an encoder's many small kernels do not each wait for other lanes' rays.
     CudaStream stream_ = makeStream(true);
+    /// For maps and grids, which can take long, and so queue with the rays.
+    CudaStream buildStream_ = makeStream();
     PinnedMemory staging_ = makePinned(kStagingBytes);
     PinnedMemory clock_ = makePinned(sizeof(kernels::CastClock));
     DeviceMemory tiles_{sizeof(kernels::Span) * kMostTiles};
     Stopwatch sinceCast_;
-    /// Whether the last cast is likely to end by the time that the encoder has launched its kernels.
-    bool endsSoon_ = false;
+    decltype(likenessOf({})) lastJob_{};
+    double castBeforeLast_ = 0;
+    /// Of the cast under way, where the last two were alike and no other lane is in its way.
+    std::optional<double> foreseenMilliseconds_;
     double queuedMilliseconds_ = 0;
     std::optional<GlContext> context_;
     std::optional<SharedPbo> pbo_;

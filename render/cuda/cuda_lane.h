@@ -4,6 +4,7 @@
 
 #include "render/backend.h"
 #include "render/cuda/handles.h"
+#include "render/cuda/nvjpeg_encoder.h"
 #include "render/gl/egl.h"
 
 namespace voxcast {
@@ -12,7 +13,8 @@ struct CudaLaneOptions {
     int device = 0;
     /// With a display the target is a PBO; without, device memory.
     const EglDisplay* display = nullptr;
-    bool nvjpeg = false;
+    /// Without it the lane does not encode.
+    std::shared_ptr<const Nvjpeg> nvjpeg;
     /// Where the lane's buffers are freed, since they outlive it.
     const CudaStream* releaseStream = nullptr;
     /// Shared by the lanes: how many are waiting for the GPU.

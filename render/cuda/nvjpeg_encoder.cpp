@@ -29,7 +29,7 @@ struct Api {
 #define VOXCAST_LOAD(name) \
     decltype(::nvjpeg##name)* name = library.function<decltype(::nvjpeg##name)>("nvjpeg" #name)
     // NOLINTEND(bugprone-macro-parentheses)
-    VOXCAST_LOAD(CreateSimple);
+    VOXCAST_LOAD(CreateEx);
     VOXCAST_LOAD(Destroy);
     VOXCAST_LOAD(EncoderStateCreate);
     VOXCAST_LOAD(EncoderStateDestroy);
@@ -72,20 +72,33 @@ void destroyParams(nvjpegEncoderParams_t params) {
 
 }  // namespace
 
-struct NvjpegEncoder::State {
-    const CudaStream& stream;
+struct Nvjpeg {
     Owned<nvjpegHandle_t, destroyHandle> handle;
+};
+
+std::shared_ptr<const Nvjpeg> openNvjpeg() {
+    auto library = std::make_shared<Nvjpeg>();
+    // The back end is for decoding, and this one needs no hardware.
+    check(
+        api().CreateEx(NVJPEG_BACKEND_HYBRID, nullptr, nullptr, NVJPEG_FLAGS_DEFAULT, library->handle.out()),
+        "nvjpegCreateEx");
+    return library;
+}
+
+struct NvjpegEncoder::State {
+    std::shared_ptr<const Nvjpeg> library;
+    const CudaStream& stream;
     Owned<nvjpegEncoderState_t, destroyState> encoder;
     Owned<nvjpegEncoderParams_t, destroyParams> params;
     int quality = 0;
 };
 
-NvjpegEncoder::NvjpegEncoder(const CudaStream& stream) : state_(std::make_unique<State>(State{stream})) {
+NvjpegEncoder::NvjpegEncoder(const std::shared_ptr<const Nvjpeg>& library, const CudaStream& stream)
+    : state_(std::make_unique<State>(State{library, stream})) {
     State& state = *state_;
-    check(api().CreateSimple(state.handle.out()), "nvjpegCreateSimple");
-    check(api().EncoderStateCreate(state.handle.get(), state.encoder.out(), stream.get()),
+    check(api().EncoderStateCreate(state.library->handle.get(), state.encoder.out(), stream.get()),
           "nvjpegEncoderStateCreate");
-    check(api().EncoderParamsCreate(state.handle.get(), state.params.out(), stream.get()),
+    check(api().EncoderParamsCreate(state.library->handle.get(), state.params.out(), stream.get()),
           "nvjpegEncoderParamsCreate");
     check(api().EncoderParamsSetSamplingFactors(state.params.get(), NVJPEG_CSS_420, stream.get()),
           "nvjpegEncoderParamsSetSamplingFactors");
@@ -105,14 +118,14 @@ EncodedImage NvjpegEncoder::encode(const std::uint8_t* pixels, int width, int he
     nvjpegImage_t image{};
     image.channel[0] = const_cast<std::uint8_t*>(pixels);
     image.pitch[0] = static_cast<std::size_t>(width) * 3;
-    check(api().EncodeImage(state.handle.get(), state.encoder.get(), state.params.get(), &image,
+    check(api().EncodeImage(state.library->handle.get(), state.encoder.get(), state.params.get(), &image,
                             NVJPEG_INPUT_RGBI, width, height, stream),
           "nvjpegEncodeImage");
     awaitBriefly(state.stream);
 
     std::size_t size = 0;
     const auto retrieve = [&](char* destination) {
-        check(api().EncodeRetrieveBitstream(state.handle.get(), state.encoder.get(),
+        check(api().EncodeRetrieveBitstream(state.library->handle.get(), state.encoder.get(),
                                             reinterpret_cast<unsigned char*>(destination), &size, stream),
               "nvjpegEncodeRetrieveBitstream");
         if (destination) awaitBriefly(state.stream);

@@ -7,11 +7,16 @@
 
 namespace voxcast {
 
+struct Nvjpeg;
+
+/// For the current device. It is slow, so encoders share one. Throws where the library is missing, or this
+/// build was made without its header.
+std::shared_ptr<const Nvjpeg> openNvjpeg();
+
 /// Encodes on the current device, for one thread at a time. `stream` must outlive it.
 class NvjpegEncoder {
 public:
-    /// Throws where the library is missing, or this build was made without its header.
-    explicit NvjpegEncoder(const CudaStream& stream);
+    NvjpegEncoder(const std::shared_ptr<const Nvjpeg>& library, const CudaStream& stream);
     ~NvjpegEncoder();
 
     /// From packed RGB in device memory, after the work that is on the stream. It waits without sleeping, so

@@ -13,7 +13,11 @@ namespace {
 
 struct NvjpegEncoder::State {};
 
-NvjpegEncoder::NvjpegEncoder(const CudaStream& /*stream*/) {
+std::shared_ptr<const Nvjpeg> openNvjpeg() {
+    failWithoutNvjpeg();
+}
+
+NvjpegEncoder::NvjpegEncoder(const std::shared_ptr<const Nvjpeg>& /*library*/, const CudaStream& /*stream*/) {
     failWithoutNvjpeg();
 }
 

@@ -168,18 +168,21 @@ TEST_P(Flat, Monochrome1IsInvertedOnce) {
     EXPECT_EQ(solid.pixel(0, 0)[0], 0);
 }
 
-TEST_P(Flat, AxisTooLongForATextureIsReducedInPlace) {
+TEST_P(Flat, AxisTooLongForATextureIsReducedInPlaceUntilASliceZoomsIn) {
     for (int axis = 0; axis < 3; ++axis) {
         Index3 size{2, 2, 2};
         size[axis] = 40000;
-        // Blocks of three average the ripple away.
+        // Blocks of four average the ripple away.
         const VolumePtr volume = makeVolume(size, ScalarType::Float32, [=](glm::dvec3 at) {
-            return at[axis] + 50 * (std::fmod(at[axis], 3) - 1);
+            return at[axis] + 50 * (std::fmod(at[axis], 4) - 1.5);
         });
         glm::dvec3 target(0.5);
         target[axis] = 30000.25;
-        expectColor(draw(flatView(Mode::Slice, target, 1, 1, {29990, 30010}), volume), 0, 0,
-                    glm::dvec3(10.25 / 20));
+        expectColor(draw(flatView(Mode::Slice, target, 1, 1, {29930, 29950}), volume), 0, 0,
+                    glm::dvec3(7.75 / 20));
+        View reduced = flatView(Mode::Slice, target, 1, 1, {29990, 30010});
+        reduced.level = 2;
+        expectColor(draw(reduced, volume), 0, 0, glm::dvec3(10.25 / 20));
     }
 }
 

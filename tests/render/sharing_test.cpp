@@ -185,6 +185,22 @@ TEST(Fairness, IdleTimeIsNotSavedUp) {
     EXPECT_EQ(std::ranges::count(order, 'b'), 5);
 }
 
+TEST(Fairness, AStreamOfNewAccountsDoesNotStarveAnOldOne) {
+    FairQueue<char> queue;
+    queue.push({'v', std::make_shared<Account>()});
+    for (int i = 0; i < 3; ++i) queue.push({'n', std::make_shared<Account>()});
+    std::string order;
+    for (int round = 0; round < 400; ++round) {
+        auto turn = queue.pop(true);
+        order += turn.work;
+        queue.finish(turn, 1);
+        if (turn.work == 'n') turn.account = std::make_shared<Account>();
+        queue.push(turn);
+    }
+    // A quarter would be its due. It loses some, since the new ones never pay for their turns.
+    EXPECT_GE(std::ranges::count(order, 'v'), 50);
+}
+
 TEST(Fairness, OneStallCostsAViewerFewRounds) {
     FairQueue<char> queue;
     queue.push({'a', std::make_shared<Account>()});
