@@ -25,6 +25,14 @@ constexpr double kEncoderLeadMilliseconds = 0.4;
 /// Past this the gain is small, and a wrong guess costly.
 constexpr double kLongestForeseen = 3;
 
+constexpr double kShortestNap = 0.02;
+/// A longer wait is left to the driver, which also knows of a fault.
+constexpr double kLongestNapping = 3;
+
+void nap(double milliseconds) {
+    std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(milliseconds));
+}
+
 /// What two jobs must share for the time of one to say anything about the other.
 auto likenessOf(const kernels::Job& job) {
     return std::tuple(job.layers[0].texture.object, job.layerCount, job.method, job.pathTraced,
@@ -144,6 +152,7 @@ public:
             alike && std::abs(last - before) < kEncoderLeadMilliseconds && last < kLongestForeseen;
         foreseenMilliseconds_ = steady && *busyLanes_ == 0 ? std::optional(last) : std::nullopt;
         sinceCast_ = {};
+        clock()->ended = 0;
         kernels::launchRayCaster(job, canvas ? canvas : target(), tiles_.as<kernels::Span>(), clock(),
                                  stream_.get());
         checkCuda(cudaGetLastError(), "launching the ray caster");
@@ -151,7 +160,11 @@ public:
 
     void wait() override {
         const UnderWay counted(*busyLanes_);
-        synchronize(stream_);
+        // The driver wakes one sleeper at a time, at most about 6,000 a second. Naps need no driver.
+        const std::atomic_ref ended(clock()->ended);
+        while (ended == 0 && sinceCast_.milliseconds() < kLongestNapping)
+            nap(std::max(kShortestNap, sinceCast_.milliseconds() / 6));
+        if (ended == 0) synchronize(stream_);
         queuedMilliseconds_ += std::max(0.0, sinceCast_.milliseconds() - castMilliseconds());
     }
 
@@ -172,8 +185,7 @@ public:
         if (!foreseenMilliseconds_) wait();
         const UnderWay counted(*busyLanes_);
         // Waking for the cast's end would add to the delay. Waking a little before it does not.
-        if (const double nap = foreseenMilliseconds_.value_or(0) - kEncoderLeadMilliseconds; nap > 0)
-            std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(nap));
+        nap(foreseenMilliseconds_.value_or(0) - kEncoderLeadMilliseconds);
         try {
             return encoder_->encode(canvas ? canvas : target(), width, height, quality,
                                     {static_cast<char*>(staging_.get()), kStagingBytes});
