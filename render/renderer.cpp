@@ -5,6 +5,7 @@
 #include "render/frame_task.h"
 #include "render/log.h"
 #include "render/pick_task.h"
+#include "render/picture_queue.h"
 #include "render/scene_loader.h"
 
 namespace voxcast {
@@ -18,6 +19,7 @@ struct Drawing {
     Done<Frame> done;
     int failures = 0;
     int level = 0;
+    PictureQueue::Room room;
 };
 
 unsigned cores() {
@@ -27,14 +29,17 @@ unsigned cores() {
 }  // namespace
 
 struct Renderer::Parts {
-    Parts(const BackendOptions& options, std::shared_ptr<Backend> chosen)
+    Parts(const BackendOptions& options, std::shared_ptr<Backend> chosen, std::size_t pictureBytes)
         : backend(std::move(chosen)),
           cache(options.memory.value_or(backend->limits().memory)),
           lanes(options.lanes.value_or(backend->limits().lanes)),
           scheduler(*backend, lanes),
+          pictures(pictureBytes),
           loader(*backend, cache, [this] { accumulations.dropStalled(); }) {}
 
     void draw(const std::shared_ptr<Drawing>& drawing);
+    void awaitRoom(const std::shared_ptr<Drawing>& drawing, std::unique_ptr<Task> task);
+    void schedule(const Drawing& drawing, std::unique_ptr<Task> task);
     void finish(const std::shared_ptr<Drawing>& drawing, Result<Frame> frame);
 
     std::shared_ptr<Backend> backend;
@@ -45,13 +50,15 @@ struct Renderer::Parts {
     WorkerPool losslessEncoders{std::clamp(cores() / 2, 1U, 8U)};
     int lanes;
     Scheduler scheduler;
+    PictureQueue pictures;
     SceneLoader loader;
 };
 
-Renderer::Renderer(const BackendOptions& options) : Renderer(options, makeBackend(options)) {}
+Renderer::Renderer(const BackendOptions& options, std::size_t pictureBytes)
+    : Renderer(options, makeBackend(options), pictureBytes) {}
 
-Renderer::Renderer(const BackendOptions& options, std::shared_ptr<Backend> backend)
-    : parts_(std::make_unique<Parts>(options, std::move(backend))) {
+Renderer::Renderer(const BackendOptions& options, std::shared_ptr<Backend> backend, std::size_t pictureBytes)
+    : parts_(std::make_unique<Parts>(options, std::move(backend), pictureBytes)) {
     log::info("backend {}, target {}, encoder {} ({}; {} lanes; memory budget {})", info().backend,
               info().target, info().encoder, info().device, parts_->lanes,
               describeBytes(parts_->cache.budget()));
@@ -98,18 +105,35 @@ void Renderer::Parts::draw(const std::shared_ptr<Drawing>& drawing) {
                 [this, drawing](Result<Scene> scene) {
                     if (!scene.ok()) return drawing->done(scene.error());
                     drawing->level = scene.value().view->level;
-                    accumulations.resume(drawing->request.convergence);
                     const FrameServices services{backend->limits(), cache, accumulations, jpegEncoders,
                                                  losslessEncoders,  totals};
-                    scheduler.submit(drawing->request.account,
-                                     makeFrameTask(std::move(scene.value()), drawing->request, services,
-                                                   [this, drawing](Result<Frame> frame) {
-                                                       finish(drawing, std::move(frame));
-                                                   }));
+                    awaitRoom(drawing, makeFrameTask(std::move(scene.value()), drawing->request, services,
+                                                     [this, drawing](Result<Frame> frame) {
+                                                         finish(drawing, std::move(frame));
+                                                     }));
                 });
 }
 
+void Renderer::Parts::awaitRoom(const std::shared_ptr<Drawing>& drawing, std::unique_ptr<Task> task) {
+    // It is drawn in one turn and encoded at once, so few of them are ever in memory.
+    if (task->kind() == WorkKind::Short && drawing->request.spec.format == ImageFormat::Jpeg)
+        return schedule(*drawing, std::move(task));
+    // A task that was cancelled meanwhile ends in its first turn, before it has allocated anything.
+    pictures.submit(drawing->request,
+                    [this, drawing, held = std::make_shared<std::unique_ptr<Task>>(std::move(task))](
+                        PictureQueue::Room room) {
+                        drawing->room = room;
+                        schedule(*drawing, std::move(*held));
+                    });
+}
+
+void Renderer::Parts::schedule(const Drawing& drawing, std::unique_ptr<Task> task) {
+    accumulations.resume(drawing.request.convergence);
+    scheduler.submit(drawing.request.account, std::move(task));
+}
+
 void Renderer::Parts::finish(const std::shared_ptr<Drawing>& drawing, Result<Frame> frame) {
+    pictures.release(std::exchange(drawing->room, {}));
     accumulations.pause(drawing->request.convergence);
     const bool outOfMemory = !frame.ok() && frame.error().kind() == ErrorKind::OutOfMemory;
     if (outOfMemory && ++drawing->failures < kMostTries) return draw(drawing);
@@ -141,6 +165,7 @@ std::shared_ptr<Convergence> startConvergence() {
 
 void Renderer::stop() {
     parts_->loader.stop();
+    parts_->pictures.stop();
     parts_->scheduler.stop();
     parts_->jpegEncoders.stop();
     parts_->losslessEncoders.stop();

@@ -104,8 +104,12 @@ struct RendererStats {
 /// any thread may call them.
 class Renderer {
 public:
-    explicit Renderer(const BackendOptions& options);
-    Renderer(const BackendOptions& options, std::shared_ptr<Backend> backend);
+    static constexpr std::size_t kUsualPictureBytes = std::size_t{2} << 30U;
+
+    /// `pictureBytes` is the host memory for pictures under way. Those that find no room wait.
+    explicit Renderer(const BackendOptions& options, std::size_t pictureBytes = kUsualPictureBytes);
+    Renderer(const BackendOptions& options, std::shared_ptr<Backend> backend,
+             std::size_t pictureBytes = kUsualPictureBytes);
     ~Renderer();
 
     [[nodiscard]] const BackendInfo& info() const;

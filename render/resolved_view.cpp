@@ -128,18 +128,60 @@ void resolveLevel(std::optional<int> requested, ResolvedView& view) {
     view.setLevel(requested.value_or(0));
 }
 
+/// What a step through all layers costs, where one plain layer costs 1. The ratios are rough.
+double weightOfStep(const ResolvedView& view) {
+    constexpr double kCubic = 16;
+    double weight = 0;
+    for (const ResolvedLayer& layer : view.layers) {
+        weight += (layer.interpolation == Interpolation::Cubic ? kCubic : 1) + (layer.mask ? 1 : 0) +
+                  (layer.look.gradientOpacity ? 3 : 0);
+    }
+    return weight;
+}
+
+/// A label's normal is found from all the voxels around it. Rays seldom take many, so jobs are not cut by it.
+double weightOfLitLabels(const ResolvedView& view) {
+    constexpr double kEach = 15;
+    if (view.settings.mode != Mode::Composite || view.settings.lighting == Lighting::None) return 0;
+    return kEach * static_cast<double>(std::ranges::count(view.layers, true, &ResolvedLayer::ids));
+}
+
+struct SampleLimit {
+    int most;
+    const char* what;
+    /// How many of them one step across the scene makes.
+    double perStep;
+
+    [[nodiscard]] double steps() const { return most / perStep; }
+};
+
+SampleLimit tightestLimit(const ResolvedView& view) {
+    const SampleLimit along{kMaxSamplesPerRay, "samples a ray", 1};
+    if (view.settings.mode == Mode::Slice || view.layers.empty()) return along;
+    const double weight = weightOfStep(view);
+    // Each bounce adds a ray to the light and a ray onwards.
+    const int rays = isPathTraced(view.settings) ? 1 + 2 * view.light.bounces : 1;
+    return std::ranges::min(
+        {along,
+         {kMaxWeightedSamplesPerRay, "weighted samples a ray, over all layers",
+          weight + weightOfLitLabels(view)},
+         {kMaxWeightedSamplesPerPath, "weighted samples a path, over all layers and bounces", weight * rays}},
+        {}, &SampleLimit::steps);
+}
+
 void resolveStep(ResolvedView& view) {
     const glm::dvec3 spacing = spacingOf(view.volume->header().levels.front());
     const double finest =
         view.layers.empty()
             ? std::min({spacing.x, spacing.y, spacing.z})
             : std::ranges::min_element(view.layers, {}, &ResolvedLayer::finestSpacing)->finestSpacing;
-    const double smallestStep = view.diameter / finest / kMaxSamplesPerRay;
+    const SampleLimit limit = tightestLimit(view);
+    const double smallestStep = view.diameter / finest / limit.steps();
     if (!std::isfinite(smallestStep)) fail(ErrorKind::BadView, "layers: a layer's voxels have no extent");
     view.step = view.requestedStep.value_or(std::max(1.0, std::ceil(smallestStep)));
     if (view.step < smallestStep) {
-        fail(ErrorKind::Limit, "step: {} passes the limit of {} samples a ray; use at least {:.3g}",
-             view.step, kMaxSamplesPerRay, smallestStep * 1.01);
+        fail(ErrorKind::Limit, "step: {} passes the limit of {} {}; use at least {:.3g}", view.step,
+             limit.most, limit.what, smallestStep * 1.01);
     }
     view.stepLength = view.step * finest;
     view.voxelSide = view.layers.empty()
@@ -188,16 +230,9 @@ void ResolvedView::setLevel(int newLevel) {
 }
 
 double ResolvedView::stepsPerRay(bool quick) const {
-    // Rough ratios. They only decide how a frame is cut into jobs.
-    constexpr double kCubic = 16;
     constexpr double kShadows = 400;
-    double perStep = 0;
-    for (const ResolvedLayer& layer : layers) {
-        perStep += (layer.interpolation == Interpolation::Cubic ? kCubic : 1) + (layer.mask ? 1 : 0) +
-                   (layer.look.gradientOpacity ? 3 : 0);
-    }
-    const double steps =
-        std::max(1.0, perStep * (settings.mode == Mode::Slice ? 8 : std::ceil(diameter / stepLength)));
+    const double steps = std::max(
+        1.0, weightOfStep(*this) * (settings.mode == Mode::Slice ? 8 : std::ceil(diameter / stepLength)));
     if (isPathTraced(settings) && !quick) return steps * 2 * (1 + std::min(light.bounces, 16));
     return steps + (castsShadows(settings) ? kShadows : 0);
 }

@@ -19,6 +19,10 @@ inline constexpr int kMaxClipPlanes = 6;
 inline constexpr int kMaxGradientPoints = 8;
 inline constexpr int kMaxMeshes = 64;
 inline constexpr int kMaxSamplesPerRay = 65536;
+/// Over all layers, by what each costs. No job can be smaller than a ray, or than a path with all its
+/// bounces.
+inline constexpr int kMaxWeightedSamplesPerRay = 262144;
+inline constexpr int kMaxWeightedSamplesPerPath = 1048576;
 inline constexpr int kMaxSamplesPerPixel = 65536;
 
 /// What one texture holds.

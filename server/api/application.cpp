@@ -60,7 +60,7 @@ std::optional<net::Response> screenRoute(const net::Request& request) {
 }  // namespace
 
 Application::Application(Access access, const Services& services, const net::Limits& limits)
-    : access_(std::move(access)), services_(services), mostRequests_(limits.requests) {
+    : access_(std::move(access)), services_(services), mostRequests_(limits.requests), views_(limits) {
     announceLimits(limits, services.uploads ? services.uploads->mostBytes() : 0);
 }
 
@@ -175,7 +175,7 @@ std::optional<std::string> Application::chooseSubprotocol(const net::Request& re
 std::shared_ptr<net::SocketHandler> Application::openSocket(const net::Request& request,
                                                             net::Socket& socket) {
     return startSession(socket, request.parameter("volume").value_or(""), services_.volumes,
-                        services_.renderer);
+                        services_.renderer, views_);
 }
 
 }  // namespace voxcast

@@ -2,6 +2,7 @@
 
 #include "api/access.h"
 #include "api/routes.h"
+#include "api/view_allowance.h"
 #include "net/allowance.h"
 
 namespace voxcast {
@@ -31,6 +32,7 @@ private:
     Services services_;
     net::Allowance requests_;
     std::size_t mostRequests_;
+    ViewAllowance views_;
 };
 
 }  // namespace voxcast

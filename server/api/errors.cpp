@@ -48,10 +48,7 @@ const char* record(const net::Refusal& refusal) {
     if (refusal.status == 408) code = "timeout";
     if (refusal.status == 503 && !refusal.limit) code = "unavailable";
     countError(code);
-    if (!refusal.limit) return code;
-    // A limit on all clients together is the operator's business, but must not fill the log.
-    if (std::has_single_bit(countRefusal(refusal.limit)) && refusal.status == 503)
-        log::warn("{}", refusal.reason);
+    if (refusal.limit) recordLimitPassed(refusal);
     return code;
 }
 
@@ -61,10 +58,16 @@ const char* codeOf(ErrorKind kind) {
     return mappingOf(kind).code;
 }
 
-void logIfServerFault(const Error& error) {
+void recordError(const Error& error) {
     countError(codeOf(error.kind()));
     if (mappingOf(error.kind()).status >= 500 && error.kind() != ErrorKind::Cancelled)
         log::error("{}", error.what());
+}
+
+void recordLimitPassed(const net::Refusal& refusal) {
+    // A limit on all clients together is the operator's business, but must not fill the log.
+    if (std::has_single_bit(countRefusal(refusal.limit)) && refusal.status == 503)
+        log::warn("{}", refusal.reason);
 }
 
 net::Response errorResponse(int status, std::string_view code, std::string_view message) {
@@ -73,7 +76,7 @@ net::Response errorResponse(int status, std::string_view code, std::string_view 
 }
 
 net::Response errorResponse(const Error& error) {
-    logIfServerFault(error);
+    recordError(error);
     return responseWith(mappingOf(error.kind()).status, codeOf(error.kind()), error.what());
 }
 

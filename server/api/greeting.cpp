@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/upload_service.h"
+#include "api/view_allowance.h"
 #include "api/view_parser.h"
 #include "render/renderer.h"
 
@@ -38,6 +39,8 @@ Json greeting(const BackendInfo& info) {
               {"loads", kMaxLoads},
               {"samplesPerPixel", kMaxSamplesPerPixel},
               {"samplesPerRay", kMaxSamplesPerRay},
+              {"weightedSamplesPerRay", kMaxWeightedSamplesPerRay},
+              {"weightedSamplesPerPath", kMaxWeightedSamplesPerPath},
               {"viewerValues", kMaxViewerValues},
               {"headerBytes", net::kMaxHeaderBytes},
               {"messagesPerSecond", announced.messagesPerSecond},
@@ -45,6 +48,7 @@ Json greeting(const BackendInfo& info) {
               {"requests", announced.requests},
               {"incomingBytes", announced.incomingBytes()},
               {"bufferedBytes", announced.bufferedBytes},
+              {"viewBytes", ViewAllowance::mostBytesUnder(announced)},
               {"uploads", UploadService::kMostAtOnce},
               {"uploadBytes", announcedUploadBytes},
               {"timeoutSeconds", announced.timeout.count()}}}};

@@ -7,6 +7,7 @@
 #include "api/frame_planner.h"
 #include "api/json.h"
 #include "api/volume_service.h"
+#include "net/allowance.h"
 
 namespace voxcast {
 
@@ -24,6 +25,7 @@ struct Revision {
     Json id;
     Json document;
     ResolvedViewPtr view;
+    std::optional<net::Allowance::Share> share;
 };
 
 using RevisionPtr = std::shared_ptr<const Revision>;
@@ -54,6 +56,8 @@ public:
     Pane& operator=(const Pane&) = delete;
     ~Pane() { cancel(); }
 
+    /// Null until a view has been accepted.
+    [[nodiscard]] const RevisionPtr& revision() const { return current_; }
     /// {} until a view has been accepted.
     [[nodiscard]] const Json& document() const { return current_ ? current_->document : emptyView(); }
     /// Whether the job is the one under way, and so was not given up.

@@ -11,7 +11,6 @@
 #include "api/replies.h"
 #include "api/view_parser.h"
 #include "render/device_fault.h"
-#include "render/picture_queue.h"
 #include "render/text.h"
 
 namespace voxcast {
@@ -141,10 +140,10 @@ std::shared_ptr<Account> accountOf(const net::Request& request) {
 
 void render(const Services& services, const net::Request& request, const net::Respond& respond) {
     const Json document = request.body.empty() ? Json::object() : parseJson(request.body, "the body");
-    const auto draw = [&pictures = services.pictures, account = accountOf(request),
+    const auto draw = [&renderer = services.renderer, account = accountOf(request),
                        abandoned = request.abandoned, respond](Result<ResolvedViewPtr> view) {
         if (!view.ok()) return respond(errorResponse(view.error()));
-        pictures.submit({view.value(), FrameSpec::of(view.value()->settings), account, abandoned},
+        renderer.render({view.value(), FrameSpec::of(view.value()->settings), account, abandoned},
                         answerWith<Frame>(respond, [](Frame& frame) {
                             return okResponse(fmt::format("image/{}", nameOf(frame.spec.format)),
                                               std::move(frame.image));

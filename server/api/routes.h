@@ -9,12 +9,10 @@
 namespace voxcast {
 
 class Metrics;
-class PictureQueue;
 
 struct Services {
     VolumeService& volumes;
     Renderer& renderer;
-    PictureQueue& pictures;
     Metrics& metrics;
     const net::Server& server;
     /// Null where this server or this client may not upload.

@@ -47,12 +47,14 @@ std::string headerOf(const Frame& frame, std::int64_t number, const std::string&
 
 class Session final : public net::SocketHandler, public std::enable_shared_from_this<Session> {
 public:
-    Session(net::Socket& socket, std::string defaultVolume, VolumeService& volumes, Renderer& renderer)
+    Session(net::Socket& socket, std::string defaultVolume, VolumeService& volumes, Renderer& renderer,
+            const ViewAllowance& views)
         : socket_(socket),
           post_(socket.poster()),
           defaultVolume_(std::move(defaultVolume)),
           volumes_(volumes),
           renderer_(renderer),
+          views_(views),
           pacer_(renderer.info().backend == "cpu" ? Machine::cpu() : Machine::gpu(),
                  static_cast<unsigned>(socket.now().time_since_epoch().count())) {
         send(greeting(renderer.info()));
@@ -62,9 +64,6 @@ public:
         Json id;
         try {
             if (!isText) fail(ErrorKind::BadRequest, "messages must be JSON text, not binary");
-            if (text.size() > net::kMaxMessageBytes) {
-                fail(ErrorKind::Limit, "the message passes the limit of {} bytes", net::kMaxMessageBytes);
-            }
             const Json json = parseJson(text, "the message");
             const Field message(json, ErrorKind::BadRequest, "the message");
             id = idOf(message);
@@ -106,13 +105,15 @@ private:
     }
 
     void changeView(const std::string& name, ViewChange change) {
-        const auto revision =
-            std::make_shared<Revision>(Revision{change.id, change.appliedTo(documentOf(name))});
+        Json document = change.appliedTo(documentOf(name));
         // Patches could otherwise grow it without end.
         if (change.patch.contains("viewer") &&
-            toText(revision->document.value("viewer", Json())).size() > net::kMaxMessageBytes) {
+            toText(document.value("viewer", Json())).size() > net::kMaxMessageBytes) {
             fail(ErrorKind::Limit, "viewer: passes the limit of {} bytes", net::kMaxMessageBytes);
         }
+        auto share = views_.shareFor(document);
+        const auto revision =
+            std::make_shared<Revision>(Revision{change.id, std::move(document), nullptr, std::move(share)});
         resolveThen(revision->document, revision->id,
                     [this, name, change = std::move(change), revision](ResolvedViewPtr view) {
                         revision->view = std::move(view);
@@ -151,12 +152,15 @@ private:
 
     void onGet(const Field& message, const Json& id) {
         message.allowOnly({"type", "id", "pane"});
-        const Json viewer = documentOf(paneNameOf(message)).value("viewer", Json());
-        answerAboutPane(message, id, [this, viewer](ResolvedViewPtr view, const Done<Json>& done) {
-            renderer_.describeScene(std::move(view), account_, [viewer, done](Result<Scene> scene) {
+        const auto pane = panes_.find(paneNameOf(message));
+        // A copy of its `viewer` for each unanswered get would count against no limit.
+        const RevisionPtr revision = pane == panes_.end() ? nullptr : pane->second.revision();
+        answerAboutPane(message, id, [this, revision](ResolvedViewPtr view, const Done<Json>& done) {
+            renderer_.describeScene(std::move(view), account_, [revision, done](Result<Scene> scene) {
                 done(attempt([&] {
                     Json described = describeScene(scene.value());
-                    if (!viewer.is_null()) described["viewer"] = viewer;
+                    if (revision && revision->document.contains("viewer"))
+                        described["viewer"] = revision->document["viewer"];
                     return Json{{"view", std::move(described)}};
                 }));
             });
@@ -292,7 +296,7 @@ private:
     void send(const Json& message) { socket_.sendText(toText(message)); }
 
     void sendError(const Json& id, const Error& error) {
-        logIfServerFault(error);
+        recordError(error);
         send({{"type", "error"}, {"id", id}, {"code", codeOf(error.kind())}, {"message", error.what()}});
     }
 
@@ -301,6 +305,7 @@ private:
     std::string defaultVolume_;
     VolumeService& volumes_;
     Renderer& renderer_;
+    const ViewAllowance& views_;
     std::shared_ptr<Account> account_ = std::make_shared<Account>();
     Pacer pacer_;
     std::map<std::string, Pane> panes_;
@@ -314,8 +319,9 @@ private:
 }  // namespace
 
 std::shared_ptr<net::SocketHandler> startSession(net::Socket& socket, std::string defaultVolume,
-                                                 VolumeService& volumes, Renderer& renderer) {
-    return std::make_shared<Session>(socket, std::move(defaultVolume), volumes, renderer);
+                                                 VolumeService& volumes, Renderer& renderer,
+                                                 const ViewAllowance& views) {
+    return std::make_shared<Session>(socket, std::move(defaultVolume), volumes, renderer, views);
 }
 
 }  // namespace voxcast

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "api/view_allowance.h"
 #include "api/volume_service.h"
 #include "net/socket.h"
 #include "render/renderer.h"
@@ -8,6 +9,7 @@ namespace voxcast {
 
 /// Starts the WebSocket protocol of docs/protocol.md on `socket`, with the greeting.
 std::shared_ptr<net::SocketHandler> startSession(net::Socket& socket, std::string defaultVolume,
-                                                 VolumeService& volumes, Renderer& renderer);
+                                                 VolumeService& volumes, Renderer& renderer,
+                                                 const ViewAllowance& views);
 
 }  // namespace voxcast

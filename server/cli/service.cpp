@@ -38,12 +38,11 @@ Service::Service(const ServeOptions& options)
       uploads_(options.allowUpload ? std::make_unique<UploadService>(catalog_, options.maxUpload) : nullptr),
       server_(options.host, options.port),
       volumes_(catalog_),
-      renderer_(options.backend),
+      renderer_(options.backend, options.limits.bufferedBytes),
       limits_(withinFileLimit(options.limits)),
-      pictures_(limits_.bufferedBytes, std::bind_front(&Renderer::render, &renderer_)),
       application_(Access({options.token, options.viewToken, options.allowedOrigins, options.host,
                            server_.isLoopback()}),
-                   {volumes_, renderer_, pictures_, metrics_, server_, uploads_.get()}, limits_),
+                   {volumes_, renderer_, metrics_, server_, uploads_.get()}, limits_),
       url_(fmt::format("http://{}:{}/", hostInUrl(options.host), server_.port())) {
     server_.start(application_, limits_, std::clamp(std::thread::hardware_concurrency() / 4, 1U, 8U));
 }
@@ -66,7 +65,6 @@ void Service::stopServing() {
 // The parts call each other, so all must have stopped before any is destroyed.
 Service::~Service() {
     stopServing();
-    pictures_.stop();
     metrics_.stop();
     volumes_.stop();
     renderer_.stop();

@@ -3,7 +3,6 @@
 #include "api/application.h"
 #include "api/metrics.h"
 #include "cli/commands.h"
-#include "render/picture_queue.h"
 
 namespace voxcast {
 
@@ -34,7 +33,6 @@ private:
     VolumeService volumes_;
     Renderer renderer_;
     net::Limits limits_;
-    PictureQueue pictures_;
     Metrics metrics_{renderer_, server_};
     Application application_;
     std::string url_;

@@ -8,8 +8,8 @@
 #include <deque>
 #include <fstream>
 
-#include <nlohmann/json.hpp>
 #include <unistd.h>
+#include <nlohmann/json.hpp>
 
 #include "api/json.h"
 #include "api/session.h"
@@ -32,7 +32,8 @@ fs::path writeVolumes() {
     std::string voxels;
     for (int i = 0; i < 2 * 64; ++i) voxels += static_cast<char>(i * 37 % 11);
     const auto write = [&](const char* name, const char* fields, std::size_t bytes) {
-        std::ofstream(folder / name) << "NRRD0004\ntype: uint8\nencoding: raw\n" << fields << "\n\n"
+        std::ofstream(folder / name) << "NRRD0004\ntype: uint8\nencoding: raw\n"
+                                     << fields << "\n\n"
                                      << voxels.substr(0, bytes);
     };
     write("a.nrrd", "dimension: 3\nsizes: 4 4 4", 64);
@@ -80,6 +81,7 @@ struct World {
     Catalog catalog{{folder}, {}};
     VolumeService volumes{catalog};
     Renderer renderer{{.backend = BackendChoice::Cpu, .memory = 8 << 20}};
+    ViewAllowance views{net::Limits{}};
 };
 
 /// Checks all that the session says, and keeps a clock that jumps to each timer.
@@ -147,7 +149,7 @@ std::string tamed(std::string_view line) {
 void converse(std::string_view input) {
     static World world;
     CheckingSocket socket(world.mailbox);
-    const auto session = startSession(socket, "a.nrrd", world.volumes, world.renderer);
+    const auto session = startSession(socket, "a.nrrd", world.volumes, world.renderer, world.views);
     const auto waitFor = [&](const auto& condition) {
         while (!condition()) require(world.mailbox.runOne(50s), "every message is dealt with");
     };

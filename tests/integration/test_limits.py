@@ -1,8 +1,10 @@
 """Each stated limit: what is within it works, and what is past it is refused by name."""
 
 import json
+import math
 import resource
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from harness import BINARY, ENDLESS, TOKEN, reply_on, wait_until
@@ -10,6 +12,7 @@ from websocket import ABNF, WebSocketBadStatusException
 
 MIB = 1 << 20
 SMALL = {"size": [16, 16], "adaptive": False}
+COSTLY = {"interpolation": "cubic", "mask": {"volume": "blobs.nrrd"}, "gradientOpacity": [[0, 0], [9, 1]]}
 
 
 def padded(message, length):
@@ -18,6 +21,12 @@ def padded(message, length):
 
 def nested(depth):
     return {"a": nested(depth - 1)} if depth else 0
+
+
+def allocated_bytes(server):
+    """Touched or not, since a picture's pages become resident only as it is drawn."""
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(status.split("VmData:")[1].split()[0]) * 1024
 
 
 def text_frame(text):
@@ -45,6 +54,32 @@ def test_a_view_may_reach_a_limit_but_not_pass_it(server, limit, view):
     assert status == 400 and str(most) in message
     socket.send("view", id=1, view={**SMALL, **view(most + 1)})
     assert str(most) in socket.receive()["message"]
+
+
+@pytest.mark.parametrize(
+    "limit, weight, layers, view",
+    [
+        ("samplesPerRay", 1, [{}], {}),
+        ("samplesPerRay", 1, [COSTLY] * 8, {"mode": "slice"}),
+        ("weightedSamplesPerRay", 8, [{}] * 8, {}),
+        ("weightedSamplesPerRay", 8 * 20, [COSTLY] * 8, {}),
+        ("weightedSamplesPerRay", 16, [{"labels": {}}], {}),
+        ("weightedSamplesPerPath", 513, [{}], {"lighting": "cinematic", "light": {"bounces": 256}}),
+    ],
+)
+def test_a_rays_samples_are_limited_by_what_they_cost(server, limit, weight, layers, view):
+    socket = server.connect()
+    most = socket.hello["limits"][limit]
+    stretched = {"matrix": [[3000, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]}
+    view = {**SMALL, **view, "size": [1, 1], "samples": 1, "layers": [{**each, **stretched} for each in layers]}
+    smallest = 32 * math.hypot(3000, 1, 1) * weight / most
+
+    status, code, message = server.render({**view, "step": smallest * 0.99}).error
+    assert (status, code) == (400, "limit") and str(most) in message
+    advised = float(message.split()[-1])
+    assert smallest <= advised < 1.02 * smallest
+    assert server.render({**view, "step": advised}).status == 200
+    assert socket.show(view)["final"] and socket.get()["step"] == math.ceil(smallest)
 
 
 def test_a_long_message_is_refused_before_it_has_come(server):
@@ -158,6 +193,48 @@ def test_posters_are_drawn_one_after_another(start, data):
         assert server.render({**poster, "layers": []}).status == 200
         assert server.metrics()["voxcast_frames_total"] == 4
         assert reply_on(costly).status == 200
+
+
+def test_panes_of_posters_wait_for_room_and_hold_up_nobody(start, data):
+    server = start(data, "--token", TOKEN, "--max-buffered", "200M")
+    hog, waiting, other = (server.connect() for _ in range(3))
+    assert hog.show(SMALL)["final"]
+    before = allocated_bytes(server)
+    for pane in range(16):
+        hog.send("view", id=2, pane=str(pane) if pane else "main", view=ENDLESS)
+    assert hog.get()
+    waiting.send("view", id=1, view={"size": [4200, 4200], "layers": [], "adaptive": False})
+    assert waiting.get()
+
+    assert other.show({"size": [64, 64]})["final"] and server.picture(SMALL).shape == (16, 16, 3)
+    for _ in range(2):
+        assert server.render({"size": [4096, 4096], "layers": [], "samples": 1}).status == 200
+    # Those began later and are more work, so a poster that did not wait would have come by now.
+    assert waiting.get()
+    assert allocated_bytes(server) < before + 8 * 6000 * 6000 * 3
+    hog.raw.shutdown()
+    assert waiting.frames_until_final(1)[-1]["width"] == 4200
+
+
+def test_large_views_share_a_limit(start, data):
+    server = start(data, "--token", TOKEN, "--max-buffered", "20M")
+    first, second = server.connect(), server.connect()
+    assert first.hello["limits"]["viewBytes"] == 10 * MIB
+    large = {**SMALL, "viewer": {"notes": "x" * (MIB - 5000)}}
+    for pane in range(10):
+        assert first.show(large, pane=str(pane))["final"]
+
+    assert second.show(SMALL)["final"]
+    second.send("view", id=2, view=large)
+    error = second.receive()
+    assert (error["id"], error["code"]) == (2, "limit")
+    assert str(10 * MIB) in error["message"] and "--max-buffered" in error["message"]
+    assert server.metrics()["voxcast_refusals_total", "viewBytes"] == 1
+    assert "viewer" not in second.get() and second.show({"viewer": {"a": 1}}, id=3)["final"]
+
+    first.send("close", pane="0")
+    assert first.get()
+    assert second.show(large, id=4)["final"]
 
 
 def test_unfinished_messages_share_a_limit(start, data):

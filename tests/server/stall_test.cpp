@@ -110,36 +110,68 @@ TEST(Allowance, SharesGiveBackWhatTheyHold) {
     EXPECT_EQ(allowance.used(), 2U);
 }
 
-TEST(PictureQueue, PostersWaitTheirTurnAndHoldUpNoScreen) {
-    std::array<std::promise<Done<Frame>>, 4> starts;
-    std::array<std::future<Done<Frame>>, 4> started;
-    std::array<std::promise<bool>, 4> ends;
-    for (std::size_t i = 0; i < starts.size(); ++i) started[i] = starts[i].get_future();
-    PictureQueue queue(std::size_t{2} << 30U, [&](const FrameRequest& request, Done<Frame> done) {
-        starts[request.spec.quality].set_value(std::move(done));
-    });
-    const auto submit = [&](int number, int side) {
-        auto cancelled = std::make_shared<std::atomic<bool>>(false);
-        queue.submit({.spec = {.size = {side, side}, .quality = number}, .cancelled = cancelled},
-                     [&ends, number](const Result<Frame>& frame) { ends[number].set_value(frame.ok()); });
-        return cancelled;
-    };
-    const auto hasStarted = [&](int number) {
-        return started[number].wait_for(0s) == std::future_status::ready;
-    };
+class PictureQueueTest : public testing::Test {
+protected:
+    using Started = std::future<PictureQueue::Room>;
 
-    submit(0, 16384);
-    *submit(1, 16384) = true;
-    submit(2, 16384);
-    submit(3, 2000);
-    EXPECT_FALSE(ends[1].get_future().get());
-    EXPECT_TRUE(hasStarted(0) && hasStarted(3));
-    EXPECT_FALSE(hasStarted(2));
+    Started submit(const FrameRequest& request) {
+        const auto start = std::make_shared<std::promise<PictureQueue::Room>>();
+        queue.submit(request, [start](PictureQueue::Room room) { start->set_value(room); });
+        return start->get_future();
+    }
 
-    started[0].get()(Frame{});
-    started[2].get()(Frame{});
-    EXPECT_TRUE(ends[2].get_future().get());
-    EXPECT_FALSE(hasStarted(1));
+    /// Once a cancelled picture has left its line, all before it have been looked at.
+    bool waits(const Started& started, const FrameSpec& spec) {
+        EXPECT_EQ(submit({.spec = spec, .cancelled = std::make_shared<std::atomic<bool>>(true)}).get().bytes,
+                  0U);
+        return started.wait_for(0s) != std::future_status::ready;
+    }
+
+    static constexpr FrameSpec kScreen{.size = {4096, 4096}};
+    /// Each line holds two such screens.
+    PictureQueue queue{std::size_t{512} << 20U};
+};
+
+TEST_F(PictureQueueTest, NoKindOfPictureHoldsUpAnother) {
+    const std::array<FrameSpec, 4> kinds{{{.size = {4096, 4096}, .quick = true},
+                                          {.size = {4096, 4096}, .quick = true, .resting = true},
+                                          kScreen,
+                                          {.size = {16384, 16384}, .quick = true}}};
+    std::array<FrameRequest, 3> viewers;
+    std::vector<std::pair<PictureQueue::Room, Started>> lines;
+    for (const FrameSpec& spec : kinds) {
+        for (FrameRequest& viewer : viewers) viewer.spec = spec;
+        Started first = submit(viewers[0]);
+        ASSERT_EQ(first.wait_for(0s), std::future_status::ready);
+        if (spec.size[0] == 4096) submit(viewers[1]).get();
+        lines.emplace_back(first.get(), submit(viewers[2]));
+        EXPECT_TRUE(waits(lines.back().second, spec));
+    }
+    for (auto& [room, next] : lines) {
+        queue.release(room);
+        EXPECT_EQ(next.get().bytes, room.bytes);
+    }
+}
+
+TEST_F(PictureQueueTest, OneAccountLeavesRoomForOthers) {
+    const FrameRequest greedy{.spec = kScreen};
+    const FrameRequest other{.spec = kScreen};
+    const auto first = submit(greedy).get();
+    Started second = submit(greedy);
+    const auto overtaking = submit(other).get();
+    queue.release(overtaking);
+    EXPECT_TRUE(waits(second, kScreen));
+    queue.release(first);
+    EXPECT_EQ(second.get().bytes, first.bytes);
+}
+
+TEST_F(PictureQueueTest, APictureThatIsCancelledLeavesThoughNothingElseHappens) {
+    const FrameRequest request{.spec = kScreen, .cancelled = std::make_shared<std::atomic<bool>>(false)};
+    submit(request).get();
+    Started second = submit(request);
+    EXPECT_TRUE(waits(second, kScreen));
+    *request.cancelled = true;
+    EXPECT_EQ(second.get().bytes, 0U);
 }
 
 }  // namespace
