@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include <glm/common.hpp>
+
+#include "render/scene_planner.h"
+
 namespace voxcast {
 namespace {
 
@@ -25,7 +29,27 @@ bool fitTogether(const std::vector<const Demand*>& demands, std::size_t budget) 
     return total <= budget;
 }
 
+/// Slices across different axes are those of panes side by side, and each has a region of its own.
+std::size_t kindOfPart(const ResolvedView& view, const ScenePlan& plan) {
+    if (plan.isWhole()) return 0;
+    if (!showsOnlyWhatIsInSight(view)) return 1;
+    const glm::dvec3 forward = glm::abs(view.camera.target - view.camera.position);
+    if (forward.x > std::max(forward.y, forward.z)) return 2;
+    return forward.y > forward.z ? 3 : 4;
+}
+
 }  // namespace
+
+Demand demandOf(const ResolvedView& view, const ScenePlan& plan) {
+    const std::hash<std::string> hash;
+    Demand demand{
+        .subject = kindOfPart(view, plan), .bytes = plan.bytes, .fixed = view.requestedLevel.has_value()};
+    for (const TextureSpec& texture : plan.textures) {
+        demand.subject = demand.subject * 31 + hash(texture.volume->version);
+        demand.textures.emplace_back(hash(texture.key()), texture.bytes());
+    }
+    return demand;
+}
 
 void MemoryShares::note(const std::shared_ptr<Account>& account, const Demand& demand, Clock::time_point now,
                         Clock::duration waited) {
@@ -37,7 +61,8 @@ void MemoryShares::note(const std::shared_ptr<Account>& account, const Demand& d
     const std::uintptr_t address = addressOf(*account);
     Viewer& viewer = viewers_[{address, demand.subject}];
     if (!viewer.isActive(now)) viewer = {.account = account, .since = now, .last = now};
-    for (auto own = viewers_.lower_bound({address, 0}); own != viewers_.end() && own->first.first == address; ++own) {
+    for (auto own = viewers_.lower_bound({address, 0}); own != viewers_.end() && own->first.first == address;
+         ++own) {
         if (own->second.last <= viewer.last) continue;
         viewer.returns = std::min(viewer.returns + 1, kReturnsOfAPane);
         break;
@@ -56,14 +81,18 @@ std::size_t MemoryShares::shareOf(const Account& account, std::size_t subject, s
 
     std::vector<const Demand*> demands{&own.demand};
     for (const auto& [key, other] : viewers_) {
-        const bool apart = key.first != found->first.first || std::min(own.returns, other.returns) >= kReturnsOfAPane;
-        const auto isSame = [&wanted = other.demand](const Demand* known) { return known->textures == wanted.textures; };
+        const bool apart =
+            key.first != found->first.first || std::min(own.returns, other.returns) >= kReturnsOfAPane;
+        const auto isSame = [&wanted = other.demand](const Demand* known) {
+            return known->textures == wanted.textures;
+        };
         if (apart && other.last > own.since && other.isActive(now) && std::ranges::none_of(demands, isSame))
             demands.push_back(&other.demand);
     }
     if (fitTogether(demands, budget)) return budget;
 
-    std::ranges::sort(demands, {}, [](const Demand* demand) { return std::pair(!demand->fixed, demand->bytes); });
+    std::ranges::sort(demands, {},
+                      [](const Demand* demand) { return std::pair(!demand->fixed, demand->bytes); });
     std::size_t rest = budget;
     for (std::size_t i = 0; i < demands.size(); ++i) {
         const std::size_t part = rest / (demands.size() - i);

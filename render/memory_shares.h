@@ -10,6 +10,9 @@
 
 namespace voxcast {
 
+struct ResolvedView;
+struct ScenePlan;
+
 /// What a view would keep resident if it had the budget to itself.
 struct Demand {
     /// Stays the same while a viewer moves through the same volumes in the same way.
@@ -20,7 +23,11 @@ struct Demand {
     std::size_t bytes = 0;
     /// Whether it names its level, and so cannot make do with less.
     bool fixed = false;
+
+    bool operator==(const Demand&) const = default;
 };
+
+Demand demandOf(const ResolvedView& view, const ScenePlan& plan);
 
 /// Divides the budget between viewers who take turns. One who starts on a subject may evict anything, so an
 /// idle tab costs it nothing; whoever asks again after that is its rival for a while. Thread-safe.

@@ -55,19 +55,21 @@ std::optional<Scene> SceneAssembler::assemble(const ViewPtr& view, const ScenePl
     return scene;
 }
 
-std::optional<Scene> SceneAssembler::bestResident(const ViewPtr& view, ScenePlanner& planner, int first) const {
+std::optional<Scene> SceneAssembler::bestResident(const ViewPtr& view, ScenePlanner& planner,
+                                                  int first) const {
     for (int level = first; level < view->levelCount; ++level) {
         if (auto scene = assemble(view, planner.region(level, false))) return scene;
     }
     return std::nullopt;
 }
 
-std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const ScenePlan& plan, bool onlyLooks,
-                                               LoadQueue& queue) const {
-    std::map<std::string, Voxels> surveys;
+std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const ScenePlan& plan,
+                                               bool onlyLooks, LoadQueue& queue) const {
+    std::map<std::string, Voxels> unsurveyed;
     for (const ResolvedLayer& layer : view.layers) {
         const auto found = summaries_.find(layer);
-        if (const auto* voxels = std::get_if<Voxels>(&found)) surveys.emplace(VolumeSummaries::keyOf(*voxels), *voxels);
+        if (const auto* voxels = std::get_if<Voxels>(&found))
+            unsurveyed.emplace(VolumeSummaries::keyOf(*voxels), *voxels);
     }
 
     Admission admission;
@@ -75,9 +77,12 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
     std::map<std::string, MeshPtr> meshes;
     std::size_t bytes = 0;
     for (const PlannedTexture& planned : plan.textures) {
-        const bool surveying = planned.surveysVolume() && surveys.erase(VolumeSummaries::keyOf(planned)) > 0;
+        TextureLease resident = lease(planned);
+        // A smaller box may hold all that is needed, and it knows nothing of the rest.
+        const bool surveys = planned.surveysVolume() && (!resident || holds(resident->box, planned.box));
+        const bool surveying = surveys && unsurveyed.erase(VolumeSummaries::keyOf(planned)) > 0;
         if (onlyLooks && !surveying) continue;
-        if (TextureLease resident = lease(planned)) {
+        if (resident) {
             if (surveying) summaries_.record(planned, resident->summary);
             admission.leases.push_back(std::move(resident));
         } else if (LoadPtr load = queue.find(planned.key())) {
@@ -94,21 +99,24 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
             bytes += bytesOf(*placed.mesh);
         }
     }
-    std::erase_if(surveys, [&](const auto& survey) {
+    std::erase_if(unsurveyed, [&](const auto& survey) {
         const LoadPtr load = queue.find(survey.first);
         if (load) admission.loads.push_back(load);
         return load != nullptr;
     });
-    if (const std::size_t added = textures.size() + surveys.size(); added > 0 && queue.count() + added > kMaxLoads)
+    if (const std::size_t added = textures.size() + unsurveyed.size();
+        added > 0 && queue.count() + added > kMaxLoads)
         fail(ErrorKind::Limit, "the limit is {} loads under way at once; try again shortly", kMaxLoads);
 
     // The working bytes are only cleared here. The frame reserves them itself.
     auto room = cache_.tryReserve(bytes > 0 ? bytes + plan.workingBytes : 0, ResourceCache::Kind::Texture);
     if (!room) return std::nullopt;
-    for (const auto& [key, spec] : textures) admission.loads.push_back(queue.addTexture(*spec, room->split(spec->bytes())));
-    for (const auto& [key, voxels] : surveys) admission.loads.push_back(queue.addSurvey(voxels));
+    for (const auto& [key, spec] : textures)
+        admission.loads.push_back(queue.addTexture(*spec, room->split(spec->bytes())));
+    for (const auto& [key, voxels] : unsurveyed) admission.loads.push_back(queue.addSurvey(voxels));
     for (const auto& [key, mesh] : meshes)
-        admission.leases.push_back(cache_.insert(key, ResourceCache::Kind::Texture, mesh, room->split(bytesOf(*mesh))));
+        admission.leases.push_back(
+            cache_.insert(key, ResourceCache::Kind::Texture, mesh, room->split(bytesOf(*mesh))));
     admission.addedTextures = !textures.empty();
     return admission;
 }

@@ -24,19 +24,12 @@ constexpr auto kRefuseAfter = 30s;
 constexpr int kFailuresToEvict = 2;
 constexpr int kFailuresToGoCoarser = 4;
 
-Demand demandOf(const ResolvedView& view, const ScenePlan& plan) {
-    const std::hash<std::string> hash;
-    Demand demand{
-        .subject = plan.isWhole() ? 1U : 0U, .bytes = plan.bytes, .fixed = view.requestedLevel.has_value()};
-    for (const TextureSpec& texture : plan.textures) {
-        demand.subject = demand.subject * 31 + hash(texture.volume->version);
-        demand.textures.emplace_back(hash(texture.key()), texture.bytes());
-    }
-    return demand;
-}
-
 bool isQuickToRead(const TextureSpec& texture) {
     return voxelCount(texture.source().box.size) <= kQuickVoxels;
+}
+
+bool isReduced(const TextureSpec& texture) {
+    return texture.resolution.isReduced();
 }
 
 }  // namespace
@@ -81,8 +74,15 @@ void SceneLoader::load(SceneRequest request, Done<Scene> done) {
     }
     Result<std::optional<Scene>> scene = attempt([&] { return serve(waiter, waiter.began); });
     if (!scene.ok()) return waiter.done(scene.error());
-    if (auto& served = scene.value()) return waiter.done(std::move(*served));
-    enqueue(std::move(waiter));
+    auto& served = scene.value();
+    if (!served) return enqueue(std::move(waiter));
+    rememberLevel(waiter, *served);
+    waiter.done(std::move(*served));
+}
+
+void SceneLoader::rememberLevel(const Waiter& waiter, const Scene& scene) {
+    if (waiter.done && waiter.need == Need::Finest)
+        drawn_.record(waiter.account, waiter.demand, scene.view->level);
 }
 
 std::optional<Scene> SceneLoader::serve(Waiter& waiter, Clock::time_point now) {
@@ -94,6 +94,10 @@ std::optional<Scene> SceneLoader::serve(Waiter& waiter, Clock::time_point now) {
     if (!plan.fits(cache_.budget()))
         throw Error(plan.fitsTextures() ? ErrorKind::OutOfMemory : ErrorKind::Limit, planner.whyNot(plan));
     waiter.demand = demandOf(*waiter.view, plan);
+    // The shares may have changed since the picture was drawn.
+    if (const auto level = waiter.need == Need::Looks ? drawn_.find(account, waiter.demand) : std::nullopt) {
+        if (auto scene = assembler_.looksOf(waiter.view, *level)) return scene;
+    }
     shares_.note(account, waiter.demand, now);
 
     const auto assemble = [&] {
@@ -113,11 +117,15 @@ std::optional<Scene> SceneLoader::serve(Waiter& waiter, Clock::time_point now) {
 }
 
 std::optional<Scene> SceneLoader::serveQuickly(Waiter& waiter, ScenePlanner& planner) {
-    ScenePlan whole = planner.finestWhole(waiter.room, waiter.bestLevel);
+    // A level that did not fit beside the region would be evicted at each rest, and read again for each move.
+    const std::size_t taken = waiter.plan.isWhole() ? 0 : std::min(waiter.plan.bytes, waiter.room / 16 * 15);
+    ScenePlan whole = planner.finestWhole(waiter.room - taken, waiter.bestLevel);
     if (auto scene = assembler_.bestResident(waiter.view, planner, waiter.bestLevel + 1)) {
         scene->provisional = true;
         // Regions wait for the view to rest, since the next frame would want another.
-        if (scene->view->level > whole.level) {
+        // Nor is a whole file read again for a view that a region will serve.
+        const bool worthLoading = waiter.plan.isWhole() || std::ranges::none_of(whole.textures, isReduced);
+        if (worthLoading && scene->view->level > whole.level) {
             Waiter sharpening{{.view = waiter.view, .account = waiter.account}, nullptr, Clock::now()};
             sharpening.demand.subject = waiter.demand.subject;
             sharpening.bestLevel = waiter.bestLevel;
@@ -193,6 +201,7 @@ void SceneLoader::tendWaiters() {
                 ++waiter;
                 continue;
             }
+            if (scene.ok()) rememberLevel(*waiter, *scene.value());
             if (scene.ok() && waiter->failures >= kFailuresToEvict)
                 cache_.release(std::size_t{4} << (20 + 2 * waiter->failures));
             if (waiter->done) {

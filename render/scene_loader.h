@@ -5,6 +5,7 @@
 #include <mutex>
 #include <thread>
 
+#include "render/drawn_levels.h"
 #include "render/memory_shares.h"
 #include "render/renderer.h"
 #include "render/scene_assembler.h"
@@ -18,7 +19,7 @@ struct SceneRequest {
         Finest,
         /// The best that are resident or quick to load. Finer ones are then loaded for later frames.
         Quick,
-        /// No voxels: only the looks, and the level that Finest would have.
+        /// No voxels: only the looks, and the level that Finest last gave this viewer, or would give.
         Looks,
     };
 
@@ -59,6 +60,7 @@ private:
     /// Where it gives nothing, the waiter's plan says what to load.
     std::optional<Scene> serve(Waiter& waiter, Clock::time_point now);
     std::optional<Scene> serveQuickly(Waiter& waiter, ScenePlanner& planner);
+    void rememberLevel(const Waiter& waiter, const Scene& scene);
     void enqueue(Waiter waiter);
     void wake();
 
@@ -77,6 +79,7 @@ private:
     VolumeSummaries summaries_;
     SceneAssembler assembler_{cache_, summaries_};
     MemoryShares shares_;
+    DrawnLevels drawn_;
     /// Until then memory is scarce, and even a view that is resident keeps to its share.
     std::atomic<Clock::time_point> scarceUntil_{};
 

@@ -1,8 +1,11 @@
 #include "render/texture_spec.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "kernels/cells.h"
+#include "render/cpu/texel_layout.h"
 
 namespace voxcast {
 
@@ -27,7 +30,13 @@ std::size_t TextureSpec::cells() const {
 }
 
 std::size_t TextureSpec::bytes() const {
-    return voxelCount(box.size) * std::min(byteSize(volume->header().type), sizeof(float)) +
+    Index3 stored = box.size;
+    // The CPU's padding is counted for every back end, since a GPU pads too and does not say how much.
+    if (std::ranges::max(stored) <= kMaxTextureSide) {
+        const glm::ivec3 padded = texelLayout({stored[0], stored[1], stored[2]}, {}).storedSize();
+        stored = {padded.x, padded.y, padded.z};
+    }
+    return voxelCount(stored) * std::min(byteSize(volume->header().type), sizeof(float)) +
            cells() * sizeof(kernels::ValueRange);
 }
 

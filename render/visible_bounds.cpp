@@ -74,7 +74,8 @@ std::optional<IndexBounds> boundsOf(const std::vector<HalfSpace>& halves, const 
             clip(face, {other.normal, other.offset - kSlack}, kept);
             std::swap(face, kept);
         }
-        for (const glm::dvec3& corner : face) bounds = {glm::min(bounds.low, corner), glm::max(bounds.high, corner)};
+        for (const glm::dvec3& corner : face)
+            bounds = {glm::min(bounds.low, corner), glm::max(bounds.high, corner)};
     }
     if (bounds.low.x > bounds.high.x) return std::nullopt;
     return bounds;
@@ -85,12 +86,17 @@ std::optional<IndexBounds> boundsOf(const std::vector<HalfSpace>& halves, const 
 IndexBounds IndexBounds::through(const glm::dmat4& matrix) const {
     const glm::dvec3 centre(matrix * glm::dvec4((low + high) / 2.0, 1));
     glm::dvec3 reach(0);
-    for (int axis = 0; axis < 3; ++axis) reach += glm::abs(glm::dvec3(matrix[axis])) * (high[axis] - low[axis]) / 2.0;
+    for (int axis = 0; axis < 3; ++axis)
+        reach += glm::abs(glm::dvec3(matrix[axis])) * (high[axis] - low[axis]) / 2.0;
     return {centre - reach, centre + reach};
 }
 
 bool showsOutside(const ViewSettings& settings) {
     return settings.mode == Mode::Slice && settings.outside != Outside::Empty;
+}
+
+bool showsOnlyWhatIsInSight(const ResolvedView& view) {
+    return view.settings.mode == Mode::Slice || (isProjection(view.settings.mode) && view.cuts.slab);
 }
 
 std::optional<IndexBounds> visibleBounds(const ResolvedView& view, const ResolvedLayer& layer) {
@@ -99,9 +105,8 @@ std::optional<IndexBounds> visibleBounds(const ResolvedView& view, const Resolve
     const glm::dvec3 centre = (size - 1.0) / 2.0;
     const glm::dvec3 reach = showsOutside(view.settings) ? glm::dvec3(kFarOutside) : size / 2.0;
 
-    const Mode mode = view.settings.mode;
-    std::vector<ClipPlane> planes = cuttingPlanes(view.cuts, mode, view.camera);
-    if (mode == Mode::Slice || (isProjection(mode) && view.cuts.slab)) addSidesOfSight(view, planes);
+    std::vector<ClipPlane> planes = cuttingPlanes(view.cuts, view.settings.mode, view.camera);
+    if (showsOnlyWhatIsInSight(view)) addSidesOfSight(view, planes);
 
     const glm::dmat4 toWorld = layer.placement * grid.indexToWorld;
     std::vector<HalfSpace> halves;
@@ -126,7 +131,8 @@ std::optional<IndexBounds> visibleBounds(const ResolvedView& view, const Resolve
 
 double pixelSide(const ResolvedView& view) {
     const Camera& camera = view.camera;
-    const double atTarget = 2 * std::tan(glm::radians(camera.fov) / 2) * glm::distance(camera.position, camera.target);
+    const double atTarget =
+        2 * std::tan(glm::radians(camera.fov) / 2) * glm::distance(camera.position, camera.target);
     return camera.height.value_or(atTarget) / view.settings.size[1];
 }
 

@@ -18,6 +18,9 @@ struct IndexBounds {
 /// Whether the view's slices go on past the volumes' faces.
 bool showsOutside(const ViewSettings& settings);
 
+/// Whether it is a slice or a slab, which nothing beside the picture's edges can affect.
+bool showsOnlyWhatIsInSight(const ResolvedView& view);
+
 /// Where in its level 0 a layer can affect the picture: within the cuts and, for a slice or a slab, within
 /// sight. They lie within the volume unless the view shows what is outside. Nothing where it cannot.
 std::optional<IndexBounds> visibleBounds(const ResolvedView& view, const ResolvedLayer& layer);

@@ -85,12 +85,6 @@ public:
             });
         });
         for (const kernels::ValueRange cell : cells_) range_.include(cell);
-        if (ref_.type == kernels::TexelType::Float32) return;
-        occurrences_ = visitTexels(ref_, [&](const auto* values) {
-            const int lowest = static_cast<int>(range_.low);
-            return countTexels(values, ref_, static_cast<std::size_t>(range_.high - range_.low) + 1,
-                               [lowest](auto value) { return static_cast<int>(value) - lowest; });
-        });
     }
 
     [[nodiscard]] kernels::TextureRef ref(bool linear) const override {
@@ -108,10 +102,17 @@ public:
             const auto* values = static_cast<const float*>(ref_.texels);
             const auto binOf = [range](float value) { return kernels::histogramBin(value, range); };
             std::ranges::copy(countTexels(values, ref_, histogram.size(), binOf), histogram.begin());
+            return histogram;
         }
-        for (std::size_t i = 0; i < occurrences_.size(); ++i) {
+        // These are not kept: they can be larger than a small texture, and the budget does not know of them.
+        const std::vector<std::uint64_t> occurrences = visitTexels(ref_, [&](const auto* values) {
+            const int lowest = static_cast<int>(range_.low);
+            return countTexels(values, ref_, static_cast<std::size_t>(range_.high - range_.low) + 1,
+                               [lowest](auto value) { return static_cast<int>(value) - lowest; });
+        });
+        for (std::size_t i = 0; i < occurrences.size(); ++i) {
             const int bin = kernels::histogramBin(range_.low + static_cast<float>(i), range);
-            if (bin >= 0) histogram[bin] += occurrences_[i];
+            if (bin >= 0) histogram[bin] += occurrences[i];
         }
         return histogram;
     }
@@ -121,8 +122,6 @@ private:
     kernels::TextureRef ref_;
     std::vector<kernels::ValueRange> cells_;
     kernels::ValueRange range_;
-    /// Of each integer value from the lowest on, so that any histogram needs no pass of its own.
-    std::vector<std::uint64_t> occurrences_;
 };
 
 /// They make the first touch far cheaper, and rays miss the TLB less. It is only a hint.

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import zarr
 from formats.test_zarr import placed
-from harness import TOKEN, blobs, close_up, decode, psnr, write_nrrd
+from harness import TOKEN, blobs, close_up, decode, psnr, wait_until, write_nrrd
 
 SMALL = {"size": [48, 48], "lighting": "none"}
 NOISE = np.random.default_rng(0).integers(0, 256, (128, 128, 128), np.uint8)
@@ -127,7 +127,47 @@ def test_two_viewers_get_coarser_levels_and_not_a_load_a_frame(start, folder):
     assert levels[:4] == [0, 0, 1, 1]
     assert server.log.read_text().count("loaded '") <= 4
     second.raw.close()
+    wait_until(lambda: server.metrics()["voxcast_viewers"] == 1)
+    assert first.get()["level"] == levels[-2]
     assert any(first.show(view, id=turn)["level"] == 0 for turn in range(20, 20000))
+
+
+def test_three_slabs_whose_regions_do_not_fit_together_are_not_loaded_for_each_frame(tight):
+    socket = tight.connect(f"volume=noise.nrrd&token={TOKEN}")
+    for turn in range(20):
+        for axis, forward in enumerate(np.eye(3)):
+            camera = {"position": list(64 - 50 * forward), "target": [64] * 3, "up": [1, 1, 1], "height": 200}
+            view = exact({"mode": "mip", "slab": 16, "size": [8, 8], "camera": camera})
+            socket.show(view, id=turn, pane=str(axis))
+    assert tight.log.read_text().count("loaded '") < 20
+
+
+def test_moving_a_large_crop_does_not_read_the_whole_file_each_time(start, folder):
+    np.lib.format.open_memmap(folder / "large.npy", "w+", "u1", (512, 512, 512)).flush()
+    # Level 1 takes 16 MiB and the crops' regions 19 and 31.
+    server = start(folder, "--token", TOKEN, "--memory", "42M")
+    socket = server.connect(f"volume=large.npy&token={TOKEN}")
+    for turn, low in enumerate([100, 200, 100, 200]):
+        view = {"size": [8, 8], "crop": {"min": [low] * 3, "max": [low + 260] * 3}}
+        assert socket.show(view, id=turn)["level"] == 0
+    loads = [line for line in server.log.read_text().splitlines() if "loaded '" in line]
+    assert sum("a region" not in line for line in loads) == 1
+
+
+def test_the_default_look_is_not_taken_from_a_region(tight, folder):
+    write_nrrd(folder / "small.nrrd", NOISE[:40, :40, :40])
+    socket = tight.connect()
+    for reach, look in (20, {"window": [0, 1]}), (26, {}):
+        layers = [{}, {"volume": "small.nrrd", **look}]
+        socket.show(exact({**SMALL, "layers": layers, "crop": {"min": [0] * 3, "max": [reach] * 3}}), id=reach)
+    assert socket.get()["layers"][1]["window"] == [0, 255]
+
+
+def test_the_budget_counts_the_padding_of_rows_and_planes(start, folder):
+    write_nrrd(folder / "noise.nrrd", NOISE)
+    server = start(folder, "--token", TOKEN)
+    server.picture(close_up([64, 64, 64], 8), "noise.nrrd")
+    assert server.metrics()["voxcast_resident_bytes"] >= 130 * 129 * 128 + 32**3 * 8
 
 
 def test_meshes_count_against_the_budget(start, folder):
