@@ -2,7 +2,7 @@ import { computed, signal } from "@preact/signals";
 import { reasonOf } from "../protocol/check";
 import { isObject, type JsonObject } from "../protocol/json";
 import { applyPatch, equal } from "../protocol/merge-patch";
-import { asView, type View } from "./view";
+import { readable } from "./view";
 import { asWorkspace, WORKSPACE_VERSION, type Workspace } from "./workspace";
 
 const MOST_STEPS = 200;
@@ -25,14 +25,7 @@ export class Store {
   readonly canUndo = computed(() => this.past.value.length > 0);
   readonly canRedo = computed(() => this.future.value.length > 0);
 
-  /** Empty for a malformed view, which the server refuses with a better message than could be given here. */
-  readonly view = computed((): View => {
-    try {
-      return asView(this.document.value, "view");
-    } catch {
-      return {};
-    }
-  });
+  readonly view = computed(() => readable(this.document.value));
 
   private readonly reading = computed(() => readWorkspace(this.document.value));
   readonly workspace = computed(() => this.reading.value.workspace);

@@ -13,7 +13,7 @@ import {
   type Check,
   type Checked,
 } from "../protocol/check";
-import { asNumber, asString } from "../protocol/json";
+import { asNumber, asString, type Json } from "../protocol/json";
 
 export type Color = Vector;
 export type Interval = [low: number, high: number];
@@ -31,7 +31,7 @@ const asIntensity: Check<number | Color> = (value, name) =>
 
 const asLabelStyle = shape({}, { color: asTriple, opacity: asNumber });
 
-const asLayer = shape(
+export const asLayer = shape(
   {},
   {
     volume: asString,
@@ -98,12 +98,25 @@ export const asView = shape(
   },
 );
 
-export { asLayer };
 export type View = Checked<typeof asView>;
 export type Layer = Checked<typeof asLayer>;
 export type LabelStyle = Checked<typeof asLabelStyle>;
 export type Crop = Checked<typeof asCrop>;
 export type Plane = Checked<typeof asPlane>;
+
+/** Empty for a malformed view, which the server refuses with a better message than could be given here. */
+export function readable(view: Json | undefined): View {
+  try {
+    return asView(view, "view");
+  } catch {
+    return {};
+  }
+}
+
+/** A range of one value gets a width, so that it can be a window. */
+export function nonEmpty([low, high]: Interval): Interval {
+  return [low, high > low ? high : low + 1];
+}
 
 /** Null unless the view leaves nothing of its camera to the server. */
 export function cameraOf(view: View): Camera | null {

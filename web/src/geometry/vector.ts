@@ -25,6 +25,9 @@ export const plus = (a: Vector, b: Vector, times = 1) => perAxis((i) => a[i] + b
 export const unit = (a: Vector) => scaled(a, 1 / (length(a) || 1));
 export const cross = (a: Vector, b: Vector) => vec3.cross([0, 0, 0], a, b) as Vector;
 
+export const gap = (a: Pixel, b: Pixel) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+export const midpoint = (a: Pixel, b: Pixel): Pixel => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
+
 export function mean(points: readonly Vector[]): Vector {
   return points.reduce((sum, point) => plus(sum, point, 1 / points.length), [0, 0, 0]);
 }

@@ -1,4 +1,4 @@
-import { SETTINGS } from "../state/appearance";
+import { SETTINGS } from "../document/settings";
 import type { Tool } from "../state/tools";
 import type { Viewer } from "../state/viewer";
 
@@ -20,7 +20,7 @@ export const TOOL_KEYS: Readonly<Record<Tool, string>> = {
 const toolShortcut = (tool: Tool, does: string): Shortcut => ({
   keys: [TOOL_KEYS[tool]],
   does,
-  run: ({ tools }) => tools.choose(tools.active.value === tool ? "navigate" : tool),
+  run: ({ tools }) => tools.toggle(tool),
 });
 
 export const SHORTCUTS: readonly Shortcut[] = [

@@ -1,10 +1,10 @@
 import { orbit, pan, zoom } from "../camera/camera";
 import { draggedWindow } from "../document/transfer";
-import type { Pixel } from "../geometry/vector";
+import { gap, type Pixel } from "../geometry/vector";
 import { handlesOf, pointAt, type Handle } from "../overlay/handles";
 import type { Pane } from "../state/pane";
 import type { Viewer } from "../state/viewer";
-import { gap, MIDDLE_BUTTON, RIGHT_BUTTON, type Drag, type Gestures } from "./pointer";
+import { MIDDLE_BUTTON, RIGHT_BUTTON, type Drag, type Gestures } from "./pointer";
 
 const RADIANS_PER_SHORT_SIDE = Math.PI;
 const ZOOM_PER_HEIGHT = 8;

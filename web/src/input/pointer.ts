@@ -1,6 +1,6 @@
 /** Turns pointer events into drags, pinches, taps and wheel turns. Positions are CSS pixels in the element. */
 
-import type { Pixel } from "../geometry/vector";
+import { gap, midpoint, type Pixel } from "../geometry/vector";
 
 export interface Drag {
   move(from: Pixel, to: Pixel): void;
@@ -24,10 +24,7 @@ const PIXELS_PER_WHEEL_LINE = 33;
 const DOUBLE_TAP_MS = 400;
 const slop = ({ pointerType }: PointerEvent) => (pointerType === "mouse" ? 3 : 8);
 
-export const gap = (a: Pixel, b: Pixel) => Math.hypot(a[0] - b[0], a[1] - b[1]);
-export const midpoint = (a: Pixel, b: Pixel): Pixel => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
-
-export function pixelIn(element: Element, { clientX, clientY }: MouseEvent): Pixel {
+function pixelIn(element: Element, { clientX, clientY }: MouseEvent): Pixel {
   const { left, top } = element.getBoundingClientRect();
   return [clientX - left, clientY - top];
 }

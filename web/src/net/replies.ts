@@ -45,7 +45,7 @@ export const asFacts = shape(
     labels: orNull(listOf(shape({ channel: asNumber, label: asNumber, name: asString }, {}))),
     warnings: listOf(asString),
   },
-  { inverted: asBoolean, levels: asNumber },
+  { levels: asNumber },
 );
 
 export type ListEntry = Checked<typeof asEntry>;

@@ -2,8 +2,7 @@
 
 import type { Lens } from "../camera/lens";
 import { directionLetters, formatMeasurement, formatNumber, roundLength } from "../geometry/measure";
-import { dot, minus, scaled, type Pixel, type Vector } from "../geometry/vector";
-import { midpoint } from "../input/pointer";
+import { dot, midpoint, minus, scaled, type Pixel, type Vector } from "../geometry/vector";
 import type { Pane } from "../state/pane";
 import type { Viewer } from "../state/viewer";
 import { COLORS, worldLine, type Shape } from "./shapes";
@@ -99,6 +98,6 @@ export function draft({ tools, hover, scene }: Viewer, pane: Pane, lens: Lens): 
   if (placed.length === 0) return [];
   const next = hover.value?.pane === pane ? hover.value.point : null;
   const points = next ? [...placed, next] : placed;
-  const labelled = points.length === (tools.active.value === "angle" ? 3 : 2);
+  const labelled = points.length === tools.pointsNeeded;
   return measurement(lens, points, labelled ? formatMeasurement(points, scene.unit.value) : "");
 }

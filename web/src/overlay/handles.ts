@@ -2,8 +2,8 @@
 
 import type { Lens } from "../camera/lens";
 import { cropFace, SIDES, withFaceAt } from "../geometry/cuts";
-import { AXES, dot, plus, rotated, scaled, unit, type Pixel, type Vector } from "../geometry/vector";
-import { gap, type Drag } from "../input/pointer";
+import { AXES, dot, gap, plus, rotated, scaled, unit, type Pixel, type Vector } from "../geometry/vector";
+import type { Drag } from "../input/pointer";
 import type { Pane } from "../state/pane";
 import type { Viewer } from "../state/viewer";
 import { shownIn } from "./annotations";

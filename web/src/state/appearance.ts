@@ -10,6 +10,7 @@ import {
   withPreset,
   type Entry,
 } from "../document/layers";
+import { LARGEST_SETTING, SETTINGS, type Setting } from "../document/settings";
 import type { Store } from "../document/store";
 import { transferOf, withWindow, type Transfer } from "../document/transfer";
 import { isFlat, type Color, type Interval, type Layer, type OpacityPoint } from "../document/view";
@@ -18,17 +19,6 @@ import type { Facts, Preset } from "../net/replies";
 import type { JsonObject } from "../protocol/json";
 import type { Scene } from "./scene";
 
-/** The keys and steps of NVIDIA's volumeRender sample. Its density of 0.05 is 1 here. */
-export const SETTINGS = [
-  { field: "density", label: "Density", usual: 1, step: 0.2, min: 0, keys: ["-", "+"] },
-  { field: "brightness", label: "Brightness", usual: 1, step: 0.1, min: 0, keys: ["[", "]"] },
-  { field: "transferOffset", label: "Transfer offset", usual: 0, step: 0.01, min: -1000, keys: ["'", ";"] },
-  { field: "transferScale", label: "Transfer scale", usual: 1, step: 0.01, min: -1000, keys: [",", "."] },
-] as const;
-
-export type Setting = (typeof SETTINGS)[number];
-
-const LARGEST_SETTING = 1000;
 const VEIL: Layer = {
   preset: "mr-translucent",
   relative: true,
@@ -128,7 +118,7 @@ export class Appearance {
   }
 
   get hasRoom(): boolean {
-    return this.scene.entries.value.filter(({ visible }) => visible).length < MOST_LAYERS;
+    return this.scene.shownEntries.value.length < MOST_LAYERS;
   }
 
   remove(entry: Entry): void {

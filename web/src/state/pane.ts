@@ -1,6 +1,6 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { Lens } from "../camera/lens";
-import { asView, cameraOf, type View } from "../document/view";
+import { cameraOf, readable, type View } from "../document/view";
 import { clamp, type Axis, type Pixel } from "../geometry/vector";
 import type { Connection } from "../net/connection";
 import { fitWithin, type Box, type Size } from "../picture/size";
@@ -30,14 +30,6 @@ interface Remote {
   asking: boolean;
   /** The newest request that failed. Only a picture of a later view ends the problem. */
   failed: Sent | null;
-}
-
-function readable(view: JsonObject | null | undefined): View {
-  try {
-    return asView(view, "view");
-  } catch {
-    return {};
-  }
 }
 
 /** All that a view's defaults depend on. Only a camera that the server fits depends on the size. */

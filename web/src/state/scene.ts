@@ -2,7 +2,7 @@ import { computed } from "@preact/signals";
 import { tidyCamera } from "../camera/camera";
 import { entriesOf, sliceLayer, type Entry } from "../document/layers";
 import type { Store } from "../document/store";
-import type { Interval, Layer } from "../document/view";
+import { nonEmpty, type Interval, type Layer } from "../document/view";
 import type { Workspace } from "../document/workspace";
 import { Grid } from "../geometry/grid";
 import { unitSign } from "../geometry/measure";
@@ -48,6 +48,8 @@ export class Scene {
       entry.visible && unserved-- > 0 ? { ...entry, layer: { preset: preset?.name, ...entry.layer } } : entry,
     );
   });
+  /** In the order of the view's `layers`. */
+  readonly shownEntries = computed(() => this.entries.value.filter(({ visible }) => visible));
 
   readonly main: Pane;
   readonly slices: [Pane, Pane, Pane];
@@ -106,7 +108,7 @@ export class Scene {
 
   /** The layer with its defaults, as the server last described it for that pane. */
   completeLayer(entry: Entry, pane: Pane): Layer | undefined {
-    const shown = this.entries.value.filter(({ visible }) => visible);
+    const shown = this.shownEntries.value;
     const layers = pane.box.value ? pane.complete.value?.layers : undefined;
     return layers?.length === shown.length ? layers[shown.indexOf(entry)] : undefined;
   }
@@ -120,8 +122,7 @@ export class Scene {
     const own = onSlices ? this.sliceLayer(entry).window : entry.layer.window;
     const panes = onSlices ? [...this.slices, this.main] : this.panes;
     const filled = panes.map((pane) => this.completeLayer(entry, pane)?.window).find(Boolean);
-    const [low, high] = own ?? filled ?? this.channelOf(entry)?.range ?? [0, 1];
-    return [low, high > low ? high : low + 1];
+    return nonEmpty(own ?? filled ?? this.channelOf(entry)?.range ?? [0, 1]);
   }
 
   private sliceView(plane: Axis, size: Size): JsonObject | null {
@@ -139,7 +140,7 @@ export class Scene {
         slab: slab?.thickness,
       },
       camera: tidyCamera(sliceCamera(pose, crosshair, pose.height ?? fittingHeight(grid, plane, size), grid)),
-      layers: this.entries.value.filter(({ visible }) => visible).map((entry) => this.sliceLayer(entry)),
+      layers: this.shownEntries.value.map((entry) => this.sliceLayer(entry)),
     };
   }
 }

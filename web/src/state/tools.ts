@@ -25,6 +25,10 @@ export class Tools {
     return this.active.value === "distance" || this.active.value === "angle";
   }
 
+  get pointsNeeded(): number {
+    return this.active.value === "angle" ? 3 : 2;
+  }
+
   get measurements() {
     return this.store.workspace.value.measurements ?? [];
   }
@@ -47,11 +51,16 @@ export class Tools {
     if (tool === "clip" && this.planes.length === 0) this.addPlane();
   }
 
+  /** Takes a tool up, or puts it down if it is in hand. */
+  toggle(tool: Tool): void {
+    this.choose(this.active.value === tool ? "navigate" : tool);
+  }
+
   addPoint(point: Vector): void {
     const last = this.draft.value.at(-1);
     if (last && distance(last, tidy(point)) === 0) return;
     const points = [...this.draft.value, tidy(point)];
-    const done = points.length === (this.active.value === "angle" ? 3 : 2);
+    const done = points.length === this.pointsNeeded;
     this.draft.value = done ? [] : points;
     if (done) this.store.edit({ viewer: { measurements: [...this.measurements, { points }] } });
   }

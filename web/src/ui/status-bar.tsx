@@ -33,7 +33,7 @@ function Readout() {
   if (!world || viewer.tools.active.value !== "navigate")
     return <p class="readout hint">{hintFor(viewer)}</p>;
   const decimals = clamp(1 - Math.floor(Math.log10(Math.min(...(scene.facts.value?.spacing ?? [1])))), 0, 20);
-  const entries = scene.entries.value.filter(({ visible }) => visible);
+  const entries = scene.shownEntries.value;
   const values = entries.flatMap((entry, i) => {
     const value = layers[i];
     if (typeof value !== "number") return [];

@@ -70,7 +70,7 @@ export function TopBar() {
               label={label}
               shortcut={tool === "navigate" ? "Esc" : TOOL_KEYS[tool].toUpperCase()}
               pressed={tools.active.value === tool}
-              onClick={() => tools.choose(tools.active.value === tool ? "navigate" : tool)}
+              onClick={() => tools.toggle(tool)}
             />
           ))}
         </div>

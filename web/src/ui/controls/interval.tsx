@@ -1,4 +1,4 @@
-import type { Interval } from "../../document/view";
+import { nonEmpty, type Interval } from "../../document/view";
 import { clamp } from "../../geometry/vector";
 import type { Channel } from "../../net/replies";
 import { NumberField, RangeInput } from "./fields";
@@ -76,6 +76,5 @@ export function IntervalField({ label, value: [low, high], domain, channel, onCh
 
 /** The range of a channel's values, never empty. */
 export function domainOf(channel: Channel | undefined): Interval {
-  const [low, high] = channel?.range ?? [0, 1];
-  return [low, high > low ? high : low + 1];
+  return nonEmpty(channel?.range ?? [0, 1]);
 }

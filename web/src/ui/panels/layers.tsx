@@ -1,16 +1,13 @@
 import { useState } from "preact/hooks";
 import { isLabelMap, MOST_LAYERS, sliceOpacity, type Entry } from "../../document/layers";
 import type { View } from "../../document/view";
-import type { ListEntry } from "../../net/replies";
 import { useViewer } from "../context";
-import { Button, IconButton, Section, Segments } from "../controls/buttons";
-import { Check, matches, Search, Select, Slider, Swatch } from "../controls/fields";
+import { Button, IconButton } from "../controls/buttons";
+import { Check, Select, Slider, Swatch } from "../controls/fields";
 import { Labels } from "./labels";
+import { LayerChooser } from "./layer-chooser";
 import { AutoWindow, ColorMapField, WindowField } from "./layer-look";
 
-type Kind = "volume" | "labels" | "mesh";
-
-const MOST_CHOICES = 50;
 const MESH_COLOR = [0.85, 0.85, 0.85];
 
 /** A new card comes last, which on a phone is out of sight. */
@@ -159,68 +156,6 @@ function MeshCard({
   );
 }
 
-function Chooser({ onDone }: { onDone: () => void }) {
-  const viewer = useViewer();
-  const { library, scene, store, appearance, navigation } = viewer;
-  const [kind, setKind] = useState<Kind>("volume");
-  const [search, setSearch] = useState("");
-  const offered = library.listing.value?.[kind === "mesh" ? "meshes" : "volumes"] ?? [];
-  const found = offered.filter(
-    ({ id, name }) => id !== scene.volume.value && matches(`${id} ${name}`, search),
-  );
-  const add = async ({ id }: ListEntry) => {
-    onDone();
-    if (kind === "volume") {
-      const opened = scene.volume.value;
-      viewer.announce(`Reading ${library.nameOf(id)}…`);
-      await library.describe(id);
-      if (scene.volume.value !== opened) return;
-    }
-    store.beginGesture();
-    if (kind === "mesh") store.edit({ meshes: [...(store.view.value.meshes ?? []), { mesh: id }] });
-    else if (kind === "labels") appearance.addLabels(id);
-    else appearance.addVolume(id, library.factsOf(id));
-    // Only slices show how well labels fit the scan.
-    if (kind === "labels" && scene.layout.value === "3d") navigation.setLayout("four");
-    store.endGesture();
-  };
-  return (
-    <Section title="Add a layer" action={<IconButton icon="close" label="Cancel" onClick={onDone} />}>
-      <Segments<Kind>
-        label="Kind"
-        options={[
-          ["volume", "Volume"],
-          ["labels", "Label map"],
-          ["mesh", "Mesh"],
-        ]}
-        value={kind}
-        onChange={setKind}
-      />
-      <Search label="Search the library" value={search} onChange={setSearch} />
-      <ul class="tree">
-        {found.slice(0, MOST_CHOICES).map((entry) => (
-          <li key={entry.id} class="volume">
-            <button type="button" onClick={() => void add(entry)}>
-              <span class="names">
-                <span>{entry.name}</span>
-                {entry.id !== entry.name && <small>{entry.id}</small>}
-              </span>
-            </button>
-          </li>
-        ))}
-      </ul>
-      {found.length > MOST_CHOICES && (
-        <p class="hint">Search to find the other {found.length - MOST_CHOICES}.</p>
-      )}
-      {found.length === 0 && (
-        <p class="hint">
-          {kind === "mesh" && !search ? "The server has no STL, PLY or OBJ files." : "Nothing matches that."}
-        </p>
-      )}
-    </Section>
-  );
-}
-
 export function LayersPanel() {
   const { scene, store, appearance } = useViewer();
   const [choosing, setChoosing] = useState(false);
@@ -238,7 +173,7 @@ export function LayersPanel() {
       ([channel]) =>
         !entries.some((entry) => !scene.isOverlay(entry) && (entry.layer.channel ?? 0) === channel),
     );
-  if (choosing) return <Chooser onDone={() => setChoosing(false)} />;
+  if (choosing) return <LayerChooser onDone={() => setChoosing(false)} />;
   return (
     <>
       <div class="section">

@@ -1,4 +1,4 @@
-import { SETTINGS } from "../../state/appearance";
+import { LARGEST_SETTING, SETTINGS } from "../../document/settings";
 import { useViewer } from "../context";
 import { Slider } from "../controls/fields";
 
@@ -25,7 +25,7 @@ export function Settings({ from, to }: { from: number; to: number }) {
         key={setting.field}
         label={setting.label}
         {...{ min, max }}
-        limits={[setting.min, 1000]}
+        limits={[setting.min, LARGEST_SETTING]}
         value={appearance.valueOf(setting)}
         onChange={(value) => store.edit({ [setting.field]: value })}
       />

@@ -12,9 +12,7 @@ import { IntervalField } from "../controls/interval";
 function ToolButton({ tool, label }: { tool: Tool; label: string }) {
   const { tools } = useViewer();
   const pressed = tools.active.value === tool;
-  return (
-    <Button icon={tool} {...{ label, pressed }} onClick={() => tools.choose(pressed ? "navigate" : tool)} />
-  );
+  return <Button icon={tool} {...{ label, pressed }} onClick={() => tools.toggle(tool)} />;
 }
 
 function Measurements() {
