@@ -29,7 +29,7 @@ def assert_shows(server, frames, path, view=SMALL):
 def test_presets_and_descriptions_are_the_servers(server, client):
     assert client.presets() == server.get("api/presets").json
     assert client.describe("blobs.nrrd") == server.get("api/volume?volume=blobs.nrrd").json
-    assert set(voxcast.Description.__annotations__) <= set(client.describe("blobs.nrrd"))
+    assert set(voxcast.Description.__annotations__) == set(client.describe("blobs.nrrd"))
 
 
 def test_a_frame_is_an_array_and_an_image(server, client):

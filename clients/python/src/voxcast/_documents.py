@@ -26,6 +26,8 @@ class Description(TypedDict):
     size: list[int]
     channels: int
     timepoints: int
+    levels: int
+    level: int
     spacing: list[float]
     unit: str | None
     space: str | None
