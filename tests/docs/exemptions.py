@@ -1,0 +1,72 @@
+"""The examples that test_examples.py does not run, and why. It runs every other one."""
+
+import re
+from collections import namedtuple
+
+
+class Exemption(namedtuple("Exemption", "page language start reason")):
+    """`start` is a pattern for the beginning of the example."""
+
+    def covers(self, example):
+        is_here = (example.page, example.language) == (self.page, self.language)
+        return is_here and re.match(self.start, example.text)
+
+
+NO_DOCKER = "needs a Docker engine; tests/packaging/test_container.py runs the Dockerfile's final stage"
+
+EXEMPTIONS = [
+    Exemption("README.md", "sh", "scripts/run", "builds; tests/packaging/test_installs.py runs it"),
+    Exemption("README.md", "sh", "scripts/test", "is what runs these tests"),
+    Exemption("README.md", "sh", "docker ", NO_DOCKER),
+    Exemption("docs/architecture.md", "", "", "is a diagram"),
+    Exemption(
+        "docs/cluster.md",
+        "sh",
+        r"export VOXCAST_TOKEN=|for gpu in |cat certificate\.pem |PROXY_CERTIFICATE=",
+        "needs three GPUs; tests/deployment/test_haproxy.py runs that configuration before three servers",
+    ),
+    Exemption(
+        "docs/cluster.md",
+        "sh",
+        "helm install ",
+        "needs a cluster; tests/deployment/test_chart_install.py installs the chart on an API server",
+    ),
+    Exemption(
+        "docs/commands.md",
+        "sh",
+        r"scripts/bench_table\.py ",
+        "takes minutes; tests/integration/test_bench.py runs it at a small scale",
+    ),
+    Exemption("docs/deployment.md", "sh", r"(DATA=\S+ )?docker ", NO_DOCKER),
+    Exemption(
+        "docs/deployment.md",
+        "sh",
+        "sudo (systemctl|journalctl) ",
+        "changes the machine's services; tests/packaging/test_deb.py checks the unit",
+    ),
+    Exemption("docs/deployment.md", "sh", "(scripts/package && )?apptainer ", "needs Apptainer"),
+    Exemption(
+        "docs/deployment.md",
+        "sh",
+        "sbatch |cat voxcast-JOB",
+        "needs Slurm; tests/packaging/test_slurm.py runs the job script",
+    ),
+    Exemption(
+        "docs/development.md",
+        "sh",
+        "export VOXCAST_REQUIRE_GPU=|for tool in |compute-sanitizer |done$",
+        "needs a GPU",
+    ),
+    Exemption(
+        "docs/performance.md",
+        "sh",
+        r"(build/)?voxcast (serve|bench) |scripts/bench_\w+\.py",
+        "measures a GPU, on volumes that are not in the repository",
+    ),
+    Exemption("docs/python.md", "sh", "pip install ", "clients/python/tests/test_package.py installs it"),
+    Exemption("docs/python.md", "python", "", "clients/python/tests/test_package.py runs these on the wheel"),
+]
+
+
+def is_exempt(example):
+    return any(exemption.covers(example) for exemption in EXEMPTIONS)
