@@ -6,7 +6,9 @@ set(packaging ${PROJECT_SOURCE_DIR}/packaging)
 
 # RPATH, unlike RUNPATH, also serves the libraries' own dependencies and what they open at run time.
 target_link_options(voxcast PRIVATE LINKER:--disable-new-dtags)
-set_target_properties(voxcast PROPERTIES INSTALL_RPATH "$ORIGIN/../${private_libraries}")
+# One path for both trees: one that CMake is to rewrite has an empty entry, which means the current folder.
+set_target_properties(voxcast PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+  INSTALL_RPATH "$ORIGIN/../${private_libraries};$ORIGIN/${private_libraries}")
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS voxcast RUNTIME DESTINATION bin)
@@ -26,10 +28,10 @@ if(VOXCAST_HAS_CUDA)
     set(glvnd ${GLVND_EGL} ${GLVND_OPENGL})
   endif()
   if(NVJPEG_LIBRARY)
-    cmake_path(GET NVJPEG_LIBRARY PARENT_PATH nvjpeg_folder)
     cmake_path(GET NVJPEG_LIBRARY FILENAME nvjpeg_name)
     file(REAL_PATH ${NVJPEG_LIBRARY} nvjpeg_file)
-    set_target_properties(voxcast PROPERTIES BUILD_RPATH ${nvjpeg_folder})
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${private_libraries})
+    file(CREATE_LINK ${nvjpeg_file} ${PROJECT_BINARY_DIR}/${private_libraries}/${nvjpeg_name} SYMBOLIC)
     install(FILES ${nvjpeg_file} DESTINATION ${private_libraries} RENAME ${nvjpeg_name})
   endif()
 endif()

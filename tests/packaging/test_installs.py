@@ -50,6 +50,11 @@ def test_the_version_names_the_toolkit_and_the_architectures():
     assert run(BINARY, "--version") == f"voxcast {setting('CMAKE_PROJECT_VERSION')}\nCUDA: {expected}\n"
 
 
+def test_no_library_is_taken_from_the_current_folder(tmp_path):
+    (tmp_path / "libstdc++.so.6").write_text("Not a library, but in a folder of scans.")
+    assert run(BUILD / "voxcast", "--version", cwd=tmp_path).startswith("voxcast ")
+
+
 def test_a_clone_serves_after_one_command(tmp_path):
     if not ((ROOT / ".git").exists() and shutil.which("git")):
         pytest.skip("not a git checkout")
