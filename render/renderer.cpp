@@ -39,7 +39,6 @@ struct Renderer::Parts {
 
     void draw(const std::shared_ptr<Drawing>& drawing);
     void awaitRoom(const std::shared_ptr<Drawing>& drawing, std::unique_ptr<Task> task);
-    void schedule(const Drawing& drawing, std::unique_ptr<Task> task);
     void finish(const std::shared_ptr<Drawing>& drawing, Result<Frame> frame);
 
     std::shared_ptr<Backend> backend;
@@ -105,6 +104,8 @@ void Renderer::Parts::draw(const std::shared_ptr<Drawing>& drawing) {
                 [this, drawing](Result<Scene> scene) {
                     if (!scene.ok()) return drawing->done(scene.error());
                     drawing->level = scene.value().view->level;
+                    // A frame that waits for room has not stalled. Without its sums it would never converge.
+                    accumulations.resume(drawing->request.convergence);
                     const FrameServices services{backend->limits(), cache, accumulations, jpegEncoders,
                                                  losslessEncoders,  totals};
                     awaitRoom(drawing, makeFrameTask(std::move(scene.value()), drawing->request, services,
@@ -117,19 +118,14 @@ void Renderer::Parts::draw(const std::shared_ptr<Drawing>& drawing) {
 void Renderer::Parts::awaitRoom(const std::shared_ptr<Drawing>& drawing, std::unique_ptr<Task> task) {
     // It is drawn in one turn and encoded at once, so few of them are ever in memory.
     if (task->kind() == WorkKind::Short && drawing->request.spec.format == ImageFormat::Jpeg)
-        return schedule(*drawing, std::move(task));
+        return scheduler.submit(drawing->request.account, std::move(task));
     // A task that was cancelled meanwhile ends in its first turn, before it has allocated anything.
     pictures.submit(drawing->request,
                     [this, drawing, held = std::make_shared<std::unique_ptr<Task>>(std::move(task))](
                         PictureQueue::Room room) {
                         drawing->room = room;
-                        schedule(*drawing, std::move(*held));
+                        scheduler.submit(drawing->request.account, std::move(*held));
                     });
-}
-
-void Renderer::Parts::schedule(const Drawing& drawing, std::unique_ptr<Task> task) {
-    accumulations.resume(drawing.request.convergence);
-    scheduler.submit(drawing.request.account, std::move(task));
 }
 
 void Renderer::Parts::finish(const std::shared_ptr<Drawing>& drawing, Result<Frame> frame) {

@@ -49,6 +49,33 @@ TEST_P(Budget, AFrameWaitsOrGoesCoarserWhileAnotherHoldsTheMemory) {
     EXPECT_EQ(waiting.get().value().level, 0);
 }
 
+TEST_P(Budget, AFrameThatWaitsForRoomKeepsItsSums) {
+    const WatchedVolume cube(16);
+    // There is room for one picture at a time, and for the sums of one.
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 600 << 10}, 4);
+    const auto converging = [&] {
+        const View view{.settings = {.size = {40, 40}, .samples = 48}};
+        FrameRequest request{.view = resolved(view, {cube.volume}),
+                             .spec = FrameSpec::of(view.settings),
+                             .convergence = startConvergence()};
+        request.spec.milliseconds = 0;
+        return request;
+    };
+    const FrameRequest own = converging();
+    const int before = renderAndWait(small, own).samples;
+
+    std::promise<void> mayEnd;
+    FrameRequest holder = converging();
+    holder.drawn = [ending = mayEnd.get_future().share()](double /*fraction*/) { ending.wait(); };
+    const auto held = startFrame(small, holder);
+    const auto rival = startFrame(small, converging());
+    auto next = startFrame(small, own);
+    // Longer than a viewer may stall.
+    std::this_thread::sleep_for(600ms);
+    mayEnd.set_value();
+    EXPECT_GT(next.get().value().samples, before);
+}
+
 TEST_P(Budget, LoadsPastTheLimitAreRefusedAtOnce) {
     const WatchedVolume series(8, 1, kMaxLoads + 1);
     Renderer own({.backend = GetParam(), .lanes = 1});

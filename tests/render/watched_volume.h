@@ -73,6 +73,14 @@ private:
     Reader* reader_;
 };
 
+inline std::future<Result<Frame>> startFrame(Renderer& renderer, FrameRequest request) {
+    const auto promise = std::make_shared<std::promise<Result<Frame>>>();
+    auto future = promise->get_future();
+    renderer.render(std::move(request),
+                    [promise](Result<Frame> frame) { promise->set_value(std::move(frame)); });
+    return future;
+}
+
 /// Asks for frames of a small picture, all on one account.
 struct Viewer {
     Renderer& renderer;
@@ -84,10 +92,7 @@ struct Viewer {
         FrameRequest request{resolved(view, {volume}), FrameSpec::of(view.settings), account,
                              std::move(cancelled)};
         request.spec.quick = quick;
-        const auto promise = std::make_shared<std::promise<Result<Frame>>>();
-        renderer.render(std::move(request),
-                        [promise](Result<Frame> frame) { promise->set_value(std::move(frame)); });
-        return promise->get_future();
+        return startFrame(renderer, std::move(request));
     }
 
     [[nodiscard]] Frame frame(bool quick = false) const { return start(quick).get().value(); }
