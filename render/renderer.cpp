@@ -99,20 +99,25 @@ void Renderer::describeScene(std::shared_ptr<const ResolvedView> view, std::weak
 void Renderer::Parts::draw(const std::shared_ptr<Drawing>& drawing) {
     const FrameRequest& request = drawing->request;
     const bool hurried = request.spec.quick && !request.spec.resting;
-    loader.load({request.view, hurried ? SceneRequest::Need::Quick : SceneRequest::Need::Finest,
-                 request.account, request.cancelled, request.progress, drawing->failures, drawing->level},
-                [this, drawing](Result<Scene> scene) {
-                    if (!scene.ok()) return drawing->done(scene.error());
-                    drawing->level = scene.value().view->level;
-                    // A frame that waits for room has not stalled. Without its sums it would never converge.
-                    accumulations.resume(drawing->request.convergence);
-                    const FrameServices services{backend->limits(), cache, accumulations, jpegEncoders,
-                                                 losslessEncoders,  totals};
-                    awaitRoom(drawing, makeFrameTask(std::move(scene.value()), drawing->request, services,
-                                                     [this, drawing](Result<Frame> frame) {
-                                                         finish(drawing, std::move(frame));
-                                                     }));
-                });
+    SceneRequest wanted{.view = request.view,
+                        .need = hurried ? SceneRequest::Need::Quick : SceneRequest::Need::Finest,
+                        .account = request.account,
+                        .cancelled = request.cancelled,
+                        .progress = request.progress,
+                        .failures = drawing->failures,
+                        .failedLevel = drawing->level,
+                        .shown = true};
+    loader.load(std::move(wanted), [this, drawing](Result<Scene> scene) {
+        if (!scene.ok()) return drawing->done(scene.error());
+        drawing->level = scene.value().view->level;
+        // A frame that waits for room has not stalled. Without its sums it would never converge.
+        accumulations.resume(drawing->request.convergence);
+        const FrameServices services{backend->limits(), cache, accumulations, jpegEncoders,
+                                     losslessEncoders,  totals};
+        awaitRoom(drawing,
+                  makeFrameTask(std::move(scene.value()), drawing->request, services,
+                                [this, drawing](Result<Frame> frame) { finish(drawing, std::move(frame)); }));
+    });
 }
 
 void Renderer::Parts::awaitRoom(const std::shared_ptr<Drawing>& drawing, std::unique_ptr<Task> task) {

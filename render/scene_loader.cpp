@@ -81,7 +81,8 @@ void SceneLoader::load(SceneRequest request, Done<Scene> done) {
 }
 
 void SceneLoader::rememberLevel(const Waiter& waiter, const Scene& scene) {
-    if (waiter.done && waiter.need == Need::Finest)
+    // A quick frame can be a view's last, and a level that is named needs no remembering.
+    if (waiter.shown && !scene.provisional && !waiter.view->requestedLevel)
         drawn_.record(waiter.account, waiter.demand, scene.view->level);
 }
 

@@ -19,7 +19,8 @@ struct SceneRequest {
         Finest,
         /// The best that are resident or quick to load. Finer ones are then loaded for later frames.
         Quick,
-        /// No voxels: only the looks, and the level that Finest last gave this viewer, or would give.
+        /// No voxels: only the looks, and the level that this viewer was last shown, or that Finest would
+        /// give.
         Looks,
     };
 
@@ -32,6 +33,8 @@ struct SceneRequest {
     /// How often its frame has run out of memory, and at which level the last time.
     int failures = 0;
     int failedLevel = 0;
+    /// Whether it is for a picture, and not for a question about one.
+    bool shown = false;
 };
 
 /// Turns resolved views into scenes: it chooses their levels and regions, and loads those. A texture that

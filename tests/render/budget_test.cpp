@@ -30,6 +30,27 @@ TEST_P(Budget, AnIdleViewerPinsNothingAndRivalsGoCoarserInsteadOfThrashing) {
     EXPECT_TRUE(comesTrue([&] { return first.frame().level == 0; }));
 }
 
+TEST_P(Budget, AViewIsDescribedAtTheLevelThatItWasLastShownAt) {
+    const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3 << 20});
+    const Viewer first{small, volumes[0].volume};
+    Viewer second{small, volumes[1].volume};
+    const auto describedLevel = [&] {
+        const auto level = std::make_shared<std::promise<int>>();
+        small.describeScene(
+            resolved(first.view, {first.volume}), first.account,
+            [level](Result<Scene> scene) { level->set_value(scene.ok() ? scene.value().view->level : -1); });
+        return level->get_future().get();
+    };
+    EXPECT_EQ(first.frame().level, 0);
+    EXPECT_EQ(second.frame().level, 0);
+    EXPECT_EQ(first.frame().level, 1);
+    second.account = nullptr;
+    EXPECT_EQ(describedLevel(), 1);
+    ASSERT_TRUE(comesTrue([&] { return first.frame(true).level == 0; }));
+    EXPECT_EQ(describedLevel(), 0);
+}
+
 TEST_P(Budget, AFrameWaitsOrGoesCoarserWhileAnotherHoldsTheMemory) {
     const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3 << 20});
