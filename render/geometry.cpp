@@ -28,6 +28,11 @@ glm::dvec3 spacingOf(const Level& grid) {
     return {glm::length(x), glm::length(y), std::abs(glm::dot(z, glm::normalize(glm::cross(x, y))))};
 }
 
+double finestSpacingOf(const Level& grid) {
+    const glm::dvec3 spacing = spacingOf(grid);
+    return std::min({spacing.x, spacing.y, spacing.z});
+}
+
 glm::dvec3 extentOf(const Level& grid) {
     glm::dvec3 extent;
     for (int axis = 0; axis < 3; ++axis) {

@@ -7,11 +7,17 @@
 
 namespace voxcast {
 
+/// Along the longest side of a grid of shadows.
+inline constexpr double kMostShadowCells = 160;
+
 /// The world positions of a grid's corners, half a voxel past its outer voxel centres.
 std::array<glm::dvec3, 8> cornersOf(const Level& grid);
 
 /// The distance between voxel centres along x and y, and between slices along their normal.
 glm::dvec3 spacingOf(const Level& grid);
+
+/// The least of those three.
+double finestSpacingOf(const Level& grid);
 
 /// The length of a grid along each of its own axes.
 glm::dvec3 extentOf(const Level& grid);

@@ -9,6 +9,7 @@
 
 #include "kernels/sequence.h"
 #include "render/cuts.h"
+#include "render/geometry.h"
 #include "render/layer_builder.h"
 #include "render/stopwatch.h"
 #include "render/stored_gradients.h"
@@ -17,9 +18,6 @@ namespace voxcast {
 namespace {
 
 static_assert(kMaxLayers == kernels::kMaxLayers && 6 + kMaxClipPlanes + 2 == kernels::kMaxCuts);
-
-/// Along the scene's longest side.
-constexpr double kMostOcclusionCells = 160;
 
 kernels::Method methodOf(const ViewSettings& settings) {
     using enum kernels::Method;
@@ -77,7 +75,7 @@ void placeCuts(kernels::Job& job, const ResolvedView& view) {
 
 kernels::OcclusionGrid occlusionGridFor(const ResolvedView& view) {
     const glm::dvec3 extent = view.extent / view.stepLength;
-    const double side = std::max(std::max({extent.x, extent.y, extent.z}) / kMostOcclusionCells,
+    const double side = std::max(std::max({extent.x, extent.y, extent.z}) / kMostShadowCells,
                                  view.voxelSide / view.stepLength);
     const glm::dvec3 cells = glm::max(glm::ceil(extent / side - 1e-6), 1.0);
     kernels::OcclusionGrid grid{

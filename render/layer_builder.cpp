@@ -57,13 +57,6 @@ std::string keyOf(const TableRecipe& recipe, const ResidentTexture& texture) {
     return key + texture.key;
 }
 
-/// The value that transferOffset and transferScale take to the isovalue.
-double shiftedIsovalue(const Look& look, const ViewSettings& settings) {
-    const double scale = settings.transferScale == 0 ? 1e-60 : settings.transferScale;
-    return look.isovalue + (look.isovalue - look.window.low) * (1 / scale - 1) +
-           settings.transferOffset * look.window.span();
-}
-
 kernels::VisibleValues only(float low, float high) {
     return {.ranges = {{low, high}}, .count = 1};
 }
@@ -182,7 +175,10 @@ kernels::Layer LayerBuilder::build(std::size_t index) {
     // The stored values a step that make a gradient of length 1.
     const double unitGradient = view.stepLength / resolved.finestSpacing * kFullyLitGradient * table.contrast;
     const double sense = (mapping.slope < 0) != (view.settings.mode == Mode::MinIp) ? -1 : 1;
-    const double isovalue = std::clamp(mapping.stored(shiftedIsovalue(look, view.settings)), -1e38, 1e38);
+    const TransferSettings shift{.offset = view.settings.transferOffset,
+                                 .scale = view.settings.transferScale};
+    const double isovalue =
+        std::clamp(mapping.stored(shift.unshifted(look.isovalue, look.window)), -1e38, 1e38);
     kernels::Layer layer{.texture = resident.texture->ref(resolved.interpolation != Interpolation::Nearest),
                          .transfer = table.table,
                          .sceneToTexel = sceneToTexel,

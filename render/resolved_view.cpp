@@ -170,10 +170,9 @@ SampleLimit tightestLimit(const ResolvedView& view) {
 }
 
 void resolveStep(ResolvedView& view) {
-    const glm::dvec3 spacing = spacingOf(view.volume->header().levels.front());
     const double finest =
         view.layers.empty()
-            ? std::min({spacing.x, spacing.y, spacing.z})
+            ? finestSpacingOf(view.volume->header().levels.front())
             : std::ranges::min_element(view.layers, {}, &ResolvedLayer::finestSpacing)->finestSpacing;
     const SampleLimit limit = tightestLimit(view);
     const double smallestStep = view.diameter / finest / limit.steps();
@@ -221,8 +220,9 @@ void ResolvedView::setLevel(int newLevel) {
     level = newLevel;
     for (ResolvedLayer& layer : layers) {
         const Level grid = gridAtViewLevel(layer, *this);
-        const glm::dvec3 spacing = spacingOf({grid.size, layer.placement * grid.indexToWorld});
-        layer.finestSpacing = std::min({spacing.x, spacing.y, spacing.z});
+        const Level placed{grid.size, layer.placement * grid.indexToWorld};
+        const glm::dvec3 spacing = spacingOf(placed);
+        layer.finestSpacing = finestSpacingOf(placed);
         layer.voxelSide = std::cbrt(spacing.x) * std::cbrt(spacing.y) * std::cbrt(spacing.z);
         if (layer.mask) gridAtViewLevel(*layer.mask, *this);
     }

@@ -19,8 +19,6 @@ constexpr double kMargin = 5;
 /// The largest transfer tables.
 constexpr std::size_t kByteTableBytes = 4 << 10;
 constexpr std::size_t kTableBytes = 800 << 10;
-/// Along the longest side of a grid of shadows.
-constexpr double kMostShadowCells = 160;
 
 VoxelBox boxAround(const IndexBounds& bounds, double margin, const Index3& size, bool folds) {
     VoxelBox box{.size = size};
@@ -170,8 +168,8 @@ bool ScenePlanner::isFinerThanPixels(const ScenePlan& plan) const {
     if (voxelCount(largestOf(plan).box.size) <= kQuickVoxels) return false;
     for (std::size_t i = 0; i < view_.layers.size(); ++i) {
         const Level& grid = plan.textures[i].resolution.grid;
-        const glm::dvec3 spacing = spacingOf({grid.size, view_.layers[i].placement * grid.indexToWorld});
-        if (2 * std::min({spacing.x, spacing.y, spacing.z}) <= pixelSide(view_)) return true;
+        const Level placed{grid.size, view_.layers[i].placement * grid.indexToWorld};
+        if (2 * finestSpacingOf(placed) <= pixelSide(view_)) return true;
     }
     return false;
 }

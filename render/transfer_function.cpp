@@ -32,9 +32,7 @@ struct Lookup {
 
     [[nodiscard]] double toStored(double value) const {
         constexpr double kBeyondFloats = 1e39;
-        const double shift =
-            (value - window.low) * (1 - settings.scale) / settings.scale + settings.offset * window.span();
-        return std::clamp(mapping.stored(value + shift), -kBeyondFloats, kBeyondFloats);
+        return std::clamp(mapping.stored(settings.unshifted(value, window)), -kBeyondFloats, kBeyondFloats);
     }
 };
 
@@ -201,6 +199,11 @@ TransferFunction tabulateLabels(const LabelLook& labels, const TransferSettings&
 }
 
 }  // namespace
+
+double TransferSettings::unshifted(double value, const Interval& window) const {
+    const double divisor = scale == 0 ? 1e-60 : scale;
+    return value + ((value - window.low) * (1 - divisor) / divisor + offset * window.span());
+}
 
 TransferFunction tabulate(const Look& look, const TransferSettings& settings, const StoredValues& values) {
     if (look.labels) return tabulateLabels(*look.labels, settings, values);

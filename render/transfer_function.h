@@ -16,6 +16,9 @@ struct TransferSettings {
     double scale = 1;
     /// The step over the opacity distance.
     double stepRatio = 1;
+
+    /// The value that the offset and the scale take to `value`. The defaults leave it exact.
+    [[nodiscard]] double unshifted(double value, const Interval& window) const;
 };
 
 struct TransferFunction {
