@@ -24,12 +24,14 @@ struct GroupFiles {
 
 constexpr GroupFiles kVersion1{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
                                "total_active_file", "total_inactive_file"};
-constexpr GroupFiles kVersion2{"sys/fs/cgroup", "memory.max", "memory.current", "active_file", "inactive_file"};
+constexpr GroupFiles kVersion2{"sys/fs/cgroup", "memory.max", "memory.current", "active_file",
+                               "inactive_file"};
 
 /// The number after the word `name`, or without one at the start of the file.
 std::optional<std::size_t> numberIn(const fs::path& path, const std::string& name = "") {
     std::ifstream file(path);
-    for (std::string word; word != name && file >> word;) {}
+    for (std::string word; word != name && file >> word;) {
+    }
     std::size_t number = 0;
     return file >> number ? std::optional(number) : std::nullopt;
 }
@@ -53,13 +55,16 @@ std::size_t freeInGroup(const fs::path& root, const GroupFiles& files, fs::path 
 
 std::size_t freeHostMemory(const fs::path& root) {
     const auto kibibytes = numberIn(root / "proc/meminfo", "MemAvailable:");
-    std::size_t least =
-        kibibytes ? *kibibytes * 1024 : static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    std::size_t least = kibibytes
+                            ? *kibibytes * 1024
+                            : static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE));
     std::ifstream groups(root / "proc/self/cgroup");
-    for (std::string number, controllers, group;
-         std::getline(groups, number, ':') && std::getline(groups, controllers, ':') && std::getline(groups, group);) {
+    for (std::string number, controllers, group; std::getline(groups, number, ':') &&
+                                                 std::getline(groups, controllers, ':') &&
+                                                 std::getline(groups, group);) {
         if (controllers.empty()) least = std::min(least, freeInGroup(root, kVersion2, group));
-        if (controllers.find("memory") != std::string::npos) least = std::min(least, freeInGroup(root, kVersion1, group));
+        if (controllers.find("memory") != std::string::npos)
+            least = std::min(least, freeInGroup(root, kVersion1, group));
     }
     return least;
 }

@@ -23,7 +23,8 @@ Resolution nextAfter(const Resolution& finer, const Level& source) {
     glm::dmat4 toSource(1);
     for (int axis = 0; axis < 3; ++axis) {
         // A block that reached far past a thin axis would thicken the volume.
-        if (finer.grid.size[axis] >= kShortSide / 2 && !(spacing[axis] > 1.5 * finest)) next.factors[axis] *= 2;
+        if (finer.grid.size[axis] >= kShortSide / 2 && !(spacing[axis] > 1.5 * finest))
+            next.factors[axis] *= 2;
         toSource[axis][axis] = static_cast<double>(next.factors[axis]);
         toSource[3][axis] = (toSource[axis][axis] - 1) / 2;
     }

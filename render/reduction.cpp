@@ -78,8 +78,9 @@ private:
 
     void pickMiddles(std::int64_t z, const Stored* values) {
         if (z != middleOf(2, z / factors_[2])) return;
-        handOn(z / factors_[2],
-               [&](std::int64_t x, std::int64_t y) { return values[middleOf(1, y) * size_[0] + middleOf(0, x)]; });
+        handOn(z / factors_[2], [&](std::int64_t x, std::int64_t y) {
+            return values[middleOf(1, y) * size_[0] + middleOf(0, x)];
+        });
     }
 
     /// Adds what `termOf` makes of each value to its block's total. Whole rows are added first, which
@@ -109,12 +110,13 @@ private:
         addUp(values, plane.sums, [weight = weight_](Stored value) {
             return isFinite(value) ? static_cast<double>(value) * weight : 0;
         });
-        if constexpr (kFloats) addUp(values, plane.counts, [](Stored value) { return isFinite(value) ? 1.0 : 0; });
+        if constexpr (kFloats)
+            addUp(values, plane.counts, [](Stored value) { return isFinite(value) ? 1.0 : 0; });
         if (++plane.added < lengthOf(2, block)) return;
         handOn(block, [&](std::int64_t x, std::int64_t y) {
             const std::int64_t index = y * reduced_[0] + x;
-            const double count =
-                kFloats ? plane.counts[index] : static_cast<double>(lengthOf(0, x) * lengthOf(1, y) * plane.added);
+            const double count = kFloats ? plane.counts[index]
+                                         : static_cast<double>(lengthOf(0, x) * lengthOf(1, y) * plane.added);
             return toStored(plane.sums[index] / (count * weight_));
         });
         planes_.erase(block);

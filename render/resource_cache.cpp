@@ -56,7 +56,8 @@ bool ResourceCache::release(std::size_t bytes) {
     return !evicted.empty();
 }
 
-std::vector<ResourceCache::Entries::iterator> ResourceCache::chooseVictims(std::size_t& bytes, bool derivedFirst) {
+std::vector<ResourceCache::Entries::iterator> ResourceCache::chooseVictims(std::size_t& bytes,
+                                                                           bool derivedFirst) {
     std::vector<Entries::iterator> victims;
     for (const bool firstPass : {true, false}) {
         for (auto entry = byAge_.begin(); entry != byAge_.end() && bytes > 0; ++entry) {

@@ -64,7 +64,8 @@ public:
     template <typename T, typename Suits>
     std::shared_ptr<const T> findSuitable(const std::string& prefix, const Suits& suits) {
         const std::lock_guard lock(mutex_);
-        for (auto at = byKey_.lower_bound(prefix); at != byKey_.end() && at->first.starts_with(prefix); ++at) {
+        for (auto at = byKey_.lower_bound(prefix); at != byKey_.end() && at->first.starts_with(prefix);
+             ++at) {
             if (suits(*static_cast<const T*>(at->second->resource.get())))
                 return std::static_pointer_cast<const T>(lease(at->second));
         }

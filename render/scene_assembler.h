@@ -26,12 +26,13 @@ public:
     /// A scene without textures. Nothing unless its volumes were surveyed.
     [[nodiscard]] std::optional<Scene> looksOf(const ViewPtr& view, int level) const;
     /// From the finest level from `first` on whose resident textures hold all that the view shows.
-    [[nodiscard]] std::optional<Scene> bestResident(const ViewPtr& view, ScenePlanner& planner, int first) const;
+    [[nodiscard]] std::optional<Scene> bestResident(const ViewPtr& view, ScenePlanner& planner,
+                                                    int first) const;
 
     /// Sets aside room for all that the plan lacks, and queues it. It is all or nothing, so no two plans can
     /// each hold a part and wait for the rest. With `onlyLooks` it loads no more than looksOf() needs.
-    [[nodiscard]] std::optional<Admission> admit(const ResolvedView& view, const ScenePlan& plan, bool onlyLooks,
-                                                 LoadQueue& queue) const;
+    [[nodiscard]] std::optional<Admission> admit(const ResolvedView& view, const ScenePlan& plan,
+                                                 bool onlyLooks, LoadQueue& queue) const;
 
 private:
     [[nodiscard]] TextureLease lease(const PlannedTexture& planned) const;

@@ -44,8 +44,9 @@ void ValueSurvey::addValues(std::span<const Stored> values, std::int64_t firstIn
 
 void ValueSurvey::add(const Slab& slab) {
     visitScalarType(header_.type, [&]<typename Stored>(Stored) {
-        addValues<Stored>({reinterpret_cast<const Stored*>(slab.voxels.data()), slab.voxels.size() / sizeof(Stored)},
-                          slab.firstPlane * planeVoxels_);
+        addValues<Stored>(
+            {reinterpret_cast<const Stored*>(slab.voxels.data()), slab.voxels.size() / sizeof(Stored)},
+            slab.firstPlane * planeVoxels_);
     });
 }
 
@@ -55,7 +56,8 @@ ValueSummary ValueSurvey::summary() const {
         const auto count = [&](float texel, std::uint64_t times) {
             if (const int bin = kernels::histogramBin(texel, range); bin >= 0) histogram[bin] += times;
         };
-        for (std::size_t texel = 0; texel < counts_.size(); ++texel) count(static_cast<float>(texel), counts_[texel]);
+        for (std::size_t texel = 0; texel < counts_.size(); ++texel)
+            count(static_cast<float>(texel), counts_[texel]);
         for (const float texel : sample_) count(texel, 1);
         // A sample may have missed both.
         for (const float end : {range_.low, range_.high}) count(end, stride_ > 1 ? 1 : 0);
