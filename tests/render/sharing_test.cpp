@@ -5,7 +5,7 @@
 #include "render/fair_queue.h"
 #include "render/resource_cache.h"
 #include "render/slice_sizer.h"
-#include "support.h"
+#include "watched_volume.h"
 
 namespace voxcast::testing {
 namespace {
@@ -36,13 +36,6 @@ ErrorKind kindOfFailure(const std::function<void()>& work) {
     return ErrorKind::Internal;
 }
 
-std::future<Result<Frame>> start(Renderer& renderer, FrameRequest request) {
-    const auto promise = std::make_shared<std::promise<Result<Frame>>>();
-    renderer.render(std::move(request),
-                    [promise](Result<Frame> frame) { promise->set_value(std::move(frame)); });
-    return promise->get_future();
-}
-
 TEST_P(Residency, ManyViewersLoadAVolumeOnceAndHoldUpNobody) {
     std::atomic<int> reads = 0;
     std::latch mayLoad(1);
@@ -53,7 +46,7 @@ TEST_P(Residency, ManyViewersLoadAVolumeOnceAndHoldUpNobody) {
     });
     std::vector<std::future<Result<Frame>>> frames(50);
     for (auto& frame : frames)
-        frame = start(renderer(), {resolved(smallView(), {slow}), FrameSpec::of(smallView().settings)});
+        frame = startFrame(renderer(), {resolved(smallView(), {slow}), FrameSpec::of(smallView().settings)});
     std::atomic<int> otherReads = 0;
     EXPECT_EQ(draw(smallView(), countedVolume(otherReads)).width(), 16);
 
