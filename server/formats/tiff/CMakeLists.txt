@@ -6,6 +6,7 @@ target_sources(voxcast_formats PRIVATE
   calibration.cpp
   image_folder.cpp
   imagej_description.cpp
+  numbered_names.cpp
   ome_tiff.cpp
   ome_xml.cpp
   picture_stack.cpp

@@ -76,6 +76,44 @@ def test_scattered_and_negative_numbers(check, folder, numbers):
     check(save(folder, "z{}.tif", numbers=numbers), xyztc(STACK))
 
 
+@pytest.mark.parametrize("pattern, numbers", [
+    ("z{}.tif", [1, 1.25, 1.5, 1.75, 2]),
+    ("z{}.tif", [1.125, 1.25, 1.375, 1.5, 1.625]),
+    ("z{:.1f}.tif", [9, 9.5, 10, 10.5, 11]),
+    ("{:.2f}mm.png", [n / 3 for n in range(5)]),
+    ("z{}.tif", [0.1 * n for n in range(5, 10)]),
+    ("z{}.tif", [-0.75, -0.25, 0.25, 0.75, 1.25]),
+    ("z{:+}.tif", [-2, -1, 0, 1, 2]),
+    ("z{}_8bit.tif", [-3, -1, 1, 3, 5]),
+    ("z_{}.tif", [-12, -11, -10, -9, -8]),
+    ("{}.tif", [-2.5, -2, -1.5, -1, -0.5]),
+    ("slice-{}.tif", [1, 2, 3, 4, 5]),
+    ("z-{}.tif", [0, 1, 2, 3, 4]),
+    ("scan1.{}.tif", [8, 9, 10, 11, 12]),
+    ("v1.2.{}.tif", [8, 9, 10, 11, 12]),
+])
+def test_signs_and_decimal_points_are_told_from_separators(check, folder, pattern, numbers):
+    assert check(save(folder, pattern, numbers=numbers), xyztc(STACK))["warnings"] == []
+
+
+@pytest.mark.parametrize("pattern, numbers, warning", [
+    ("z-{}.tif", [1, 2, 3, 4, 5], "if it is a minus sign"),
+    ("z{}.tif", [1.125, 1.25, 1.5, 1.75, 1.8], "taken for decimals"),
+    ("scan1.{}.tif", [7, 8, 9, 11, 12], "taken for whole slice numbers"),
+    ("z{}.tif", [0.5, 1, 1.5, 2.5, 3], "from 1.5 to 2.5"),
+])
+def test_doubtful_numbering_is_warned_of(check, folder, pattern, numbers, warning):
+    assert warns(check(save(folder, pattern, numbers=numbers), xyztc(STACK)), warning)
+
+
+@pytest.mark.parametrize("first, second", [("1.{}.tif", "2.{}.tif"), ("{}.488.tif", "{}.561.tif"),
+                                           ("a{}.tif", "a-{}.tif")])
+def test_dots_and_dashes_may_tell_sequences_apart(check, folder, first, second):
+    save(save(folder, first), second, STACK + 1)
+    check(keyed(folder, first.format("N")), xyztc(STACK))
+    check(keyed(folder, second.format("N")), xyztc(STACK + 1))
+
+
 def test_file_numbered_far_from_the_slices_is_left_out(check, start, folder):
     save(save(folder, "{}.tif"), "2024.tif", [STACK[0, 1:]])
     assert warns(check(folder, xyztc(STACK)), "2024.tif")
