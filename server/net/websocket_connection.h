@@ -135,6 +135,9 @@ private:
             const bool kept = co_await readMessage(buffer, room);
             listening_ = false;
             wholeBytes_ = tcp().rate_policy().read;
+            // The handler may have paused while this read was under way.
+            while (!closed_ && !goodbye_ && paused_) co_await mayRead_.wait();
+            if (closed_) break;
             const auto arrival = now();
             liveness_.heardMessage(arrival);
             if (kept && !goodbye_) {
