@@ -43,8 +43,8 @@ private:
 
 Tally errors{"bad_request", "bad_view",    "limit",         "unauthorized", "forbidden", "not_found",
              "bad_file",    "unsupported", "out_of_memory", "disk_full",    "device",    "internal"};
-Tally refusals{"messageBytes", "headerBytes", "jsonDepth",   "messagesPerSecond", "connections",
-               "requests",     "uploads",     "uploadBytes", "incomingBytes",     "bufferedBytes"};
+Tally refusals{"messageBytes", "headerBytes", "jsonDepth",     "messagesPerSecond", "connections", "requests",
+               "uploads",      "uploadBytes", "incomingBytes", "bufferedBytes",     "viewBytes"};
 Tally stalls{"not_sending", "not_reading", "silent"};
 const std::time_t startTime = std::time(nullptr);
 

@@ -9,7 +9,7 @@
 #include "api/replies.h"
 #include "api/view_description.h"
 #include "api/view_parser.h"
-#include "net/server.h"
+#include "net/limits.h"
 
 namespace voxcast {
 namespace {
