@@ -36,12 +36,12 @@ constexpr std::array<text::Spellings<int>, 4> kComponents = {{{1, "scalars globa
 std::string decodedName(std::string_view word) {
     std::string name;
     for (std::size_t i = 0; i < word.size(); ++i) {
-        unsigned char byte = word[i];
-        if (byte == '%' && i + 2 < word.size() &&
-            std::from_chars(&word[i + 1], &word[i + 2] + 1, byte, 16).ptr == &word[i + 2] + 1) {
-            i += 2;
-        }
-        name += static_cast<char>(byte);
+        unsigned char byte = 0;
+        const bool escaped =
+            word[i] == '%' && i + 2 < word.size() &&
+            std::from_chars(&word[i + 1], &word[i + 2] + 1, byte, 16).ptr == &word[i + 2] + 1;
+        name += escaped ? static_cast<char>(byte) : word[i];
+        if (escaped) i += 2;
     }
     return name;
 }
