@@ -9,12 +9,11 @@
 #include "formats/dicom/file_names.h"
 #include "formats/format.h"
 #include "formats/text.h"
+#include "formats/tiff/tiff_file.h"
 #include "render/log.h"
 
 namespace voxcast {
 namespace {
-
-using namespace std::string_view_literals;
 
 static_assert(kUploadHeadBytes >= dicom::kSignatureBytes);
 
@@ -30,9 +29,8 @@ Slice sliceByName(const std::string& name) {
 }
 
 Slice sliceByContent(std::string_view head) {
-    const auto starts = [head](auto... magic) { return (head.starts_with(magic) || ...); };
     if (dicom::signatureOf(head) != dicom::Signature::None) return Slice::Dicom;
-    return starts("II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv, "\x89PNG"sv) ? Slice::Image : Slice::None;
+    return startsLikeTiff(head) || startsLikePng(head) ? Slice::Image : Slice::None;
 }
 
 std::vector<FolderEntry> ownersEntries(const OpenFolder& folder) {

@@ -65,7 +65,7 @@ Candidate examine(const Source& source, const RawOptions& raw, bool named) {
 std::optional<Match> findFormat(const Candidate& candidate) {
     std::optional<Match> byName;
     for (const Format& format : kFormats) {
-        if (!format.identify || (candidate.folder && !format.takesFolders)) continue;
+        if (candidate.folder && !format.takesFolders) continue;
         std::optional<Contents> contents = format.identify(candidate);
         if (contents && contents->byContent) return Match{format, std::move(*contents)};
         if (contents && !byName) byName = Match{format, std::move(*contents)};

@@ -16,12 +16,12 @@ std::size_t decoderThreads() {
     return threads;
 }
 
-// Threads of its own: decoders wait for the disk, which would starve the CPU back end's oneTBB pool.
 std::size_t decoderThreadsFor(std::size_t bytesEach) {
     constexpr std::size_t kMostBytesInFlight = 512 << 20;
     return std::clamp<std::size_t>(kMostBytesInFlight / bytesEach, 1, decoderThreads());
 }
 
+// Threads of its own: decoders wait for the disk, which would starve the CPU back end's oneTBB pool.
 void inParallel(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work,
                 std::size_t threads) {
     std::atomic<std::size_t> next = 0;
