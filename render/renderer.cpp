@@ -39,7 +39,6 @@ struct Renderer::Parts {
 
     void draw(const std::shared_ptr<Drawing>& drawing);
     void awaitRoom(const std::shared_ptr<Drawing>& drawing, std::unique_ptr<Task> task);
-    void schedule(const Drawing& drawing, std::unique_ptr<Task> task);
     void finish(const std::shared_ptr<Drawing>& drawing, Result<Frame> frame);
 
     std::shared_ptr<Backend> backend;
@@ -100,36 +99,38 @@ void Renderer::describeScene(std::shared_ptr<const ResolvedView> view, std::weak
 void Renderer::Parts::draw(const std::shared_ptr<Drawing>& drawing) {
     const FrameRequest& request = drawing->request;
     const bool hurried = request.spec.quick && !request.spec.resting;
-    loader.load({request.view, hurried ? SceneRequest::Need::Quick : SceneRequest::Need::Finest,
-                 request.account, request.cancelled, request.progress, drawing->failures, drawing->level},
-                [this, drawing](Result<Scene> scene) {
-                    if (!scene.ok()) return drawing->done(scene.error());
-                    drawing->level = scene.value().view->level;
-                    const FrameServices services{backend->limits(), cache, accumulations, jpegEncoders,
-                                                 losslessEncoders,  totals};
-                    awaitRoom(drawing, makeFrameTask(std::move(scene.value()), drawing->request, services,
-                                                     [this, drawing](Result<Frame> frame) {
-                                                         finish(drawing, std::move(frame));
-                                                     }));
-                });
+    SceneRequest wanted{.view = request.view,
+                        .need = hurried ? SceneRequest::Need::Quick : SceneRequest::Need::Finest,
+                        .account = request.account,
+                        .cancelled = request.cancelled,
+                        .progress = request.progress,
+                        .failures = drawing->failures,
+                        .failedLevel = drawing->level,
+                        .shown = true};
+    loader.load(std::move(wanted), [this, drawing](Result<Scene> scene) {
+        if (!scene.ok()) return drawing->done(scene.error());
+        drawing->level = scene.value().view->level;
+        // A frame that waits for room has not stalled. Without its sums it would never converge.
+        accumulations.resume(drawing->request.convergence);
+        const FrameServices services{backend->limits(), cache, accumulations, jpegEncoders,
+                                     losslessEncoders,  totals};
+        awaitRoom(drawing,
+                  makeFrameTask(std::move(scene.value()), drawing->request, services,
+                                [this, drawing](Result<Frame> frame) { finish(drawing, std::move(frame)); }));
+    });
 }
 
 void Renderer::Parts::awaitRoom(const std::shared_ptr<Drawing>& drawing, std::unique_ptr<Task> task) {
     // It is drawn in one turn and encoded at once, so few of them are ever in memory.
     if (task->kind() == WorkKind::Short && drawing->request.spec.format == ImageFormat::Jpeg)
-        return schedule(*drawing, std::move(task));
+        return scheduler.submit(drawing->request.account, std::move(task));
     // A task that was cancelled meanwhile ends in its first turn, before it has allocated anything.
     pictures.submit(drawing->request,
                     [this, drawing, held = std::make_shared<std::unique_ptr<Task>>(std::move(task))](
                         PictureQueue::Room room) {
                         drawing->room = room;
-                        schedule(*drawing, std::move(*held));
+                        scheduler.submit(drawing->request.account, std::move(*held));
                     });
-}
-
-void Renderer::Parts::schedule(const Drawing& drawing, std::unique_ptr<Task> task) {
-    accumulations.resume(drawing.request.convergence);
-    scheduler.submit(drawing.request.account, std::move(task));
 }
 
 void Renderer::Parts::finish(const std::shared_ptr<Drawing>& drawing, Result<Frame> frame) {

@@ -30,6 +30,27 @@ TEST_P(Budget, AnIdleViewerPinsNothingAndRivalsGoCoarserInsteadOfThrashing) {
     EXPECT_TRUE(comesTrue([&] { return first.frame().level == 0; }));
 }
 
+TEST_P(Budget, AViewIsDescribedAtTheLevelThatItWasLastShownAt) {
+    const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3 << 20});
+    const Viewer first{small, volumes[0].volume};
+    Viewer second{small, volumes[1].volume};
+    const auto describedLevel = [&] {
+        const auto level = std::make_shared<std::promise<int>>();
+        small.describeScene(
+            resolved(first.view, {first.volume}), first.account,
+            [level](Result<Scene> scene) { level->set_value(scene.ok() ? scene.value().view->level : -1); });
+        return level->get_future().get();
+    };
+    EXPECT_EQ(first.frame().level, 0);
+    EXPECT_EQ(second.frame().level, 0);
+    EXPECT_EQ(first.frame().level, 1);
+    second.account = nullptr;
+    EXPECT_EQ(describedLevel(), 1);
+    ASSERT_TRUE(comesTrue([&] { return first.frame(true).level == 0; }));
+    EXPECT_EQ(describedLevel(), 0);
+}
+
 TEST_P(Budget, AFrameWaitsOrGoesCoarserWhileAnotherHoldsTheMemory) {
     const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3 << 20});
@@ -47,6 +68,33 @@ TEST_P(Budget, AFrameWaitsOrGoesCoarserWhileAnotherHoldsTheMemory) {
     volumes[0].hold(false);
     EXPECT_EQ(held.get().value().level, 0);
     EXPECT_EQ(waiting.get().value().level, 0);
+}
+
+TEST_P(Budget, AFrameThatWaitsForRoomKeepsItsSums) {
+    const WatchedVolume cube(16);
+    // There is room for one picture at a time, and for the sums of one.
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 600 << 10}, 4);
+    const auto converging = [&] {
+        const View view{.settings = {.size = {40, 40}, .samples = 48}};
+        FrameRequest request{.view = resolved(view, {cube.volume}),
+                             .spec = FrameSpec::of(view.settings),
+                             .convergence = startConvergence()};
+        request.spec.milliseconds = 0;
+        return request;
+    };
+    const FrameRequest own = converging();
+    const int before = renderAndWait(small, own).samples;
+
+    std::promise<void> mayEnd;
+    FrameRequest holder = converging();
+    holder.drawn = [ending = mayEnd.get_future().share()](double /*fraction*/) { ending.wait(); };
+    const auto held = startFrame(small, holder);
+    const auto rival = startFrame(small, converging());
+    auto next = startFrame(small, own);
+    // Longer than a viewer may stall.
+    std::this_thread::sleep_for(600ms);
+    mayEnd.set_value();
+    EXPECT_GT(next.get().value().samples, before);
 }
 
 TEST_P(Budget, LoadsPastTheLimitAreRefusedAtOnce) {
