@@ -136,7 +136,7 @@ TEST_P(Light, DeepFogReflectsWhatChandrasekharsFunctionSays) {
         view.layers = {{layerOf(kWhite * toDisplay(albedo), {{0, 0}, {1, 0.6}, {1e6, 0.7}})}};
         // In so wide a window, the fog's top is too faint an edge to be a surface.
         view.layers->front().look.window = {0, 1e6};
-        view.step = 0.005;
+        view.step = 0.00625;
         view.layers->front().interpolation = Interpolation::Nearest;
         EXPECT_NEAR(meanLight(draw(view, fog)) / 0.4, 1 - h * std::sqrt(1 - albedo), 0.01) << albedo;
     }
