@@ -160,7 +160,7 @@ public:
 
     void wait() override {
         const UnderWay counted(*busyLanes_);
-        // The driver wakes one sleeper at a time, at most about 6,000 a second. Naps need no driver.
+        // The driver wakes one sleeper at a time, only 6,000 to 8,000 a second. Naps need no driver.
         const std::atomic_ref ended(clock()->ended);
         while (ended == 0 && sinceCast_.milliseconds() < kLongestNapping)
             nap(std::max(kShortestNap, sinceCast_.milliseconds() / 6));

@@ -11,7 +11,7 @@ from .programs import Json, Server, gpu_use, render
 from .setting import Setting
 
 RATE = 30
-CURVE_VIEWERS = (1, 25, 50, 75, 100, 125, 150)
+CURVE_VIEWERS = (1, 50, 100, 125, 150, 175, 200)
 
 
 @dataclass(frozen=True)
