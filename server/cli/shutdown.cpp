@@ -44,8 +44,13 @@ void watchStopSignals() {
         int signal = 0;
         sigwait(&signals, &signal);
         beginShutdown();
+        sigwait(&signals, &signal);
+        // A script's background job starts with SIGINT ignored, and no signal ends a container's first
+        // process.
+        static_cast<void>(std::signal(signal, SIG_DFL));
         pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-        std::this_thread::sleep_for(2 * kDeadline);
+        static_cast<void>(std::raise(signal));
+        std::_Exit(128 + signal);
     }).detach();
 }
 

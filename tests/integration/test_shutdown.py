@@ -117,8 +117,13 @@ def test_a_client_that_leaves_during_a_blocked_read_is_freed(faulty):
     assert server.render(SMALL).status == 200
 
 
-def test_a_second_signal_does_not_wait(faulty):
-    server = faulty()
+@pytest.mark.parametrize("inherited", [signal.SIG_DFL, signal.SIG_IGN])
+def test_a_second_signal_does_not_wait(faulty, inherited):
+    own = signal.signal(signal.SIGINT, inherited)
+    try:
+        server = faulty()
+    finally:
+        signal.signal(signal.SIGINT, own)
     with server.begin_render(ENDLESS):
         wait_until(lambda: server.metrics()["voxcast_requests"] == 2)
         server.process.send_signal(signal.SIGINT)
