@@ -71,7 +71,8 @@ def test_a_rays_samples_are_limited_by_what_they_cost(server, limit, weight, lay
     socket = server.connect()
     most = socket.hello["limits"][limit]
     stretched = {"matrix": [[3000, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]}
-    view = {**SMALL, **view, "size": [1, 1], "samples": 1, "layers": [{**each, **stretched} for each in layers]}
+    layers = [{**each, **stretched} for each in layers]
+    view = {**SMALL, **view, "size": [1, 1], "samples": 1, "layers": layers}
     smallest = 32 * math.hypot(3000, 1, 1) * weight / most
 
     status, code, message = server.render({**view, "step": smallest * 0.99}).error

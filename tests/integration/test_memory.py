@@ -159,7 +159,8 @@ def test_the_default_look_is_not_taken_from_a_region(tight, folder):
     socket = tight.connect()
     for reach, look in (20, {"window": [0, 1]}), (26, {}):
         layers = [{}, {"volume": "small.nrrd", **look}]
-        socket.show(exact({**SMALL, "layers": layers, "crop": {"min": [0] * 3, "max": [reach] * 3}}), id=reach)
+        crop = {"min": [0] * 3, "max": [reach] * 3}
+        socket.show(exact({**SMALL, "layers": layers, "crop": crop}), id=reach)
     assert socket.get()["layers"][1]["window"] == [0, 255]
 
 
