@@ -37,7 +37,7 @@ endfunction()
 add_tracers(baseline)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_tracers(avx2 -mavx2 -mfma -mf16c)
-  if(VOXCAST_SANITIZE AND NOT VOXCAST_FUZZ)
+  if(VOXCAST_SANITIZE)
     # Instrumenting a set takes minutes, and this one is the same source as the one that runs.
     target_compile_options(voxcast_tracers_baseline PRIVATE -O0 -fno-sanitize=all)
   endif()

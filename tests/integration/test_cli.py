@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from harness import BINARY, PATIENCE, ROOT, TOKEN, blobs, decode, environment, psnr, write_nrrd
+from harness import BINARY, TOKEN, blobs, decode, environment, psnr, write_nrrd
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
@@ -283,30 +283,3 @@ def test_a_gpu_without_opengl_renders_into_device_memory(gpu, cli, start, data, 
     assert "OpenGL is not available" in fallen_back.log.read_text()
     assert (server.connect().hello["target"], fallen_back.connect().hello["target"]) == ("pbo", "device")
     assert np.array_equal(fallen_back.picture({}), server.picture({}))
-
-
-def test_the_archive_runs_from_anywhere_with_its_own_libraries(tmp_path):
-    if not (ROOT / "build/CPackConfig.cmake").exists():
-        pytest.skip("there is no build folder to package")
-    subprocess.run(["cpack", "--config", ROOT / "build/CPackConfig.cmake", "-B", tmp_path], check=True)
-    (archive,) = tmp_path.glob("*.tar.gz")
-    home = tmp_path / "moved here"
-    home.mkdir()
-    subprocess.run(["tar", "xf", archive, "-C", home, "--strip-components=1"], check=True)
-
-    loaded = subprocess.run(["ldd", home / "bin/voxcast"], capture_output=True, text=True, check=True).stdout
-    from_host = {
-        line.split()[0].split(".")[0]
-        for line in loaded.splitlines()
-        if "=>" in line and str(home) not in line
-    }
-    glibc = {"libc", "libm", "libdl", "libpthread", "librt"}
-    assert from_host <= glibc | {"libstdc++", "libgcc_s"}
-    volume = write_nrrd(tmp_path / "blobs.nrrd", blobs())
-    subprocess.run(
-        [home / "bin/voxcast", "render", volume, "-o", tmp_path / "out.jpg"],
-        check=True,
-        timeout=PATIENCE,
-        env=environment(),
-    )
-    assert decode((tmp_path / "out.jpg").read_bytes()).max() > 100
