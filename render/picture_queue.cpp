@@ -45,7 +45,9 @@ void PictureQueue::release(const Room& room) {
     Line& line = *room.line;
     const std::lock_guard lock(mutex_);
     line.usedBytes -= room.bytes;
-    if ((line.usedByAccount[room.account] -= room.bytes) == 0) line.usedByAccount.erase(room.account);
+    std::size_t& own = line.usedByAccount[room.account];
+    own -= room.bytes;
+    if (own == 0) line.usedByAccount.erase(room.account);
     if (line.waiting.empty()) return;
     changed_ = true;
     change_.notify_one();

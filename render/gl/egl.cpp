@@ -2,7 +2,6 @@
 
 #include <epoxy/egl.h>
 
-#include <map>
 #include <mutex>
 #include <vector>
 
@@ -56,14 +55,11 @@ bool isCudaDevice(EGLDeviceEXT device, int cudaDevice) {
            eglQueryDeviceAttribEXT(device, EGL_CUDA_DEVICE_NV, &number) && number == cudaDevice;
 }
 
-// EGL gives every caller the same display for a device, and does not count them.
-std::mutex ownersMutex;
-std::map<EGLDisplay, int> owners;
-
 }  // namespace
 
 EglDisplay::EglDisplay(std::optional<int> cudaDevice) {
-    const std::lock_guard lock(ownersMutex);
+    static std::mutex opening;
+    const std::lock_guard lock(opening);
     const std::vector<EGLDeviceEXT> devices = listDevices();
     std::string reason =
         cudaDevice ? fmt::format("none of EGL's {} devices is CUDA device {}", devices.size(), *cudaDevice)
@@ -71,18 +67,10 @@ EglDisplay::EglDisplay(std::optional<int> cudaDevice) {
     for (EGLDeviceEXT device : devices) {
         if (cudaDevice && !isCudaDevice(device, *cudaDevice)) continue;
         display_ = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
-        if (display_ != EGL_NO_DISPLAY && eglInitialize(display_, nullptr, nullptr)) {
-            ++owners[display_];
-            return;
-        }
+        if (display_ != EGL_NO_DISPLAY && eglInitialize(display_, nullptr, nullptr)) return;
         reason = "opening the EGL device failed with " + lastErrorName();
     }
     throw Error(ErrorKind::Device, reason);
-}
-
-EglDisplay::~EglDisplay() {
-    const std::lock_guard lock(ownersMutex);
-    if (--owners[display_] == 0) reportEgl(eglTerminate(display_), "eglTerminate");
 }
 
 GlContext::GlContext(const EglDisplay& display) : display_(display.handle()) {

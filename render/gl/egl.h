@@ -5,15 +5,13 @@
 // The only home of EGL. Failures throw an Error of kind Device.
 namespace voxcast {
 
-/// A headless connection to one device. It must outlive its contexts.
+/// A headless connection to one device. It is never ended: EGL gives every caller the same one, and Mesa
+/// loses memory when it unloads its driver.
 class EglDisplay {
 public:
     /// The device that CUDA knows by this number or, without one, the first that starts. Call it on a
     /// thread without a context.
     explicit EglDisplay(std::optional<int> cudaDevice);
-    EglDisplay(const EglDisplay&) = delete;
-    EglDisplay& operator=(const EglDisplay&) = delete;
-    ~EglDisplay();
 
     [[nodiscard]] void* handle() const { return display_; }
 
