@@ -4,6 +4,13 @@
 
 namespace voxcast {
 
+Error::Error(ErrorKind kind, std::string message)
+    : kind_(kind), message_(std::make_shared<const std::string>(std::move(message))) {}
+
+const char* Error::what() const noexcept {
+    return message_ ? message_->c_str() : "";
+}
+
 Error toError(const std::exception_ptr& exception) {
     try {
         std::rethrow_exception(exception);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <exception>
-#include <stdexcept>
+#include <memory>
 #include <string>
 #include <utility>
 
@@ -27,13 +27,16 @@ enum class ErrorKind {
 };
 
 /// A failure whose message is fit to show to the user: one line that names the cause.
-class Error : public std::runtime_error {
+class Error : public std::exception {
 public:
-    Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+    Error(ErrorKind kind, std::string message);
     [[nodiscard]] ErrorKind kind() const { return kind_; }
+    [[nodiscard]] const char* what() const noexcept override;
 
 private:
     ErrorKind kind_;
+    // Copies go to other threads. std::runtime_error would count them where ThreadSanitizer cannot see.
+    std::shared_ptr<const std::string> message_;
 };
 
 template <typename... Args>

@@ -20,8 +20,9 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("VOXCAST_BINARY", str(ROOT / "build/voxcast"))
 TOKEN = "owner-secret"
+SANITIZED = "VOXCAST_SANITIZED" in os.environ
 # Only against a hang; no test depends on how long something takes.
-PATIENCE = 60
+PATIENCE = 300 if SANITIZED else 60
 # A view of blobs.nrrd that takes many minutes, even on a GPU.
 ENDLESS = {"size": [6000, 6000], "samples": 64, "step": 0.001, "skipEmptySpace": False, "adaptive": False}
 

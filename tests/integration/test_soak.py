@@ -1,17 +1,14 @@
 """A short run of scripts/soak.py, and a thousand clients that come and go."""
 
-import os
 import subprocess
 import sys
 
-from harness import BINARY, PATIENCE, ROOT, TOKEN, wait_until
-
-# Freed memory stays resident there, in quarantine.
-SANITIZED = "VOXCAST_SANITIZED" in os.environ
+from harness import BINARY, PATIENCE, ROOT, SANITIZED, TOKEN, wait_until
 
 
 def test_a_short_soak():
     command = [sys.executable, ROOT / "scripts/soak.py", "--binary", BINARY, "--seconds=6", "--clients=30"]
+    # Under a sanitizer, freed memory stays resident in quarantine.
     command += ["--timeout=3", *["--ignore-memory"] * SANITIZED]
     result = subprocess.run(command, capture_output=True, text=True, timeout=10 * PATIENCE)
     assert result.returncode == 0, result.stdout + result.stderr
