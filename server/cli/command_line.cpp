@@ -333,7 +333,7 @@ std::function<void()> parseCommandLine(int argc, const char* const* argv) {
     } catch (const CLI::Success& request) {
         app.exit(request);
         return [] {};
-    } catch (const std::runtime_error& error) {
+    } catch (const std::exception& error) {
         throw UsageError(error.what());
     }
 

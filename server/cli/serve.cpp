@@ -23,7 +23,7 @@ fs::path makeUploadFolder() {
         fs::create_directories(folder);
         fs::permissions(stateFolder(), fs::perms::owner_all);
         return folder;
-    } catch (const std::runtime_error& error) {
+    } catch (const std::exception& error) {
         fail(ErrorKind::BadRequest, "--allow-upload needs a folder: serve one ({})", error.what());
     }
 }
