@@ -6,6 +6,13 @@
 
 namespace voxcast {
 
+void limitFreedMemory() {
+    // glibc would let it grow to 64 MiB. A frame's JPEG is far below this, so its memory is still reused.
+    constexpr int kMostKeptBytes = 1 << 20;
+    mallopt(M_TRIM_THRESHOLD, kMostKeptBytes);
+    mallopt(M_MMAP_THRESHOLD, kMostKeptBytes);
+}
+
 void IdleTrim::look() {
     constexpr std::clock_t kRestingTime = CLOCKS_PER_SEC / 50;
     const std::clock_t used = std::clock();

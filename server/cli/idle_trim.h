@@ -4,6 +4,9 @@
 
 namespace voxcast {
 
+/// Bounds the freed memory that each thread keeps, which no trim reaches. Call it before threads start.
+void limitFreedMemory();
+
 /// glibc keeps freed memory for reuse, so a crowd that has left would go on showing as resident. Giving it
 /// back stalls other threads' allocations, so that waits until the process has come to rest.
 class IdleTrim {

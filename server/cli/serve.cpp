@@ -31,6 +31,7 @@ fs::path makeUploadFolder() {
 }  // namespace
 
 void runServe(const ServeOptions& options) {
+    limitFreedMemory();
     watchStopSignals();
     std::signal(SIGPIPE, SIG_IGN);
     // An upload that passes `ulimit -f` is refused like one that fills the disk.

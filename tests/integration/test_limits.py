@@ -4,6 +4,7 @@ import json
 import math
 import resource
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -133,15 +134,24 @@ def test_four_seconds_of_a_benchmarks_messages_may_come_at_once(server):
     assert socket.frames_until_final(3)
 
 
+def open_sockets(server):
+    """Not all descriptors, since a GPU's driver may open more for the first frames."""
+    count = 0
+    for descriptor in Path(f"/proc/{server.process.pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            count += str(descriptor.readlink()).startswith("socket:")
+    return count
+
+
 def test_a_lecture_hall_comes_from_one_address(start, data):
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     server = start(data, "--token", TOKEN)
-    before = server.metrics()
+    before = open_sockets(server)
     sockets = [server.connect() for _ in range(1000)]
-    assert server.metrics()["voxcast_viewers"] == 1000
+    assert open_sockets(server) == before + 1000 == before + server.metrics()["voxcast_viewers"]
     assert sockets[0].show(SMALL)["final"] and sockets[-1].show(SMALL)["final"]
     server.drop_sockets()
-    wait_until(lambda: server.metrics()["process_open_fds"] <= before["process_open_fds"])
+    wait_until(lambda: open_sockets(server) == before)
     assert server.metrics()["voxcast_viewers"] == 0
 
 

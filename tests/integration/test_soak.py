@@ -1,7 +1,8 @@
-"""A short run of scripts/soak.py, and a thousand clients that come and go."""
+"""A short run of scripts/soak.py, and what is left of clients and pictures that have gone."""
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from harness import BINARY, PATIENCE, ROOT, SANITIZED, TOKEN, wait_until
 
@@ -34,3 +35,15 @@ def test_a_thousand_connects_and_disconnects_leave_nothing(start, data):
     assert after["process_open_fds"] <= before["process_open_fds"]
     memory = "process_resident_memory_bytes"
     wait_until(lambda: SANITIZED or server.metrics()[memory] < before[memory] + (8 << 20))
+
+
+def test_no_thread_keeps_the_memory_of_large_pictures(start, noise):
+    server = start(noise.path, "--token", TOKEN)
+    memory = "process_resident_memory_bytes"
+    assert server.render({**noise.view, "size": [64, 64]}, "noise.nrrd").status == 200
+    before = server.metrics()[memory]
+    with ThreadPoolExecutor(4) as pool:
+        replies = pool.map(server.render, [noise.view] * 8, ["noise.nrrd"] * 8)
+        assert {reply.status for reply in replies} == {200}
+    # Each of the CPU's two lanes may have touched one picture's worth of its target.
+    wait_until(lambda: SANITIZED or server.metrics()[memory] < before + 3 * (3 * 2048**2))

@@ -8,6 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/idle_trim.h"
 #include "cli/service.h"
 #include "cli/token_store.h"
 #include "render/log.h"
@@ -28,6 +29,7 @@ std::string receiveLine(int channel) {
 }
 
 [[noreturn]] void serve(const BenchOptions& options, const std::string& token, int channel) {
+    limitFreedMemory();
     try {
         const log::Deferral deferral;
         const VolumePtr volume = openLocalVolume(options.path, options.raw);
