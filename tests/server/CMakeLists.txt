@@ -1,9 +1,7 @@
 add_executable(voxcast_server_tests bench_test.cpp frame_planner_test.cpp pacing_simulation.cpp pacing_test.cpp
-  text_test.cpp)
-target_link_libraries(voxcast_server_tests PRIVATE voxcast_cli voxcast_warnings GTest::gtest_main)
+  property_test.cpp socket_test.cpp stall_test.cpp text_test.cpp)
 find_package(rapidcheck REQUIRED)
-target_sources(voxcast_server_tests PRIVATE property_test.cpp stall_test.cpp)
-target_link_libraries(voxcast_server_tests PRIVATE rapidcheck)
+target_link_libraries(voxcast_server_tests PRIVATE voxcast_cli voxcast_warnings GTest::gtest_main rapidcheck)
 target_compile_options(voxcast_server_tests PRIVATE -O1)
 gtest_discover_tests(voxcast_server_tests DISCOVERY_MODE PRE_TEST)
 
