@@ -59,6 +59,13 @@ class TestLegacy:
         assert "wind speed" in warning
         assert channel_names(check(f"{path}::wind speed", CHANNELS))[::2] == ["east", "up"]
 
+    @pytest.mark.parametrize("written, name", [
+        ("fat%25", "fat%"), ("fat%", "fat%"), ("5%fit", "5%fit"), ("5%f", "5%f"), ("%C3%A9", "é")])
+    def test_only_whole_escapes_are_decoded(self, check, tmp_path, encoding, written, name):
+        body = (legacy_array(SCALARS, VOXELS, encoding)
+                + legacy_array(f"VECTORS {written} short", COLORS, encoding))
+        check(f"{write(tmp_path / 'a.vtk', legacy_vtk(encoding, body))}::{name}", CHANNELS)
+
     @pytest.mark.parametrize("retype", [
         lambda text: text.replace("\n", "\r\n"), lambda text: text.replace("\n", "\r"), str.lower,
         lambda text: "\ufeff" + text.replace("A title", ""),
