@@ -88,13 +88,15 @@ TEST_P(Budget, AFrameThatWaitsForRoomKeepsItsSums) {
     std::promise<void> mayEnd;
     FrameRequest holder = converging();
     holder.drawn = [ending = mayEnd.get_future().share()](double /*fraction*/) { ending.wait(); };
-    const auto held = startFrame(small, holder);
-    const auto rival = startFrame(small, converging());
+    auto held = startFrame(small, holder);
+    auto rival = startFrame(small, converging());
     auto next = startFrame(small, own);
     // Longer than a viewer may stall.
     std::this_thread::sleep_for(600ms);
     mayEnd.set_value();
     EXPECT_GT(next.get().value().samples, before);
+    EXPECT_TRUE(held.get().ok());
+    EXPECT_TRUE(rival.get().ok());
 }
 
 TEST_P(Budget, LoadsPastTheLimitAreRefusedAtOnce) {
