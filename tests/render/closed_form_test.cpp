@@ -165,7 +165,6 @@ TEST_P(ClosedForm, TranslucentSphereAbsorbsAlongItsChords) {
 
 TEST_P(ClosedForm, SphereIsLitByPhongsFormulaWhateverTheVoxelsShape) {
     const glm::dvec3 color(0.8, 0.6, 0.4);
-    const glm::dvec3 light = glm::normalize(glm::dvec3(-0.3, 0.4, 1));
     View view = sphereView(1, 64);
     view.settings.lighting = Lighting::Phong;
     view.layers = {{layerOf(color, {{kRadius, 1}, {kRadius, 0}})}};
@@ -174,8 +173,7 @@ TEST_P(ClosedForm, SphereIsLitByPhongsFormulaWhateverTheVoxelsShape) {
         for (const auto& [x, y] : {std::pair(32, 32), {28, 27}, {20, 32}, {44, 32}, {32, 18}, {40, 44}}) {
             glm::dvec3 normal = glm::dvec3(x - 31.5, 31.5 - y, 0) / kRadius;
             normal.z = std::sqrt(1 - glm::dot(normal, normal));
-            const double highlight = std::pow(std::max(0.0, glm::reflect(-light, normal).z), 16);
-            expectColor(image, x, y, color * (0.25 + 0.75 * glm::dot(normal, light)) + 0.2 * highlight, 2);
+            expectColor(image, x, y, phong(color, normal), 2);
         }
     }
 }

@@ -129,8 +129,8 @@ TEST_P(Light, WhiteMatterVanishesInAFurnace) {
 TEST_P(Light, DeepFogReflectsWhatChandrasekharsFunctionSays) {
     const VolumePtr fog = makeVolume(
         {8, 8, 5}, ScalarType::UInt8, [](glm::dvec3 at) { return at.z < 4 ? 1 : 0; }, glm::dvec3(10));
-    // An albedo, and H(1) for isotropic scattering. Seen face on, a half space reflects 1 - H sqrt(1 -
-    // albedo).
+    // An albedo, and H(1) for isotropic scattering.
+    // Seen face on, a half space reflects 1 - H sqrt(1 - albedo).
     for (const auto& [albedo, h] : {std::pair{0.5, 1.2513}, {0.8, 1.5982}, {0.9, 1.8501}}) {
         View view = furnace({35, 35, 15}, 2, 8, 256);
         view.layers = {{layerOf(kWhite * toDisplay(albedo), {{0, 0}, {1, 0.6}, {1e6, 0.7}})}};
