@@ -7,10 +7,11 @@ voxcast_layer(render
   accumulation.cpp backend.cpp camera.cpp cuts.cpp device_fault.cpp diagnostics.cpp error.cpp frame_task.cpp
   geometry.cpp host_memory.cpp image.cpp job_builder.cpp label_look.cpp layer_builder.cpp levels.cpp light.cpp
   load_queue.cpp log.cpp look.cpp memory_shares.cpp pick_task.cpp picture_queue.cpp ray_steps.cpp
-  reduction.cpp renderer.cpp resident_texture.cpp resolved_view.cpp resource_cache.cpp scalar_type.cpp
-  scene_assembler.cpp scene_loader.cpp scene_planner.cpp scheduler.cpp series_preloader.cpp shared_library.cpp
-  stored_gradients.cpp texture_spec.cpp tile_sampler.cpp transfer_function.cpp value_summary.cpp
-  value_survey.cpp view.cpp visible_bounds.cpp volume_reader.cpp volume_summaries.cpp worker_pool.cpp
+  reduction.cpp renderer.cpp resident_mesh.cpp resident_texture.cpp resolved_view.cpp resource_cache.cpp
+  scalar_type.cpp scene_assembler.cpp scene_loader.cpp scene_planner.cpp scheduler.cpp series_preloader.cpp
+  shared_library.cpp stored_gradients.cpp texture_spec.cpp tile_sampler.cpp transfer_function.cpp
+  value_summary.cpp value_survey.cpp view.cpp visible_bounds.cpp volume_reader.cpp volume_summaries.cpp
+  worker_pool.cpp
   cpu/cpu_backend.cpp cpu/cpu_rays.cpp cpu/cpu_texture.cpp cpu/distance_map.cpp cpu/instruction_set.cpp
   encode/encode.cpp encode/jpeg.cpp encode/png.cpp
   gl/draw_pixels.cpp gl/egl.cpp gl/mesh_buffers.cpp gl/mesh_outline.cpp gl/mesh_rasteriser.cpp gl/objects.cpp)

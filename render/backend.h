@@ -84,6 +84,8 @@ public:
 
     /// Rasterises with OpenGL, for the next job on this lane. Throws where there is no OpenGL.
     virtual const kernels::BackdropPixel* drawMeshes(const MeshPass& pass) = 0;
+    /// OpenGL's copies can only be freed on the lane's own thread.
+    virtual void dropEvictedMeshes() noexcept = 0;
 
     /// Starts drawing into a Buffer's `canvas`, or else into the target. Follow it with one of the next
     /// three calls; the job has ended once that returns or throws.

@@ -101,7 +101,8 @@ void addOcclusion(PreparedJob& prepared, const ResolvedView& view, std::string k
     job.occlusion.depths = static_cast<const float*>((*grid)->data());
 }
 
-std::optional<MeshPass> meshPassOf(const kernels::Job& job, const ResolvedView& view) {
+std::optional<MeshPass> meshPassOf(const kernels::Job& job, const Scene& scene) {
+    const ResolvedView& view = *scene.view;
     MeshPass pass{.camera = job.camera,
                   .imageSize = job.imageSize,
                   .lit = view.settings.lighting != Lighting::None,
@@ -117,10 +118,11 @@ std::optional<MeshPass> meshPassOf(const kernels::Job& job, const ResolvedView& 
     if (job.method == kernels::Method::Slice) pass.outlineDepth = job.sliceDepth;
     glm::dmat4 worldToScene(1 / view.stepLength);
     worldToScene[3] = {view.toScene(glm::dvec3(0)), 1};
-    for (const auto& [mesh, request] : view.meshes) {
+    for (std::size_t i = 0; i < view.meshes.size(); ++i) {
+        const MeshRequest& request = view.meshes[i].request;
         if (request.opacity == 0) continue;
         pass.draws.push_back(
-            {mesh, worldToScene * request.matrix, glm::dvec4(request.color, request.opacity)});
+            {scene.meshes[i], worldToScene * request.matrix, glm::dvec4(request.color, request.opacity)});
         if (request.opacity < 1 && !pass.outlineDepth) pass.surfaces = kernels::kMaxSurfaces;
     }
     if (pass.draws.empty()) return std::nullopt;
@@ -169,7 +171,7 @@ PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, Reso
     if (castsShadows(settings) && !job.pathTraced && spec.output != kernels::Output::Depth) {
         addOcclusion(prepared, view, builder.key(), lane, cache);
     }
-    prepared.meshes = meshPassOf(job, view);
+    prepared.meshes = meshPassOf(job, scene);
     // A series would make them anew for each frame.
     if (spec.lossy && samples == 1 && job.lit && !prepared.meshes && kernels::isPlain(job) &&
         job.layers[0].texture.linear && view.layers[0].volume->header().timepoints == 1) {

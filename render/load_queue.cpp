@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "render/log.h"
+#include "render/resident_mesh.h"
 #include "render/result.h"
 #include "render/stopwatch.h"
 
@@ -38,11 +39,11 @@ LoadPtr LoadQueue::find(const std::string& key) const {
     return found == loads_.end() ? nullptr : *found;
 }
 
-LoadPtr LoadQueue::add(std::string key, TextureSpec spec, std::int64_t voxels) {
+LoadPtr LoadQueue::add(std::string key, TextureSpec spec, std::int64_t values) {
     const LoadPtr& load = loads_.emplace_back(std::make_shared<Load>());
     load->key = std::move(key);
     load->spec = std::move(spec);
-    load->size = voxels > kQuickVoxels ? Load::Size::Large : Load::Size::Small;
+    load->size = values > kQuickVoxels ? Load::Size::Large : Load::Size::Small;
     return load;
 }
 
@@ -60,6 +61,13 @@ LoadPtr LoadQueue::addSurvey(const Voxels& voxels) {
     const VolumeHeader& header = voxels.volume->header();
     return add(VolumeSummaries::keyOf(voxels), {voxels},
                voxelCount(header.levels[surveyedLevel(header)].size));
+}
+
+LoadPtr LoadQueue::addMesh(MeshFilePtr mesh, ResourceCache::Reservation reservation) {
+    LoadPtr load = add(cacheKeyOf(*mesh), {}, static_cast<std::int64_t>(mesh->bytes));
+    load->mesh = std::move(mesh);
+    load->reservation.emplace(std::move(reservation));
+    return load;
 }
 
 void LoadQueue::tend(Load::Clock::time_point wantedSince) {
@@ -95,10 +103,14 @@ void LoadQueue::run(Load& load) {
         load.fraction = fraction;
     };
     try {
-        if (load.reservation) {
-            load.texture = loadTexture(load, progress);
-        } else {
+        if (!load.reservation) {
             summaries_.record(load.spec, surveyVolume(load.spec, progress));
+        } else if (load.mesh) {
+            Mesh triangles = load.mesh->read();
+            load.lease = insertMesh(cache_, {load.mesh, std::move(triangles)}, std::move(*load.reservation));
+            load.fraction = 1;
+        } else {
+            load.lease = loadTexture(load, progress);
         }
     } catch (...) {
         load.error = toError(std::current_exception());

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "render/error.h"
+#include "render/mesh.h"
 #include "render/resident_texture.h"
 #include "render/resource_cache.h"
 #include "render/volume_summaries.h"
@@ -12,7 +13,7 @@
 
 namespace voxcast {
 
-/// The reading of one texture, or of one survey, for all who wait for it.
+/// The reading of one texture, survey or mesh, for all who wait for it.
 struct Load {
     using Clock = std::chrono::steady_clock;
     /// Each has threads of its own, so that a small volume never waits behind large ones.
@@ -21,7 +22,9 @@ struct Load {
     std::string key;
     /// That of the survey which it makes, if any.
     std::string surveyKey;
+    /// Empty for a mesh.
     TextureSpec spec;
+    MeshFilePtr mesh;
     /// Empty for a survey.
     std::optional<ResourceCache::Reservation> reservation;
     Size size = Size::Small;
@@ -33,7 +36,7 @@ struct Load {
     std::atomic<bool> abandoned = false;
     /// The members after it may be read once it is set.
     std::atomic<bool> finished = false;
-    TextureLease texture;
+    std::shared_ptr<const void> lease;
     std::optional<Error> error;
 };
 
@@ -47,10 +50,11 @@ public:
     LoadQueue(Backend& backend, ResourceCache& cache, VolumeSummaries& summaries,
               std::function<void()> finished);
 
-    /// One that is queued or running for a texture's or a survey's key, or null.
+    /// One that is queued or running for a texture's, a survey's or a mesh's key, or null.
     [[nodiscard]] LoadPtr find(const std::string& key) const;
     LoadPtr addTexture(TextureSpec spec, ResourceCache::Reservation reservation, bool preload = false);
     LoadPtr addSurvey(const Voxels& voxels);
+    LoadPtr addMesh(MeshFilePtr mesh, ResourceCache::Reservation reservation);
 
     /// Forgets, stops and starts loads. One that was last wanted before `wantedSince` is stopped.
     void tend(Load::Clock::time_point wantedSince);
@@ -62,7 +66,7 @@ public:
     [[nodiscard]] std::size_t capacity(Load::Clock::time_point now) const;
 
 private:
-    LoadPtr add(std::string key, TextureSpec spec, std::int64_t voxels);
+    LoadPtr add(std::string key, TextureSpec spec, std::int64_t values);
     void run(Load& load);
     TextureLease loadTexture(Load& load, const ReadProgress& progress);
 

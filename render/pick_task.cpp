@@ -35,6 +35,10 @@ public:
         return false;
     }
 
+    [[nodiscard]] WorkKind kind() const override {
+        return scene_.meshes.empty() ? WorkKind::Short : WorkKind::Long;
+    }
+
 private:
     Picked pick(Lane& lane) const {
         const ResolvedView& view = *scene_.view;

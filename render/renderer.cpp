@@ -31,7 +31,7 @@ unsigned cores() {
 struct Renderer::Parts {
     Parts(const BackendOptions& options, std::shared_ptr<Backend> chosen, std::size_t pictureBytes)
         : backend(std::move(chosen)),
-          cache(options.memory.value_or(backend->limits().memory)),
+          cache(options.memory.value_or(backend->limits().memory), [this] { scheduler.tidyLanes(); }),
           lanes(options.lanes.value_or(backend->limits().lanes)),
           scheduler(*backend, lanes),
           pictures(pictureBytes),
@@ -158,6 +158,10 @@ void Renderer::pick(std::shared_ptr<const ResolvedView> view, std::array<int, 2>
 
 void Renderer::preloadSeries(const ResolvedView& view) {
     parts_->loader.preloadSeries(view);
+}
+
+void Renderer::offerMesh(LoadedMesh mesh) {
+    parts_->loader.offer(std::move(mesh));
 }
 
 std::shared_ptr<Convergence> startConvergence() {

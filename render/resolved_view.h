@@ -59,7 +59,7 @@ struct ResolvedLayer : Voxels {
 };
 
 struct ResolvedMesh {
-    MeshPtr mesh;
+    MeshFilePtr mesh;
     MeshRequest request;
 };
 
@@ -111,7 +111,7 @@ struct ResolvedView {
 };
 
 using VolumesById = std::map<std::string, VolumePtr>;
-using MeshesById = std::map<std::string, MeshPtr>;
+using MeshesById = std::map<std::string, MeshFilePtr>;
 
 /// `volumes` holds each of volumeIdsOf(view), and `meshes` each of the view's. Throws an Error that names
 /// the field at fault.

@@ -35,8 +35,8 @@ ResourceCache::Reservation ResourceCache::reserve(std::size_t bytes, std::string
 std::optional<ResourceCache::Reservation> ResourceCache::tryReserve(std::size_t bytes, Kind kind) {
     if (bytes > budget_) return std::nullopt;
     const std::lock_guard reserving(reserveMutex_);
+    Entries evicted;
     {
-        Entries evicted;
         const std::lock_guard lock(mutex_);
         std::size_t lacking = bytes - std::min(bytes, budget_ - usedBytes());
         // A table that took another's place would only have that made again for the next frame.
@@ -44,6 +44,7 @@ std::optional<ResourceCache::Reservation> ResourceCache::tryReserve(std::size_t 
         if (lacking > 0) return std::nullopt;
         for (const auto victim : victims) evict(victim, evicted);
     }
+    destroy(std::move(evicted));
     *used_ += bytes;
     return Reservation(used_, bytes);
 }
@@ -51,9 +52,19 @@ std::optional<ResourceCache::Reservation> ResourceCache::tryReserve(std::size_t 
 bool ResourceCache::release(std::size_t bytes) {
     const std::lock_guard reserving(reserveMutex_);
     Entries evicted;
-    const std::lock_guard lock(mutex_);
-    for (const auto victim : chooseVictims(bytes, true)) evict(victim, evicted);
-    return !evicted.empty();
+    {
+        const std::lock_guard lock(mutex_);
+        for (const auto victim : chooseVictims(bytes, true)) evict(victim, evicted);
+    }
+    const bool any = !evicted.empty();
+    destroy(std::move(evicted));
+    return any;
+}
+
+void ResourceCache::destroy(Entries evicted) {
+    const bool whole = std::ranges::find(evicted, Kind::Texture, &Entry::kind) != evicted.end();
+    evicted.clear();
+    if (whole) evicted_();
 }
 
 std::vector<ResourceCache::Entries::iterator> ResourceCache::chooseVictims(std::size_t& bytes,

@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
+#include <functional>
 #include <list>
 #include <map>
 #include <memory>
@@ -42,7 +43,10 @@ public:
         std::size_t bytes_;
     };
 
-    explicit ResourceCache(std::size_t budget) : budget_(budget) {}
+    /// `evicted` is called after a Texture was freed to make room, on the thread that needed it.
+    explicit ResourceCache(
+        std::size_t budget, std::function<void()> evicted = [] {})
+        : budget_(budget), evicted_(std::move(evicted)) {}
 
     /// Evicts, least recently used first, until `bytes` fit. If they cannot, it evicts nothing and
     /// throws an Error that names `what`.
@@ -81,7 +85,7 @@ public:
 
     [[nodiscard]] std::size_t budget() const { return budget_; }
     [[nodiscard]] std::size_t usedBytes() const { return *used_; }
-    /// Of volumes, to make room.
+    /// Of volumes and meshes, to make room.
     [[nodiscard]] std::uint64_t evictions() const { return evictions_; }
 
 private:
@@ -100,10 +104,13 @@ private:
     std::shared_ptr<const void> lease(Entries::iterator entry);
     /// Unleased entries that free `bytes` together, or else all of them. It lowers `bytes` by what they free.
     std::vector<Entries::iterator> chooseVictims(std::size_t& bytes, bool derivedFirst);
+    /// Call it without `mutex_`.
+    void destroy(Entries evicted);
     void evict(Entries::iterator entry, Entries& evicted);
     std::size_t& countOf(Kind kind) { return counts_[static_cast<std::size_t>(kind)]; }
 
     const std::size_t budget_;
+    const std::function<void()> evicted_;
     const Counter used_ = std::make_shared<std::atomic<std::size_t>>(0);
     std::atomic<std::uint64_t> evictions_ = 0;
     /// Serialises reserving, which frees memory without holding up find().

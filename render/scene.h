@@ -16,7 +16,7 @@ struct SceneLayer {
     Look look;
 };
 
-/// A view with nothing left open and its textures leased. Hold it no longer than a frame takes.
+/// A view with nothing left open and its textures and meshes leased. Hold it no longer than a frame takes.
 struct Scene {
     /// At the level of the textures.
     std::shared_ptr<const ResolvedView> view;
@@ -24,8 +24,8 @@ struct Scene {
     std::vector<SceneLayer> layers;
     /// Whether finer voxels are to be had by waiting for them.
     bool provisional = false;
-    /// The meshes' room in the memory budget.
-    std::vector<std::shared_ptr<const void>> meshLeases;
+    /// One for each of the view's.
+    std::vector<MeshPtr> meshes;
 };
 
 }  // namespace voxcast

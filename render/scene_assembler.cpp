@@ -4,15 +4,9 @@
 #include <map>
 
 #include "render/renderer.h"
+#include "render/resident_mesh.h"
 
 namespace voxcast {
-namespace {
-
-std::string keyOf(const Mesh& mesh) {
-    return "mesh " + mesh.version;
-}
-
-}  // namespace
 
 TextureLease SceneAssembler::lease(const PlannedTexture& planned) const {
     return cache_.findSuitable<ResidentTexture>(
@@ -50,7 +44,7 @@ std::optional<Scene> SceneAssembler::assemble(const ViewPtr& view, const ScenePl
         if (view->layers[i].mask) scene->layers[i].mask = std::move(textures[nextMask++]);
     }
     for (const ResolvedMesh& placed : view->meshes) {
-        if (!scene->meshLeases.emplace_back(cache_.find<MeshPtr>(keyOf(*placed.mesh)))) return std::nullopt;
+        if (!scene->meshes.emplace_back(findMesh(cache_, *placed.mesh))) return std::nullopt;
     }
     return scene;
 }
@@ -74,7 +68,7 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
 
     Admission admission;
     std::map<std::string, const TextureSpec*> textures;
-    std::map<std::string, MeshPtr> meshes;
+    std::map<std::string, MeshFilePtr> meshes;
     std::size_t bytes = 0;
     for (const PlannedTexture& planned : plan.textures) {
         TextureLease resident = lease(planned);
@@ -93,10 +87,12 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
     }
     for (const ResolvedMesh& placed : view.meshes) {
         if (onlyLooks) break;
-        if (auto resident = cache_.find<MeshPtr>(keyOf(*placed.mesh))) {
+        if (MeshPtr resident = findMesh(cache_, *placed.mesh)) {
             admission.leases.push_back(std::move(resident));
-        } else if (meshes.emplace(keyOf(*placed.mesh), placed.mesh).second) {
-            bytes += bytesOf(*placed.mesh);
+        } else if (LoadPtr load = queue.find(cacheKeyOf(*placed.mesh))) {
+            admission.loads.push_back(std::move(load));
+        } else if (meshes.emplace(cacheKeyOf(*placed.mesh), placed.mesh).second) {
+            bytes += residentBytesOf(*placed.mesh);
         }
     }
     std::erase_if(unsurveyed, [&](const auto& survey) {
@@ -104,7 +100,7 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
         if (load) admission.loads.push_back(load);
         return load != nullptr;
     });
-    if (const std::size_t added = textures.size() + unsurveyed.size();
+    if (const std::size_t added = textures.size() + unsurveyed.size() + meshes.size();
         added > 0 && queue.count() + added > kMaxLoads)
         fail(ErrorKind::Limit, "the limit is {} loads under way at once; try again shortly", kMaxLoads);
 
@@ -115,8 +111,7 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
         admission.loads.push_back(queue.addTexture(*spec, room->split(spec->bytes())));
     for (const auto& [key, voxels] : unsurveyed) admission.loads.push_back(queue.addSurvey(voxels));
     for (const auto& [key, mesh] : meshes)
-        admission.leases.push_back(
-            cache_.insert(key, ResourceCache::Kind::Texture, mesh, room->split(bytesOf(*mesh))));
+        admission.loads.push_back(queue.addMesh(mesh, room->split(residentBytesOf(*mesh))));
     admission.addedTextures = !textures.empty();
     return admission;
 }

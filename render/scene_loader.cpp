@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "render/log.h"
+#include "render/resident_mesh.h"
 
 namespace voxcast {
 namespace {
@@ -156,6 +157,14 @@ void SceneLoader::preloadSeries(const ResolvedView& view) {
     wake();
 }
 
+void SceneLoader::offer(LoadedMesh mesh) {
+    {
+        const std::lock_guard lock(mutex_);
+        arrivedMeshes_.push_back(std::move(mesh));
+    }
+    wake();
+}
+
 void SceneLoader::enqueue(Waiter waiter) {
     {
         const std::lock_guard lock(mutex_);
@@ -189,11 +198,13 @@ void SceneLoader::tendWaiters() {
         woken_ = false;
         std::list<Waiter> arrived = std::exchange(arrived_, {});
         const auto series = std::exchange(arrivedSeries_, {});
+        std::vector<LoadedMesh> meshes = std::exchange(arrivedMeshes_, {});
         lock.unlock();
 
         takeOn(arrived);
         const Clock::time_point now = Clock::now();
         const std::uint64_t evictions = cache_.evictions();
+        for (LoadedMesh& mesh : meshes) offerMesh(cache_, std::move(mesh));
         starved_ = false;
         std::vector<std::pair<Done<Scene>, Result<Scene>>> answers;
         for (auto waiter = waiters_.begin(); waiter != waiters_.end();) {
@@ -283,7 +294,7 @@ bool SceneLoader::followLoads(Waiter& waiter, Clock::time_point now) {
         shares_.note(account, waiter.demand, now, now - waiter.began);
     if (waiter.progress && fraction > 0 && now >= waiter.nextReport) {
         const Load& named = unfinished ? *unfinished : *waiter.admission.loads.back();
-        waiter.progress(named.spec.volume->id, std::min(fraction, 1.0));
+        waiter.progress((named.mesh ? waiter.view->volume : named.spec.volume)->id, std::min(fraction, 1.0));
         waiter.nextReport = now + kProgressInterval;
     }
     return !unfinished;

@@ -52,6 +52,9 @@ public:
     /// Loads the view's other time points in the background, while they fit in what is free.
     void preloadSeries(const ResolvedView& view);
 
+    /// As Renderer::offerMesh().
+    void offer(LoadedMesh mesh);
+
     /// Abandons the loads that are under way.
     void stop();
 
@@ -86,10 +89,11 @@ private:
     /// Until then memory is scarce, and even a view that is resident keeps to its share.
     std::atomic<Clock::time_point> scarceUntil_{};
 
-    /// Guards the four members after it.
+    /// Guards the five members after it.
     std::mutex mutex_;
     std::list<Waiter> arrived_;
     std::vector<std::vector<TextureSpec>> arrivedSeries_;
+    std::vector<LoadedMesh> arrivedMeshes_;
     bool woken_ = false;
     bool stopping_ = false;
     std::condition_variable changed_;

@@ -8,6 +8,7 @@
 #include <glm/matrix.hpp>
 
 #include "render/geometry.h"
+#include "render/resident_mesh.h"
 #include "render/resource_cache.h"
 
 namespace voxcast {
@@ -155,7 +156,7 @@ void ScenePlanner::addUpBytes(ScenePlan& plan) const {
     }
     for (auto placed = view_.meshes.begin(); placed != view_.meshes.end(); ++placed) {
         if (std::ranges::find(view_.meshes, placed->mesh, &ResolvedMesh::mesh) == placed)
-            plan.bytes += bytesOf(*placed->mesh);
+            plan.bytes += residentBytesOf(*placed->mesh);
     }
     // Most tables are far smaller. A frame that finds no room for one is drawn again at a coarser level.
     plan.workingBytes = maps + shadowBytes(view_, plan) + std::min(tables, budget_ / 8);
@@ -214,11 +215,6 @@ std::string ScenePlanner::whyReduced(const ScenePlan& plan) const {
     const Index3& size = largestOf(plan).resolution.grid.size;
     return fmt::format("drawn reduced to {}x{}x{} (level {}), since {}", size[0], size[1], size[2],
                        plan.level, whyNot(whole(0)));
-}
-
-std::size_t bytesOf(const Mesh& mesh) {
-    return std::span(mesh.positions).size_bytes() + std::span(mesh.normals).size_bytes() +
-           std::span(mesh.indices).size_bytes();
 }
 
 bool holds(const VoxelBox& outer, const VoxelBox& inner) {

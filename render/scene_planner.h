@@ -64,8 +64,6 @@ private:
     std::vector<std::optional<IndexBounds>> visible_;
 };
 
-std::size_t bytesOf(const Mesh& mesh);
-
 bool holds(const VoxelBox& outer, const VoxelBox& inner);
 
 }  // namespace voxcast

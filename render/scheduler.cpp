@@ -5,13 +5,6 @@
 #include "render/stopwatch.h"
 
 namespace voxcast {
-namespace {
-
-/// A GPU runs its lanes' jobs in turn, so each long slice at once adds its time to a short frame's wait.
-/// Two keep it busy.
-constexpr int kMostLongLanes = 2;
-
-}  // namespace
 
 Scheduler::Scheduler(Backend& backend, int lanes) {
     std::shared_future<Result<bool>> previous;
@@ -54,6 +47,16 @@ void Scheduler::submit(std::shared_ptr<Account> account, std::unique_ptr<Task> t
     if (called) called->call.notify_one();
 }
 
+void Scheduler::tidyLanes() {
+    const std::lock_guard lock(mutex_);
+    for (Worker& worker : workers_) {
+        if (!worker.takesLong) continue;
+        worker.untidy = true;
+        worker.called = true;
+        if (std::erase(idle_, &worker) > 0) worker.call.notify_one();
+    }
+}
+
 void Scheduler::stop() {
     {
         const std::lock_guard lock(mutex_);
@@ -79,6 +82,12 @@ Scheduler::Worker* Scheduler::callIdleWorker() {
 void Scheduler::work(Worker& worker, Lane& lane) {
     std::unique_lock lock(mutex_);
     while (!stopping_) {
+        if (std::exchange(worker.untidy, false)) {
+            lock.unlock();
+            lane.dropEvictedMeshes();
+            lock.lock();
+            continue;
+        }
         if (!queue_.hasShort() && !(worker.takesLong && queue_.hasLong())) {
             idle_.push_back(&worker);
             worker.called = false;

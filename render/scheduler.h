@@ -12,6 +12,10 @@
 
 namespace voxcast {
 
+/// A GPU runs its lanes' jobs in turn, so each long slice at once adds its time to a short frame's wait.
+/// Two keep it busy. Only they draw meshes, since each lane that does keeps its own copies.
+inline constexpr int kMostLongLanes = 2;
+
 /// Work for the lanes, in slices that may each run on a different one.
 class Task {
 public:
@@ -30,6 +34,9 @@ public:
 
     void submit(std::shared_ptr<Account> account, std::unique_ptr<Task> task);
 
+    /// Has the lanes drop their copies of evicted meshes, as soon as they are between slices.
+    void tidyLanes();
+
     /// Waits for the slices that are running. The rest never run.
     void stop();
 
@@ -37,6 +44,7 @@ private:
     struct Worker {
         bool takesLong = false;
         bool called = false;
+        bool untidy = false;
         std::condition_variable call;
         std::thread thread;
     };

@@ -79,6 +79,10 @@ public:
         return graphics_->surfaces.data();
     }
 
+    void dropEvictedMeshes() noexcept override {
+        if (graphics_) graphics_->rasteriser.dropUnowned();
+    }
+
     void cast(const kernels::Job& job, std::uint8_t* canvas) override {
         const Stopwatch stopwatch;
         castRays(instructions_, job, canvas ? canvas : target_.get());

@@ -144,6 +144,10 @@ public:
         return surfaces;
     }
 
+    void dropEvictedMeshes() noexcept override {
+        if (rasteriser_) rasteriser_->dropUnowned();
+    }
+
     void cast(const kernels::Job& job, std::uint8_t* canvas) override {
         const double last = castMilliseconds();
         const double before = std::exchange(castBeforeLast_, last);

@@ -2,7 +2,6 @@
 
 #include <epoxy/gl.h>
 
-#include <algorithm>
 #include <bit>
 #include <limits>
 #include <span>
@@ -34,7 +33,6 @@ MeshBuffers::MeshBuffers(const Mesh& mesh) : indexCount_(static_cast<int>(mesh.i
         glGenBuffers(1, buffer.out());
         glBindBuffer(target, buffer.get());
         glBufferData(target, static_cast<GLsizeiptr>(size), values.data(), GL_STATIC_DRAW);
-        bytes_ += size;
     };
     glGenVertexArrays(1, vertexArray_.out());
     glBindVertexArray(vertexArray_.get());
@@ -54,23 +52,14 @@ void MeshBuffers::draw() const {
     glDrawElements(GL_TRIANGLES, indexCount_, GL_UNSIGNED_INT, nullptr);
 }
 
-std::shared_ptr<const MeshBuffers> MeshBufferCache::get(const Mesh& mesh) {
-    const auto found = std::ranges::find(entries_, mesh.version, &Entry::version);
-    if (found == entries_.end()) {
-        entries_.push_front({mesh.version, std::make_shared<MeshBuffers>(mesh)});
-    } else {
-        entries_.splice(entries_.begin(), entries_, found);
-    }
-    return entries_.front().buffers;
+std::shared_ptr<const MeshBuffers> MeshBufferCache::get(const MeshPtr& mesh) {
+    std::shared_ptr<const MeshBuffers>& copy = copies_[mesh];
+    if (!copy) copy = std::make_shared<MeshBuffers>(*mesh);
+    return copy;
 }
 
-void MeshBufferCache::trim(std::size_t bytes) {
-    std::size_t total = 0;
-    for (const Entry& entry : entries_) total += entry.buffers->bytes();
-    while (total > bytes && entries_.back().buffers.use_count() == 1) {
-        total -= entries_.back().buffers->bytes();
-        entries_.pop_back();
-    }
+bool MeshBufferCache::dropUnowned() {
+    return std::erase_if(copies_, [](const auto& entry) { return entry.first.expired(); }) > 0;
 }
 
 void PeelingTarget::reserve(glm::ivec2 size) {

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <array>
-#include <list>
+#include <map>
 #include <memory>
-#include <string>
 
 #include <glm/vec2.hpp>
 
@@ -19,30 +18,23 @@ public:
     explicit MeshBuffers(const Mesh& mesh);
 
     void draw() const;
-    [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
 private:
     GlVertexArray vertexArray_;
     std::array<GlBuffer, 3> buffers_;
     int indexCount_;
-    std::size_t bytes_ = 0;
 };
 
+/// A copy of each mesh that was drawn. It does not keep the meshes themselves alive.
 class MeshBufferCache {
 public:
-    std::shared_ptr<const MeshBuffers> get(const Mesh& mesh);
+    std::shared_ptr<const MeshBuffers> get(const MeshPtr& mesh);
 
-    /// Drops the least recently used down to `bytes`, but none that is still held.
-    void trim(std::size_t bytes);
+    /// Returns whether any copy had outlived its mesh.
+    bool dropUnowned();
 
 private:
-    struct Entry {
-        std::string version;
-        std::shared_ptr<const MeshBuffers> buffers;
-    };
-
-    /// The most recently used comes first.
-    std::list<Entry> entries_;
+    std::map<std::weak_ptr<const Mesh>, std::shared_ptr<const MeshBuffers>, std::owner_less<>> copies_;
 };
 
 /// A framebuffer of kernels::BackdropPixel with two depth textures, which take turns.

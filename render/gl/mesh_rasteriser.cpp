@@ -7,11 +7,11 @@
 
 #include "render/gl/mesh_buffers.h"
 #include "render/gl/mesh_outline.h"
+#include "render/log.h"
 
 namespace voxcast {
 namespace {
 
-constexpr std::size_t kCachedBytes = std::size_t{128} << 20U;
 /// In scene units. Perspective needs some near plane, but depths do not depend on it.
 constexpr double kNearPlane = 0.01;
 
@@ -80,10 +80,15 @@ struct DepthRange {
 };
 
 struct Section {
-    std::string version;
+    std::weak_ptr<const Mesh> mesh;
     glm::dvec4 plane;
     std::vector<LineSegment> segments;
 };
+
+/// Without locking, which would be a lease.
+bool isSame(const std::weak_ptr<const Mesh>& a, const MeshPtr& b) {
+    return !a.owner_before(b) && !b.owner_before(a);
+}
 
 glm::dmat4 fromRows(const glm::dvec4& x, const glm::dvec4& y, const glm::dvec4& z, const glm::dvec4& w) {
     return glm::transpose(glm::dmat4(x, y, z, w));
@@ -178,7 +183,6 @@ public:
         if (rect.width <= 0 || rect.height <= 0) return;
         const DepthRange range = depthRangeOf(pass);
         const std::vector<Batch> batches = pass.outlineDepth ? outlines(pass) : surfaces(pass, range);
-        cache_.trim(kCachedBytes);
         target_.reserve({rect.width, rect.height});
 
         const PassScope scope(program_, rect, pixels);
@@ -196,6 +200,18 @@ public:
         checkGl("drawing meshes");
     }
 
+    void dropUnowned() {
+        std::erase_if(sections_, [](const Section& section) { return section.mesh.expired(); });
+        if (!cache_.dropUnowned()) return;
+        // Mesa holds on to the buffers of the last draw, and any driver to those of unfinished ones.
+        target_.reserve({1, 1});
+        const PassScope scope(program_, {}, {});
+        target_.begin(0);
+        pointTriangle_.draw();
+        glFinish();
+        checkGl("freeing meshes");
+    }
+
 private:
     std::vector<Batch> surfaces(const MeshPass& pass, const DepthRange& range) {
         const glm::dmat4 viewToClip = pixelsToClip(pass.rect) * viewToPixels(pass);
@@ -210,7 +226,7 @@ private:
             }
             const glm::dmat4 rows = glm::transpose(toRay);
             const glm::dvec4 depth = depthRow(draw, pass.camera) - glm::dvec4(0, 0, 0, range.start);
-            batches.push_back({cache_.get(*draw.mesh), draw.color, viewToClip * toView(draw, pass.camera),
+            batches.push_back({cache_.get(draw.mesh), draw.color, viewToClip * toView(draw, pass.camera),
                                fromRows(rows[0], rows[1], rows[2], depth),
                                normalMatrix(glm::dmat3(draw.meshToScene))});
         }
@@ -225,11 +241,10 @@ private:
             if (draw.color.w <= 0) continue;
             const glm::dvec4 plane = depthRow(draw, pass.camera) - glm::dvec4(0, 0, 0, *pass.outlineDepth);
             const auto found = std::ranges::find_if(earlier, [&](const Section& section) {
-                return section.version == draw.mesh->version && section.plane == plane;
+                return isSame(section.mesh, draw.mesh) && section.plane == plane;
             });
-            sections_.push_back(found != earlier.end()
-                                    ? *found
-                                    : Section{draw.mesh->version, plane, crossSection(*draw.mesh, plane)});
+            sections_.push_back(
+                found != earlier.end() ? *found : Section{draw.mesh, plane, crossSection(*draw.mesh, plane)});
             const Mesh ribbons =
                 ribbonsAlong(sections_.back().segments, viewToPixels(pass) * toView(draw, pass.camera));
             if (ribbons.indices.empty()) continue;
@@ -263,6 +278,7 @@ private:
 
     GlProgram program_ = linkProgram(kVertexShader, kFragmentShader);
     MeshBufferCache cache_;
+    MeshBuffers pointTriangle_{Mesh{.positions = {{}}, .normals = {{}}, .indices = {0, 0, 0}}};
     PeelingTarget target_;
     /// Those of the last slice, whose other tiles and samples need them again.
     std::vector<Section> sections_;
@@ -274,6 +290,14 @@ MeshRasteriser::~MeshRasteriser() = default;
 
 void MeshRasteriser::draw(const MeshPass& pass, const GlBuffer& pixels) {
     state_->draw(pass, pixels);
+}
+
+void MeshRasteriser::dropUnowned() noexcept {
+    try {
+        state_->dropUnowned();
+    } catch (const std::exception& error) {
+        log::warn("{}", error.what());
+    }
 }
 
 }  // namespace voxcast

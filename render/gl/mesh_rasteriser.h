@@ -51,6 +51,9 @@ public:
     /// not wait for the device.
     void draw(const MeshPass& pass, const GlBuffer& pixels);
 
+    /// Frees what it keeps of the meshes that nobody owns any more.
+    void dropUnowned() noexcept;
+
 private:
     class State;
     std::unique_ptr<State> state_;

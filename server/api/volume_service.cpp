@@ -10,7 +10,7 @@ constexpr std::size_t kMostMeasurements = 1024;
 }  // namespace
 
 ResolvedViewPtr resolveWith(const View& view, const std::function<VolumePtr(const std::string&)>& open,
-                            const std::function<MeshPtr(const std::string&)>& openMesh) {
+                            const std::function<MeshFilePtr(const std::string&)>& openMesh) {
     VolumesById volumes;
     for (const std::string& id : volumeIdsOf(view)) {
         VolumePtr volume = open(id);
@@ -19,7 +19,7 @@ ResolvedViewPtr resolveWith(const View& view, const std::function<VolumePtr(cons
     }
     MeshesById meshes;
     for (const MeshRequest& request : view.meshes) {
-        MeshPtr mesh = openMesh(request.mesh);
+        MeshFilePtr mesh = openMesh(request.mesh);
         if (!mesh) return nullptr;
         meshes.emplace(request.mesh, std::move(mesh));
     }
@@ -63,9 +63,10 @@ void VolumeService::resolveRest(const std::shared_ptr<Resolving>& resolving) {
         if (VolumePtr& volume = resolving->volumes[id]; !volume) return open(id, goOnWith(volume));
     }
     for (const MeshRequest& request : resolving->view.meshes) {
-        if (MeshPtr& mesh = resolving->meshes[request.mesh]; !mesh) {
+        if (MeshFilePtr& mesh = resolving->meshes[request.mesh]; !mesh) {
             return openingMeshes_.request(
-                request.mesh, [this, id = request.mesh] { return catalog_.openMesh(id); }, goOnWith(mesh));
+                request.mesh, [this, id = request.mesh] { return catalog_.openMesh(id, meshSink_); },
+                goOnWith(mesh));
         }
     }
     resolving->done(attempt([&] {

@@ -23,7 +23,8 @@ public:
 
     using Listing = std::shared_ptr<const std::vector<CatalogEntry>>;
 
-    explicit VolumeService(Catalog& catalog) : catalog_(catalog) {}
+    /// `meshSink` is called on any thread, until stop().
+    VolumeService(Catalog& catalog, MeshSink meshSink) : catalog_(catalog), meshSink_(std::move(meshSink)) {}
     ~VolumeService() { stop(); }
 
     /// Null unless the view's volumes were all opened a moment ago. Throws where the view is at fault.
@@ -51,6 +52,7 @@ private:
     StatisticsPtr measure(const Volume& volume);
 
     Catalog& catalog_;
+    MeshSink meshSink_;
     std::stop_source stopping_;
     std::mutex statisticsMutex_;
     /// By the volume's version.
@@ -61,13 +63,13 @@ private:
     WorkerPool listers_{1};
     WorkerPool readers_{4};
     SharedWork<VolumePtr> opening_{openers_};
-    SharedWork<MeshPtr> openingMeshes_{openers_};
+    SharedWork<MeshFilePtr> openingMeshes_{openers_};
     SharedWork<Listing> listing_{listers_};
     SharedWork<StatisticsPtr> measuring_{readers_};
 };
 
 /// Resolves the view with the volumes and meshes that these give; null as soon as one of them gives null.
 ResolvedViewPtr resolveWith(const View& view, const std::function<VolumePtr(const std::string&)>& open,
-                            const std::function<MeshPtr(const std::string&)>& openMesh);
+                            const std::function<MeshFilePtr(const std::string&)>& openMesh);
 
 }  // namespace voxcast

@@ -140,14 +140,14 @@ VolumePtr Catalog::open(const std::string& id) {
     return state_->remember(id, std::make_shared<const Opened>(state_->openAfresh(id)));
 }
 
-MeshPtr Catalog::openMesh(const std::string& id) {
+MeshFilePtr Catalog::openMesh(const std::string& id, const MeshSink& sink) {
     for (const std::string& spelling : {id, unescapedName(id)}) {
-        if (const auto found = state_->locate(spelling)) return state_->meshes.open(id, found->source);
+        if (const auto found = state_->locate(spelling)) return state_->meshes.open(id, found->source, sink);
     }
     fail(ErrorKind::NotFound, "there is no mesh {}", shownId(id));
 }
 
-MeshPtr Catalog::findRecentMesh(const std::string& id) const {
+MeshFilePtr Catalog::findRecentMesh(const std::string& id) const {
     return state_->meshes.findRecent(id);
 }
 

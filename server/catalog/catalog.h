@@ -57,10 +57,10 @@ public:
     /// that is in use asks for its next check in good time, and stays recent while that is under way.
     [[nodiscard]] Recent findRecent(const std::string& id);
 
-    /// Reads the whole mesh, unless its file is unchanged since the last time. Waits for the disk.
-    [[nodiscard]] MeshPtr openMesh(const std::string& id);
+    /// Reads the whole mesh into `sink`, unless it is still open and its file unchanged. Waits for the disk.
+    [[nodiscard]] MeshFilePtr openMesh(const std::string& id, const MeshSink& sink);
     /// What openMesh() gave for `id` within the last second, or null. Never waits for the disk.
-    [[nodiscard]] MeshPtr findRecentMesh(const std::string& id) const;
+    [[nodiscard]] MeshFilePtr findRecentMesh(const std::string& id) const;
 
 private:
     struct State;

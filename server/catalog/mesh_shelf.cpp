@@ -5,25 +5,29 @@
 
 namespace voxcast {
 
-MeshPtr MeshShelf::open(const std::string& id, const Source& source) {
+MeshFilePtr MeshShelf::open(const std::string& id, const Source& source, const MeshSink& sink) {
     const InputFile file(source);
     const PinnedFile pinned = file.pin();
     std::unique_lock lock(mutex_);
     if (const auto known = entries_.find(id);
         known != entries_.end() && known->second.stamp == pinned.stamp) {
         known->second.checked = Clock::now();
-        if (MeshPtr mesh = known->second.mesh.lock()) return mesh;
+        if (MeshFilePtr mesh = known->second.mesh.lock()) return mesh;
     }
     entries_.erase(id);
     lock.unlock();
-    MeshPtr mesh = readMesh(file, id, versionOf(source, "", {pinned}));
+    Mesh triangles = readMesh(file);
+    auto mesh = std::make_shared<const MeshFile>(MeshFile{versionOf(source, "", {pinned}), triangles.low,
+                                                          triangles.high, triangles.bytes(),
+                                                          [pinned] { return readMesh(InputFile(pinned)); }});
+    sink({mesh, std::move(triangles)});
     lock.lock();
     entries_[id] = {mesh, pinned.stamp, Clock::now()};
     std::erase_if(entries_, [](const auto& entry) { return entry.second.mesh.expired(); });
     return mesh;
 }
 
-MeshPtr MeshShelf::findRecent(const std::string& id) const {
+MeshFilePtr MeshShelf::findRecent(const std::string& id) const {
     const std::lock_guard lock(mutex_);
     const auto known = entries_.find(id);
     const bool recent =

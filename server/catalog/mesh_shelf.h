@@ -9,21 +9,21 @@
 
 namespace voxcast {
 
-/// Finds the meshes that were read again, while their files are unchanged and a view or the memory budget
+/// Finds the meshes that were opened again, while their files are unchanged and a view or the memory budget
 /// keeps them. Thread-safe.
 class MeshShelf {
 public:
     /// Waits for the disk.
-    MeshPtr open(const std::string& id, const Source& source);
+    MeshFilePtr open(const std::string& id, const Source& source, const MeshSink& sink);
 
     /// What open() gave for `id` within the last second, or null. Never waits for the disk.
-    [[nodiscard]] MeshPtr findRecent(const std::string& id) const;
+    [[nodiscard]] MeshFilePtr findRecent(const std::string& id) const;
 
 private:
     using Clock = std::chrono::steady_clock;
 
     struct Entry {
-        std::weak_ptr<const Mesh> mesh;
+        std::weak_ptr<const MeshFile> mesh;
         FileStamp stamp;
         Clock::time_point checked;
     };

@@ -53,10 +53,12 @@ void runRender(const RenderOptions& options) {
     View view = parseView(readView(options.view), volume->id);
     view.camera.orbits = options.orbit > 1;
     Catalog others({options.view.rootFor(options.path)}, options.raw);
+    std::vector<LoadedMesh> meshes;
+    const MeshSink collect = [&](LoadedMesh mesh) { meshes.push_back(std::move(mesh)); };
     // PATH stands for the view's own volume, whatever id that had on the server it was saved from.
     const ResolvedViewPtr resolved = resolveWith(
         view, [&](const std::string& id) { return id == view.volume ? volume : others.open(id); },
-        [&](const std::string& id) { return others.openMesh(id); });
+        [&](const std::string& id) { return others.openMesh(id, collect); });
     // Before the loading, which may be long, in case there is no ffmpeg.
     std::optional<VideoFile> video;
     if (namesVideo(options.output)) video.emplace(options.output, options.framesPerSecond);
@@ -64,6 +66,7 @@ void runRender(const RenderOptions& options) {
     BackendOptions backend = options.backend;
     backend.lanes = 1;
     Renderer renderer(backend);
+    for (LoadedMesh& mesh : meshes) renderer.offerMesh(std::move(mesh));
     drawFrames(options, *resolved, renderer, video, bar);
     for (const std::string& warning : volume->header().warnings) log::warn("{}: {}", volume->id, warning);
 }

@@ -183,8 +183,7 @@ void checkMesh(const Mesh& mesh) {
 void fuzz(std::string_view input) {
     const Scratch scratch;
     const Source source = scratch.unpack(input);
-    if (!meshFormatOf(source).empty())
-        return attempt([&] { checkMesh(*readMesh(InputFile(source), "", "")); });
+    if (!meshFormatOf(source).empty()) return attempt([&] { checkMesh(readMesh(InputFile(source))); });
     std::optional<Contents> contents;
     attempt([&] { identifySource(source, {}, /*named=*/false); });
     attempt([&] { contents = identifySource(source, {}, /*named=*/true); });

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import struct
 
 import numpy as np
 import pytest
@@ -169,16 +168,6 @@ def test_the_budget_counts_the_padding_of_rows_and_planes(start, folder):
     server = start(folder, "--token", TOKEN)
     server.picture(close_up([64, 64, 64], 8), "noise.nrrd")
     assert server.metrics()["voxcast_resident_bytes"] >= 130 * 129 * 128 + 32**3 * 8
-
-
-def test_meshes_count_against_the_budget(start, folder):
-    write_nrrd(folder / "blobs.nrrd", blobs())
-    triangles = np.zeros(20000, [("corners", "<f4", 12), ("spare", "<u2")])
-    triangles["corners"] = np.random.default_rng(0).random((20000, 12))
-    (folder / "soup.stl").write_bytes(bytes(80) + struct.pack("<I", 20000) + triangles.tobytes())
-    server = start(folder, "--token", TOKEN, "--memory", "1M")
-    status, code, message = server.render({**SMALL, "meshes": [{"mesh": "soup.stl"}]}).error
-    assert (status, code) == (503, "out_of_memory") and "meshes" in message
 
 
 def overwrite(path):

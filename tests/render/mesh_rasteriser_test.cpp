@@ -20,9 +20,7 @@ using kernels::BackdropPixel;
 
 MeshPtr makeMesh(const std::vector<glm::dvec3>& points, std::vector<glm::vec3> normals,
                  std::vector<std::uint32_t> indices) {
-    static int made = 0;
-    Mesh mesh{"mesh", std::to_string(++made), points[0],         points[0],
-              {},     std::move(normals),     std::move(indices)};
+    Mesh mesh{points[0], points[0], {}, std::move(normals), std::move(indices)};
     for (const glm::dvec3& point : points) {
         mesh.low = glm::min(mesh.low, point);
         mesh.high = glm::max(mesh.high, point);
@@ -295,19 +293,18 @@ TEST_P(MeshPasses, ClearWhatAnEarlierPassDrew) {
     });
 }
 
-TEST(MeshBufferCache, DropsTheLeastRecentlyUsedButNoneInUse) {
+TEST(MeshBufferCache, KeepsOneCopyOfAMeshForAsLongAsThatLives) {
     const EglDisplay display(std::nullopt);
     const GlContext context(display);
     MeshBufferCache cache;
-    const MeshPtr first = quad({}, {1, 0, 0}, {0, 1, 0});
-    const std::weak_ptr kept = cache.get(*first);
-    const std::weak_ptr dropped = cache.get(*quad({}, {2, 0, 0}, {0, 2, 0}));
-    cache.trim(cache.get(*first)->bytes());
+    const MeshPtr owned = quad({}, {1, 0, 0}, {0, 1, 0});
+    const std::weak_ptr kept = cache.get(owned);
+    const std::weak_ptr dropped = cache.get(quad({}, {2, 0, 0}, {0, 2, 0}));
+    EXPECT_TRUE(cache.dropUnowned());
     EXPECT_TRUE(dropped.expired());
-
-    const auto held = kept.lock();
-    cache.trim(0);
-    EXPECT_EQ(cache.get(*first), held);
+    ASSERT_FALSE(kept.expired());
+    EXPECT_EQ(cache.get(owned), kept.lock());
+    EXPECT_FALSE(cache.dropUnowned());
 }
 
 }  // namespace

@@ -134,8 +134,8 @@ TEST_P(Surfaces, PickFindsWhatEachModeShows) {
 }
 
 /// The rectangle from -50 to `right` and from -50 to 50, in the plane z = `z` + `slope` * x.
-MeshPtr plane(const std::string& id, double z, double slope = 0, double right = 50) {
-    Mesh mesh{.id = id, .version = fmt::format("{} {} {}", z, slope, right), .indices = {0, 1, 2, 2, 1, 3}};
+MeshFilePtr plane(double z, double slope = 0, double right = 50) {
+    Mesh mesh{.indices = {0, 1, 2, 2, 1, 3}};
     for (const double y : {-50, 50}) {
         for (const double x : {-50.0, right}) mesh.positions.emplace_back(x, y, z + slope * x);
     }
@@ -143,12 +143,13 @@ MeshPtr plane(const std::string& id, double z, double slope = 0, double right = 
     mesh.low = glm::min(mesh.positions[0], mesh.positions[3]);
     mesh.high = glm::max(mesh.positions[0], mesh.positions[3]);
     for (glm::vec3& position : mesh.positions) position -= glm::vec3(mesh.low);
-    return std::make_shared<const Mesh>(std::move(mesh));
+    return std::make_shared<const MeshFile>(MeshFile{fmt::format("{} {} {}", z, slope, right), mesh.low,
+                                                     mesh.high, mesh.bytes(), [mesh] { return mesh; }});
 }
 
 TEST_P(Surfaces, MeshEndsEachRayWhereItCrossesTheVolume) {
     const VolumePtr slab = uniformSlab();
-    const MeshesById meshes{{"ramp", plane("ramp", 1, 3.3)}};
+    const MeshesById meshes{{"ramp", plane(1, 3.3)}};
     View view = slabView({1, 0, 0}, 0.1);
     view.step = 0.7;
     view.meshes = {{"ramp", {0, 1, 0}, 1, glm::translate(glm::dmat4(1), {0, 0, -3})}};
@@ -167,7 +168,7 @@ TEST_P(Surfaces, MeshEndsEachRayWhereItCrossesTheVolume) {
 }
 
 TEST_P(Surfaces, TranslucentMeshesLieWithinTheVolumeInOrder) {
-    const MeshesById meshes{{"near", plane("near", 14.5)}, {"far", plane("far", 4.5)}};
+    const MeshesById meshes{{"near", plane(14.5)}, {"far", plane(4.5)}};
     View view = slabView({1, 0, 0}, 0.05);
     view.meshes = {{"far", {0, 0, 1}, 1}, {"near", {0, 1, 0}, 0.4}};
     const double toNear = std::pow(0.95, 5);
@@ -182,8 +183,7 @@ TEST_P(Surfaces, FinishedPictureSmoothsTheEdgesOfMeshesInEveryTile) {
     view.settings.samples = 4;
     view.layers = {std::vector<LayerRequest>()};
     view.meshes = {{"sheet", kWhite}};
-    const Image image =
-        testing::draw(renderer(), view, {uniformSlab()}, {{"sheet", plane("sheet", 0, 0, 0.0025)}});
+    const Image image = testing::draw(renderer(), view, {uniformSlab()}, {{"sheet", plane(0, 0, 0.0025)}});
     for (int y = 0; y < 2000; y += 37) {
         expectColor(image, 999, y, kWhite);
         expectColor(image, 1000, y, kWhite / 4.0);
@@ -196,7 +196,7 @@ TEST_P(Surfaces, MeshIsAnOutlineOnASlice) {
     view.settings.mode = Mode::Slice;
     view.meshes = {{"ramp", {0, 1, 0}}};
     // It meets the slice at x = 3.5, between pixels 7 and 8.
-    const Image image = testing::draw(renderer(), view, {uniformSlab()}, {{"ramp", plane("ramp", 6, 1)}});
+    const Image image = testing::draw(renderer(), view, {uniformSlab()}, {{"ramp", plane(6, 1)}});
     for (int x = 4; x < 12; ++x)
         expectColor(image, x, 8, x == 7 || x == 8 ? glm::dvec3(0, 1, 0) : glm::dvec3(1, 0, 0));
 }

@@ -24,9 +24,10 @@ FrameRequest Yardsticks::requestFor(std::int64_t step, bool skipping) {
     Json view = patchedView(view_, Json::parse(motion_(0, step)));
     view["adaptive"] = false;
     if (!skipping) view["skipEmptySpace"] = false;
+    const MeshSink offer = [&](LoadedMesh mesh) { renderer_.offerMesh(std::move(mesh)); };
     const ResolvedViewPtr resolved = resolveWith(
         parseView(view, volume_->id), [&](const std::string& id) { return catalog_.open(id); },
-        [&](const std::string& id) { return catalog_.openMesh(id); });
+        [&](const std::string& id) { return catalog_.openMesh(id, offer); });
     return {.view = resolved, .spec = FrameSpec::of(resolved->settings)};
 }
 

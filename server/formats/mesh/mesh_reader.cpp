@@ -27,11 +27,8 @@ std::string meshFormatOf(const Source& source) {
     return "";
 }
 
-MeshPtr readMesh(const InputFile& file, std::string id, std::string version) {
-    auto mesh = std::make_shared<Mesh>(buildMesh(file.source(), parse(file)));
-    mesh->id = std::move(id);
-    mesh->version = std::move(version);
-    return mesh;
+Mesh readMesh(const InputFile& file) {
+    return buildMesh(file.source(), parse(file));
 }
 
 }  // namespace voxcast

@@ -11,6 +11,6 @@ namespace voxcast {
 std::string meshFormatOf(const Source& source);
 
 /// Reads the whole file and no other. Its own normals, colours and materials are not used.
-MeshPtr readMesh(const InputFile& file, std::string id, std::string version);
+Mesh readMesh(const InputFile& file);
 
 }  // namespace voxcast

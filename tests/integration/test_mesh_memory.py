@@ -1,0 +1,93 @@
+"""Meshes under the memory budget: what they count for, and that all of it is freed."""
+
+import struct
+import time
+
+import numpy as np
+import pytest
+from harness import SANITIZED, TOKEN, blobs, decode, wait_until, write_nrrd
+
+TRIANGLES = 200_000
+# No two share a corner, and a corner has a position, a normal and an index.
+MESH_BYTES = TRIANGLES * 3 * (12 + 12 + 4)
+CHARGE = 3 * MESH_BYTES
+ROOM_FOR_ONE = CHARGE + (4 << 20)
+
+
+def write_dust(path, seed):
+    """Small triangles, strewn through the space of blobs()."""
+    random = np.random.default_rng(seed)
+    triangles = np.zeros(TRIANGLES, [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+    triangles["corners"] = 32 * random.random((TRIANGLES, 1, 3)) + 0.2 * random.random((TRIANGLES, 3, 3))
+    path.write_bytes(bytes(80) + struct.pack("<I", TRIANGLES) + triangles.tobytes())
+
+
+def showing(mesh):
+    return {"size": [48, 48], "samples": 1, "adaptive": False, "format": "png", "meshes": [{"mesh": mesh}]}
+
+
+def taken(server):
+    """Of the host and of the GPU. An idle server gives freed memory back within two seconds."""
+    time.sleep(2.5)
+    metrics = server.metrics()
+    return metrics["process_resident_memory_bytes"] + metrics["voxcast_device_used_bytes"]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "data").mkdir()
+    write_nrrd(tmp_path / "data/blobs.nrrd", blobs())
+    for number in range(8):
+        write_dust(tmp_path / f"data/{number}.stl", number)
+    return tmp_path / "data"
+
+
+def test_a_mesh_counts_with_its_copies(start, folder):
+    server = start(folder, "--token", TOKEN)
+    server.picture(showing("0.stl"))
+    assert CHARGE < server.metrics()["voxcast_resident_bytes"] < ROOM_FOR_ONE
+    tight = start(folder, "--token", TOKEN, "--memory", CHARGE)
+    status, code, message = tight.render(showing("0.stl")).error
+    assert (status, code) == (503, "out_of_memory") and "meshes" in message
+
+
+def test_resting_viewers_pin_no_meshes(start, folder):
+    server = start(folder, "--token", TOKEN, "--memory", ROOM_FOR_ONE)
+    first = server.connect()
+    picture = decode(first.show(showing("0.stl"))["image"])
+    before = taken(server)
+    for number in range(1, 8):
+        assert not np.array_equal(decode(server.connect().show(showing(f"{number}.stl"))["image"]), picture)
+    wait_until(lambda: SANITIZED or taken(server) < before + 2 * MESH_BYTES)
+    assert np.array_equal(decode(first.show(showing("0.stl"), id=2)["image"]), picture)
+
+
+def test_an_evicted_mesh_leaves_no_copy_behind(start, folder):
+    write_nrrd(folder / "large.nrrd", np.zeros([330] * 3, np.uint8))
+    (folder / "wedge.obj").write_text("v 0 0 16\nv 32 0 16\nv 0 32 16\nf 1 2 3\n")
+    server = start(folder, "--token", TOKEN, "--memory", ROOM_FOR_ONE, "--lanes", 1)
+    large = {"size": [48, 48], "lighting": "none", "level": 0}
+    # OpenGL's own working memory grows with its first large mesh. The wedge is then the last that it drew.
+    server.picture(showing("1.stl"))
+    server.picture(large, "large.nrrd")
+    server.picture(showing("wedge.obj"))
+    before = taken(server)
+    server.picture(showing("0.stl"))
+    server.picture(large, "large.nrrd")
+    wait_until(lambda: SANITIZED or taken(server) < before + MESH_BYTES / 2)
+
+
+def test_a_mesh_that_changed_since_its_eviction_is_read_afresh(start, folder):
+    server = start(folder, "--token", TOKEN, "--memory", ROOM_FOR_ONE)
+    socket = server.connect()
+    socket.show(showing("0.stl"))
+    other = server.picture(showing("1.stl"))
+    (folder / "1.stl").replace(folder / "0.stl")
+
+    def shows_the_other():
+        reply = server.render(showing("0.stl"))
+        assert reply.status == 200 or reply.error[:2] == (422, "bad_file") and "has changed" in reply.error[2]
+        return reply.status == 200 and np.array_equal(decode(reply.body), other)
+
+    wait_until(shows_the_other)
+    assert np.array_equal(decode(socket.show(showing("0.stl"), id=2)["image"]), other)
