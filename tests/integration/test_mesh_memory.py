@@ -74,7 +74,7 @@ def test_an_evicted_mesh_leaves_no_copy_behind(start, folder):
     before = taken(server)
     server.picture(showing("0.stl"))
     server.picture(large, "large.nrrd")
-    wait_until(lambda: SANITIZED or taken(server) < before + MESH_BYTES / 2)
+    wait_until(lambda: SANITIZED or taken(server) < before + MESH_BYTES / 4)
 
 
 def test_a_mesh_that_changed_since_its_eviction_is_read_afresh(start, folder):
