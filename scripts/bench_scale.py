@@ -2,7 +2,8 @@
 """Reports the time and memory to load and to draw one scene at several sizes, by default 1x and 10x.
 
 The scene, a raw NRRD with voxels of size 1, is resampled to cubes that fill the same space. Each is served by
-a process of its own, from a warm page cache, and drawn over HTTP while the camera orbits.
+a process of its own, from a warm page cache, and drawn over HTTP while the camera orbits. The run with the
+quickest load is reported, since a virtual machine is slow to touch memory that it has not used lately.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ import time
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +29,13 @@ ROOT = Path(__file__).resolve().parents[1]
 TYPES = {"short": "<i2", "int16": "<i2", "uchar": "u1", "uint8": "u1", "unsigned char": "u1"}
 THREADS = 12
 Floats = NDArray[np.float32]
+
+
+class Costs(NamedTuple):
+    load_seconds: float
+    frame_seconds: float
+    resident_bytes: float
+    peak_bytes: float
 
 
 def read_scene(path: Path) -> NDArray[Any]:
@@ -77,7 +85,7 @@ def turned(view: dict[str, Any], degrees: float) -> dict[str, Any]:
     return view | {"camera": camera | {"position": position.tolist()}}
 
 
-def measure(path: Path, view: dict[str, Any], options: argparse.Namespace) -> str:
+def measure(path: Path, view: dict[str, Any], options: argparse.Namespace) -> Costs:
     command = [options.binary, "serve", path, "--port=0", "--no-auth", f"--backend={options.backend}"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
@@ -103,7 +111,7 @@ def measure(path: Path, view: dict[str, Any], options: argparse.Namespace) -> st
         finally:
             server.terminate()
     kept = float(metrics.split("\nvoxcast_resident_bytes ")[1].split()[0])
-    return f"{load:9.2f}{frame * 1000:10.1f}{kept / 2**20:14.0f}{peak / 1024:15.0f}"
+    return Costs(load, frame, kept, peak * 1024)
 
 
 def main() -> None:
@@ -112,6 +120,7 @@ def main() -> None:
     parser.add_argument("--sides", type=int, nargs="+", default=[400, 862])
     parser.add_argument("--size", type=int, nargs=2, help="of the picture, if not the view's")
     parser.add_argument("--frames", type=int, default=30)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--backend", choices=["cuda", "cpu"], default="cuda")
     parser.add_argument("--binary", type=Path, default=ROOT / "build/voxcast")
     parser.add_argument("--keep", type=Path, help="a folder in which the cubes stay, as SCENE-SIDE.nrrd")
@@ -119,13 +128,15 @@ def main() -> None:
     voxels = read_scene(options.scene)
     view = json.loads(options.scene.with_suffix(".json").read_text()) | {"adaptive": False, "level": 0}
     view["size"] = options.size or view["size"]
-    print("  side  voxels MiB   load s  frame ms  resident MiB  host peak MiB")
+    print("  side  voxels MiB   load s  slowest s  frame ms  resident MiB  host peak MiB")
     for side in options.sides:
         with tempfile.TemporaryDirectory() as folder:
             path = (options.keep or Path(folder)) / f"{options.scene.stem}-{side}.nrrd"
             write_cube(path, voxels, side)
-            costs = measure(path, view, options)
-            print(f"{side:6}{side**3 * voxels.itemsize / 2**20:12.0f}{costs}", flush=True)
+            runs = [measure(path, view, options) for _ in range(options.runs)]
+        load, frame, kept, peak = min(runs)
+        print(f"{side:6}{side**3 * voxels.itemsize / 2**20:12.0f}{load:9.2f}{max(runs).load_seconds:11.2f}"
+              f"{frame * 1000:10.1f}{kept / 2**20:14.0f}{peak / 2**20:15.0f}", flush=True)
 
 
 if __name__ == "__main__":
