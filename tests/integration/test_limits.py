@@ -135,7 +135,7 @@ def test_four_seconds_of_a_benchmarks_messages_may_come_at_once(server):
 
 
 def open_sockets(server):
-    """Not all descriptors, since a GPU's driver may open more for the first frames."""
+    """Not all descriptors, since each of a GPU's lanes opens one while the server already serves."""
     count = 0
     for descriptor in Path(f"/proc/{server.process.pid}/fd").iterdir():
         with suppress(FileNotFoundError):

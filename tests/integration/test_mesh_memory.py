@@ -46,35 +46,39 @@ def test_a_mesh_counts_with_its_copies(start, folder):
     server = start(folder, "--token", TOKEN)
     server.picture(showing("0.stl"))
     assert CHARGE < server.metrics()["voxcast_resident_bytes"] < ROOM_FOR_ONE
-    tight = start(folder, "--token", TOKEN, "--memory", CHARGE)
-    status, code, message = tight.render(showing("0.stl")).error
+    too_small = start(folder, "--token", TOKEN, "--memory", CHARGE)
+    status, code, message = too_small.render(showing("0.stl")).error
     assert (status, code) == (503, "out_of_memory") and "meshes" in message
 
 
-def test_resting_viewers_pin_no_meshes(start, folder):
-    server = start(folder, "--token", TOKEN, "--memory", ROOM_FOR_ONE)
-    first = server.connect()
+@pytest.fixture
+def tight(start, folder):
+    """With one lane, since each makes a target for its first mesh, whenever that comes."""
+    return start(folder, "--token", TOKEN, "--memory", ROOM_FOR_ONE, "--lanes", 1)
+
+
+def test_resting_viewers_pin_no_meshes(tight):
+    first = tight.connect()
     picture = decode(first.show(showing("0.stl"))["image"])
-    before = taken(server)
+    before = taken(tight)
     for number in range(1, 8):
-        assert not np.array_equal(decode(server.connect().show(showing(f"{number}.stl"))["image"]), picture)
-    wait_until(lambda: SANITIZED or taken(server) < before + 2 * MESH_BYTES)
+        assert not np.array_equal(decode(tight.connect().show(showing(f"{number}.stl"))["image"]), picture)
+    wait_until(lambda: SANITIZED or taken(tight) < before + MESH_BYTES)
     assert np.array_equal(decode(first.show(showing("0.stl"), id=2)["image"]), picture)
 
 
-def test_an_evicted_mesh_leaves_no_copy_behind(start, folder):
+def test_an_evicted_mesh_leaves_no_copy_behind(tight, folder):
     write_nrrd(folder / "large.nrrd", np.zeros([330] * 3, np.uint8))
     (folder / "wedge.obj").write_text("v 0 0 16\nv 32 0 16\nv 0 32 16\nf 1 2 3\n")
-    server = start(folder, "--token", TOKEN, "--memory", ROOM_FOR_ONE, "--lanes", 1)
     large = {"size": [48, 48], "lighting": "none", "level": 0}
     # OpenGL's own working memory grows with its first large mesh. The wedge is then the last that it drew.
-    server.picture(showing("1.stl"))
-    server.picture(large, "large.nrrd")
-    server.picture(showing("wedge.obj"))
-    before = taken(server)
-    server.picture(showing("0.stl"))
-    server.picture(large, "large.nrrd")
-    wait_until(lambda: SANITIZED or taken(server) < before + MESH_BYTES / 4)
+    tight.picture(showing("1.stl"))
+    tight.picture(large, "large.nrrd")
+    tight.picture(showing("wedge.obj"))
+    before = taken(tight)
+    tight.picture(showing("0.stl"))
+    tight.picture(large, "large.nrrd")
+    wait_until(lambda: SANITIZED or taken(tight) < before + MESH_BYTES / 4)
 
 
 def test_a_mesh_that_changed_since_its_eviction_is_read_afresh(start, folder):

@@ -16,7 +16,8 @@ def test_a_short_soak():
 
 
 def test_a_thousand_connects_and_disconnects_leave_nothing(start, data):
-    server = start(data, "--token", TOKEN)
+    # A GPU's further lanes are made while it already serves, and each opens a descriptor.
+    server = start(data, "--token", TOKEN, "--lanes", 1)
 
     def come_and_go(count):
         for _ in range(count // 50):
