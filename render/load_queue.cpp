@@ -1,6 +1,7 @@
 #include "render/load_queue.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "render/log.h"
 #include "render/resident_mesh.h"
@@ -14,6 +15,9 @@ namespace {
 constexpr std::array<unsigned, 3> kThreads{4, 4, 1};
 /// Each new try at the full budget evicts what other viewers will want back.
 constexpr std::chrono::seconds kCeilingLasts{30};
+constexpr std::chrono::seconds kOfferLasts{2};
+/// OpenGL's copies of an evicted mesh are freed only once their lanes are between slices.
+constexpr std::chrono::milliseconds kTidyingTakes{100};
 
 void logLoaded(const TextureSpec& spec, double milliseconds, std::size_t residentBytes) {
     const Index3& size = spec.box.size;
@@ -67,13 +71,28 @@ LoadPtr LoadQueue::addMesh(MeshFilePtr mesh, ResourceCache::Reservation reservat
     LoadPtr load = add(cacheKeyOf(*mesh), {}, static_cast<std::int64_t>(mesh->bytes));
     load->mesh = std::move(mesh);
     load->reservation.emplace(std::move(reservation));
+    if (const auto offer = offers_.extract(load->key))
+        load->triangles = std::move(offer.mapped().mesh.triangles);
     return load;
 }
 
+void LoadQueue::offer(LoadedMesh mesh, Load::Clock::time_point now) {
+    if (findMesh(cache_, *mesh.file)) return;
+    const std::size_t bytes = residentBytesOf(*mesh.file);
+    const bool fits = cache_.usedBytes() + bytes <= capacity(now);
+    if (auto room = fits ? cache_.tryReserve(bytes, ResourceCache::Kind::Texture) : std::nullopt) {
+        insertMesh(cache_, std::move(mesh), std::move(*room));
+    } else {
+        std::string key = cacheKeyOf(*mesh.file);
+        offers_.insert_or_assign(std::move(key), Offer{std::move(mesh), now});
+    }
+}
+
 void LoadQueue::tend(Load::Clock::time_point wantedSince) {
+    std::erase_if(offers_, [&](const auto& offer) { return offer.second.made + kOfferLasts < wantedSince; });
     std::array<unsigned, 3> running{};
     std::erase_if(loads_, [&](const LoadPtr& load) {
-        if (load->wantedAt < wantedSince) load->abandoned = true;
+        if (load->wantedAt < wantedSince && !(load->mesh && load->started)) load->abandoned = true;
         if (load->finished || (load->abandoned && !load->started)) return true;
         running[static_cast<std::size_t>(load->size)] += load->started ? 1 : 0;
         return false;
@@ -106,9 +125,7 @@ void LoadQueue::run(Load& load) {
         if (!load.reservation) {
             summaries_.record(load.spec, surveyVolume(load.spec, progress));
         } else if (load.mesh) {
-            Mesh triangles = load.mesh->read();
-            load.lease = insertMesh(cache_, {load.mesh, std::move(triangles)}, std::move(*load.reservation));
-            load.fraction = 1;
+            load.lease = loadMesh(load);
         } else {
             load.lease = loadTexture(load, progress);
         }
@@ -120,14 +137,23 @@ void LoadQueue::run(Load& load) {
     finished_();
 }
 
+MeshPtr LoadQueue::loadMesh(Load& load) {
+    Mesh triangles = load.triangles ? std::move(*load.triangles) : load.mesh->read();
+    load.fraction = 1;
+    return insertMesh(cache_, {load.mesh, std::move(triangles)}, std::move(*load.reservation));
+}
+
 TextureLease LoadQueue::loadTexture(Load& load, const ReadProgress& progress) {
     const TextureSpec& spec = load.spec;
     const Stopwatch stopwatch;
     const bool preload = load.size == Load::Size::Preload;
+    bool released = false;
     while (true) {
         Result<ResidentTexture> made = attempt([&] { return makeTexture(spec, backend_, progress); });
         if (!made.ok() && made.error().kind() == ErrorKind::OutOfMemory && !preload) {
-            if (cache_.release(spec.bytes())) continue;
+            const bool releasedBefore = std::exchange(released, cache_.release(spec.bytes()));
+            if (releasedBefore && !released) std::this_thread::sleep_for(kTidyingTakes);
+            if (releasedBefore || released) continue;
             ceiling_ = cache_.usedBytes() - 1;
             ceilingEnds_ = Load::Clock::now() + kCeilingLasts;
             fail(ErrorKind::OutOfMemory,

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <list>
+#include <map>
 
 #include "render/error.h"
 #include "render/mesh.h"
@@ -25,6 +26,8 @@ struct Load {
     /// Empty for a mesh.
     TextureSpec spec;
     MeshFilePtr mesh;
+    /// Where they were offered, and need not be read.
+    std::optional<Mesh> triangles;
     /// Empty for a survey.
     std::optional<ResourceCache::Reservation> reservation;
     Size size = Size::Small;
@@ -55,19 +58,30 @@ public:
     LoadPtr addTexture(TextureSpec spec, ResourceCache::Reservation reservation, bool preload = false);
     LoadPtr addSurvey(const Voxels& voxels);
     LoadPtr addMesh(MeshFilePtr mesh, ResourceCache::Reservation reservation);
+    /// It goes into free room, or else waits a moment for addMesh(). Evicting for it could hit the volumes of
+    /// its own view, which are not leased yet.
+    void offer(LoadedMesh mesh, Load::Clock::time_point now);
 
-    /// Forgets, stops and starts loads. One that was last wanted before `wantedSince` is stopped.
+    /// Forgets, stops and starts loads. One that was last wanted before `wantedSince` is stopped, unless it
+    /// is reading a mesh, which cannot be.
     void tend(Load::Clock::time_point wantedSince);
     void stop();
 
     [[nodiscard]] std::size_t count() const { return loads_.size(); }
+    [[nodiscard]] bool needsTending() const { return !loads_.empty() || !offers_.empty(); }
 
     /// The budget; or for a while after the back end itself ran out, what that was found to hold.
     [[nodiscard]] std::size_t capacity(Load::Clock::time_point now) const;
 
 private:
+    struct Offer {
+        LoadedMesh mesh;
+        Load::Clock::time_point made;
+    };
+
     LoadPtr add(std::string key, TextureSpec spec, std::int64_t values);
     void run(Load& load);
+    MeshPtr loadMesh(Load& load);
     TextureLease loadTexture(Load& load, const ReadProgress& progress);
 
     Backend& backend_;
@@ -78,6 +92,7 @@ private:
     std::atomic<Load::Clock::time_point> ceilingEnds_{};
     /// In the order in which they were asked for.
     std::list<LoadPtr> loads_;
+    std::map<std::string, Offer> offers_;
     WorkerPool threads_;
 };
 

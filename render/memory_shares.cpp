@@ -4,6 +4,7 @@
 
 #include <glm/common.hpp>
 
+#include "render/resident_mesh.h"
 #include "render/scene_planner.h"
 
 namespace voxcast {
@@ -17,11 +18,32 @@ std::uintptr_t addressOf(const Account& account) {
     return reinterpret_cast<std::uintptr_t>(&account);
 }
 
+std::size_t sumOf(const std::map<std::size_t, std::size_t>& meshes) {
+    std::size_t total = 0;
+    for (const auto& [key, bytes] : meshes) total += bytes;
+    return total;
+}
+
+std::size_t bytesBesideMeshes(const Demand& demand) {
+    return demand.bytes - sumOf(demand.meshes);
+}
+
+/// All of them, or where they do not fit together, one viewer's at a time.
+std::size_t roomForMeshes(const std::vector<const Demand*>& demands, std::size_t budget) {
+    std::map<std::size_t, std::size_t> all;
+    std::size_t most = 0;
+    for (const Demand* demand : demands) {
+        all.insert(demand->meshes.begin(), demand->meshes.end());
+        most = std::max(most, sumOf(demand->meshes));
+    }
+    return sumOf(all) < budget ? sumOf(all) : std::min(most, budget);
+}
+
 bool fitTogether(const std::vector<const Demand*>& demands, std::size_t budget) {
     std::map<std::size_t, std::size_t> textures;
     std::size_t total = 0;
     for (const Demand* demand : demands) {
-        total += demand->bytes;
+        total += bytesBesideMeshes(*demand);
         for (const auto& texture : demand->textures) {
             if (!textures.insert(texture).second) total -= std::min(total, texture.second);
         }
@@ -47,6 +69,10 @@ Demand demandOf(const ResolvedView& view, const ScenePlan& plan) {
     for (const TextureSpec& texture : plan.textures) {
         demand.subject = demand.subject * 31 + hash(texture.volume->version);
         demand.textures.emplace_back(hash(texture.key()), texture.bytes());
+    }
+    for (const ResolvedMesh& placed : view.meshes) {
+        const std::size_t key = hash(cacheKeyOf(*placed.mesh));
+        if (demand.meshes.emplace(key, residentBytesOf(*placed.mesh)).second) demand.subject += key;
     }
     return demand;
 }
@@ -84,22 +110,25 @@ std::size_t MemoryShares::shareOf(const Account& account, std::size_t subject, s
         const bool apart =
             key.first != found->first.first || std::min(own.returns, other.returns) >= kReturnsOfAPane;
         const auto isSame = [&wanted = other.demand](const Demand* known) {
-            return known->textures == wanted.textures;
+            return known->textures == wanted.textures && known->meshes == wanted.meshes;
         };
         if (apart && other.last > own.since && other.isActive(now) && std::ranges::none_of(demands, isSame))
             demands.push_back(&other.demand);
     }
-    if (fitTogether(demands, budget)) return budget;
+    std::size_t rest = budget - roomForMeshes(demands, budget);
+    if (fitTogether(demands, rest)) return budget;
 
-    std::ranges::sort(demands, {},
-                      [](const Demand* demand) { return std::pair(!demand->fixed, demand->bytes); });
-    std::size_t rest = budget;
+    std::ranges::sort(demands, {}, [](const Demand* demand) {
+        return std::pair(!demand->fixed, bytesBesideMeshes(*demand));
+    });
+    const std::size_t ownMeshes = sumOf(own.demand.meshes);
     for (std::size_t i = 0; i < demands.size(); ++i) {
         const std::size_t part = rest / (demands.size() - i);
-        if (demands[i] == &own.demand || (!demands[i]->fixed && demands[i]->bytes > part)) return part;
-        rest -= std::min(rest, demands[i]->bytes);
+        const std::size_t wanted = bytesBesideMeshes(*demands[i]);
+        if (demands[i] == &own.demand || (!demands[i]->fixed && wanted > part)) return ownMeshes + part;
+        rest -= std::min(rest, wanted);
     }
-    return rest;
+    return ownMeshes + rest;
 }
 
 }  // namespace voxcast

@@ -15,7 +15,7 @@ struct ScenePlan;
 
 /// What a view would keep resident if it had the budget to itself.
 struct Demand {
-    /// Stays the same while a viewer moves through the same volumes in the same way.
+    /// Stays the same while a viewer moves through the same volumes and meshes in the same way.
     std::size_t subject = 0;
     /// A hash of each texture's key, and its bytes.
     std::vector<std::pair<std::size_t, std::size_t>> textures;
@@ -23,6 +23,8 @@ struct Demand {
     std::size_t bytes = 0;
     /// Whether it names its level, and so cannot make do with less.
     bool fixed = false;
+    /// As `textures`, but no coarser level makes them smaller.
+    std::map<std::size_t, std::size_t> meshes;
 
     bool operator==(const Demand&) const = default;
 };
@@ -41,8 +43,8 @@ public:
     void note(const std::shared_ptr<Account>& account, const Demand& demand, Clock::time_point now,
               Clock::duration waited = {});
 
-    /// All of `budget` if the demand that was noted fits beside its rivals'. Otherwise those who want
-    /// little get it, and the others get equal parts of the rest.
+    /// All of `budget` if the demand that was noted fits beside its rivals'. Otherwise all get their
+    /// meshes, those who want little else get that, and the others get equal parts of the rest.
     [[nodiscard]] std::size_t shareOf(const Account& account, std::size_t subject, std::size_t budget,
                                       Clock::time_point now) const;
 

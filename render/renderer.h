@@ -131,8 +131,7 @@ public:
     /// Loads the view's other time points in the background, while they fit in what is free.
     void preloadSeries(const ResolvedView& view);
 
-    /// Keeps a mesh that was just opened, if the budget has room. Otherwise a frame that shows it reads it
-    /// again.
+    /// Takes a mesh that was just opened, so that a frame that soon asks for it need not read it again.
     void offerMesh(LoadedMesh mesh);
 
     /// Ends all work. Once it returns, no callback is running or will be called.

@@ -29,10 +29,4 @@ MeshPtr insertMesh(ResourceCache& cache, LoadedMesh mesh, ResourceCache::Reserva
         cache.insert(std::move(key), ResourceCache::Kind::Texture, std::move(mesh), std::move(reservation)));
 }
 
-void offerMesh(ResourceCache& cache, LoadedMesh mesh) {
-    if (findMesh(cache, *mesh.file)) return;
-    if (auto room = cache.tryReserve(residentBytesOf(*mesh.file), ResourceCache::Kind::Texture))
-        insertMesh(cache, std::move(mesh), std::move(*room));
-}
-
 }  // namespace voxcast

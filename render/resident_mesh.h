@@ -16,7 +16,4 @@ MeshPtr findMesh(ResourceCache& cache, const MeshFile& file);
 
 MeshPtr insertMesh(ResourceCache& cache, LoadedMesh mesh, ResourceCache::Reservation reservation);
 
-/// Inserts it if room can be made at once.
-void offerMesh(ResourceCache& cache, LoadedMesh mesh);
-
 }  // namespace voxcast

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "render/log.h"
-#include "render/resident_mesh.h"
 
 namespace voxcast {
 namespace {
@@ -192,7 +191,7 @@ void SceneLoader::stop() {
 void SceneLoader::tendWaiters() {
     while (true) {
         std::unique_lock lock(mutex_);
-        if (waiters_.empty() && loads_.count() == 0) changed_.wait(lock, [this] { return woken_; });
+        if (waiters_.empty() && !loads_.needsTending()) changed_.wait(lock, [this] { return woken_; });
         changed_.wait_for(lock, kPollInterval, [this] { return woken_; });
         if (stopping_) return;
         woken_ = false;
@@ -204,7 +203,7 @@ void SceneLoader::tendWaiters() {
         takeOn(arrived);
         const Clock::time_point now = Clock::now();
         const std::uint64_t evictions = cache_.evictions();
-        for (LoadedMesh& mesh : meshes) offerMesh(cache_, std::move(mesh));
+        for (LoadedMesh& mesh : meshes) loads_.offer(std::move(mesh), now);
         starved_ = false;
         std::vector<std::pair<Done<Scene>, Result<Scene>>> answers;
         for (auto waiter = waiters_.begin(); waiter != waiters_.end();) {
@@ -292,7 +291,9 @@ bool SceneLoader::followLoads(Waiter& waiter, Clock::time_point now) {
     if (!waiter.done || waiter.admission.loads.empty()) return !unfinished;
     if (const auto account = waiter.account.lock())
         shares_.note(account, waiter.demand, now, now - waiter.began);
-    if (waiter.progress && fraction > 0 && now >= waiter.nextReport) {
+    // A mesh has no fraction to show until it is read.
+    const bool slowMesh = unfinished && unfinished->mesh && now > waiter.began + kProgressInterval;
+    if (waiter.progress && (fraction > 0 || slowMesh) && now >= waiter.nextReport) {
         const Load& named = unfinished ? *unfinished : *waiter.admission.loads.back();
         waiter.progress((named.mesh ? waiter.view->volume : named.spec.volume)->id, std::min(fraction, 1.0));
         waiter.nextReport = now + kProgressInterval;

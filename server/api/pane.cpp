@@ -43,8 +43,13 @@ bool Pane::worthFinishing(const Job& job) const {
         return std::ranges::any_of(wanted.layers,
                                    [&](const auto& other) { return other.volume->id == layer.volume->id; });
     };
+    const auto stillPlaced = [&](const ResolvedMesh& placed) {
+        return std::ranges::any_of(
+            wanted.meshes, [&](const auto& other) { return other.request.mesh == placed.request.mesh; });
+    };
     const bool muchCheaper = 4 * stepsOf(wanted, planner_.quickSize()) < stepsOf(drawn, job.plan.spec.size);
-    return !job.plan.spec.resting && !muchCheaper && std::ranges::all_of(drawn.layers, stillShown);
+    return !job.plan.spec.resting && !muchCheaper && std::ranges::all_of(drawn.layers, stillShown) &&
+           std::ranges::all_of(drawn.meshes, stillPlaced);
 }
 
 bool Pane::accept(const ViewChange& change, RevisionPtr revision) {

@@ -87,6 +87,21 @@ TEST_F(Served, ListsADamagedVolumeAndExplainsItWhenOpened) {
     EXPECT_EQ(firstVoxel(catalog.open("head.nrrd")), 1);
 }
 
+TEST_F(Served, AMeshIsReadAgainOnlyFromTheFileThatWasOpened) {
+    folder.write("data/wedge.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    Catalog catalog({data}, {});
+    int readings = 0;
+    const MeshSink count = [&](const LoadedMesh& /*mesh*/) { ++readings; };
+    const MeshFilePtr mesh = catalog.openMesh("wedge.obj", count);
+    EXPECT_EQ(catalog.openMesh("wedge.obj", count), mesh);
+    EXPECT_EQ(readings, 1);
+    EXPECT_EQ(mesh->read().high.x, 1);
+
+    folder.write("data/wedge.obj", "v 0 0 0\nv 25 0 0\nv 0 1 0\nf 1 2 3\n");
+    EXPECT_THAT(mesh->read, testing::ThrowsMessage<Error>(testing::HasSubstr("has changed")));
+    EXPECT_EQ(catalog.openMesh("wedge.obj", count)->high.x, 25);
+}
+
 TEST_F(Served, NamesSeveralPathsApart) {
     const fs::path other = folder.write("other/head.nrrd", attached(2)).parent_path();
     const fs::path first = folder.write("sub-01/t1.nrrd", attached(3));

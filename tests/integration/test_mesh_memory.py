@@ -1,11 +1,13 @@
 """Meshes under the memory budget: what they count for, and that all of it is freed."""
 
+import json
 import struct
 import time
 
 import numpy as np
 import pytest
 from harness import SANITIZED, TOKEN, blobs, decode, wait_until, write_nrrd
+from test_shutdown import FaultyServer
 
 TRIANGLES = 200_000
 # No two share a corner, and a corner has a position, a normal and an index.
@@ -79,6 +81,24 @@ def test_an_evicted_mesh_leaves_no_copy_behind(tight, folder):
     tight.picture(showing("0.stl"))
     tight.picture(large, "large.nrrd")
     wait_until(lambda: SANITIZED or taken(tight) < before + MESH_BYTES / 4)
+
+
+def test_a_pane_hears_of_a_slow_mesh_and_can_go_on_without_it(tmp_path, folder):
+    server = FaultyServer(tmp_path, folder, "--memory", ROOM_FOR_ONE)
+    try:
+        socket = server.connect()
+        socket.show(showing("0.stl"))
+        server.picture(showing("1.stl"))
+        server.order("block")
+        socket.send("view", id=2, view={"size": [40, 40]})
+        server.expect("blocked")
+        progress = json.loads(socket.raw.recv())
+        assert (progress["type"], progress["id"], progress["fraction"]) == ("progress", 2, 0)
+        assert socket.show({"meshes": None}, id=3)["width"] == 40
+        server.order("unblock")
+        server.stop()
+    finally:
+        server.kill()
 
 
 def test_a_mesh_that_changed_since_its_eviction_is_read_afresh(start, folder):

@@ -3,7 +3,7 @@ add_executable(voxcast_render_tests
   mesh_budget_test.cpp mesh_rasteriser_test.cpp picture_test.cpp sharing_test.cpp skipping_test.cpp support.cpp
   surfaces_test.cpp)
 target_link_libraries(voxcast_render_tests
-  PRIVATE voxcast_render voxcast_kernels voxcast_warnings GTest::gtest PkgConfig::EPOXY)
+  PRIVATE voxcast_render voxcast_kernels voxcast_warnings GTest::gmock PkgConfig::EPOXY)
 target_compile_options(voxcast_render_tests PRIVATE -O1)
 gtest_discover_tests(voxcast_render_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 

@@ -159,6 +159,16 @@ TEST_P(Budget, ABackEndThatRunsOutEvictsThenGoesCoarserThenRefuses) {
     EXPECT_TRUE(show(3).ok());
 }
 
+TEST_P(Budget, ABackEndThatFreesLateIsAskedOnceMore) {
+    const auto backend = std::make_shared<CrowdedBackend>(GetParam());
+    Renderer own({.lanes = 1, .memory = 1 << 30}, backend);
+    const std::array volumes{WatchedVolume(64), WatchedVolume(128)};
+    EXPECT_EQ((Viewer{own, volumes[0].volume}.frame().level), 0);
+    // Before the eviction, and straight after it.
+    backend->refuses = [asked = 0]() mutable { return ++asked <= 2; };
+    EXPECT_EQ((Viewer{own, volumes[1].volume}.frame().level), 0);
+}
+
 TEST_P(Budget, AFrameWithNoRoomForItsTableIsDrawnCoarser) {
     const VolumePtr ramp =
         makeVolume({64, 64, 64}, ScalarType::UInt16, [](glm::dvec3 at) { return at.x * 500; });
@@ -195,6 +205,30 @@ TEST(Shares, RivalsAreThoseWhoAskedAgainAndOnlyForAWhile) {
     EXPECT_EQ(ask(2, 4, 80, 10200ms), 100);
     for (const auto at : {10300ms, 10400ms, 10500ms}) ask(2, at == 10400ms ? 4 : 5, 80, at);
     EXPECT_EQ(ask(2, 4, 80, 10600ms), 50);
+}
+
+TEST(Shares, RivalsDivideWhatTheirMeshesLeave) {
+    const auto sharesOf = [](const Demand& first, const Demand& second) {
+        MemoryShares shares;
+        const MemoryShares::Clock::time_point start(100h);
+        const std::array accounts{std::make_shared<Account>(), std::make_shared<Account>()};
+        for (const int turn : {0, 1, 2, 3})
+            shares.note(accounts[turn % 2], turn % 2 == 0 ? first : second, start + turn * 1ms);
+        return std::vector{shares.shareOf(*accounts[0], first.subject, 100, start + 4ms),
+                           shares.shareOf(*accounts[1], second.subject, 100, start + 4ms)};
+    };
+    using Part = std::pair<std::size_t, std::size_t>;
+    const auto wanting = [](Part volume, Part mesh) {
+        return Demand{.textures = {volume}, .bytes = volume.second + mesh.second, .meshes = {mesh}};
+    };
+    using Sizes = std::vector<std::size_t>;
+    // One volume with a mesh each, and one mesh with a volume each.
+    EXPECT_EQ(sharesOf(wanting({1, 50}, {7, 30}), wanting({1, 50}, {8, 30})), Sizes({50, 50}));
+    EXPECT_EQ(sharesOf(wanting({1, 30}, {7, 40}), wanting({2, 30}, {7, 40})), Sizes({100, 100}));
+    // A mesh of over half the budget.
+    EXPECT_EQ(sharesOf(wanting({1, 10}, {7, 60}), wanting({2, 80}, {})), Sizes({80, 30}));
+    // Meshes that must take turns leave the volumes as much as one does.
+    EXPECT_EQ(sharesOf(wanting({1, 30}, {7, 60}), wanting({1, 30}, {8, 60})), Sizes({100, 100}));
 }
 
 TEST(HostMemory, IsWhatTheTightestControlGroupLeaves) {

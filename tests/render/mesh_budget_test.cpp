@@ -1,9 +1,14 @@
 // Meshes under the memory budget: when they are read, and who keeps them.
+#include <gmock/gmock.h>
+
+#include "render/gl/mesh_rasteriser.h"
 #include "render/pick_task.h"
 #include "watched_volume.h"
 
 namespace voxcast::testing {
 namespace {
+
+using namespace std::chrono_literals;
 
 VOXCAST_ON_BOTH_BACKENDS(MeshBudget);
 
@@ -18,7 +23,7 @@ Mesh paddedTriangle() {
 constexpr std::size_t kRoomForOneMesh = 1 << 20;
 
 struct WatchedMesh {
-    explicit WatchedMesh(const std::string& version) {
+    explicit WatchedMesh(const std::string& version, const VolumePtr& volume = WatchedVolume(8).volume) {
         const Mesh mesh = paddedTriangle();
         const auto read = [this] {
             ++reads;
@@ -29,16 +34,16 @@ struct WatchedMesh {
         file = std::make_shared<const MeshFile>(MeshFile{version, mesh.low, mesh.high, mesh.bytes(), read});
         View wanted{.settings = {.size = {8, 8}, .samples = 1}};
         wanted.meshes = {{"mesh"}};
-        view = resolved(wanted, {makeVolume({8, 8, 8}, ScalarType::UInt8, [](glm::dvec3) { return 0; })},
-                        {{"mesh", file}});
+        view = resolved(wanted, {volume}, {{"mesh", file}});
     }
 
-    std::future<Result<Frame>> startOn(Renderer& renderer) const {
-        return startFrame(renderer, {view, FrameSpec::of(view->settings)});
+    std::future<Result<Frame>> startOn(Renderer& renderer, CancelFlag cancelled = nullptr) const {
+        return startFrame(renderer, {view, FrameSpec::of(view->settings), account, std::move(cancelled)});
     }
 
     MeshFilePtr file;
     std::shared_ptr<const ResolvedView> view;
+    std::shared_ptr<Account> account = std::make_shared<Account>();
     mutable std::atomic<int> reads = 0;
     std::atomic<bool> readable = true;
     std::atomic<bool> changed = false;
@@ -71,6 +76,52 @@ TEST_P(MeshBudget, AMeshThatManyWaitForIsReadOnceAndHoldsUpNobodyElse) {
     EXPECT_EQ(slow.reads, 1);
 }
 
+TEST_P(MeshBudget, AnOfferedMeshDoesNotEvictItsOwnVolume) {
+    const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
+    const WatchedMesh mesh("mesh", volumes[0].volume);
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 5 << 20});
+    for (const WatchedVolume& each : volumes) EXPECT_EQ((Viewer{small, each.volume}.frame().level), 0);
+    ASSERT_EQ(small.stats().evictions, 0);
+    small.offerMesh({mesh.file, paddedTriangle()});
+    EXPECT_EQ(mesh.startOn(small).get().value().level, 0);
+    EXPECT_EQ(small.stats().evictions, 1);
+    EXPECT_EQ(volumes[0].reads().size(), 1);
+    EXPECT_EQ(mesh.reads, 0);
+}
+
+TEST_P(MeshBudget, ViewersWhoseMeshesFitBesideACoarserLevelDoNotThrash) {
+    const WatchedVolume cube(128);
+    const WatchedMesh first("first", cube.volume);
+    const WatchedMesh second("second", cube.volume);
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3300 << 10});
+    EXPECT_EQ(first.startOn(small).get().value().level, 0);
+    EXPECT_EQ(second.startOn(small).get().value().level, 0);
+    for (int round = 0; round < 20; ++round) {
+        EXPECT_EQ(first.startOn(small).get().value().level, 1);
+        EXPECT_LE(second.startOn(small).get().value().level, 1);
+    }
+    EXPECT_LE(first.reads + second.reads, 4);
+}
+
+TEST_P(MeshBudget, AReadThatLostItsViewerServesTheNext) {
+    WatchedMesh slow("slow");
+    Renderer renderer({.backend = GetParam(), .lanes = 1, .memory = 8 * kRoomForOneMesh});
+    slow.readable = false;
+    const auto cancelled = std::make_shared<std::atomic<bool>>();
+    auto left = slow.startOn(renderer, cancelled);
+    EXPECT_TRUE(comesTrue([&] { return slow.reads == 1; }));
+    *cancelled = true;
+    EXPECT_FALSE(left.get().ok());
+    // Longer than a load outlives its waiters.
+    std::this_thread::sleep_for(700ms);
+    auto next = slow.startOn(renderer);
+    EXPECT_EQ(next.wait_for(100ms), std::future_status::timeout);
+    slow.readable = true;
+    slow.readable.notify_all();
+    EXPECT_TRUE(next.get().ok());
+    EXPECT_EQ(slow.reads, 1);
+}
+
 TEST_P(MeshBudget, AMeshThatCannotBeReadAgainFailsItsFrameAndGivesBackItsRoom) {
     WatchedMesh broken("broken");
     broken.changed = true;
@@ -79,6 +130,44 @@ TEST_P(MeshBudget, AMeshThatCannotBeReadAgainFailsItsFrameAndGivesBackItsRoom) {
     ASSERT_FALSE(frame.ok());
     EXPECT_EQ(frame.error().kind(), ErrorKind::BadFile);
     EXPECT_LT(small.residentBytes(), broken.file->bytes);
+}
+
+struct MockLane : Lane {
+    using BufferPtr = std::unique_ptr<Buffer>;
+    MOCK_METHOD(BufferPtr, allocate, (std::size_t), (override));
+    MOCK_METHOD(BufferPtr, upload, (std::span<const std::byte>), (override));
+    MOCK_METHOD(BufferPtr, buildDistanceMap, (const Texture&, const kernels::VisibleValues&), (override));
+    MOCK_METHOD(BufferPtr, buildOcclusionGrid, (const kernels::Job&), (override));
+    MOCK_METHOD(const kernels::BackdropPixel*, drawMeshes, (const MeshPass&), (override));
+    MOCK_METHOD(void, dropEvictedMeshes, (), (noexcept, override));
+    MOCK_METHOD(void, cast, (const kernels::Job&, std::uint8_t*), (override));
+    MOCK_METHOD(void, wait, (), (override));
+    MOCK_METHOD(void, readPixels, (std::span<std::uint8_t>), (override));
+    MOCK_METHOD(EncodedImage, encodeJpeg, (const std::uint8_t*, int, int, int), (override));
+    MOCK_METHOD(bool, encodesJpeg, (), (const, override));
+    MOCK_METHOD(double, castMilliseconds, (), (const, override));
+};
+
+struct MockBackend : Backend {
+    MOCK_METHOD(const BackendInfo&, info, (), (const, override));
+    MOCK_METHOD(const BackendLimits&, limits, (), (const, override));
+    MOCK_METHOD(std::unique_ptr<TextureBuilder>, startTexture, (glm::ivec3, kernels::TexelType), (override));
+    MOCK_METHOD(std::unique_ptr<Lane>, makeLane, (), (override));
+};
+
+TEST(MeshLanes, AreAllWokenToDropTheirCopies) {
+    std::atomic<int> drops = 0;
+    ::testing::NiceMock<MockBackend> backend;
+    ON_CALL(backend, makeLane).WillByDefault([&] {
+        auto lane = std::make_unique<::testing::NiceMock<MockLane>>();
+        ON_CALL(*lane, dropEvictedMeshes).WillByDefault([&] { ++drops; });
+        return lane;
+    });
+    Scheduler scheduler(backend, 8);
+    for (int round = 1; round <= 20; ++round) {
+        scheduler.tidyLanes();
+        ASSERT_TRUE(comesTrue([&] { return drops == 2 * round; })) << drops;
+    }
 }
 
 TEST(MeshPicks, KeepToTheLanesWhoseCopiesTheBudgetCounts) {
