@@ -36,6 +36,7 @@ struct MeshFile {
     std::string version;
     glm::dvec3 low{};
     glm::dvec3 high{};
+    std::size_t triangles = 0;
     std::size_t bytes = 0;
     /// Waits for the disk, and throws if the file has changed.
     std::function<Mesh()> read;

@@ -202,10 +202,15 @@ ResolvedView resolveView(const View& view, const VolumesById& volumes, const Mes
     resolveLevel(view.level, resolved);
     resolved.opacityDistance = view.opacityDistance.value_or(defaultOpacityDistance(header));
 
+    std::size_t triangles = 0;
     for (const MeshRequest& request : view.meshes) {
-        resolved.meshes.push_back({meshes.at(request.mesh), request});
+        triangles +=
+            resolved.meshes.emplace_back(ResolvedMesh{meshes.at(request.mesh), request}).mesh->triangles;
         if (view.settings.mode != Mode::Slice) addCorners(resolved.meshes.back(), corners);
     }
+    if (triangles > kMaxTriangles)
+        fail(ErrorKind::Limit, "meshes: they have {} triangles, and the limit is {}", triangles,
+             kMaxTriangles);
     resolved.camera = resolveCamera(view.camera, header, view.settings, corners);
     requireWithinReach(resolved);
     return resolved;

@@ -18,6 +18,8 @@ inline constexpr int kMaxLayers = 8;
 inline constexpr int kMaxClipPlanes = 6;
 inline constexpr int kMaxGradientPoints = 8;
 inline constexpr int kMaxMeshes = 64;
+/// Of all a view's meshes, which are drawn in one piece.
+inline constexpr std::size_t kMaxTriangles = 40'000'000;
 inline constexpr int kMaxSamplesPerRay = 65536;
 /// Over all layers, by what each costs. No job can be smaller than a ray, or than a path with all its
 /// bounces.

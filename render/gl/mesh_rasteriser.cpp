@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "render/error.h"
 #include "render/gl/mesh_buffers.h"
 #include "render/gl/mesh_outline.h"
 #include "render/log.h"
@@ -181,6 +182,11 @@ public:
     void draw(const MeshPass& pass, const GlBuffer& pixels) {
         const kernels::PixelRect& rect = pass.rect;
         if (rect.width <= 0 || rect.height <= 0) return;
+        if (!drawn_.passedWithin({})) {
+            fail(
+                ErrorKind::Device,
+                "meshes: OpenGL has not finished an earlier picture's; if this lasts, the GPU needs a reset");
+        }
         const DepthRange range = depthRangeOf(pass);
         const std::vector<Batch> batches = pass.outlineDepth ? outlines(pass) : surfaces(pass, range);
         target_.reserve({rect.width, rect.height});
@@ -196,20 +202,27 @@ public:
             auto* offset = reinterpret_cast<void*>(surface * planeBytes);
             glReadPixels(0, 0, rect.width, rect.height, GL_RG_INTEGER, GL_UNSIGNED_INT, offset);
         }
-        glFlush();
+        drawn_.place();
         checkGl("drawing meshes");
+        if (!drawn_.passedWithin(pass.patience)) {
+            fail(ErrorKind::Device,
+                 "meshes: OpenGL passed the limit of {} s; too many triangles overlap, or the GPU needs a "
+                 "reset",
+                 pass.patience.count());
+        }
     }
 
     void dropUnowned() {
         std::erase_if(sections_, [](const Section& section) { return section.mesh.expired(); });
-        if (!cache_.dropUnowned()) return;
+        if (!cache_.dropUnowned() || !drawn_.passedWithin({})) return;
         // Mesa holds on to the buffers of the last draw, and any driver to those of unfinished ones.
         target_.reserve({1, 1});
         const PassScope scope(program_, {}, {});
         target_.begin(0);
         pointTriangle_.draw();
-        glFinish();
+        drawn_.place();
         checkGl("freeing meshes");
+        if (!drawn_.passedWithin(kLongestMeshPass)) fail(ErrorKind::Device, "OpenGL has stopped drawing");
     }
 
 private:
@@ -280,6 +293,7 @@ private:
     MeshBufferCache cache_;
     MeshBuffers pointTriangle_{Mesh{.positions = {{}}, .normals = {{}}, .indices = {0, 0, 0}}};
     PeelingTarget target_;
+    GlFence drawn_;
     /// Those of the last slice, whose other tiles and samples need them again.
     std::vector<Section> sections_;
 };

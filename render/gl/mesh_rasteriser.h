@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <glm/glm.hpp>
 #include <memory>
 #include <optional>
@@ -10,6 +11,8 @@
 #include "render/mesh.h"
 
 namespace voxcast {
+
+inline constexpr std::chrono::seconds kLongestMeshPass{10};
 
 struct MeshDraw {
     MeshPtr mesh;
@@ -36,6 +39,7 @@ struct MeshPass {
     float specular = 0;
     /// For slices: draw only the lines where meshes cross the plane at this depth, unlit.
     std::optional<float> outlineDepth;
+    std::chrono::seconds patience = kLongestMeshPass;
 };
 
 /// Its thread's GlContext must be current for as long as it lives.
@@ -47,8 +51,9 @@ public:
     ~MeshRasteriser();
 
     /// Leaves `pass.surfaces` planes of kernels::BackdropPixel in `pixels`, nearest first, each the rows
-    /// of `pass.rect` from the top. Depths are in scene units, and colours are not premultiplied. It does
-    /// not wait for the device.
+    /// of `pass.rect` from the top. Depths are in scene units, and colours are not premultiplied.
+    /// It waits for the device, since CUDA would do so without any bound. Past `pass.patience` it throws, and
+    /// so does each later pass until that one has ended.
     void draw(const MeshPass& pass, const GlBuffer& pixels);
 
     /// Frees what it keeps of the meshes that nobody owns any more.

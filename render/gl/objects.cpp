@@ -70,6 +70,23 @@ void deleteGlProgram(unsigned name) {
     reportGl("glDeleteProgram");
 }
 
+void deleteGlSync(void* sync) {
+    glDeleteSync(static_cast<GLsync>(sync));
+    reportGl("glDeleteSync");
+}
+
+void GlFence::place() {
+    sync_ = decltype(sync_)(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0));
+    glFlush();
+}
+
+bool GlFence::passedWithin(std::chrono::nanoseconds patience) const {
+    if (!sync_.get()) return true;
+    const GLenum status = glClientWaitSync(static_cast<GLsync>(sync_.get()), 0, patience.count());
+    checkGl("waiting for the device");
+    return status != GL_TIMEOUT_EXPIRED;
+}
+
 GlBuffer makePixelBuffer(std::size_t bytes, const void* contents) {
     GlBuffer buffer;
     glGenBuffers(1, buffer.out());

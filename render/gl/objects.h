@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -18,6 +19,7 @@ void deleteGlFramebuffer(unsigned name);
 void deleteGlVertexArray(unsigned name);
 void deleteGlShader(unsigned name);
 void deleteGlProgram(unsigned name);
+void deleteGlSync(void* sync);
 
 using GlBuffer = Owned<unsigned, deleteGlBuffer>;
 using GlTexture = Owned<unsigned, deleteGlTexture>;
@@ -25,6 +27,17 @@ using GlFramebuffer = Owned<unsigned, deleteGlFramebuffer>;
 using GlVertexArray = Owned<unsigned, deleteGlVertexArray>;
 using GlShader = Owned<unsigned, deleteGlShader>;
 using GlProgram = Owned<unsigned, deleteGlProgram>;
+
+/// Tells whether the device has carried out the commands that came before place().
+class GlFence {
+public:
+    void place();
+    /// Waits no longer than `patience`. True if it was never placed.
+    [[nodiscard]] bool passedWithin(std::chrono::nanoseconds patience) const;
+
+private:
+    Owned<void*, deleteGlSync> sync_;
+};
 
 /// Uninitialised unless `contents` is given.
 GlBuffer makePixelBuffer(std::size_t bytes, const void* contents = nullptr);

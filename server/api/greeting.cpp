@@ -36,6 +36,7 @@ Json greeting(const BackendInfo& info) {
               {"layers", kMaxLayers},
               {"points", kMaxCurvePoints},
               {"meshes", kMaxMeshes},
+              {"triangles", kMaxTriangles},
               {"loads", kMaxLoads},
               {"samplesPerPixel", kMaxSamplesPerPixel},
               {"samplesPerRay", kMaxSamplesPerRay},

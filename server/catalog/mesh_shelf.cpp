@@ -17,9 +17,9 @@ MeshFilePtr MeshShelf::open(const std::string& id, const Source& source, const M
     entries_.erase(id);
     lock.unlock();
     Mesh triangles = readMesh(file);
-    auto mesh = std::make_shared<const MeshFile>(MeshFile{versionOf(source, "", {pinned}), triangles.low,
-                                                          triangles.high, triangles.bytes(),
-                                                          [pinned] { return readMesh(InputFile(pinned)); }});
+    auto mesh = std::make_shared<const MeshFile>(
+        MeshFile{versionOf(source, "", {pinned}), triangles.low, triangles.high, triangles.indices.size() / 3,
+                 triangles.bytes(), [pinned] { return readMesh(InputFile(pinned)); }});
     sink({mesh, std::move(triangles)});
     lock.lock();
     entries_[id] = {mesh, pinned.stamp, Clock::now()};

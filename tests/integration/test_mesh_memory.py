@@ -16,12 +16,12 @@ CHARGE = 3 * MESH_BYTES
 ROOM_FOR_ONE = CHARGE + (4 << 20)
 
 
-def write_dust(path, seed):
+def write_dust(path, seed, count=TRIANGLES):
     """Small triangles, strewn through the space of blobs()."""
     random = np.random.default_rng(seed)
-    triangles = np.zeros(TRIANGLES, [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
-    triangles["corners"] = 32 * random.random((TRIANGLES, 1, 3)) + 0.2 * random.random((TRIANGLES, 3, 3))
-    path.write_bytes(bytes(80) + struct.pack("<I", TRIANGLES) + triangles.tobytes())
+    triangles = np.zeros(count, [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+    triangles["corners"] = 32 * random.random((count, 1, 3)) + 0.2 * random.random((count, 3, 3))
+    path.write_bytes(bytes(80) + struct.pack("<I", count) + triangles.tobytes())
 
 
 def showing(mesh):
@@ -51,6 +51,17 @@ def test_a_mesh_counts_with_its_copies(start, folder):
     too_small = start(folder, "--token", TOKEN, "--memory", CHARGE)
     status, code, message = too_small.render(showing("0.stl")).error
     assert (status, code) == (503, "out_of_memory") and "meshes" in message
+
+
+def test_a_view_may_reach_the_limit_on_triangles_but_not_pass_it(start, folder):
+    server = start(folder, "--token", TOKEN)
+    limit = server.connect().hello["limits"]["triangles"]
+    write_dust(folder / "large.stl", 0, limit // 50)
+    (folder / "one.obj").write_text("v 0 0 16\nv 32 0 16\nv 0 32 16\nf 1 2 3\n")
+    within = [{"mesh": "large.stl", "opacity": 0}] * 50
+    assert server.render({"size": [8, 8], "meshes": within}).status == 200
+    status, code, message = server.render({"size": [8, 8], "meshes": [*within, {"mesh": "one.obj"}]}).error
+    assert (status, code) == (400, "limit") and f"{limit + 1} triangles, and the limit is {limit}" in message
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import signal
 import socket
 from pathlib import Path
@@ -135,6 +136,8 @@ def test_a_second_signal_does_not_wait(faulty, inherited):
 @pytest.mark.parametrize("order, cause", [("note", "own fault"), ("crash", "cudaErrorIllegalAddress")])
 def test_a_lost_gpu_fails_readyz_and_ends_the_process_with_the_cause(request, faulty, order, cause):
     if order == "crash":
+        if not os.environ.get("VOXCAST_FAULT_GPU"):
+            pytest.skip("it can leave the GPU unable to draw meshes; set VOXCAST_FAULT_GPU")
         request.getfixturevalue("gpu")
     server = faulty("--log-format", "json")
     viewer = server.connect()

@@ -31,7 +31,8 @@ struct WatchedMesh {
             if (changed) fail(ErrorKind::BadFile, "it has changed");
             return paddedTriangle();
         };
-        file = std::make_shared<const MeshFile>(MeshFile{version, mesh.low, mesh.high, mesh.bytes(), read});
+        file =
+            std::make_shared<const MeshFile>(MeshFile{version, mesh.low, mesh.high, 1, mesh.bytes(), read});
         View wanted{.settings = {.size = {8, 8}, .samples = 1}};
         wanted.meshes = {{"mesh"}};
         view = resolved(wanted, {volume}, {{"mesh", file}});
@@ -168,6 +169,27 @@ TEST(MeshLanes, AreAllWokenToDropTheirCopies) {
         scheduler.tidyLanes();
         ASSERT_TRUE(comesTrue([&] { return drops == 2 * round; })) << drops;
     }
+}
+
+TEST(MeshLanes, GiveUpOnAPassThatTakesTooLongAndRecover) {
+    requireBackend(BackendChoice::Cuda);
+    if (IsSkipped() || HasFailure()) return;
+    const auto backend = makeBackend({.backend = BackendChoice::Cuda});
+    const auto lane = backend->makeLane();
+    // Each of them covers the whole picture.
+    Mesh pile{.high = {90, 90, 0}, .positions = {{0, 0, 0}, {90, 0, 0}, {0, 90, 0}}, .normals = {{}, {}, {}}};
+    for (std::uint32_t corner = 0; corner < 3 * 500; ++corner) pile.indices.push_back(corner % 3);
+    MeshPass pass{
+        .draws = {{std::make_shared<Mesh>(pile)}},
+        .camera = {.position = {9, 9, 9}, .forward = {0, 0, -1}, .right = {0.5, 0, 0}, .up = {0, 0.5, 0}},
+        .imageSize = {1500, 1500},
+        .rect = {0, 0, 1500, 1500},
+        .patience = 0s};
+    EXPECT_THAT([&] { lane->drawMeshes(pass); },
+                ::testing::ThrowsMessage<Error>(::testing::HasSubstr("limit of 0 s")));
+    EXPECT_NE(lane->allocate(64), nullptr);
+    pass.patience = kLongestMeshPass;
+    EXPECT_TRUE(comesTrue([&] { return attempt([&] { return lane->drawMeshes(pass); }).ok(); }));
 }
 
 TEST(MeshPicks, KeepToTheLanesWhoseCopiesTheBudgetCounts) {

@@ -144,7 +144,7 @@ MeshFilePtr plane(double z, double slope = 0, double right = 50) {
     mesh.high = glm::max(mesh.positions[0], mesh.positions[3]);
     for (glm::vec3& position : mesh.positions) position -= glm::vec3(mesh.low);
     return std::make_shared<const MeshFile>(MeshFile{fmt::format("{} {} {}", z, slope, right), mesh.low,
-                                                     mesh.high, mesh.bytes(), [mesh] { return mesh; }});
+                                                     mesh.high, 2, mesh.bytes(), [mesh] { return mesh; }});
 }
 
 TEST_P(Surfaces, MeshEndsEachRayWhereItCrossesTheVolume) {
