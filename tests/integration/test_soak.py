@@ -4,6 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from harness import BINARY, PATIENCE, ROOT, SANITIZED, TOKEN, wait_until
 
 
@@ -38,8 +39,10 @@ def test_a_thousand_connects_and_disconnects_leave_nothing(start, data):
     wait_until(lambda: SANITIZED or server.metrics()[memory] < before[memory] + (8 << 20))
 
 
-def test_no_thread_keeps_the_memory_of_large_pictures(start, noise):
-    server = start(noise.path, "--token", TOKEN)
+# A GPU's further lanes would be made, and take their memory, after the baseline.
+@pytest.mark.parametrize("option", ["--backend=cpu", "--lanes=1"])
+def test_no_thread_keeps_the_memory_of_large_pictures(start, noise, option):
+    server = start(noise.path, "--token", TOKEN, option)
     memory = "process_resident_memory_bytes"
     assert server.render({**noise.view, "size": [64, 64]}, "noise.nrrd").status == 200
     before = server.metrics()[memory]
