@@ -140,13 +140,16 @@ struct MockLane : Lane {
     MOCK_METHOD(BufferPtr, buildDistanceMap, (const Texture&, const kernels::VisibleValues&), (override));
     MOCK_METHOD(BufferPtr, buildOcclusionGrid, (const kernels::Job&), (override));
     MOCK_METHOD(const kernels::BackdropPixel*, drawMeshes, (const MeshPass&), (override));
-    MOCK_METHOD(void, dropEvictedMeshes, (), (noexcept, override));
     MOCK_METHOD(void, cast, (const kernels::Job&, std::uint8_t*), (override));
     MOCK_METHOD(void, wait, (), (override));
     MOCK_METHOD(void, readPixels, (std::span<std::uint8_t>), (override));
     MOCK_METHOD(EncodedImage, encodeJpeg, (const std::uint8_t*, int, int, int), (override));
     MOCK_METHOD(bool, encodesJpeg, (), (const, override));
     MOCK_METHOD(double, castMilliseconds, (), (const, override));
+
+    void dropEvictedMeshes() noexcept override { ++*drops; }
+
+    std::atomic<int>* drops = nullptr;
 };
 
 struct MockBackend : Backend {
@@ -161,7 +164,7 @@ TEST(MeshLanes, AreAllWokenToDropTheirCopies) {
     ::testing::NiceMock<MockBackend> backend;
     ON_CALL(backend, makeLane).WillByDefault([&] {
         auto lane = std::make_unique<::testing::NiceMock<MockLane>>();
-        ON_CALL(*lane, dropEvictedMeshes).WillByDefault([&] { ++drops; });
+        lane->drops = &drops;
         return lane;
     });
     Scheduler scheduler(backend, 8);
