@@ -1,13 +1,25 @@
-# voxcast_layer(NAME SOURCES...) makes the library voxcast_NAME from the current folder.
+# voxcast_layer(NAME [EXCLUDE REGEX]) makes the library voxcast_NAME from every source in and under the
+# current folder, but for those whose relative paths match REGEX.
 #
-# Its headers are included as "NAME/file.h" through a link that only the libraries using it can
-# see, so an include that goes against the layering does not compile.
+# Its headers are included by their path in the repository, without any leading "server/". That path is a link
+# which only the libraries using this one can see, so an include that goes against the layering does not compile.
 function(voxcast_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" EXCLUDE "")
+  file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp *.cu)
+  if(layer_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${layer_EXCLUDE})
+  endif()
+
+  cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folder)
+  string(REGEX REPLACE "^server/" "" folder ${folder})
   set(include_root ${PROJECT_BINARY_DIR}/include/${name})
-  file(MAKE_DIRECTORY ${include_root})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)
-  if(ARGN)
-    add_library(voxcast_${name} STATIC ${ARGN})
+  set(link ${include_root}/${folder})
+  cmake_path(GET link PARENT_PATH link_parent)
+  file(MAKE_DIRECTORY ${link_parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${link} SYMBOLIC)
+
+  if(sources)
+    add_library(voxcast_${name} STATIC ${sources})
     target_include_directories(voxcast_${name} PUBLIC ${include_root})
     target_link_libraries(voxcast_${name} PRIVATE voxcast_warnings)
   else()
@@ -27,3 +39,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   # GCC 12 reports overlaps in std::string's own concatenation.
   target_compile_options(voxcast_warnings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
 endif()
+
+# For loops over voxels. GCC vectorises them only at -O3, and those that compare floats only without traps.
+set(hot_loop_options -O3 -fno-math-errno -fno-trapping-math)

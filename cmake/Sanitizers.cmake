@@ -18,7 +18,7 @@ if(VOXCAST_SANITIZE MATCHES thread)
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
   add_library(voxcast_serial_tbb INTERFACE)
   target_sources(voxcast_serial_tbb INTERFACE
-    $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${PROJECT_SOURCE_DIR}/tests/serial_tbb.cpp>)
+    $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${PROJECT_SOURCE_DIR}/tests/support/serial_tbb.cpp>)
   target_link_libraries(voxcast_serial_tbb INTERFACE TBB::tbb)
   link_libraries(voxcast_serial_tbb)
 endif()

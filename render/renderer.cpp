@@ -2,11 +2,12 @@
 
 #include <future>
 
-#include "render/frame_task.h"
-#include "render/log.h"
-#include "render/pick_task.h"
-#include "render/picture_queue.h"
-#include "render/scene_loader.h"
+#include "render/base/bytes.h"
+#include "render/base/log.h"
+#include "render/frame/frame_task.h"
+#include "render/frame/pick_task.h"
+#include "render/frame/picture_queue.h"
+#include "render/scene/scene_loader.h"
 
 namespace voxcast {
 namespace {

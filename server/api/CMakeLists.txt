@@ -8,7 +8,7 @@ add_custom_command(OUTPUT ${viewer_files}
   DEPENDS ${viewer_sources} ${web}/build.mjs ${web}/package-lock.json
   COMMENT "Bundling the viewer" VERBATIM)
 
-set(embedded_files ${viewer_files} ${CMAKE_CURRENT_SOURCE_DIR}/presets.json)
+set(embedded_files ${viewer_files} ${CMAKE_CURRENT_SOURCE_DIR}/view/presets.json)
 set(embedded_source ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_custom_command(OUTPUT ${embedded_source}
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded_source} "-DFILES=${embedded_files}"
@@ -18,12 +18,9 @@ add_custom_command(OUTPUT ${embedded_source}
 
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 
-voxcast_layer(api
-  access.cpp application.cpp errors.cpp field.cpp frame_planner.cpp frame_sizer.cpp greeting.cpp json.cpp
-  layer_parser.cpp link_estimate.cpp link_window.cpp load_governor.cpp pacer.cpp pane.cpp picking.cpp
-  replies.cpp routes.cpp session.cpp upload_service.cpp view_allowance.cpp view_description.cpp view_parser.cpp
-  view_values.cpp volume_service.cpp ${embedded_source})
-target_link_libraries(voxcast_api PUBLIC voxcast_catalog voxcast_net nlohmann_json::nlohmann_json)
-target_sources(voxcast_api PRIVATE metrics.cpp)
-target_link_libraries(voxcast_api PRIVATE PkgConfig::PROMETHEUS)
+voxcast_layer(api)
+target_sources(voxcast_api PRIVATE ${embedded_source})
+target_link_libraries(voxcast_api
+  PUBLIC voxcast_catalog voxcast_measure voxcast_net voxcast_render nlohmann_json::nlohmann_json
+  PRIVATE PkgConfig::PROMETHEUS)
 target_compile_definitions(voxcast_api PUBLIC VOXCAST_VERSION="${PROJECT_VERSION}")

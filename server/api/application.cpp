@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "api/errors.h"
-#include "api/greeting.h"
-#include "api/metrics.h"
-#include "api/session.h"
+#include "api/json/errors.h"
+#include "api/services/metrics.h"
+#include "api/session/greeting.h"
+#include "api/session/session.h"
 
 namespace voxcast {
 namespace {

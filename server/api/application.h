@@ -1,8 +1,8 @@
 #pragma once
 
-#include "api/access.h"
-#include "api/routes.h"
-#include "api/view_allowance.h"
+#include "api/auth/access.h"
+#include "api/http/routes.h"
+#include "api/session/view_allowance.h"
 #include "net/allowance.h"
 
 namespace voxcast {

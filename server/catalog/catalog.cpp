@@ -9,8 +9,8 @@
 #include "catalog/listing.h"
 #include "catalog/mesh_shelf.h"
 #include "catalog/opened.h"
-#include "render/log.h"
-#include "render/stopwatch.h"
+#include "render/base/log.h"
+#include "render/base/stopwatch.h"
 
 namespace voxcast {
 namespace fs = std::filesystem;

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/raw_options.h"
-#include "render/mesh.h"
-#include "render/volume.h"
+#include "formats/reader/raw_options.h"
+#include "render/volume/mesh.h"
+#include "render/volume/volume.h"
 
 namespace voxcast {
 

@@ -3,7 +3,7 @@
 #include <stop_token>
 #include <unordered_map>
 
-#include "formats/format.h"
+#include "formats/reader/format.h"
 
 namespace voxcast {
 

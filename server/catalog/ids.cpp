@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "render/log.h"
+#include "render/base/log.h"
 
 namespace voxcast {
 

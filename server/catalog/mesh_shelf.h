@@ -4,8 +4,8 @@
 #include <map>
 #include <mutex>
 
-#include "formats/source.h"
-#include "render/mesh.h"
+#include "formats/storage/source.h"
+#include "render/volume/mesh.h"
 
 namespace voxcast {
 

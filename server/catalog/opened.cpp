@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/format.h"
+#include "formats/reader/format.h"
 
 namespace voxcast {
 // The file's name counts, since a raw file's layout can come from it. The id does not, so that

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "formats/raw_options.h"
-#include "formats/source.h"
-#include "render/volume.h"
+#include "formats/reader/raw_options.h"
+#include "formats/storage/source.h"
+#include "render/volume/volume.h"
 
 namespace voxcast {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "formats/text.h"
-#include "render/log.h"
+#include "formats/io/text.h"
+#include "render/base/log.h"
 
 namespace voxcast {
 namespace fs = std::filesystem;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/source.h"
+#include "formats/storage/source.h"
 
 namespace voxcast {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/stable_hash.h"
+#include "formats/storage/stable_hash.h"
 
 namespace voxcast {
 

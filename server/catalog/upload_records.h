@@ -4,7 +4,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "formats/source.h"
+#include "formats/storage/source.h"
 
 // Which files were uploaded is kept beside them, so that every replica and every later release can tell.
 // Each record is an empty file whose name says it all; docs/protocol.md defines the names.

@@ -4,12 +4,12 @@
 
 #include <CLI/CLI.hpp>
 
-#include "api/access.h"
-#include "api/routes.h"
+#include "api/auth/access.h"
+#include "api/http/routes.h"
 #include "cli/commands.h"
 #include "cli/option_values.h"
 #include "cli/video.h"
-#include "render/text.h"
+#include "render/base/text.h"
 
 namespace voxcast {
 namespace {

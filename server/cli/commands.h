@@ -7,8 +7,8 @@
 
 #include "catalog/catalog.h"
 #include "net/limits.h"
-#include "render/backend_options.h"
-#include "render/log.h"
+#include "render/backend/backend_options.h"
+#include "render/base/log.h"
 
 // Each command takes what the command line gave, and throws on failure.
 namespace voxcast {

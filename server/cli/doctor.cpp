@@ -1,10 +1,10 @@
 #include <set>
 
 #include "cli/files.h"
-#include "render/diagnostics.h"
-#include "render/encode/encode.h"
-#include "render/log.h"
-#include "render/result.h"
+#include "render/backend/diagnostics.h"
+#include "render/base/log.h"
+#include "render/base/result.h"
+#include "render/image/encode/encode.h"
 
 namespace voxcast {
 

@@ -10,7 +10,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "render/error.h"
+#include "render/base/error.h"
 
 namespace voxcast {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "api/json.h"
+#include "api/json/json.h"
 #include "cli/commands.h"
 
 // The small files that commands read and write. Errors name the file and the system's reason.

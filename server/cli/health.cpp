@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "net/client.h"
-#include "render/error.h"
+#include "render/base/error.h"
 
 namespace voxcast {
 

@@ -4,11 +4,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "api/replies.h"
-#include "catalog/probe.h"
+#include "api/services/replies.h"
 #include "cli/commands.h"
 #include "cli/progress_bar.h"
-#include "render/log.h"
+#include "measure/probe.h"
+#include "render/base/log.h"
 
 namespace voxcast {
 namespace {

@@ -1,8 +1,8 @@
 #include <cstdio>
 
 #include "cli/command_line.h"
-#include "render/error.h"
-#include "render/log.h"
+#include "render/base/error.h"
+#include "render/base/log.h"
 
 int main(int argc, char** argv) {
     using namespace voxcast;

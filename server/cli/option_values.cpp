@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "net/http.h"
-#include "render/error.h"
-#include "render/text.h"
+#include "render/base/error.h"
+#include "render/base/text.h"
 
 namespace voxcast {
 

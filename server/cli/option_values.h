@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <string>
 
-#include "render/image.h"
-#include "render/volume_reader.h"
+#include "render/image/image.h"
+#include "render/volume/volume_reader.h"
 
 // Readers for the values of options. Each throws an Error that says what it expects.
 namespace voxcast {

@@ -1,12 +1,12 @@
 #include <nlohmann/json.hpp>
 
-#include "api/view_parser.h"
-#include "api/volume_service.h"
+#include "api/services/volume_service.h"
+#include "api/view/view_parser.h"
 #include "cli/files.h"
 #include "cli/option_values.h"
 #include "cli/progress_bar.h"
 #include "cli/video.h"
-#include "render/log.h"
+#include "render/base/log.h"
 #include "render/renderer.h"
 
 namespace voxcast {

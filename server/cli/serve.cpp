@@ -8,8 +8,8 @@
 #include "cli/service.h"
 #include "cli/shutdown.h"
 #include "cli/token_store.h"
-#include "render/device_fault.h"
-#include "render/log.h"
+#include "render/base/device_fault.h"
+#include "render/base/log.h"
 
 namespace voxcast {
 namespace fs = std::filesystem;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "render/log.h"
+#include "render/base/log.h"
 
 namespace voxcast {
 namespace {

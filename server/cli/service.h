@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/application.h"
-#include "api/metrics.h"
+#include "api/services/metrics.h"
 #include "cli/commands.h"
 
 namespace voxcast {

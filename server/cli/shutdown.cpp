@@ -7,8 +7,8 @@
 #include <thread>
 #include <utility>
 
-#include "render/device_fault.h"
-#include "render/log.h"
+#include "render/base/device_fault.h"
+#include "render/base/log.h"
 
 namespace voxcast {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "cli/files.h"
 #include "cli/option_values.h"
-#include "render/error.h"
-#include "render/log.h"
+#include "render/base/error.h"
+#include "render/base/log.h"
 
 namespace voxcast {
 namespace {

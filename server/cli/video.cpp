@@ -12,8 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include "render/error.h"
-#include "render/text.h"
+#include "render/base/error.h"
+#include "render/base/text.h"
 
 namespace voxcast {
 namespace {

@@ -1,4 +1,4 @@
-voxcast_layer(net client.cpp http.cpp server.cpp)
-target_link_libraries(voxcast_net PRIVATE voxcast_render Boost::headers Threads::Threads)
+voxcast_layer(net)
+target_link_libraries(voxcast_net PRIVATE voxcast_base Boost::headers Threads::Threads)
 # GCC takes the frames of Asio's coroutines for mismatched allocations.
 target_compile_options(voxcast_net PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete>)

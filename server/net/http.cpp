@@ -4,7 +4,7 @@
 #include <cctype>
 #include <charconv>
 
-#include "render/text.h"
+#include "render/base/text.h"
 
 namespace voxcast::net {
 namespace {

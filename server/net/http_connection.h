@@ -2,7 +2,7 @@
 
 #include "net/pending.h"
 #include "net/websocket_connection.h"
-#include "render/text.h"
+#include "render/base/text.h"
 
 // Included by server.cpp alone, so that Beast's server side is compiled once.
 namespace voxcast::net {

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "net/http_connection.h"
-#include "render/log.h"
+#include "render/base/log.h"
 
 namespace voxcast::net {
 namespace {

@@ -11,8 +11,8 @@
 #include <unistd.h>
 #include <nlohmann/json.hpp>
 
-#include "api/json.h"
-#include "api/session.h"
+#include "api/json/json.h"
+#include "api/session/session.h"
 
 namespace voxcast {
 namespace {

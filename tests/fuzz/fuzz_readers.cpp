@@ -12,9 +12,9 @@
 #include <fstream>
 #include <numeric>
 
-#include "formats/format.h"
-#include "formats/geometry.h"
 #include "formats/mesh/mesh_reader.h"
+#include "formats/reader/format.h"
+#include "formats/reader/geometry.h"
 
 namespace voxcast {
 namespace {

@@ -15,7 +15,7 @@ PROMISED_SECONDS = 5
 
 
 class FaultyServer(Server):
-    """tests/server/faulty_server.cpp describes its orders."""
+    """tests/unit/server/faulty_server.cpp describes its orders."""
 
     def __init__(self, folder, *arguments):
         beside = Path(BINARY).with_name("voxcast_faulty_server")

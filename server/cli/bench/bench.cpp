@@ -9,8 +9,8 @@
 #include "cli/bench/table.h"
 #include "cli/bench/yardsticks.h"
 #include "cli/files.h"
-#include "render/error.h"
-#include "render/log.h"
+#include "render/base/error.h"
+#include "render/base/log.h"
 
 namespace voxcast {
 namespace bench {

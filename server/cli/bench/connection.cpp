@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "net/http.h"
-#include "render/error.h"
+#include "render/base/error.h"
 
 namespace voxcast::bench {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "api/json.h"
+#include "api/json/json.h"
 #include "cli/bench/timing.h"
 #include "net/client.h"
 

@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "api/view_parser.h"
-#include "render/camera.h"
+#include "api/view/view_parser.h"
+#include "render/view/camera.h"
 
 namespace voxcast::bench {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "api/json.h"
+#include "api/json/json.h"
 
 namespace voxcast::bench {
 

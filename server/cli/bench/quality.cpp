@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "cli/bench/probe.h"
-#include "render/encode/encode.h"
+#include "render/image/encode/encode.h"
 
 namespace voxcast::bench {
 namespace {

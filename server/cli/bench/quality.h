@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/bench/viewer.h"
-#include "render/image.h"
+#include "render/image/image.h"
 
 namespace voxcast::bench {
 

@@ -11,7 +11,7 @@
 #include "cli/idle_trim.h"
 #include "cli/service.h"
 #include "cli/token_store.h"
-#include "render/log.h"
+#include "render/base/log.h"
 
 namespace voxcast::bench {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "render/log.h"
+#include "render/base/log.h"
 
 namespace voxcast::bench {
 namespace {

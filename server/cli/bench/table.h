@@ -1,6 +1,6 @@
 #pragma once
 
-#include "api/json.h"
+#include "api/json/json.h"
 
 namespace voxcast::bench {
 

@@ -1,9 +1,9 @@
 #include "cli/bench/yardsticks.h"
 
-#include "api/view_parser.h"
-#include "api/volume_service.h"
+#include "api/services/volume_service.h"
+#include "api/view/view_parser.h"
 #include "cli/bench/timing.h"
-#include "render/stopwatch.h"
+#include "render/base/stopwatch.h"
 
 namespace voxcast::bench {
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <mutex>
 
-#include "formats/parallel.h"
-#include "formats/text.h"
+#include "formats/io/parallel.h"
+#include "formats/io/text.h"
 
 namespace voxcast::dicom {
 namespace {

@@ -6,8 +6,8 @@
 #include <array>
 #include <new>
 
-#include "formats/byte_order.h"
-#include "formats/decompress.h"
+#include "formats/io/byte_order.h"
+#include "formats/io/decompress.h"
 
 namespace voxcast::dicom {
 namespace {

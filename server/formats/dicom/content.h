@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "formats/byte_stream.h"
+#include "formats/io/byte_stream.h"
 
 namespace voxcast::dicom {
 

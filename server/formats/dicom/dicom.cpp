@@ -5,8 +5,8 @@
 
 #include "formats/dicom/collection.h"
 #include "formats/dicom/volumes.h"
-#include "formats/format.h"
-#include "formats/text.h"
+#include "formats/io/text.h"
+#include "formats/reader/format.h"
 
 namespace voxcast {
 namespace dicom {

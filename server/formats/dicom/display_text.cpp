@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "formats/text.h"
+#include "formats/io/text.h"
 
 namespace voxcast::dicom {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/text.h"
+#include "formats/io/text.h"
 
 namespace voxcast::dicom {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "formats/byte_order.h"
+#include "formats/io/byte_order.h"
 
 namespace voxcast::dicom {
 namespace {

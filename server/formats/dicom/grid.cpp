@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "formats/geometry.h"
+#include "formats/reader/geometry.h"
 
 namespace voxcast::dicom {
 namespace {

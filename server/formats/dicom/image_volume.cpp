@@ -9,7 +9,7 @@
 #include "formats/dicom/grid.h"
 #include "formats/dicom/planes.h"
 #include "formats/dicom/volumes.h"
-#include "formats/format.h"
+#include "formats/reader/format.h"
 
 namespace voxcast::dicom {
 namespace {

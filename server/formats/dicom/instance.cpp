@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/dicom/display_text.h"
-#include "formats/text.h"
+#include "formats/io/text.h"
 
 namespace voxcast::dicom {
 namespace {

@@ -13,7 +13,7 @@
 #include <glm/vec3.hpp>
 
 #include "formats/dicom/dataset.h"
-#include "render/volume_reader.h"
+#include "render/volume/volume_reader.h"
 
 namespace voxcast::dicom {
 

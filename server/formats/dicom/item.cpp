@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "formats/dicom/dataset.h"
-#include "formats/text.h"
+#include "formats/io/text.h"
 
 namespace voxcast::dicom {
 namespace {

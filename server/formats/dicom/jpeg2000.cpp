@@ -5,7 +5,7 @@
 #include <new>
 
 #include "formats/dicom/codecs.h"
-#include "formats/text.h"
+#include "formats/io/text.h"
 
 namespace voxcast::dicom {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "formats/dicom/instance.h"
-#include "formats/text.h"
+#include "formats/io/text.h"
 
 namespace voxcast::dicom {
 namespace {

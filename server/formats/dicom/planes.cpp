@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "formats/dicom/frame_decoder.h"
-#include "formats/slice_reader.h"
+#include "formats/reader/slice_reader.h"
 
 namespace voxcast::dicom {
 namespace {

@@ -13,8 +13,8 @@
 #include "formats/dicom/grid.h"
 #include "formats/dicom/planes.h"
 #include "formats/dicom/volumes.h"
-#include "formats/format.h"
-#include "formats/parallel.h"
+#include "formats/io/parallel.h"
+#include "formats/reader/format.h"
 
 namespace voxcast::dicom {
 namespace {

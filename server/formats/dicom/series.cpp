@@ -4,8 +4,8 @@
 #include <map>
 
 #include "formats/dicom/file_names.h"
-#include "formats/stable_hash.h"
-#include "formats/text.h"
+#include "formats/io/text.h"
+#include "formats/storage/stable_hash.h"
 
 namespace voxcast::dicom {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <new>
 
-#include "formats/decompress.h"
+#include "formats/io/decompress.h"
 
 namespace voxcast::dicom {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "formats/source.h"
-#include "render/mesh.h"
+#include "formats/storage/source.h"
+#include "render/volume/mesh.h"
 
 namespace voxcast {
 

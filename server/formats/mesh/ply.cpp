@@ -5,7 +5,7 @@
 
 #include "formats/mesh/polygons.h"
 #include "formats/mesh/words.h"
-#include "render/scalar_type.h"
+#include "render/volume/scalar_type.h"
 
 namespace voxcast {
 namespace {

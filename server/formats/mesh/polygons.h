@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/source.h"
-#include "render/mesh.h"
-#include "render/text.h"
+#include "formats/storage/source.h"
+#include "render/base/text.h"
+#include "render/volume/mesh.h"
 
 namespace voxcast {
 

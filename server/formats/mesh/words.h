@@ -5,8 +5,8 @@
 
 #include <glm/vec3.hpp>
 
-#include "formats/source.h"
-#include "formats/text.h"
+#include "formats/io/text.h"
+#include "formats/storage/source.h"
 
 namespace voxcast {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/data_files.h"
-#include "formats/geometry.h"
+#include "formats/block/voxel_block.h"
+#include "formats/io/data_files.h"
+#include "formats/io/text.h"
 #include "formats/metaimage/metaimage_header.h"
-#include "formats/text.h"
-#include "formats/voxel_block.h"
+#include "formats/reader/geometry.h"
 
 namespace voxcast {
 namespace {

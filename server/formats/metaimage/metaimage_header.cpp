@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "formats/data_files.h"
-#include "formats/header_lines.h"
-#include "formats/text.h"
+#include "formats/io/data_files.h"
+#include "formats/io/header_lines.h"
+#include "formats/io/text.h"
 
 namespace voxcast {
 namespace {

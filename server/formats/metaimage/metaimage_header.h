@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/source.h"
+#include "formats/storage/source.h"
 
 namespace voxcast {
 

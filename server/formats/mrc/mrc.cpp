@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "formats/geometry.h"
+#include "formats/block/voxel_block.h"
 #include "formats/mrc/mrc_geometry.h"
 #include "formats/mrc/mrc_header.h"
-#include "formats/voxel_block.h"
+#include "formats/reader/geometry.h"
 
 namespace voxcast {
 namespace {

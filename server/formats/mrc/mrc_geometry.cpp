@@ -7,7 +7,7 @@
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
 
-#include "formats/geometry.h"
+#include "formats/reader/geometry.h"
 
 namespace voxcast {
 namespace {

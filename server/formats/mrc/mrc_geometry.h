@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/mrc/mrc_header.h"
-#include "render/volume_reader.h"
+#include "render/volume/volume_reader.h"
 
 namespace voxcast {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "formats/byte_order.h"
+#include "formats/io/byte_order.h"
 
 namespace voxcast {
 namespace {

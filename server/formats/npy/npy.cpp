@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "formats/byte_order.h"
-#include "formats/text.h"
-#include "formats/voxel_block.h"
+#include "formats/block/voxel_block.h"
+#include "formats/io/byte_order.h"
+#include "formats/io/text.h"
 
 namespace voxcast {
 namespace {

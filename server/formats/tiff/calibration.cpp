@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "formats/geometry.h"
-#include "formats/text.h"
+#include "formats/io/text.h"
+#include "formats/reader/geometry.h"
 #include "formats/tiff/imagej_description.h"
 #include "formats/tiff/ome_xml.h"
 #include "formats/tiff/shape_description.h"

@@ -5,7 +5,7 @@
 
 #include <glm/vec3.hpp>
 
-#include "formats/tiff/picture_file.h"
+#include "formats/reader/picture_file.h"
 
 namespace voxcast {
 

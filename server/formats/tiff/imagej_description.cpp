@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "formats/byte_order.h"
-#include "formats/text.h"
+#include "formats/io/byte_order.h"
+#include "formats/io/text.h"
 
 namespace voxcast {
 namespace {

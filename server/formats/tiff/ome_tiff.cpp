@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "formats/text.h"
+#include "formats/io/text.h"
 #include "formats/tiff/ome_xml.h"
 #include "formats/tiff/picture_stack.h"
 #include "formats/tiff/tiff_file.h"

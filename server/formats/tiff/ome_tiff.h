@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "formats/format.h"
+#include "formats/reader/format.h"
 
 namespace voxcast {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/source.h"
-#include "render/volume_reader.h"
+#include "formats/storage/source.h"
+#include "render/volume/volume_reader.h"
 
 namespace voxcast {
 

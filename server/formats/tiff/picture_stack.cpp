@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include "formats/geometry.h"
-#include "formats/parallel.h"
+#include "formats/io/parallel.h"
+#include "formats/reader/geometry.h"
 #include "formats/tiff/tiff_file.h"
 
 namespace voxcast {

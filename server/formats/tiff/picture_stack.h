@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "formats/block/voxel_block.h"
+#include "formats/reader/picture_file.h"
 #include "formats/tiff/calibration.h"
-#include "formats/tiff/picture_file.h"
-#include "formats/voxel_block.h"
 
 namespace voxcast {
 

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "formats/text.h"
+#include "formats/io/text.h"
 
 namespace voxcast {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/text.h"
+#include "formats/io/text.h"
 #include "formats/tiff/imagej_description.h"
 #include "formats/tiff/ome_tiff.h"
 #include "formats/tiff/ome_xml.h"

@@ -10,8 +10,8 @@
 #include <unordered_set>
 #include <utility>
 
-#include "formats/byte_order.h"
-#include "formats/format.h"
+#include "formats/io/byte_order.h"
+#include "formats/reader/format.h"
 #include "formats/tiff/imagej_description.h"
 #include "formats/tiff/ome_xml.h"
 #include "formats/tiff/shape_description.h"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "formats/tiff/picture_file.h"
+#include "formats/reader/picture_file.h"
 
 struct tiff;
 

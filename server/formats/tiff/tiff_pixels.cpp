@@ -7,8 +7,8 @@
 
 #include <glm/gtc/packing.hpp>
 
-#include "formats/decompress.h"
-#include "formats/format.h"
+#include "formats/io/decompress.h"
+#include "formats/reader/format.h"
 #include "formats/tiff/tiff_file.h"
 
 namespace voxcast {

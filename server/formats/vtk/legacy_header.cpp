@@ -4,8 +4,8 @@
 #include <charconv>
 #include <utility>
 
-#include "formats/header_lines.h"
-#include "formats/text.h"
+#include "formats/io/header_lines.h"
+#include "formats/io/text.h"
 #include "formats/vtk/vtk_image.h"
 
 namespace voxcast {

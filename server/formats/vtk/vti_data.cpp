@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "formats/byte_order.h"
-#include "formats/decompress.h"
-#include "formats/parallel.h"
-#include "formats/text.h"
+#include "formats/io/byte_order.h"
+#include "formats/io/decompress.h"
+#include "formats/io/parallel.h"
+#include "formats/io/text.h"
 
 namespace voxcast {
 namespace {

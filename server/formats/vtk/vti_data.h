@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/voxel_block.h"
+#include "formats/block/voxel_block.h"
 #include "formats/vtk/vtk_image.h"
 
 namespace voxcast {

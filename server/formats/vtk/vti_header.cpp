@@ -4,9 +4,9 @@
 
 #include <pugixml.hpp>
 
-#include "formats/format.h"
-#include "formats/header_lines.h"
-#include "formats/text.h"
+#include "formats/io/header_lines.h"
+#include "formats/io/text.h"
+#include "formats/reader/format.h"
 #include "formats/vtk/vtk_image.h"
 
 namespace voxcast {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "formats/converted_stream.h"
-#include "formats/geometry.h"
-#include "formats/text.h"
+#include "formats/io/converted_stream.h"
+#include "formats/io/text.h"
+#include "formats/reader/geometry.h"
 #include "formats/vtk/vti_data.h"
 
 namespace voxcast {

@@ -4,7 +4,7 @@
 
 #include <glm/gtc/type_ptr.hpp>
 
-#include "formats/text.h"
+#include "formats/io/text.h"
 
 namespace voxcast {
 namespace {

@@ -9,8 +9,8 @@
 
 #include <glm/mat3x3.hpp>
 
-#include "formats/source.h"
-#include "render/volume_reader.h"
+#include "formats/storage/source.h"
+#include "render/volume/volume_reader.h"
 
 namespace voxcast {
 

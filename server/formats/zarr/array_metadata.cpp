@@ -10,7 +10,7 @@
 
 #include <glm/gtc/packing.hpp>
 
-#include "formats/text.h"
+#include "formats/io/text.h"
 #include "formats/zarr/json.h"
 
 namespace voxcast::zarr {

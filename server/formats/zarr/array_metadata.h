@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/source.h"
-#include "render/scalar_type.h"
+#include "formats/storage/source.h"
+#include "render/volume/scalar_type.h"
 
 namespace voxcast::zarr {
 

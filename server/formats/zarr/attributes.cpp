@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "formats/text.h"
+#include "formats/io/text.h"
 #include "formats/zarr/json.h"
 
 namespace voxcast::zarr {

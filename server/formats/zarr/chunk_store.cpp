@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "formats/byte_order.h"
+#include "formats/io/byte_order.h"
 
 namespace voxcast::zarr {
 

@@ -6,8 +6,8 @@
 
 #include <glm/gtc/packing.hpp>
 
-#include "formats/byte_order.h"
-#include "formats/decompress.h"
+#include "formats/io/byte_order.h"
+#include "formats/io/decompress.h"
 
 namespace voxcast::zarr {
 namespace {

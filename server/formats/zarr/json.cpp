@@ -1,6 +1,6 @@
 #include "formats/zarr/json.h"
 
-#include "formats/text.h"
+#include "formats/io/text.h"
 
 namespace voxcast::zarr {
 Json parseObject(const Source& source, std::string_view document) {

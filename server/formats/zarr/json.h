@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "formats/source.h"
+#include "formats/storage/source.h"
 
 /// Access to Zarr's metadata that does not throw where a value has the wrong type.
 namespace voxcast::zarr {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/format.h"
-#include "formats/text.h"
+#include "formats/io/text.h"
+#include "formats/reader/format.h"
 #include "formats/zarr/zarr_reader.h"
 #include "formats/zarr/zarr_tree.h"
 

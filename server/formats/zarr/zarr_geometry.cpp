@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/geometry.h"
-#include "formats/text.h"
+#include "formats/io/text.h"
+#include "formats/reader/geometry.h"
 
 namespace voxcast::zarr {
 namespace {

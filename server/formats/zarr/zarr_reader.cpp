@@ -4,8 +4,8 @@
 #include <cstring>
 #include <mutex>
 
-#include "formats/format.h"
-#include "formats/parallel.h"
+#include "formats/io/parallel.h"
+#include "formats/reader/format.h"
 
 namespace voxcast::zarr {
 namespace {

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "kernels/launchers/launch.h"
+#include "kernels/sampling/hardware_sampler.h"
+#include "kernels/sampling/tile_bounds.h"
+#include "kernels/tracers/ray_caster.h"
+
+// The ray caster's kernel, and how its threads lie over the picture. For .cu files only.
+namespace voxcast::kernels {
+
+/// A block covers two tiles side by side.
+inline constexpr int kBlockWidth = 2 * kTileSide;
+inline constexpr int kBlockThreads = kBlockWidth * kTileSide;
+
+/// Left alone, the compiler spends registers until too few warps remain to hide the fetches.
+template <typename Tracer>
+inline constexpr int kBlocksPerMultiprocessor = Tracer::kPlain ? 8 : 5;
+
+__device__ inline unsigned long long nanoseconds() {
+    unsigned long long time = 0;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+    return time;
+}
+
+/// The texture unit serves four threads at once, and a fifth slower where they lie in different planes of
+/// the texture. So those four take a row or a column of pixels, whichever keeps closer to one plane.
+inline bool quadsAreColumns(const Job& job) {
+    const auto planesAlong = [&](glm::vec3 side, int pixels) {
+        return std::abs((job.layers[0].sceneToTexel * side).z) / static_cast<float>(pixels);
+    };
+    return planesAlong(job.camera.right, job.imageSize.x) > planesAlong(job.camera.up, job.imageSize.y);
+}
+
+/// A warp covers half a tile, so its rays stay close in the texture cache and end together. `tiles` is
+/// optional.
+template <typename Tracer, bool OneRay>
+__global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor<Tracer>)
+    castRays(const __grid_constant__ Job job, std::uint8_t* output, const Span* tiles, bool columns,
+             CastClock* clock) {
+    if ((blockIdx.x | blockIdx.y | threadIdx.x | threadIdx.y | threadIdx.z) == 0)
+        clock->started = nanoseconds();
+    const glm::ivec2 tile(blockIdx.x * 2 + threadIdx.z, blockIdx.y);
+    const glm::ivec2 inRect = tile * kTileSide + (columns ? glm::ivec2(threadIdx.y, threadIdx.x)
+                                                          : glm::ivec2(threadIdx.x, threadIdx.y));
+    if (inRect.x >= job.rect.width || inRect.y >= job.rect.height) return;
+    renderPixel<Tracer, OneRay>(job, inRect, output,
+                                tiles ? tiles[tile.y * tilesOf(job.rect).x + tile.x] : wholeRay());
+}
+
+/// Fills `tiles` and returns it, or returns null where the job has no use for them.
+const Span* launchTileBounds(const Job& job, Span* tiles, CUstream_st* stream);
+
+void launchClockEnd(CastClock* clock, CUstream_st* stream);
+
+template <typename Tracer, bool OneRay = false>
+void launchRays(const Job& job, std::uint8_t* output, Span* tiles, CastClock* clock, CUstream_st* stream) {
+    const Span* bounds = launchTileBounds(job, tiles, stream);
+    const glm::ivec2 count = tilesOf(job.rect);
+    // Zero is the lowest.
+    cudaLaunchAttribute priority{};
+    priority.id = cudaLaunchAttributePriority;
+    const cudaLaunchConfig_t launch{
+        dim3((count.x + 1) / 2, count.y), dim3(kTileSide, kTileSide, 2), 0, stream, &priority, 1};
+    // The caller gets any error from cudaGetLastError.
+    static_cast<void>(cudaLaunchKernelEx(&launch, castRays<Tracer, OneRay>, job, output, bounds,
+                                         quadsAreColumns(job), clock));
+}
+
+/// The frames of a moving camera are mostly such jobs, so they have kernels of their own.
+inline bool isPlainWithOneRay(const Job& job) {
+    return isPlain(job) && job.samples.total == 1;
+}
+
+template <typename Unit>
+void launchPlainRays(const Job& job, std::uint8_t* output, Span* tiles, CastClock* clock,
+                     CUstream_st* stream) {
+    auto* launch = launchRays<PlainCompositing<SamplerOver<Unit>, false>, true>;
+    if (job.lit) launch = launchRays<PlainCompositing<SamplerOver<Unit>, true>, true>;
+    if (job.layers[0].texture.gradients)
+        launch = launchRays<PlainCompositing<GradientSamplerOver<Unit>, true>, true>;
+    launch(job, output, tiles, clock, stream);
+}
+
+}  // namespace voxcast::kernels

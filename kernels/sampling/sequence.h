@@ -1,0 +1,78 @@
+#pragma once
+
+#include "kernels/data/portable.h"
+
+// Evenly spread numbers for a pixel's samples. They depend on the pixel and the sample alone, so any lane
+// draws the same picture.
+namespace voxcast::kernels {
+
+VOXCAST_HD std::uint32_t reverseBits(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+    return __brev(bits);
+#else
+    bits = __builtin_bswap32(bits);
+    bits = (bits & 0x0f0f0f0fU) << 4U | (bits >> 4U & 0x0f0f0f0fU);
+    bits = (bits & 0x33333333U) << 2U | (bits >> 2U & 0x33333333U);
+    return (bits & 0x55555555U) << 1U | (bits >> 1U & 0x55555555U);
+#endif
+}
+
+VOXCAST_HD std::uint32_t mixBits(std::uint32_t bits) {
+    bits = (bits ^ bits >> 15U) * 0x2c1b3c6dU;
+    bits = (bits ^ bits >> 13U) * 0x297a2d39U;
+    return bits ^ bits >> 16U;
+}
+
+/// Flips each bit by a hash of those below it. On reversed bits that is Owen's scrambling.
+VOXCAST_HD std::uint32_t scrambleUpwards(std::uint32_t bits, std::uint32_t seed) {
+    bits ^= bits * 0x9e3779b2U;
+    bits = (bits + seed) * (seed >> 16U | 1U);
+    bits ^= bits * 0x85ebca76U;
+    return bits ^ bits * 0xc2b2ae3cU;
+}
+
+/// The second coordinate of Sobol's sequence, with its bits reversed. The first is the index itself.
+VOXCAST_HD std::uint32_t sobolPartner(std::uint32_t index) {
+    index ^= index >> 1U & 0x55555555U;
+    index ^= index >> 2U & 0x33333333U;
+    index ^= index >> 4U & 0x0f0f0f0fU;
+    index ^= index >> 8U & 0x00ff00ffU;
+    return index ^ index >> 16U;
+}
+
+VOXCAST_HD float fractionOf(std::uint32_t reversed) {
+    return static_cast<float>(reverseBits(reversed) >> 8U) * 0x1p-24F;
+}
+
+/// Where in its pixel a sample lies. It is the same for every pixel, so that OpenGL can follow it, and
+/// a total that is a power of two averages to the centre.
+VOXCAST_HD glm::vec2 sampleOffset(int sample, int total) {
+    std::uint32_t strata = 1;
+    while (strata < static_cast<std::uint32_t>(total)) strata *= 2;
+    // Flipping a digit keeps the points stratified, and takes them off the diagonal.
+    const std::uint32_t partner = (sobolPartner(sample) ^ 2U) & (strata - 1);
+    return glm::vec2(fractionOf(sample), fractionOf(partner)) + 0.5F / static_cast<float>(strata);
+}
+
+/// The numbers of one sample of one pixel. Each pair is well spread over the samples, and unrelated to
+/// the other pairs.
+class Sequence {
+public:
+    VOXCAST_HD Sequence(glm::ivec2 pixel, int sample)
+        : seed_(mixBits(pixel.x * 0x9e3779b1U ^ pixel.y * 0x85ebca77U)),
+          reversedSample_(reverseBits(sample)) {}
+
+    /// Both are from 0 to below 1.
+    VOXCAST_HD glm::vec2 next() {
+        seed_ = mixBits(seed_ + 0x9e3779b9U);
+        const std::uint32_t index = reverseBits(scrambleUpwards(reversedSample_, seed_));
+        return {fractionOf(scrambleUpwards(index, mixBits(seed_ + 1))),
+                fractionOf(scrambleUpwards(sobolPartner(index), mixBits(seed_ + 2)))};
+    }
+
+private:
+    std::uint32_t seed_;
+    std::uint32_t reversedSample_;
+};
+
+}  // namespace voxcast::kernels

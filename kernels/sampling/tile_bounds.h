@@ -1,0 +1,99 @@
+#pragma once
+
+#include "kernels/sampling/empty_space.h"
+
+// Neighbouring rays leap over the same empty space. One cone for each tile of pixels does that for all.
+namespace voxcast::kernels {
+
+inline constexpr int kTileSide = 8;
+
+VOXCAST_HD glm::ivec2 tilesOf(const PixelRect& rect) {
+    return {(rect.width + kTileSide - 1) / kTileSide, (rect.height + kTileSide - 1) / kTileSide};
+}
+
+/// Holds every ray of a tile: at t, none is further from the axis than width + t * spread texels along
+/// any of the texture's axes.
+struct TileCone {
+    LayerRay axis;
+    float width;
+    float spread;
+
+    VOXCAST_HD TileCone(const Job& job, const Layer& layer, glm::ivec2 tile) {
+        // More than the rounding errors of a position, and of a direction.
+        constexpr float kMargin = 1.0F / 16;
+        constexpr float kRelativeMargin = 2e-6F;
+
+        const Camera& camera = job.camera;
+        const glm::vec2 centre =
+            glm::vec2(job.rect.x, job.rect.y) + (glm::vec2(tile) + 0.5F) * float{kTileSide};
+        axis = toLayer(cameraRay(camera, centre, job.imageSize), layer);
+        const glm::mat3& toTexel = layer.sceneToTexel;
+        const glm::vec3 squares = toTexel[0] * toTexel[0] + toTexel[1] * toTexel[1] + toTexel[2] * toTexel[2];
+        const float texelsPerStep = std::sqrt(greater(squares.x, greater(squares.y, squares.z)));
+        const glm::vec2 halfPicture(glm::length(camera.right), glm::length(camera.up));
+        const float toCorner = glm::length(halfPicture / glm::vec2(job.imageSize)) * kTileSide;
+        // Among several layers, one is sampled up to a step past its faces.
+        const float steps = (camera.orthographic ? toCorner : 0) + (job.layerCount > 1 ? 1.0F : 0.0F) +
+                            kRelativeMargin * glm::length(camera.position);
+        width = kMargin + steps * texelsPerStep + kRelativeMargin * glm::length(layer.texelOffset);
+        spread = (kRelativeMargin + (camera.orthographic ? 0 : toCorner)) * texelsPerStep;
+    }
+
+    [[nodiscard]] VOXCAST_HD Span spanInBox(glm::vec3 corner) const {
+        Span span{0, kInfinity};
+        const auto keepAboveZero = [&](float start, float slope) {
+            if (slope < -1e-20F) {
+                span.exit = lesser(span.exit, -start / slope);
+            } else {
+                span.enter = greater(span.enter, -start / greater(slope, 1e-20F));
+            }
+        };
+        VOXCAST_UNROLL
+        for (int i = 0; i < 3; ++i) {
+            keepAboveZero(width + axis.origin[i], spread + axis.direction[i]);
+            keepAboveZero(width + corner[i] - axis.origin[i], spread - axis.direction[i]);
+        }
+        return span;
+    }
+
+    /// How far from `t`, in either direction, all of it is clear.
+    [[nodiscard]] VOXCAST_HD float clearance(const Layer& layer, float t) const {
+        const glm::vec3 speeds = glm::abs(axis.direction);
+        const auto texels = static_cast<float>((cellAt(layer, axis.at(t)).distance - 1) * kCellSide);
+        return (texels - width - t * spread) / (greater(speeds.x, greater(speeds.y, speeds.z)) + spread);
+    }
+};
+
+VOXCAST_HD Span visibleSpanIn(const Layer& layer, const TileCone& cone) {
+    // A cone that grazes a surface would creep on for long, and on a GPU every ray waits for it.
+    constexpr int kMostLeaps = 32;
+
+    Span span = cone.spanInBox(glm::vec3(layer.texture.size));
+    if (span.exit == kInfinity) return span;
+    for (int leap = 0; leap < kMostLeaps && !span.empty(); ++leap) {
+        const float front = greater(0, cone.clearance(layer, span.enter));
+        const float back = greater(0, cone.clearance(layer, span.exit));
+        span = {span.enter + front, span.exit - back};
+        if (front + back < 1) break;
+    }
+    return span;
+}
+
+/// In the other methods, what the maps pass over may still show.
+VOXCAST_HD bool boundsTiles(const Job& job) {
+    bool mapped = job.method == Method::Composite && job.samples.count > 0;
+    for (int i = 0; i < job.layerCount; ++i) mapped = mapped && job.layers[i].distances;
+    return mapped;
+}
+
+/// The stretch outside which no ray of the tile meets any matter. Needs boundsTiles().
+VOXCAST_HD Span visibleSpanOf(const Job& job, glm::ivec2 tile) {
+    Span hull{kInfinity, 0};
+    for (int i = 0; i < job.layerCount; ++i) {
+        const Span span = visibleSpanIn(job.layers[i], TileCone(job, job.layers[i], tile));
+        if (!span.empty()) hull = {lesser(hull.enter, span.enter), greater(hull.exit, span.exit)};
+    }
+    return hull;
+}
+
+}  // namespace voxcast::kernels

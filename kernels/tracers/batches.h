@@ -1,0 +1,70 @@
+#pragma once
+
+#include "kernels/sampling/ray.h"
+#include "kernels/sampling/sampling.h"
+#include "kernels/tracers/shading.h"
+
+// Several samples of a plain layer are fetched before any is used, to hide their latency. Clear ones change
+// nothing, so a ray's colour does not depend on where its batches start. A sampler that takes runs has
+// batches of its own.
+namespace voxcast::kernels {
+
+template <typename Sampler, bool Lit>
+class Batches {
+public:
+    /// `direction` is the ray's in the scene.
+    VOXCAST_HD Batches(const Job& job, const Ray& inLayer, glm::vec3 direction)
+        : job_(job), inLayer_(inLayer), direction_(direction) {}
+
+    /// Adds the samples from `first` on, while they are before `end` and `seen` is not opaque. Returns the t
+    /// after the batch.
+    VOXCAST_HD float add(Composite& seen, float first, float end) {
+        constexpr int kBatch = Sampler::kSamplesInFlight;
+        const Layer& layer = job_.layers[0];
+        glm::vec4 samples[kBatch];
+        VOXCAST_UNROLL
+        for (int i = 0; i < kBatch; ++i) {
+            const float value = Sampler::sample(layer.texture, inLayer_.at(first + static_cast<float>(i)));
+            samples[i] = colorAndOpacity(layer.transfer, entryForNumber(layer.transfer, value));
+        }
+        const auto gradientOf = [&](int i) {
+            return centralDifferences<Sampler>(layer.texture, inLayer_.at(first + static_cast<float>(i)));
+        };
+        // Stored gradients are cheap enough to fetch before it is known that the ray gets that far.
+        [[maybe_unused]] glm::vec3 stored[kBatch];
+        if constexpr (ReadsGradients<Sampler>) {
+            VOXCAST_UNROLL
+            for (int i = 0; i < kBatch; ++i) {
+                if (samples[i].w > 0) stored[i] = gradientOf(i);
+            }
+        }
+        VOXCAST_UNROLL
+        for (int i = 0; i < kBatch; ++i) {
+            if (samples[i].w > 0 && first + static_cast<float>(i) < end &&
+                !(seen.transmittance <= job_.minTransmittance)) {
+                glm::vec3 color(samples[i]);
+                if constexpr (Lit) {
+                    const glm::vec3 differences = ReadsGradients<Sampler> ? stored[i] : gradientOf(i);
+                    color = shadePhong(color, layer.gradientToScene * differences, direction_, job_.light);
+                }
+                seen.add(color, samples[i].w);
+            }
+        }
+        inMatter_ = samples[kBatch - 1].w > 0;
+        return first + kBatch;
+    }
+
+    /// Whether the last batch ended in matter, so that there is likely nothing to skip.
+    [[nodiscard]] VOXCAST_HD bool inMatter() const { return inMatter_; }
+
+    /// Adds any colour that was held back.
+    VOXCAST_HD void finish(Composite& /*seen*/) const {}
+
+private:
+    const Job& job_;
+    const Ray& inLayer_;
+    glm::vec3 direction_;
+    bool inMatter_ = false;
+};
+
+}  // namespace voxcast::kernels

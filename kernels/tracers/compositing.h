@@ -1,0 +1,126 @@
+#pragma once
+
+#include "kernels/tracers/batches.h"
+#include "kernels/tracers/shadowed_ray.h"
+
+namespace voxcast::kernels {
+
+/// Composites one layer that needs no more than its table. This is the common case, and the tuned one.
+template <typename Sampler, bool Lit>
+struct PlainCompositing {
+    static constexpr bool kPlain = true;
+
+    static VOXCAST_HD Composite trace(const Job& job, const Probe& probe) {
+        const Layer& layer = job.layers[0];
+        const Traversal<false> way(&layer, 1, probe.ray, {0, kInfinity}, probe.phase, probe.visible);
+        Composite result;
+        const auto opaque = [&] { return result.transmittance <= job.minTransmittance; };
+        const auto gradient = [&](float t) { return valueGradient<Sampler>(layer, way.texelAt(0, t)); };
+        const auto add = [&](glm::vec3 color, float opacity, [[maybe_unused]] const auto& normal) {
+            if constexpr (Lit) color = shadePhong(color, normal(), probe.ray.direction, job.light);
+            result.add(color, opacity);
+        };
+        // Returns whether there was any matter.
+        const auto addSegment = [&](float start, const auto& normalAt) {
+            const float length = lesser(1, way.length() - start);
+            const float t = way.sampleOf(start, length);
+            const int entry = entryFor(layer.transfer, Sampler::sample(layer.texture, way.texelAt(0, t)));
+            const glm::vec4 sample = colorAndOpacity(layer.transfer, entry);
+            if (sample.w == 0) return false;
+            const float opacity = 1 - std::exp(-loadConstant(layer.transfer.extinctions + entry) * length);
+            add(glm::vec3(sample), opacity, [&] { return normalAt(t); });
+            return true;
+        };
+
+        const float end = std::floor(way.length());
+        float first = way.skipEmpty(way.start(), end);
+        // Matter at the volume's face comes first, so that the loop below need not know of it.
+        if (Lit && first == 0) {
+            const Section uncut;
+            Face face(job, uncut, way);
+            const auto onFace = [&](float t) {
+                face.pass(t);
+                return face.normalFor(t, gradient(t), probe.ray.direction);
+            };
+            for (; face.goesOn() && first < way.length() && addSegment(first, onFace); ++first) {
+                if (opaque()) return result;
+            }
+            if (first > end) return result;
+            first = way.skipEmpty(first, end);
+        }
+        Batches<Sampler, Lit> batches(job, way.ray(0), probe.ray.direction);
+        while (first < end) {
+            const float next = batches.add(result, first, end);
+            if (opaque()) break;
+            first = batches.inMatter() ? next : way.skipEmpty(next, end);
+        }
+        batches.finish(result);
+        if (way.length() > end && !opaque()) addSegment(end, gradient);
+        return result;
+    }
+};
+
+/// Composites anything.
+template <typename Sampler, bool ManyLayers, bool Shadowed>
+struct Compositing {
+    static constexpr bool kPlain = false;
+
+    static VOXCAST_HD Composite trace(const Job& job, const Probe& probe) {
+        const Ray& ray = probe.ray;
+        const Traversal<ManyLayers> way(job.layers, job.layerCount, ray, probe.section.span, probe.phase,
+                                        probe.visible);
+        Face face(job, probe.section, way);
+        Composite result;
+        float heaviest = 0;
+        ShadowedRay::Groups groups;
+        ShadowedRay shadowed(groups);
+
+        ValueReader<Sampler, ManyLayers> values(way);
+        way.march([&](float t, float length) {
+            Matter matter = matterAt(values, t, length, Mixture<Sampler>(job, job.lit, ray.direction));
+            if (matter.extinction == 0) return true;
+            face.pass(t);
+            matter.normal = face.normalFor(t, matter.normal, ray.direction);
+            const float before = result.transmittance;
+            const float opacity = 1 - std::exp(-matter.extinction * length);
+            if constexpr (Shadowed) {
+                result.transmittance -= before * opacity;
+                shadowed.add(job, ray, way.alongRay(t), {before, result.transmittance}, matter);
+            } else {
+                result.add(job.lit ? shadePhong(matter.color, matter.normal, ray.direction, job.light)
+                                   : matter.color,
+                           opacity);
+            }
+            // What is seen lies where the ray is half spent, or else where it loses most.
+            if (before > 0.5F && (result.transmittance <= 0.5F || before * opacity > heaviest)) {
+                heaviest = before * opacity;
+                result.depth = way.alongRay(t);
+            }
+            return result.transmittance > job.minTransmittance;
+        });
+        if constexpr (Shadowed) result.color = shadowed.shade(job, ray);
+        return result;
+    }
+};
+
+/// The nearest isosurface, which hides all else.
+template <typename Sampler>
+struct Isosurfaces {
+    static constexpr bool kPlain = false;
+
+    static VOXCAST_HD Composite trace(const Job& job, const Probe& probe) {
+        const glm::vec3 direction = probe.ray.direction;
+        const SurfaceHit hit = nearestHit<Sampler>(job, probe.ray, probe.section, probe.phase);
+        if (!hit.layer) return {};
+        const Matter matter = matterOf<Sampler>(hit, direction);
+        if (!job.occlusion.depths) {
+            return {job.lit ? shadePhong(matter.color, matter.normal, direction, job.light) : matter.color, 0,
+                    hit.depth};
+        }
+        LitGroup group{};
+        group.add(1, hit.depth, LitSample(job, matter, direction));
+        return {group.shade(job, probe.ray), 0, hit.depth};
+    }
+};
+
+}  // namespace voxcast::kernels

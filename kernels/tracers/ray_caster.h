@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstring>
+
+#include "kernels/tracers/compositing.h"
+#include "kernels/tracers/flat_images.h"
+#include "kernels/tracers/path_tracing.h"
+
+// From a job to pixels. A Tracer is a mode: its trace() gives what one ray sees of the layers.
+namespace voxcast::kernels {
+
+/// One ray, with the meshes that it meets. They lie over a slice or a projection, and within the rest.
+template <typename Tracer>
+VOXCAST_HD Composite traceWithSurfaces(const Job& job, Probe probe, std::size_t pixelIndex) {
+    const Section whole = sectionOf(job, probe.ray);
+    const bool flat = job.method >= Method::Extreme;
+    const float perDepth = 1 / glm::dot(probe.ray.direction, job.camera.forward);
+    const std::size_t plane = static_cast<std::size_t>(job.rect.width) * job.rect.height;
+    Composite result;
+    float from = 0;
+    for (int i = 0; result.transmittance > 0; ++i) {
+        const BackdropPixel surface =
+            i < job.surfaces ? job.backdrop[i * plane + pixelIndex] : BackdropPixel{};
+        const float to = surface.depth * perDepth;
+        if (!flat || to == kInfinity) {
+            probe.section = {{greater(from, whole.span.enter), lesser(to, whole.span.exit)},
+                             from > whole.span.enter ? glm::vec3(0) : whole.face};
+            const Composite part = probe.visible.empty() ? Composite{} : Tracer::trace(job, probe);
+            result.color += part.color * (result.transmittance * job.brightness);
+            if (result.transmittance > 0.5F && part.depth < kInfinity) result.depth = part.depth;
+            result.transmittance *= part.transmittance;
+        }
+        if (to == kInfinity) break;
+        const glm::vec3 color = glm::vec3(surface.color[0], surface.color[1], surface.color[2]) / 255.0F;
+        if (result.transmittance > 0.5F) result.depth = to;
+        result.add(job.filmic ? toLinear(color) : color, static_cast<float>(surface.color[3]) / 255);
+        if (!flat) from = to;
+    }
+    return result;
+}
+
+VOXCAST_HD std::uint8_t toByte(float fraction) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative.
+    return static_cast<std::uint8_t>(clamped(fraction, 0.0F, 1.0F) * 255 + 0.5F);
+}
+
+VOXCAST_HD void writePixel(const Job& job, Composite pixel, std::size_t index, std::uint8_t* output) {
+    pixel.add(glm::vec3(job.background), job.background.w);
+    std::uint8_t* bytes = output + index * (job.output == Output::Rgba ? 4 : 3);
+    if (job.output == Output::Rgba) {
+        // PNG's alpha is not premultiplied, so matter that is brighter than it is opaque must cover more.
+        const float brightest = greater(pixel.color.x, greater(pixel.color.y, pixel.color.z));
+        const float alpha = clamped(brightest, 1 - pixel.transmittance, 1.0F);
+        if (alpha > 0) pixel.color /= alpha;
+        bytes[3] = toByte(alpha);
+    }
+    bytes[0] = toByte(pixel.color.x);
+    bytes[1] = toByte(pixel.color.y);
+    bytes[2] = toByte(pixel.color.z);
+}
+
+/// Draws the pixel at `inRect`, counted from the corner of the job's rectangle. `visible` is its probes'.
+/// Knowing that the job has `OneRay` a pixel frees the registers of the loop.
+template <typename Tracer, bool OneRay = false>
+VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* output, Span visible) {
+    const glm::ivec2 pixel(job.rect.x + inRect.x, job.rect.y + inRect.y);
+    const std::size_t index = static_cast<std::size_t>(inRect.y) * job.rect.width + inRect.x;
+    if (Tracer::kPlain && visible.empty()) return writePixel(job, {}, index, output);
+    const SampleRange samples = OneRay ? SampleRange{} : job.samples;
+    const bool summed = !Tracer::kPlain && job.sums;
+
+    // Adding to the earlier sum one at a time gives the same result however the samples are split up.
+    Composite sum{glm::vec3(0), 0};
+    if (summed && samples.first > 0) {
+        const PixelSum earlier = job.sums[index];
+        sum = {{earlier.red, earlier.green, earlier.blue}, earlier.transmittance};
+    }
+    for (int sample = samples.first; sample < samples.first + samples.count; ++sample) {
+        Sequence random(pixel, sample);
+        const bool alone = samples.total == 1;
+        const glm::vec2 point =
+            glm::vec2(pixel) + (alone ? glm::vec2(0.5F) : sampleOffset(sample, samples.total));
+        const Probe probe{cameraRay(job.camera, point, job.imageSize),
+                          {},
+                          alone ? 0.5F : random.next().x,
+                          &random,
+                          visible};
+        if constexpr (Tracer::kPlain) {
+            const Composite seen = Tracer::trace(job, probe);
+            sum.color += seen.color * job.brightness;
+            sum.transmittance += seen.transmittance;
+        } else {
+            const Composite seen = traceWithSurfaces<Tracer>(job, probe, index);
+            sum = {sum.color + seen.color, sum.transmittance + seen.transmittance, seen.depth};
+        }
+    }
+    if (summed) job.sums[index] = {sum.color.x, sum.color.y, sum.color.z, sum.transmittance};
+
+    const auto count = static_cast<float>(samples.count + (summed ? samples.first : 0));
+    Composite mean{sum.color / count, sum.transmittance / count};
+    if constexpr (!Tracer::kPlain) {
+        if (job.output == Output::Depth)
+            std::memcpy(output + index * sizeof(float), &sum.depth, sizeof(float));
+        if (job.output == Output::Depth || job.output == Output::None) return;
+        if (const float alpha = 1 - mean.transmittance; job.filmic && alpha > 0) {
+            const glm::vec3 light = mean.color / alpha;
+            mean.color = glm::vec3(toneMap(light.x), toneMap(light.y), toneMap(light.z)) * alpha;
+        }
+    }
+    writePixel(job, mean, index, output);
+}
+
+/// Calls `launch.template operator()<Tracer>()` with the one that draws the job.
+template <typename Sampler, typename Launch>
+void dispatchTracer(const Job& job, const Launch& launch) {
+    const bool one = job.layerCount == 1;
+    const auto either = [&]<typename First, typename Second>(bool first) {
+        first ? launch.template operator()<First>() : launch.template operator()<Second>();
+    };
+    switch (job.method) {
+        case Method::Slice: return launch.template operator()<Slicing<Sampler>>();
+        case Method::Extreme:
+        case Method::Average: return launch.template operator()<Projecting<Sampler>>();
+        case Method::Isosurface:
+            return either.template operator()<PathTracing<FlightToIsosurface<Sampler>>, Isosurfaces<Sampler>>(
+                job.pathTraced);
+        case Method::Composite: break;
+    }
+    if (job.pathTraced) {
+        either.template operator()<PathTracing<FlightThroughMatter<Sampler, false>>,
+                                   PathTracing<FlightThroughMatter<Sampler, true>>>(one);
+    } else if (job.occlusion.depths) {
+        either.template operator()<Compositing<Sampler, false, true>, Compositing<Sampler, true, true>>(one);
+    } else if (isPlain(job)) {
+        either.template operator()<PlainCompositing<Sampler, true>, PlainCompositing<Sampler, false>>(
+            job.lit);
+    } else {
+        either.template operator()<Compositing<Sampler, false, false>, Compositing<Sampler, true, false>>(
+            one);
+    }
+}
+
+}  // namespace voxcast::kernels

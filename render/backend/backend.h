@@ -1,0 +1,135 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "kernels/data/cells.h"
+#include "kernels/data/histogram.h"
+#include "kernels/data/job.h"
+#include "render/backend/backend_options.h"
+#include "render/backend/texture_use.h"
+#include "render/image/image.h"
+
+// What a processor must provide. render/cpu and render/cuda each implement it.
+namespace voxcast {
+
+struct MeshPass;
+
+/// Bytes that kernels on any lane can reach.
+class Buffer {
+public:
+    virtual ~Buffer() = default;
+    [[nodiscard]] virtual void* data() const = 0;
+};
+
+using Histogram = std::array<std::uint64_t, kernels::kHistogramBins>;
+
+/// Immutable texels with their min/max cells, for any thread.
+class Texture {
+public:
+    virtual ~Texture() = default;
+    [[nodiscard]] virtual kernels::TextureRef ref(bool linear) const = 0;
+    /// In the back end's memory.
+    [[nodiscard]] virtual const kernels::ValueRange* cells() const = 0;
+    [[nodiscard]] virtual kernels::ValueRange range() const = 0;
+    [[nodiscard]] virtual Histogram histogram(kernels::ValueRange range) const = 0;
+};
+
+/// What kernels::TextureRef::gradients refers to.
+class Gradients {
+public:
+    virtual ~Gradients() = default;
+    [[nodiscard]] virtual unsigned long long object() const = 0;
+};
+
+class TextureBuilder {
+public:
+    virtual ~TextureBuilder() = default;
+    /// Copies whole planes of texels, in any order.
+    virtual void write(int firstPlane, int planes, const void* texels) = 0;
+    /// Builds the cells. The builder is spent afterwards.
+    virtual std::unique_ptr<Texture> finish() = 0;
+};
+
+/// A lane's target is allocated once, and holds a 4K picture. Larger ones are drawn in tiles.
+inline constexpr int kMostTilePixels = 4096 * 2160;
+inline constexpr std::size_t kTargetBytes = std::size_t{4} * kMostTilePixels;
+/// A tile with meshes is smaller, since each pixel takes several surfaces.
+inline constexpr int kMostMeshPixels = 2'400'000;
+inline constexpr std::size_t kSurfaceBytes =
+    sizeof(kernels::BackdropPixel) * kernels::kMaxSurfaces * kMostMeshPixels;
+
+/// Somewhere to run jobs, one after another. It belongs to the thread that made it.
+class Lane {
+public:
+    virtual ~Lane() = default;
+
+    /// Uninitialised.
+    virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
+    virtual std::unique_ptr<Buffer> upload(std::span<const std::byte> bytes) = 0;
+    virtual std::unique_ptr<Buffer> buildDistanceMap(const Texture& texture,
+                                                     const kernels::VisibleValues& visible) = 0;
+
+    virtual std::unique_ptr<Buffer> buildOcclusionGrid(const kernels::Job& job) = 0;
+
+    [[nodiscard]] virtual bool buildsGradients() const { return false; }
+    virtual std::unique_ptr<Gradients> buildGradients(const Texture& /*texture*/) { return nullptr; }
+
+    /// Empty without texture units.
+    virtual std::optional<TextureUse> measureTextures(const kernels::Job& /*job*/) { return std::nullopt; }
+
+    /// Rasterises with OpenGL, for the next job on this lane. Throws where there is no OpenGL.
+    virtual const kernels::BackdropPixel* drawMeshes(const MeshPass& pass) = 0;
+    /// OpenGL's copies can only be freed on the lane's own thread.
+    virtual void dropEvictedMeshes() noexcept = 0;
+
+    /// Starts drawing into a Buffer's `canvas`, or else into the target. Follow it with one of the next
+    /// three calls; the job has ended once that returns or throws.
+    virtual void cast(const kernels::Job& job, std::uint8_t* canvas) = 0;
+    virtual void wait() = 0;
+    /// Of the target.
+    virtual void readPixels(std::span<std::uint8_t> pixels) = 0;
+    /// Of `canvas`, or else the target. Needs encodesJpeg().
+    virtual EncodedImage encodeJpeg(const std::uint8_t* canvas, int width, int height, int quality) = 0;
+    [[nodiscard]] virtual bool encodesJpeg() const = 0;
+    /// How long the last cast took, once it has ended.
+    [[nodiscard]] virtual double castMilliseconds() const = 0;
+    /// How long all its casts together have waited for other lanes' to end.
+    [[nodiscard]] virtual double queuedMilliseconds() const { return 0; }
+};
+
+struct BackendLimits {
+    int lanes = 1;
+    /// The default memory budget.
+    std::size_t memory = 0;
+    /// The most steps, counted as if no ray skipped or stopped, that one job should be given.
+    double stepsPerJob = 0;
+    /// What a slice should take where its time can be measured.
+    double sliceMilliseconds = 0;
+    /// Fewer pixels than this leave the processor partly idle, so a smaller slice would be no shorter.
+    double fewestSlicePixels = 0;
+
+    /// For a job whose like has not been timed.
+    [[nodiscard]] double firstSteps() const { return stepsPerJob / 4; }
+};
+
+/// It must outlive everything that it makes.
+class Backend {
+public:
+    virtual ~Backend() = default;
+    [[nodiscard]] virtual const BackendInfo& info() const = 0;
+    [[nodiscard]] virtual const BackendLimits& limits() const = 0;
+    /// What every process together has taken of a GPU.
+    [[nodiscard]] virtual std::size_t deviceBytes() const { return 0; }
+    virtual std::unique_ptr<TextureBuilder> startTexture(glm::ivec3 size, kernels::TexelType type) = 0;
+    virtual std::unique_ptr<Lane> makeLane() = 0;
+};
+
+/// Logs the cause of each fall-back, and throws where a choice that was forced cannot be had.
+std::unique_ptr<Backend> makeBackend(const BackendOptions& options);
+
+}  // namespace voxcast

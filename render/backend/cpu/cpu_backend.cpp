@@ -1,0 +1,150 @@
+#include "render/backend/cpu/cpu_backend.h"
+
+#include <cstring>
+#include <vector>
+
+#include <fmt/core.h>
+#include <oneapi/tbb/info.h>
+
+#include "render/backend/cpu/cpu_rays.h"
+#include "render/backend/cpu/cpu_texture.h"
+#include "render/backend/cpu/distance_map.h"
+#include "render/backend/gl/egl.h"
+#include "render/backend/gl/mesh_rasteriser.h"
+#include "render/base/error.h"
+#include "render/base/host_memory.h"
+#include "render/base/stopwatch.h"
+
+namespace voxcast {
+namespace {
+
+class HostBuffer final : public Buffer {
+public:
+    explicit HostBuffer(std::size_t bytes) : bytes_(std::make_unique_for_overwrite<std::byte[]>(bytes)) {}
+    [[nodiscard]] void* data() const override { return bytes_.get(); }
+
+private:
+    std::unique_ptr<std::byte[]> bytes_;
+};
+
+/// Whatever OpenGL the machine has, for a lane that is asked for meshes.
+struct LaneGraphics {
+    EglDisplay display{std::nullopt};
+    GlContext context{display};
+    MeshRasteriser rasteriser;
+    GlBuffer pixels = makePixelBuffer(kSurfaceBytes);
+    std::vector<kernels::BackdropPixel> surfaces;
+};
+
+class CpuLane final : public Lane {
+public:
+    explicit CpuLane(const InstructionSet& instructions) : instructions_(instructions) {}
+
+    std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
+        return std::make_unique<HostBuffer>(bytes);
+    }
+
+    std::unique_ptr<Buffer> upload(std::span<const std::byte> bytes) override {
+        auto buffer = allocate(bytes.size());
+        std::memcpy(buffer->data(), bytes.data(), bytes.size());
+        return buffer;
+    }
+
+    std::unique_ptr<Buffer> buildDistanceMap(const Texture& texture,
+                                             const kernels::VisibleValues& visible) override {
+        const glm::ivec3 size = kernels::cellGridSize(texture.ref(false).size);
+        auto map = allocate(kernels::elementCount(size));
+        fillDistanceMap(texture.cells(), size, visible, static_cast<std::uint8_t*>(map->data()));
+        return map;
+    }
+
+    std::unique_ptr<Buffer> buildOcclusionGrid(const kernels::Job& job) override {
+        auto grid = allocate(job.occlusion.starts[kernels::OcclusionGrid::kLevels] * sizeof(float));
+        fillOcclusionGrid(instructions_, job, static_cast<float*>(grid->data()));
+        return grid;
+    }
+
+    const kernels::BackdropPixel* drawMeshes(const MeshPass& pass) override {
+        try {
+            if (!graphics_) graphics_.emplace();
+        } catch (const Error& error) {
+            fail(ErrorKind::Unsupported,
+                 "meshes: need OpenGL through EGL (Mesa's will do: libegl-mesa0 and libgl1-mesa-dri), but {}",
+                 error.what());
+        }
+        graphics_->rasteriser.draw(pass, graphics_->pixels);
+        graphics_->surfaces.resize(static_cast<std::size_t>(pass.surfaces) * pass.rect.width *
+                                   pass.rect.height);
+        readPixelBuffer(graphics_->pixels, std::as_writable_bytes(std::span(graphics_->surfaces)));
+        return graphics_->surfaces.data();
+    }
+
+    void dropEvictedMeshes() noexcept override {
+        if (graphics_) graphics_->rasteriser.dropUnowned();
+    }
+
+    void cast(const kernels::Job& job, std::uint8_t* canvas) override {
+        const Stopwatch stopwatch;
+        castRays(instructions_, job, canvas ? canvas : target_.get());
+        castMilliseconds_ = stopwatch.milliseconds();
+    }
+
+    void wait() override {}
+
+    void readPixels(std::span<std::uint8_t> pixels) override {
+        std::memcpy(pixels.data(), target_.get(), pixels.size());
+    }
+
+    EncodedImage encodeJpeg(const std::uint8_t* /*canvas*/, int /*width*/, int /*height*/,
+                            int /*quality*/) override {
+        fail(ErrorKind::Internal, "a CPU lane has no encoder");
+    }
+
+    [[nodiscard]] bool encodesJpeg() const override { return false; }
+    [[nodiscard]] double castMilliseconds() const override { return castMilliseconds_; }
+
+private:
+    const InstructionSet& instructions_;
+    std::unique_ptr<std::uint8_t[]> target_ = std::make_unique_for_overwrite<std::uint8_t[]>(kTargetBytes);
+    double castMilliseconds_ = 0;
+    std::optional<LaneGraphics> graphics_;
+};
+
+class CpuBackend final : public Backend {
+public:
+    CpuBackend() {
+        const int threads = tbb::info::default_concurrency();
+        info_ = {.backend = "cpu",
+                 .target = "host",
+                 .encoder = "turbojpeg",
+                 .device = fmt::format("CPU, {} threads, {}", threads, instructions_.name)};
+        // One job already uses every core. The second lane keeps short frames from waiting for long ones.
+        limits_ = {.lanes = 2,
+                   .memory = freeHostMemory() / 4 * 3,
+                   .stepsPerJob = 1.2e8 * threads,
+                   .sliceMilliseconds = 30,
+                   .fewestSlicePixels = 1024.0 * threads};
+    }
+
+    [[nodiscard]] const BackendInfo& info() const override { return info_; }
+    [[nodiscard]] const BackendLimits& limits() const override { return limits_; }
+
+    std::unique_ptr<TextureBuilder> startTexture(glm::ivec3 size, kernels::TexelType type) override {
+        return startCpuTexture(size, type);
+    }
+
+    std::unique_ptr<Lane> makeLane() override { return std::make_unique<CpuLane>(instructions_); }
+
+private:
+    const InstructionSet& instructions_ = chooseInstructionSet();
+    BackendInfo info_;
+    BackendLimits limits_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> makeCpuBackend() {
+    return std::make_unique<CpuBackend>();
+}
+
+}  // namespace voxcast

@@ -1,0 +1,167 @@
+#include "render/backend/cpu/cpu_texture.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <mutex>
+#include <vector>
+
+#include "render/backend/cpu/for_each_cell.h"
+#include "render/backend/cpu/texel_layout.h"
+#include "render/base/pages.h"
+
+namespace voxcast {
+namespace {
+
+using kernels::kCellSide;
+
+/// One row of cells, as kernels::cellRange() gives them. Whole rows of texels are compared at once, which
+/// vector instructions can do.
+template <typename Texel>
+void fillCellRow(const Texel* texels, const kernels::TextureRef& texture, int cellY, int cellZ,
+                 kernels::ValueRange* cells) {
+    const glm::ivec3 size = texture.size;
+    using Limits = std::numeric_limits<Texel>;
+    std::vector<Texel> lows(size.x, Limits::has_infinity ? Limits::infinity() : Limits::max());
+    std::vector<Texel> highs(size.x, Limits::has_infinity ? -Limits::infinity() : 0);
+    for (int z = cellZ * kCellSide; z <= std::min((cellZ + 1) * kCellSide, size.z - 1); ++z) {
+        for (int y = cellY * kCellSide; y <= std::min((cellY + 1) * kCellSide, size.y - 1); ++y) {
+            const Texel* __restrict row = texels + kernels::linearIndex({0, y, z}, texture.storedSize());
+            Texel* __restrict low = lows.data();
+            Texel* __restrict high = highs.data();
+            for (int x = 0; x < size.x; ++x) {
+                low[x] = row[x] < low[x] ? row[x] : low[x];
+                high[x] = row[x] > high[x] ? row[x] : high[x];
+            }
+        }
+    }
+    for (int first = 0; first < size.x; first += kCellSide) {
+        kernels::ValueRange range;
+        for (int x = first; x <= std::min(first + kCellSide, size.x - 1); ++x) {
+            range.include(kernels::ValueRange{static_cast<float>(lows[x]), static_cast<float>(highs[x])});
+        }
+        cells[first / kCellSide] = range;
+    }
+}
+
+/// Adds up what `binOf` makes of each texel; it gives -1 for those that do not count.
+template <typename Texel, typename BinOf>
+std::vector<std::uint64_t> countTexels(const Texel* texels, const kernels::TextureRef& texture,
+                                       std::size_t bins, const BinOf& binOf) {
+    constexpr std::size_t kTexelsPerTask = 1 << 24;
+    // Neighbours are often equal. With a counter each, their increments need not wait on one another.
+    constexpr std::size_t kLanes = 4;
+    std::vector<std::uint64_t> total(bins);
+    std::mutex totalMutex;
+    const glm::ivec3 size = texture.size;
+    const std::size_t rows = static_cast<std::size_t>(size.y) * size.z;
+    const std::size_t rowsPerTask = kTexelsPerTask / size.x + 1;
+    tbb::parallel_for(std::size_t{0}, rows, rowsPerTask, [&](std::size_t first) {
+        std::vector<std::uint32_t> counts(bins * kLanes);
+        for (std::size_t i = first; i < std::min(first + rowsPerTask, rows); ++i) {
+            const std::span row(
+                texels + kernels::linearIndex({0, i % size.y, i / size.y}, texture.storedSize()), size.x);
+            for (std::size_t x = 0; x < row.size(); ++x) {
+                if (const int bin = binOf(row[x]); bin >= 0) ++counts[bin * kLanes + x % kLanes];
+            }
+        }
+        const std::lock_guard lock(totalMutex);
+        for (std::size_t i = 0; i < counts.size(); ++i) total[i / kLanes] += counts[i];
+    });
+    return total;
+}
+
+class CpuTexture final : public Texture {
+public:
+    CpuTexture(Pages texels, const kernels::TextureRef& layout) : texels_(std::move(texels)), ref_(layout) {
+        ref_.texels = texels_.get();
+        const glm::ivec3 grid = kernels::cellGridSize(ref_.size);
+        cells_.resize(kernels::elementCount(grid));
+        visitTexels(ref_, [&](const auto* values) {
+            forEachCell({1, grid.y, grid.z}, [&](glm::ivec3 row, std::size_t index) {
+                fillCellRow(values, ref_, row.y, row.z, &cells_[index * grid.x]);
+            });
+        });
+        for (const kernels::ValueRange cell : cells_) range_.include(cell);
+    }
+
+    [[nodiscard]] kernels::TextureRef ref(bool linear) const override {
+        kernels::TextureRef filtered = ref_;
+        filtered.linear = linear;
+        return filtered;
+    }
+
+    [[nodiscard]] const kernels::ValueRange* cells() const override { return cells_.data(); }
+    [[nodiscard]] kernels::ValueRange range() const override { return range_; }
+
+    [[nodiscard]] Histogram histogram(kernels::ValueRange range) const override {
+        Histogram histogram{};
+        if (ref_.type == kernels::TexelType::Float32) {
+            const auto* values = static_cast<const float*>(ref_.texels);
+            const auto binOf = [range](float value) { return kernels::histogramBin(value, range); };
+            std::ranges::copy(countTexels(values, ref_, histogram.size(), binOf), histogram.begin());
+            return histogram;
+        }
+        // These are not kept: they can be larger than a small texture, and the budget does not know of them.
+        const std::vector<std::uint64_t> occurrences = visitTexels(ref_, [&](const auto* values) {
+            const int lowest = static_cast<int>(range_.low);
+            return countTexels(values, ref_, static_cast<std::size_t>(range_.high - range_.low) + 1,
+                               [lowest](auto value) { return static_cast<int>(value) - lowest; });
+        });
+        for (std::size_t i = 0; i < occurrences.size(); ++i) {
+            const int bin = kernels::histogramBin(range_.low + static_cast<float>(i), range);
+            if (bin >= 0) histogram[bin] += occurrences[i];
+        }
+        return histogram;
+    }
+
+private:
+    Pages texels_;
+    kernels::TextureRef ref_;
+    std::vector<kernels::ValueRange> cells_;
+    kernels::ValueRange range_;
+};
+
+/// They make the first touch far cheaper, and rays miss the TLB less. It is only a hint.
+void preferHugePages(void* memory, std::size_t bytes) {
+    constexpr std::size_t kHugePage = 2 << 20;
+    if (std::align(kHugePage, kHugePage, memory, bytes))
+        madvise(memory, bytes - bytes % kHugePage, MADV_HUGEPAGE);
+}
+
+class CpuTextureBuilder final : public TextureBuilder {
+public:
+    CpuTextureBuilder(glm::ivec3 size, kernels::TexelType type)
+        : layout_(texelLayout(size, type)), texels_(allocatePages(storedBytes(layout_))) {
+        preferHugePages(texels_.get(), storedBytes(layout_));
+    }
+
+    void write(int firstPlane, int planes, const void* texels) override {
+        const std::size_t texelBytes = kernels::texelBytes(layout_.type);
+        const std::size_t rowBytes = texelBytes * layout_.size.x;
+        const auto* row = static_cast<const std::byte*>(texels);
+        for (int z = firstPlane; z < firstPlane + planes; ++z) {
+            for (int y = 0; y < layout_.size.y; ++y, row += rowBytes)
+                std::memcpy(&texels_[texelBytes * kernels::linearIndex({0, y, z}, layout_.storedSize())], row,
+                            rowBytes);
+        }
+    }
+
+    std::unique_ptr<Texture> finish() override {
+        return std::make_unique<CpuTexture>(std::move(texels_), layout_);
+    }
+
+private:
+    kernels::TextureRef layout_;
+    Pages texels_;
+};
+
+}  // namespace
+
+std::unique_ptr<TextureBuilder> startCpuTexture(glm::ivec3 size, kernels::TexelType type) {
+    return std::make_unique<CpuTextureBuilder>(size, type);
+}
+
+}  // namespace voxcast

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "render/backend/backend.h"
+
+namespace voxcast {
+
+std::unique_ptr<TextureBuilder> startCpuTexture(glm::ivec3 size, kernels::TexelType type);
+
+}  // namespace voxcast

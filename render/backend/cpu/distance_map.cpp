@@ -1,0 +1,50 @@
+#include "render/backend/cpu/distance_map.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "render/backend/cpu/for_each_cell.h"
+
+namespace voxcast {
+namespace {
+
+/// Lowers each of `nearest` to what a cell that is `offset` away allows.
+void takeNearer(std::uint8_t* __restrict nearest, const std::uint8_t* __restrict others, int count,
+                int offset) {
+    const auto least = static_cast<std::uint8_t>(offset);
+    for (int i = 0; i < count; ++i) nearest[i] = std::min(nearest[i], std::max(others[i], least));
+}
+
+/// What kernels::distanceAlongAxis() gives, a row at a time, which vector instructions can do.
+void spreadAlong(int axis, const std::uint8_t* from, glm::ivec3 size, std::uint8_t* to) {
+    const std::ptrdiff_t stride = axis == 1 ? size.x : std::ptrdiff_t{size.x} * size.y;
+    forEachCell({1, size.y, size.z}, [&](glm::ivec3 first, std::size_t index) {
+        const std::uint8_t* row = from + index * size.x;
+        std::uint8_t* nearest = to + index * size.x;
+        std::copy_n(row, size.x, nearest);
+        for (int offset = 1; offset < kernels::kMaxCellDistance && offset < size[axis]; ++offset) {
+            if (axis == 0) {
+                takeNearer(nearest + offset, row, size.x - offset, offset);
+                takeNearer(nearest, row + offset, size.x - offset, offset);
+                continue;
+            }
+            if (offset <= first[axis]) takeNearer(nearest, row - offset * stride, size.x, offset);
+            if (first[axis] + offset < size[axis]) takeNearer(nearest, row + offset * stride, size.x, offset);
+        }
+    });
+}
+
+}  // namespace
+
+void fillDistanceMap(const kernels::ValueRange* cells, glm::ivec3 size, const kernels::VisibleValues& visible,
+                     std::uint8_t* distances) {
+    const auto scratch = std::make_unique_for_overwrite<std::uint8_t[]>(kernels::elementCount(size));
+    forEachCell(size, [&, to = scratch.get()](glm::ivec3, std::size_t index) {
+        to[index] = kernels::initialDistance(cells[index], visible);
+    });
+    spreadAlong(0, scratch.get(), size, distances);
+    spreadAlong(1, distances, size, scratch.get());
+    spreadAlong(2, scratch.get(), size, distances);
+}
+
+}  // namespace voxcast

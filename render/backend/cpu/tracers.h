@@ -1,0 +1,23 @@
+#pragma once
+
+#include "kernels/sampling/ray.h"
+
+namespace voxcast {
+
+/// The kernels for one thread. tracers.cpp is compiled once for each instruction set.
+struct Tracers {
+    /// `tile` is counted from the corner of the job's rectangle. No ray meets matter outside `visible`.
+    void (*drawTile)(const kernels::Job& job, kernels::PixelRect tile, kernels::Span visible,
+                     std::uint8_t* output);
+    void (*buildOcclusionCell)(const kernels::Job& job, int level, glm::ivec3 cell, float* depths);
+};
+
+namespace baseline {
+extern const Tracers kTracers;
+}
+
+namespace avx2 {
+extern const Tracers kTracers;
+}
+
+}  // namespace voxcast

@@ -1,0 +1,207 @@
+#pragma once
+
+#include <bit>
+#include <limits>
+
+#include "kernels/sampling/ray.h"
+#include "kernels/sampling/software_sampler.h"
+#include "render/backend/cpu/lanes.h"
+#include "render/backend/cpu/texel_layout.h"
+
+namespace voxcast {
+// Each instruction set compiles its own. Without linkage, neither it nor any tracer over it is shared.
+namespace {
+
+/// The processor's stand-in for a texture unit, over texels in texelLayout().
+class VectorSampler {
+public:
+    static constexpr int kShortestRun = 8;
+    static constexpr int kLongestRun = 64;
+
+    /// Long runs are quicker for each sample, but waste more where the ray leaps or ends. So they grow for as
+    /// long as each one `adjoins` the last.
+    static int nextRun(int last, bool adjoins) {
+        return adjoins ? kernels::clamped(2 * last, kShortestRun, kLongestRun) : kShortestRun;
+    }
+
+    __attribute__((noinline, flatten)) static float sample(const kernels::TextureRef& texture, glm::vec3 at) {
+        if (!texture.linear) return nearest(texture, at);
+        return visitTexels(texture, [&](const auto* texels) {
+            return kernels::sampleLinear<kernels::Addressing::Clamp>(texels, texture.size,
+                                                                     texture.storedSize(), at);
+        });
+    }
+
+    static float fetch(const kernels::TextureRef& texture, glm::ivec3 texel) {
+        for (int axis = 0; axis < 3; ++axis)
+            texel[axis] = kernels::clamped(texel[axis], 0, texture.size[axis] - 1);
+        const std::size_t index = kernels::linearIndex(texel, texture.storedSize());
+        return visitTexels(texture, [&](const auto* texels) -> float { return texels[index]; });
+    }
+
+    /// At `count` whole steps from t = `first` on.
+    __attribute__((noinline, flatten)) static void valuesAlong(const kernels::TextureRef& texture,
+                                                               const kernels::Ray& ray, float first,
+                                                               int count, float (&values)[kLongestRun]) {
+        sampleRun(texture, ray, first, count, [&](int i, Floats some) { lanes::store(values + i, some); });
+    }
+
+    /// kernels::entryFor() of those values.
+    __attribute__((noinline, flatten)) static void entriesAlong(const kernels::Layer& layer,
+                                                                const kernels::Ray& ray, float first,
+                                                                int count, int (&entries)[kLongestRun]) {
+        sampleRun(layer.texture, ray, first, count, [&, table = layer.transfer](int i, Floats values) {
+            const Floats positions = (values - table.origin) * table.entriesPerValue + 1.5F;
+            const Ints known = values == values;  // NOLINT(misc-redundant-expression): false for NaN.
+            lanes::store(entries + i,
+                         lanes::truncated(lanes::clamped(positions, 1, table.lastEntry)) & known);
+        });
+    }
+
+    /// The six samples share their weights, and their texels lie in twelve short rows. Returns false near a
+    /// face, where that is not so.
+    static bool centralDifferences(const kernels::TextureRef& texture, glm::vec3 at, glm::vec3& differences) {
+        const glm::vec3 index = at - 0.5F;
+        const glm::vec3 end(texture.size - 2);
+        if (!(texture.linear && index.x >= 1 && index.y >= 1 && index.z >= 1 && index.x < end.x &&
+              index.y < end.y && index.z < end.z))
+            return false;
+        const glm::ivec3 first(index);
+        const glm::vec3 weight = index - glm::vec3(first);
+        const glm::ivec3 stored = texture.storedSize();
+        visitTexels(texture, [&](const auto* texels) {
+            const auto* corner = texels + kernels::linearIndex(first, stored) - 1;
+            const auto row = [&](std::ptrdiff_t y, std::ptrdiff_t z) {
+                return lanes::loadQuad(corner + (z * stored.y + y) * stored.x);
+            };
+            const auto across = [&](const auto& of) {
+                using kernels::lerp;
+                return lerp(lerp(of(0, 0), of(1, 0), weight.y), lerp(of(0, 1), of(1, 1), weight.y), weight.z);
+            };
+            const lanes::Quad alongX = across(row);
+            const lanes::Quad alongY = across([&](int y, int z) { return row(y + 1, z) - row(y - 1, z); });
+            const lanes::Quad alongZ = across([&](int y, int z) { return row(y, z + 1) - row(y, z - 1); });
+            differences = kernels::lerp(glm::vec3(alongX[2] - alongX[0], alongY[1], alongZ[1]),
+                                        glm::vec3(alongX[3] - alongX[1], alongY[2], alongZ[2]), weight.x);
+        });
+        return true;
+    }
+
+private:
+    using Floats = lanes::Floats;
+    using Ints = lanes::Ints;
+    /// One word holds both integers of a row; floats take one each, the second four places on.
+    template <typename Texel>
+    using Words = std::int32_t[std::is_integral_v<Texel> ? 4 : 8][kLongestRun];
+    static_assert(std::endian::native == std::endian::little);
+
+    /// Along each axis: the lower of two neighbouring texels, and the weight of the upper. At the far face
+    /// that is 1, so the two are equally far apart for every sample.
+    struct Taps {
+        alignas(Ints) int first[3][kLongestRun];
+        alignas(Floats) float weight[3][kLongestRun];
+    };
+
+    static float nearest(const kernels::TextureRef& texture, glm::vec3 at) {
+        const auto index = [](float x) { return static_cast<int>(kernels::clamped(x, 0.0F, 1e9F)); };
+        return fetch(texture, {index(at.x), index(at.y), index(at.z)});
+    }
+
+    /// Calls `take(i, values)` with the run's values from the i-th on, a vector at a time.
+    template <typename Take>
+    static void sampleRun(const kernels::TextureRef& texture, const kernels::Ray& ray, float first, int count,
+                          const Take& take) {
+        const int filled = (count + lanes::kCount - 1) / lanes::kCount * lanes::kCount;
+        if (!texture.linear) {
+            float values[kLongestRun];
+            for (int i = 0; i < filled; ++i)
+                values[i] = nearest(texture, ray.at(first + static_cast<float>(i)));
+            for (int i = 0; i < filled; i += lanes::kCount) take(i, lanes::load<Floats>(values + i));
+            return;
+        }
+        // Three short loops, so that the processor has many loads under way at once.
+        Taps taps;
+        findTaps(texture.size, ray, first, filled, taps);
+        visitTexels(texture, [&]<typename Texel>(const Texel* texels) {
+            alignas(Ints) Words<Texel> words;
+            loadWords(texels, texture, taps, filled, words);
+            for (int i = 0; i < filled; i += lanes::kCount) take(i, blend<Texel>(words, taps, i));
+        });
+    }
+
+    static void findTaps(glm::ivec3 size, const kernels::Ray& ray, float first, int count, Taps& taps) {
+        for (int i = 0; i < count; i += lanes::kCount) {
+            const Floats t = lanes::counting(first + static_cast<float>(i));
+#pragma GCC unroll 3
+            for (int axis = 0; axis < 3; ++axis) {
+                const Floats index = lanes::clamped((ray.origin[axis] - 0.5F) + ray.direction[axis] * t, 0,
+                                                    static_cast<float>(size[axis] - 1));
+                const Ints below = lanes::truncated(index);
+                const Ints last = Ints{} + (size[axis] > 1 ? size[axis] - 2 : 0);
+                const Ints lower = below < last ? below : last;
+                lanes::store(&taps.first[axis][i], lower);
+                lanes::store(&taps.weight[axis][i], index - lanes::toFloats(lower));
+            }
+        }
+    }
+
+    /// With single loads, which every instruction set has and which take any index.
+    template <typename Texel>
+    static void loadWords(const Texel* texels, const kernels::TextureRef& texture, const Taps& taps,
+                          int count, Words<Texel>& words) {
+        const glm::ivec3 stored = texture.storedSize();
+        const std::size_t row = stored.x;
+        const std::size_t plane = row * stored.y;
+        const std::size_t nextColumn = texture.size.x > 1 ? 1 : 0;
+        const std::size_t nextRow = texture.size.y > 1 ? row : 0;
+        const std::size_t nextPlane = texture.size.z > 1 ? plane : 0;
+        const Texel* const rows[4] = {texels, texels + nextRow, texels + nextPlane,
+                                      texels + nextPlane + nextRow};
+        const auto loadRows = [&](int i, std::size_t index) {
+            for (int r = 0; r < 4; ++r) {
+                words[r][i] = lanes::load<std::int32_t>(rows[r] + index);
+                if constexpr (!std::is_integral_v<Texel>)
+                    words[4 + r][i] = lanes::load<std::int32_t>(rows[r] + index + nextColumn);
+            }
+        };
+        if (plane * stored.z > std::numeric_limits<int>::max()) {
+            for (int i = 0; i < count; ++i)
+                loadRows(i, taps.first[0][i] + taps.first[1][i] * row + taps.first[2][i] * plane);
+            return;
+        }
+        alignas(Ints) unsigned indices[kLongestRun];
+        for (int i = 0; i < count; i += lanes::kCount) {
+            const auto along = [&](int axis) { return lanes::load<Ints>(&taps.first[axis][i]); };
+            lanes::store(indices + i,
+                         along(0) + along(1) * static_cast<int>(row) + along(2) * static_cast<int>(plane));
+        }
+#pragma GCC unroll 4
+        for (int i = 0; i < count; ++i) loadRows(i, indices[i]);
+    }
+
+    /// The values from the i-th on.
+    template <typename Texel>
+    static Floats blend(const Words<Texel>& words, const Taps& taps, int i) {
+        constexpr bool kWhole = std::is_integral_v<Texel>;
+        const auto mix = [&](Floats from, Floats to, int axis) {
+            const auto weight = lanes::load<Floats>(&taps.weight[axis][i]);
+            const Floats mixed = from + (to - from) * weight;
+            // At the far face, neither NaN nor a huge value before it may leak in.
+            return kWhole ? mixed : (weight < 1 ? mixed : to);
+        };
+        const auto alongX = [&](int r) {
+            if constexpr (kWhole) {
+                constexpr int kBits = 8 * sizeof(Texel);
+                constexpr int kMask = (1 << kBits) - 1;
+                const auto pairs = lanes::load<Ints>(&words[r][i]);
+                return mix(lanes::toFloats(pairs & kMask), lanes::toFloats(pairs >> kBits & kMask), 0);
+            } else {
+                return mix(lanes::load<Floats>(&words[r][i]), lanes::load<Floats>(&words[4 + r][i]), 0);
+            }
+        };
+        return mix(mix(alongX(0), alongX(1), 1), mix(alongX(2), alongX(3), 1), 2);
+    }
+};
+
+}  // namespace
+}  // namespace voxcast

@@ -1,0 +1,255 @@
+#include "render/backend/cuda/cuda_lane.h"
+
+#include <cstring>
+#include <thread>
+
+#include "kernels/launchers/launch.h"
+#include "kernels/sampling/tile_bounds.h"
+#include "render/backend/cuda/cuda_gradients.h"
+#include "render/backend/cuda/device.h"
+#include "render/backend/cuda/shared_pbo.h"
+#include "render/backend/gl/mesh_rasteriser.h"
+#include "render/base/error.h"
+#include "render/base/stopwatch.h"
+#include "render/view/resolved_view.h"
+
+namespace voxcast {
+namespace {
+
+/// Of any rectangle that fits the target: whole ones, and those along two edges.
+constexpr std::size_t kMostTiles =
+    kMostTilePixels / (kernels::kTileSide * kernels::kTileSide) + kMaxImageSide;
+constexpr std::size_t kStagingBytes = 2 << 20;
+/// Launching the encoder's kernels and waking from a sleep take about this long together.
+constexpr double kEncoderLeadMilliseconds = 0.4;
+/// Past this the gain is small, and a wrong guess costly.
+constexpr double kLongestForeseen = 3;
+
+constexpr double kShortestNap = 0.02;
+/// A longer wait is left to the driver, which also knows of a fault.
+constexpr double kLongestNapping = 3;
+
+void nap(double milliseconds) {
+    std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(milliseconds));
+}
+
+/// What two jobs must share for the time of one to say anything about the other.
+auto likenessOf(const kernels::Job& job) {
+    return std::tuple(job.layers[0].texture.object, job.layerCount, job.method, job.pathTraced,
+                      job.occlusion.depths != nullptr, job.rect.width, job.rect.height, job.samples.count);
+}
+
+class UnderWay {
+public:
+    explicit UnderWay(std::atomic<int>& count) : count_(count) { ++count_; }
+    UnderWay(const UnderWay&) = delete;
+    UnderWay& operator=(const UnderWay&) = delete;
+    ~UnderWay() { --count_; }
+
+private:
+    std::atomic<int>& count_;
+};
+
+class CudaBuffer final : public Buffer {
+public:
+    CudaBuffer(std::size_t bytes, const CudaStream& stream, const CudaStream& releaseStream)
+        : memory(bytes, stream, releaseStream) {}
+    [[nodiscard]] void* data() const override { return memory.as<void>(); }
+
+    DeviceMemory memory;
+};
+
+class CudaLane final : public Lane {
+public:
+    explicit CudaLane(const CudaLaneOptions& options)
+        : releaseStream_(*options.releaseStream), busyLanes_(options.busyLanes) {
+        *clock() = {};
+        if (options.display) {
+            context_.emplace(*options.display);
+            pbo_.emplace(kTargetBytes, stream_);
+            pbo_->forCuda();
+        } else {
+            deviceTarget_.emplace(kTargetBytes);
+        }
+        if (options.nvjpeg) startEncoder(options.nvjpeg);
+    }
+
+    std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
+        auto buffer = std::make_unique<CudaBuffer>(bytes, stream_, releaseStream_);
+        // Only then may other lanes' streams use it.
+        synchronize(stream_);
+        return buffer;
+    }
+
+    std::unique_ptr<Buffer> upload(std::span<const std::byte> bytes) override {
+        auto buffer = std::make_unique<CudaBuffer>(bytes.size(), stream_, releaseStream_);
+        copyToDevice(buffer->memory.as<void>(), bytes.data(), bytes.size(), stream_);
+        synchronize(stream_);
+        return buffer;
+    }
+
+    std::unique_ptr<Buffer> buildDistanceMap(const Texture& texture,
+                                             const kernels::VisibleValues& visible) override {
+        const glm::ivec3 size = kernels::cellGridSize(texture.ref(false).size);
+        auto map = std::make_unique<CudaBuffer>(kernels::elementCount(size), buildStream_, releaseStream_);
+        const DeviceMemory scratch(kernels::elementCount(size), buildStream_, buildStream_);
+        kernels::launchDistanceMap(texture.cells(), size, visible, map->memory.as<std::uint8_t>(),
+                                   scratch.as<std::uint8_t>(), buildStream_.get());
+        checkCuda(cudaGetLastError(), "launching the distance map");
+        synchronize(buildStream_);
+        return map;
+    }
+
+    std::unique_ptr<Buffer> buildOcclusionGrid(const kernels::Job& job) override {
+        const std::size_t bytes = job.occlusion.starts[kernels::OcclusionGrid::kLevels] * sizeof(float);
+        auto grid = std::make_unique<CudaBuffer>(bytes, buildStream_, releaseStream_);
+        kernels::launchOcclusionGrid(job, grid->memory.as<float>(), buildStream_.get());
+        checkCuda(cudaGetLastError(), "launching the grid of shadows");
+        synchronize(buildStream_);
+        return grid;
+    }
+
+    [[nodiscard]] bool buildsGradients() const override { return true; }
+
+    std::unique_ptr<Gradients> buildGradients(const Texture& texture) override {
+        return buildCudaGradients(texture.ref(false), buildStream_);
+    }
+
+    std::optional<TextureUse> measureTextures(const kernels::Job& job) override {
+        TextureUse use;
+        auto* count = static_cast<unsigned long long*>(staging_.get());
+        const bool fits = std::int64_t{job.rect.width} * job.rect.height <= kMostTilePixels;
+        const bool counted = fits && kernels::launchFetchCount(job, target(), tiles_.as<kernels::Span>(),
+                                                               clock(), count, stream_.get());
+        kernels::launchCachedFetches(job.layers[0].texture, clock(), stream_.get());
+        checkCuda(cudaGetLastError(), "measuring the texture units");
+        synchronize(stream_);
+        if (counted) use.fetches = static_cast<double>(*count);
+        use.mostPerSecond = kernels::kCachedFetches / castMilliseconds() * 1000;
+        return use;
+    }
+
+    const kernels::BackdropPixel* drawMeshes(const MeshPass& pass) override {
+        if (!context_) {
+            fail(
+                ErrorKind::Unsupported,
+                "meshes: need OpenGL on the GPU, and this server's target is 'device'; see `voxcast doctor`");
+        }
+        if (!surfaces_) surfaces_.emplace(kSurfaceBytes, stream_);
+        if (!rasteriser_) rasteriser_.emplace();
+        rasteriser_->draw(pass, surfaces_->forOpenGl());
+        const auto* surfaces = reinterpret_cast<const kernels::BackdropPixel*>(surfaces_->forCuda());
+        // So that OpenGL's time is not taken for a wait behind other lanes.
+        synchronize(stream_);
+        return surfaces;
+    }
+
+    void dropEvictedMeshes() noexcept override {
+        if (rasteriser_) rasteriser_->dropUnowned();
+    }
+
+    void cast(const kernels::Job& job, std::uint8_t* canvas) override {
+        const double last = castMilliseconds();
+        const double before = std::exchange(castBeforeLast_, last);
+        const bool alike = std::exchange(lastJob_, likenessOf(job)) == likenessOf(job);
+        const bool steady =
+            alike && std::abs(last - before) < kEncoderLeadMilliseconds && last < kLongestForeseen;
+        foreseenMilliseconds_ = steady && *busyLanes_ == 0 ? std::optional(last) : std::nullopt;
+        sinceCast_ = {};
+        clock()->ended = 0;
+        kernels::launchRayCaster(job, canvas ? canvas : target(), tiles_.as<kernels::Span>(), clock(),
+                                 stream_.get());
+        checkCuda(cudaGetLastError(), "launching the ray caster");
+    }
+
+    void wait() override {
+        const UnderWay counted(*busyLanes_);
+        // The driver wakes one sleeper at a time, only 6,000 to 8,000 a second. Naps need no driver.
+        const std::atomic_ref ended(clock()->ended);
+        while (ended == 0 && sinceCast_.milliseconds() < kLongestNapping)
+            nap(std::max(kShortestNap, sinceCast_.milliseconds() / 6));
+        if (ended == 0) synchronize(stream_);
+        queuedMilliseconds_ += std::max(0.0, sinceCast_.milliseconds() - castMilliseconds());
+    }
+
+    void readPixels(std::span<std::uint8_t> pixels) override {
+        wait();
+        // A copy straight to pageable memory would hold a lock in the driver that the other lanes need.
+        for (std::size_t done = 0; done < pixels.size(); done += kStagingBytes) {
+            const std::size_t bytes = std::min(kStagingBytes, pixels.size() - done);
+            checkCuda(cudaMemcpyAsync(staging_.get(), target() + done, bytes, cudaMemcpyDeviceToHost,
+                                      stream_.get()),
+                      "cudaMemcpyAsync");
+            awaitBriefly(stream_);
+            std::memcpy(pixels.data() + done, staging_.get(), bytes);
+        }
+    }
+
+    EncodedImage encodeJpeg(const std::uint8_t* canvas, int width, int height, int quality) override {
+        if (!foreseenMilliseconds_) wait();
+        const UnderWay counted(*busyLanes_);
+        // Waking for the cast's end would add to the delay. Waking a little before it does not.
+        nap(foreseenMilliseconds_.value_or(0) - kEncoderLeadMilliseconds);
+        try {
+            return encoder_->encode(canvas ? canvas : target(), width, height, quality,
+                                    {static_cast<char*>(staging_.get()), kStagingBytes});
+        } catch (...) {
+            reportCuda(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize");
+            throw;
+        }
+    }
+
+    [[nodiscard]] bool encodesJpeg() const override { return encoder_.has_value(); }
+
+    [[nodiscard]] double castMilliseconds() const override {
+        return static_cast<double>(clock()->ended - clock()->started) / 1e6;
+    }
+
+    [[nodiscard]] double queuedMilliseconds() const override { return queuedMilliseconds_; }
+
+private:
+    /// nvJPEG allocates for the largest picture so far, which stalls every lane. A first one gets that over.
+    void startEncoder(const std::shared_ptr<const Nvjpeg>& library) {
+        constexpr int kWidth = 1920;
+        constexpr int kHeight = 1200;
+        encoder_.emplace(library, stream_);
+        checkCuda(cudaMemsetAsync(target(), 0, std::size_t{3} * kWidth * kHeight, stream_.get()),
+                  "cudaMemsetAsync");
+        encoder_->encode(target(), kWidth, kHeight, 85);
+    }
+
+    std::uint8_t* target() { return pbo_ ? pbo_->forCuda() : deviceTarget_->as<std::uint8_t>(); }
+    [[nodiscard]] kernels::CastClock* clock() const { return static_cast<kernels::CastClock*>(clock_.get()); }
+
+    const CudaStream& releaseStream_;
+    std::atomic<int>* busyLanes_;
+    /// Urgent, so that an encoder's many small kernels do not each wait for other lanes' rays.
+    CudaStream stream_ = makeStream(true);
+    /// For maps and grids, which can take long, and so queue with the rays.
+    CudaStream buildStream_ = makeStream();
+    PinnedMemory staging_ = makePinned(kStagingBytes);
+    PinnedMemory clock_ = makePinned(sizeof(kernels::CastClock));
+    DeviceMemory tiles_{sizeof(kernels::Span) * kMostTiles};
+    Stopwatch sinceCast_;
+    decltype(likenessOf({})) lastJob_{};
+    double castBeforeLast_ = 0;
+    /// Of the cast under way, where the last two were alike and no other lane is in its way.
+    std::optional<double> foreseenMilliseconds_;
+    double queuedMilliseconds_ = 0;
+    std::optional<GlContext> context_;
+    std::optional<SharedPbo> pbo_;
+    /// Made for the first mesh.
+    std::optional<SharedPbo> surfaces_;
+    std::optional<MeshRasteriser> rasteriser_;
+    std::optional<DeviceMemory> deviceTarget_;
+    std::optional<NvjpegEncoder> encoder_;
+};
+
+}  // namespace
+
+std::unique_ptr<Lane> makeCudaLane(const CudaLaneOptions& options) {
+    useCudaDevice(options.device);
+    return std::make_unique<CudaLane>(options);
+}
+
+}  // namespace voxcast

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "render/backend/cuda/handles.h"
+#include "render/backend/gl/objects.h"
+
+namespace voxcast {
+
+void unregisterGraphicsResource(cudaGraphicsResource_t resource);
+
+/// An OpenGL pixel buffer object that CUDA can write. A map and unmap cost as much as a frame, so
+/// leave it mapped until OpenGL has work for it. It needs its GL context, and `stream` must outlive it.
+class SharedPbo {
+public:
+    SharedPbo(std::size_t bytes, const CudaStream& stream);
+    SharedPbo(const SharedPbo&) = delete;
+    SharedPbo& operator=(const SharedPbo&) = delete;
+    ~SharedPbo();
+
+    /// Maps it if need be. The address holds until forOpenGl().
+    std::uint8_t* forCuda();
+
+    /// Unmaps it if need be, after the work that is on the stream.
+    const GlBuffer& forOpenGl();
+
+private:
+    GlBuffer buffer_;
+    Owned<cudaGraphicsResource_t, unregisterGraphicsResource> resource_;
+    cudaStream_t stream_;
+    bool mapped_ = false;
+    void* address_ = nullptr;
+};
+
+}  // namespace voxcast

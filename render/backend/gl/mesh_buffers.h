@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+
+#include <glm/vec2.hpp>
+
+#include "render/backend/gl/objects.h"
+#include "render/volume/mesh.h"
+
+// What the mesh rasteriser keeps on the device from one pass to the next.
+namespace voxcast {
+
+/// A mesh's triangles, with positions as attribute 0 and normals as attribute 1.
+class MeshBuffers {
+public:
+    explicit MeshBuffers(const Mesh& mesh);
+
+    void draw() const;
+
+private:
+    GlVertexArray vertexArray_;
+    std::array<GlBuffer, 3> buffers_;
+    int indexCount_;
+};
+
+/// A copy of each mesh that was drawn. It does not keep the meshes themselves alive.
+class MeshBufferCache {
+public:
+    std::shared_ptr<const MeshBuffers> get(const MeshPtr& mesh);
+
+    /// Returns whether any copy had outlived its mesh.
+    bool dropUnowned();
+
+private:
+    std::map<std::weak_ptr<const Mesh>, std::shared_ptr<const MeshBuffers>, std::owner_less<>> copies_;
+};
+
+/// A framebuffer of kernels::BackdropPixel with two depth textures, which take turns.
+class PeelingTarget {
+public:
+    /// Makes it at least this large.
+    void reserve(glm::ivec2 size);
+
+    /// Binds and clears it, and binds the depths of the surface before as texture 0.
+    void begin(int surface) const;
+
+private:
+    glm::ivec2 size_{};
+    GlTexture color_;
+    std::array<GlTexture, 2> depths_;
+    std::array<GlFramebuffer, 2> framebuffers_;
+};
+
+}  // namespace voxcast

@@ -1,0 +1,317 @@
+#include "render/backend/gl/mesh_rasteriser.h"
+
+#include <epoxy/gl.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "render/backend/gl/mesh_buffers.h"
+#include "render/backend/gl/mesh_outline.h"
+#include "render/base/error.h"
+#include "render/base/log.h"
+
+namespace voxcast {
+namespace {
+
+/// In scene units. Perspective needs some near plane, but depths do not depend on it.
+constexpr double kNearPlane = 0.01;
+
+constexpr const char* kVertexShader = R"(#version 330 core
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+uniform mat4 toClip;
+uniform mat4 toRayAndDepth;
+uniform mat3 normalToScene;
+out vec4 rayAndDepth;
+out vec3 sceneNormal;
+void main() {
+    gl_Position = toClip * vec4(position, 1.0);
+    rayAndDepth = toRayAndDepth * vec4(position, 1.0);
+    sceneNormal = normalToScene * normal;
+})";
+
+constexpr const char* kFragmentShader = R"(#version 330 core
+uniform sampler2D peeledDepths;
+uniform bool peeling;
+uniform float depthStart;
+uniform float depthScale;
+uniform vec4 color;
+uniform bool lit;
+uniform vec3 towardsLight;
+uniform vec3 ambient;
+uniform vec3 key;
+uniform float specular;
+in vec4 rayAndDepth;
+in vec3 sceneNormal;
+layout(location = 0) out uvec2 pixel;
+
+vec3 shade() {
+    vec3 towardsEye = -normalize(rayAndDepth.xyz);
+    vec3 n = dot(sceneNormal, sceneNormal) > 1e-30 ? normalize(sceneNormal) : towardsEye;
+    if (dot(n, towardsEye) < 0.0) n = -n;
+    float highlight = max(0.0, dot(reflect(-towardsLight, n), towardsEye));
+    for (int doubling = 0; doubling < 4; ++doubling) highlight *= highlight;
+    return color.rgb * (ambient + key * max(0.0, dot(n, towardsLight))) + specular * highlight;
+}
+
+void main() {
+    float order = rayAndDepth.w * depthScale;
+    if (order < 0.0) discard;
+    if (peeling && order <= texelFetch(peeledDepths, ivec2(gl_FragCoord.xy), 0).r) discard;
+    gl_FragDepth = order;
+    uvec4 bytes = uvec4(clamp(vec4(lit ? shade() : color.rgb, color.a), 0.0, 1.0) * 255.0 + 0.5);
+    pixel = uvec2(floatBitsToUint(depthStart + rayAndDepth.w),
+                  bytes.r | (bytes.g << 8u) | (bytes.b << 16u) | (bytes.a << 24u));
+})";
+
+/// One draw call. Its matrices act on the positions in its buffers.
+struct Batch {
+    std::shared_ptr<const MeshBuffers> buffers;
+    glm::vec4 color;
+    glm::dmat4 toClip;
+    /// Gives the ray's direction in xyz, and in w the depth beyond DepthRange::start.
+    glm::dmat4 toRayAndDepth{0};
+    glm::dmat3 normalToScene{1};
+};
+
+/// Surfaces are ordered by their depth beyond `start`, which stays precise however far the camera is.
+struct DepthRange {
+    float start;
+    double length;
+};
+
+struct Section {
+    std::weak_ptr<const Mesh> mesh;
+    glm::dvec4 plane;
+    std::vector<LineSegment> segments;
+};
+
+/// Without locking, which would be a lease.
+bool isSame(const std::weak_ptr<const Mesh>& a, const MeshPtr& b) {
+    return !a.owner_before(b) && !b.owner_before(a);
+}
+
+glm::dmat4 fromRows(const glm::dvec4& x, const glm::dvec4& y, const glm::dvec4& z, const glm::dvec4& w) {
+    return glm::transpose(glm::dmat4(x, y, z, w));
+}
+
+/// From Mesh::positions to the scene's axes, with the camera at the origin.
+glm::dmat4 toEye(const MeshDraw& draw, const kernels::Camera& camera) {
+    glm::dmat4 matrix = draw.meshToScene;
+    matrix[3] = matrix * glm::dvec4(draw.mesh->low, 1) - glm::dvec4(camera.position, 0);
+    return matrix;
+}
+
+/// From Mesh::positions to multiples of the camera's right, down and forward: cameraRay() undone.
+glm::dmat4 toView(const MeshDraw& draw, const kernels::Camera& camera) {
+    const glm::dmat3 axes(glm::dvec3(camera.right), glm::dvec3(-camera.up), glm::dvec3(camera.forward));
+    return glm::dmat4(glm::inverse(axes)) * toEye(draw, camera);
+}
+
+glm::dvec4 depthRow(const MeshDraw& draw, const kernels::Camera& camera) {
+    return glm::transpose(toView(draw, camera))[2];
+}
+
+/// To pixels from the rect's corner, moved so that the rays pass through their centres. OpenGL's first
+/// row is then the picture's top one. With perspective, z is such that the near plane clips.
+glm::dmat4 viewToPixels(const MeshPass& pass) {
+    const glm::dvec2 half = glm::dvec2(pass.imageSize) / 2.0;
+    const glm::dvec2 centre =
+        half - glm::dvec2(pass.rect.x, pass.rect.y) - glm::dvec2(pass.sampleOffset) + 0.5;
+    const bool flat = pass.camera.orthographic;
+    const glm::dvec4 w = flat ? glm::dvec4(0, 0, 0, 1) : glm::dvec4(0, 0, 1, 0);
+    return fromRows(glm::dvec4(half.x, 0, 0, 0) + centre.x * w, glm::dvec4(0, half.y, 0, 0) + centre.y * w,
+                    {0, 0, 0, flat ? 0 : -kNearPlane}, w);
+}
+
+glm::dmat4 pixelsToClip(const kernels::PixelRect& rect) {
+    return fromRows({2.0 / rect.width, 0, 0, -1}, {0, 2.0 / rect.height, 0, -1}, {0, 0, 1, 0}, {0, 0, 0, 1});
+}
+
+/// Cofactors, unlike an inverse, also serve a matrix that flattens the mesh.
+glm::dmat3 normalMatrix(const glm::dmat3& m) {
+    const glm::dmat3 cofactors(glm::cross(m[1], m[2]), glm::cross(m[2], m[0]), glm::cross(m[0], m[1]));
+    const double size = glm::length(cofactors[0]) + glm::length(cofactors[1]) + glm::length(cofactors[2]);
+    return size > 0 ? cofactors / size : cofactors;
+}
+
+DepthRange depthRangeOf(const MeshPass& pass) {
+    if (pass.outlineDepth) return {*pass.outlineDepth, 1};
+    double nearest = std::numeric_limits<float>::max();
+    double farthest = 0;
+    for (const MeshDraw& draw : pass.draws) {
+        const glm::dvec4 depth = depthRow(draw, pass.camera);
+        const glm::dvec3 edges = glm::dvec3(depth) * (draw.mesh->high - draw.mesh->low);
+        nearest = std::min(nearest, depth.w + glm::dot(glm::min(edges, 0.0), glm::dvec3(1)));
+        farthest = std::max(farthest, depth.w + glm::dot(glm::max(edges, 0.0), glm::dvec3(1)));
+    }
+    // Rounding must not push a surface out of the range.
+    const double margin = 1 + 1e-6 * farthest;
+    const auto start = static_cast<float>(std::clamp(nearest - margin, 0.0, farthest));
+    return {start, 2 * (farthest - start + margin)};
+}
+
+/// Sets what a pass needs, and leaves the context as its other users expect it.
+class PassScope {
+public:
+    PassScope(const GlProgram& program, const kernels::PixelRect& rect, const GlBuffer& pixels) {
+        glUseProgram(program.get());
+        glViewport(0, 0, rect.width, rect.height);
+        glScissor(0, 0, rect.width, rect.height);
+        glEnable(GL_SCISSOR_TEST);
+        glEnable(GL_DEPTH_TEST);
+        glBindBuffer(GL_PIXEL_PACK_BUFFER, pixels.get());
+    }
+    PassScope(const PassScope&) = delete;
+    PassScope& operator=(const PassScope&) = delete;
+
+    ~PassScope() {
+        glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+        glDisable(GL_DEPTH_TEST);
+        glDisable(GL_SCISSOR_TEST);
+        glBindVertexArray(0);
+        glBindFramebuffer(GL_FRAMEBUFFER, 0);
+        glUseProgram(0);
+    }
+};
+
+}  // namespace
+
+class MeshRasteriser::State {
+public:
+    void draw(const MeshPass& pass, const GlBuffer& pixels) {
+        const kernels::PixelRect& rect = pass.rect;
+        if (rect.width <= 0 || rect.height <= 0) return;
+        if (!drawn_.passedWithin({})) {
+            fail(
+                ErrorKind::Device,
+                "meshes: OpenGL has not finished an earlier picture's; if this lasts, the GPU needs a reset");
+        }
+        const DepthRange range = depthRangeOf(pass);
+        const std::vector<Batch> batches = pass.outlineDepth ? outlines(pass) : surfaces(pass, range);
+        target_.reserve({rect.width, rect.height});
+
+        const PassScope scope(program_, rect, pixels);
+        setUniforms(pass, range);
+        const std::size_t planeBytes = sizeof(kernels::BackdropPixel) * rect.width * rect.height;
+        for (int surface = 0; surface < pass.surfaces; ++surface) {
+            target_.begin(surface);
+            glUniform1i(uniform("peeling"), surface > 0);
+            for (const Batch& batch : batches) drawBatch(batch);
+            // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes offsets as pointers.
+            auto* offset = reinterpret_cast<void*>(surface * planeBytes);
+            glReadPixels(0, 0, rect.width, rect.height, GL_RG_INTEGER, GL_UNSIGNED_INT, offset);
+        }
+        drawn_.place();
+        checkGl("drawing meshes");
+        if (!drawn_.passedWithin(pass.patience)) {
+            fail(ErrorKind::Device,
+                 "meshes: OpenGL passed the limit of {} s; too many triangles overlap, or the GPU needs a "
+                 "reset",
+                 pass.patience.count());
+        }
+    }
+
+    void dropUnowned() {
+        std::erase_if(sections_, [](const Section& section) { return section.mesh.expired(); });
+        if (!cache_.dropUnowned() || !drawn_.passedWithin({})) return;
+        // Mesa holds on to the buffers of the last draw, and any driver to those of unfinished ones.
+        target_.reserve({1, 1});
+        const PassScope scope(program_, {}, {});
+        target_.begin(0);
+        pointTriangle_.draw();
+        drawn_.place();
+        checkGl("freeing meshes");
+        if (!drawn_.passedWithin(kLongestMeshPass)) fail(ErrorKind::Device, "OpenGL has stopped drawing");
+    }
+
+private:
+    std::vector<Batch> surfaces(const MeshPass& pass, const DepthRange& range) {
+        const glm::dmat4 viewToClip = pixelsToClip(pass.rect) * viewToPixels(pass);
+        std::vector<Batch> batches;
+        for (const MeshDraw& draw : pass.draws) {
+            // It would use up one of the surfaces.
+            if (draw.color.w <= 0) continue;
+            glm::dmat4 toRay = toEye(draw, pass.camera);
+            if (pass.camera.orthographic) {
+                toRay = glm::dmat4(0);
+                toRay[3] = glm::dvec4(pass.camera.forward, 0);
+            }
+            const glm::dmat4 rows = glm::transpose(toRay);
+            const glm::dvec4 depth = depthRow(draw, pass.camera) - glm::dvec4(0, 0, 0, range.start);
+            batches.push_back({cache_.get(draw.mesh), draw.color, viewToClip * toView(draw, pass.camera),
+                               fromRows(rows[0], rows[1], rows[2], depth),
+                               normalMatrix(glm::dmat3(draw.meshToScene))});
+        }
+        return batches;
+    }
+
+    std::vector<Batch> outlines(const MeshPass& pass) {
+        if (!pass.camera.orthographic && *pass.outlineDepth <= 0) return {};
+        std::vector<Section> earlier = std::exchange(sections_, {});
+        std::vector<Batch> batches;
+        for (const MeshDraw& draw : pass.draws) {
+            if (draw.color.w <= 0) continue;
+            const glm::dvec4 plane = depthRow(draw, pass.camera) - glm::dvec4(0, 0, 0, *pass.outlineDepth);
+            const auto found = std::ranges::find_if(earlier, [&](const Section& section) {
+                return isSame(section.mesh, draw.mesh) && section.plane == plane;
+            });
+            sections_.push_back(
+                found != earlier.end() ? *found : Section{draw.mesh, plane, crossSection(*draw.mesh, plane)});
+            const Mesh ribbons =
+                ribbonsAlong(sections_.back().segments, viewToPixels(pass) * toView(draw, pass.camera));
+            if (ribbons.indices.empty()) continue;
+            batches.push_back({std::make_shared<MeshBuffers>(ribbons), draw.color, pixelsToClip(pass.rect)});
+        }
+        return batches;
+    }
+
+    [[nodiscard]] GLint uniform(const char* name) const { return glGetUniformLocation(program_.get(), name); }
+
+    void setUniforms(const MeshPass& pass, const DepthRange& range) const {
+        glUniform1f(uniform("depthStart"), range.start);
+        glUniform1f(uniform("depthScale"), static_cast<float>(1 / range.length));
+        glUniform1i(uniform("lit"), pass.lit && !pass.outlineDepth);
+        glUniform3fv(uniform("towardsLight"), 1, &pass.towardsLight.x);
+        glUniform3fv(uniform("ambient"), 1, &pass.ambient.x);
+        glUniform3fv(uniform("key"), 1, &pass.key.x);
+        glUniform1f(uniform("specular"), pass.specular);
+    }
+
+    void drawBatch(const Batch& batch) const {
+        const glm::mat4 toClip(batch.toClip);
+        const glm::mat4 toRayAndDepth(batch.toRayAndDepth);
+        const glm::mat3 normalToScene(batch.normalToScene);
+        glUniformMatrix4fv(uniform("toClip"), 1, GL_FALSE, &toClip[0].x);
+        glUniformMatrix4fv(uniform("toRayAndDepth"), 1, GL_FALSE, &toRayAndDepth[0].x);
+        glUniformMatrix3fv(uniform("normalToScene"), 1, GL_FALSE, &normalToScene[0].x);
+        glUniform4fv(uniform("color"), 1, &batch.color.x);
+        batch.buffers->draw();
+    }
+
+    GlProgram program_ = linkProgram(kVertexShader, kFragmentShader);
+    MeshBufferCache cache_;
+    MeshBuffers pointTriangle_{Mesh{.positions = {{}}, .normals = {{}}, .indices = {0, 0, 0}}};
+    PeelingTarget target_;
+    GlFence drawn_;
+    /// Those of the last slice, whose other tiles and samples need them again.
+    std::vector<Section> sections_;
+};
+
+MeshRasteriser::MeshRasteriser() : state_(std::make_unique<State>()) {}
+
+MeshRasteriser::~MeshRasteriser() = default;
+
+void MeshRasteriser::draw(const MeshPass& pass, const GlBuffer& pixels) {
+    state_->draw(pass, pixels);
+}
+
+void MeshRasteriser::dropUnowned() noexcept {
+    try {
+        state_->dropUnowned();
+    } catch (const std::exception& error) {
+        log::warn("{}", error.what());
+    }
+}
+
+}  // namespace voxcast

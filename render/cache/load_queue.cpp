@@ -1,0 +1,172 @@
+#include "render/cache/load_queue.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "render/base/bytes.h"
+#include "render/base/log.h"
+#include "render/base/result.h"
+#include "render/base/stopwatch.h"
+#include "render/cache/resident_mesh.h"
+
+namespace voxcast {
+namespace {
+
+/// For each Load::Size.
+constexpr std::array<unsigned, 3> kThreads{4, 4, 1};
+/// Each new try at the full budget evicts what other viewers will want back.
+constexpr std::chrono::seconds kCeilingLasts{30};
+constexpr std::chrono::seconds kOfferLasts{2};
+/// OpenGL's copies of an evicted mesh are freed only once their lanes are between slices.
+constexpr std::chrono::milliseconds kTidyingTakes{100};
+
+void logLoaded(const TextureSpec& spec, double milliseconds, std::size_t residentBytes) {
+    const Index3& size = spec.box.size;
+    log::info("loaded '{}' (channel {}, time {}, level {}, {}{}x{}x{}) in {:.0f} ms; {} resident",
+              spec.volume->id, spec.channel, spec.time, spec.level, spec.isWhole() ? "" : "a region of ",
+              size[0], size[1], size[2], milliseconds, describeBytes(residentBytes));
+}
+
+}  // namespace
+
+LoadQueue::LoadQueue(Backend& backend, ResourceCache& cache, VolumeSummaries& summaries,
+                     std::function<void()> finished)
+    : backend_(backend),
+      cache_(cache),
+      summaries_(summaries),
+      finished_(std::move(finished)),
+      threads_(kThreads[0] + kThreads[1] + kThreads[2]) {}
+
+LoadPtr LoadQueue::find(const std::string& key) const {
+    const auto found = std::ranges::find_if(loads_, [&](const LoadPtr& load) {
+        return (load->key == key || load->surveyKey == key) && !load->abandoned;
+    });
+    return found == loads_.end() ? nullptr : *found;
+}
+
+LoadPtr LoadQueue::add(std::string key, TextureSpec spec, std::int64_t values) {
+    const LoadPtr& load = loads_.emplace_back(std::make_shared<Load>());
+    load->key = std::move(key);
+    load->spec = std::move(spec);
+    load->size = values > kQuickVoxels ? Load::Size::Large : Load::Size::Small;
+    return load;
+}
+
+LoadPtr LoadQueue::addTexture(TextureSpec spec, ResourceCache::Reservation reservation, bool preload) {
+    std::string key = spec.key();
+    const std::int64_t voxels = voxelCount(spec.source().box.size);
+    LoadPtr load = add(std::move(key), std::move(spec), voxels);
+    if (load->spec.surveysVolume()) load->surveyKey = VolumeSummaries::keyOf(load->spec);
+    load->reservation.emplace(std::move(reservation));
+    if (preload) load->size = Load::Size::Preload;
+    return load;
+}
+
+LoadPtr LoadQueue::addSurvey(const Voxels& voxels) {
+    const VolumeHeader& header = voxels.volume->header();
+    return add(VolumeSummaries::keyOf(voxels), {voxels},
+               voxelCount(header.levels[surveyedLevel(header)].size));
+}
+
+LoadPtr LoadQueue::addMesh(MeshFilePtr mesh, ResourceCache::Reservation reservation) {
+    LoadPtr load = add(cacheKeyOf(*mesh), {}, static_cast<std::int64_t>(mesh->bytes));
+    load->mesh = std::move(mesh);
+    load->reservation.emplace(std::move(reservation));
+    if (const auto offer = offers_.extract(load->key))
+        load->triangles = std::move(offer.mapped().mesh.triangles);
+    return load;
+}
+
+void LoadQueue::offer(LoadedMesh mesh, Load::Clock::time_point now) {
+    if (findMesh(cache_, *mesh.file)) return;
+    const std::size_t bytes = residentBytesOf(*mesh.file);
+    const bool fits = cache_.usedBytes() + bytes <= capacity(now);
+    if (auto room = fits ? cache_.tryReserve(bytes, ResourceCache::Kind::Texture) : std::nullopt) {
+        insertMesh(cache_, std::move(mesh), std::move(*room));
+    } else {
+        std::string key = cacheKeyOf(*mesh.file);
+        offers_.insert_or_assign(std::move(key), Offer{std::move(mesh), now});
+    }
+}
+
+void LoadQueue::tend(Load::Clock::time_point wantedSince) {
+    std::erase_if(offers_, [&](const auto& offer) { return offer.second.made + kOfferLasts < wantedSince; });
+    std::array<unsigned, 3> running{};
+    std::erase_if(loads_, [&](const LoadPtr& load) {
+        if (load->wantedAt < wantedSince && !(load->mesh && load->started)) load->abandoned = true;
+        if (load->finished || (load->abandoned && !load->started)) return true;
+        running[static_cast<std::size_t>(load->size)] += load->started ? 1 : 0;
+        return false;
+    });
+    for (const LoadPtr& load : loads_) {
+        const auto size = static_cast<std::size_t>(load->size);
+        if (load->started || running[size] == kThreads[size]) continue;
+        ++running[size];
+        load->started = true;
+        // The list keeps it until it has finished. A share held here would be a lease that nobody sees.
+        threads_.post([this, &started = *load] { run(started); });
+    }
+}
+
+void LoadQueue::stop() {
+    for (const LoadPtr& load : loads_) load->abandoned = true;
+    threads_.stop();
+}
+
+std::size_t LoadQueue::capacity(Load::Clock::time_point now) const {
+    return now < ceilingEnds_.load() ? ceiling_.load() : cache_.budget();
+}
+
+void LoadQueue::run(Load& load) {
+    const ReadProgress progress = [&load](double fraction) {
+        if (load.abandoned) fail(ErrorKind::Cancelled, "nobody waits for the load");
+        load.fraction = fraction;
+    };
+    try {
+        if (!load.reservation) {
+            summaries_.record(load.spec, surveyVolume(load.spec, progress));
+        } else if (load.mesh) {
+            load.lease = loadMesh(load);
+        } else {
+            load.lease = loadTexture(load, progress);
+        }
+    } catch (...) {
+        load.error = toError(std::current_exception());
+    }
+    load.reservation.reset();
+    load.finished = true;
+    finished_();
+}
+
+MeshPtr LoadQueue::loadMesh(Load& load) {
+    Mesh triangles = load.triangles ? std::move(*load.triangles) : load.mesh->read();
+    load.fraction = 1;
+    return insertMesh(cache_, {load.mesh, std::move(triangles)}, std::move(*load.reservation));
+}
+
+TextureLease LoadQueue::loadTexture(Load& load, const ReadProgress& progress) {
+    const TextureSpec& spec = load.spec;
+    const Stopwatch stopwatch;
+    const bool preload = load.size == Load::Size::Preload;
+    bool released = false;
+    while (true) {
+        Result<ResidentTexture> made = attempt([&] { return makeTexture(spec, backend_, progress); });
+        if (!made.ok() && made.error().kind() == ErrorKind::OutOfMemory && !preload) {
+            const bool releasedBefore = std::exchange(released, cache_.release(spec.bytes()));
+            if (releasedBefore && !released) std::this_thread::sleep_for(kTidyingTakes);
+            if (releasedBefore || released) continue;
+            ceiling_ = cache_.usedBytes() - 1;
+            ceilingEnds_ = Load::Clock::now() + kCeilingLasts;
+            fail(ErrorKind::OutOfMemory,
+                 "level {} of '{}' needs {}, which the {} back end does not have free: {}", spec.level,
+                 spec.volume->id, describeBytes(spec.bytes()), backend_.info().backend, made.error().what());
+        }
+        ResidentTexture& texture = made.value();
+        if (spec.surveysVolume()) summaries_.record(spec, texture.summary);
+        if (!preload) logLoaded(spec, stopwatch.milliseconds(), cache_.usedBytes());
+        const auto kind = spec.isWhole() ? ResourceCache::Kind::Texture : ResourceCache::Kind::Region;
+        return cache_.insert(load.key, kind, std::move(texture), std::move(*load.reservation));
+    }
+}
+
+}  // namespace voxcast

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "render/backend/backend.h"
+#include "render/cache/texture_spec.h"
+#include "render/look/stored_values.h"
+
+namespace voxcast {
+
+/// A region of a volume in the back end's memory.
+struct ResidentTexture {
+    std::string key;
+    std::unique_ptr<const Texture> texture;
+    VoxelBox box;
+    /// From texel coordinates, in which texel i is centred at i + 0.5, to the volume's own world.
+    glm::dmat4 texelToWorld{1.0};
+    StoredValues values;
+    /// Only where its spec surveys the volume.
+    ValueSummary summary;
+};
+
+/// While one is held, the texture cannot be evicted.
+using TextureLease = std::shared_ptr<const ResidentTexture>;
+
+/// Is told the fraction that is done, and stops the work by throwing.
+using ReadProgress = std::function<void(double fraction)>;
+
+/// Streams the voxels into the back end, slab by slab.
+ResidentTexture makeTexture(const TextureSpec& spec, Backend& backend, const ReadProgress& progress);
+
+/// Finds what the default look needs of a channel at one time, without taking any of the budget.
+ValueSummary surveyVolume(const Voxels& voxels, const ReadProgress& progress);
+
+}  // namespace voxcast

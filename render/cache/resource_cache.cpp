@@ -1,0 +1,120 @@
+#include "render/cache/resource_cache.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "render/base/bytes.h"
+#include "render/base/error.h"
+
+namespace voxcast {
+namespace {
+
+/// Dragging a transfer function makes new tables and maps on every frame, and scrolling makes new regions.
+/// Without this bound on each kind they would fill the whole budget.
+constexpr std::size_t kMostSmallEntries = 256;
+
+}  // namespace
+
+ResourceCache::Reservation::Reservation(Reservation&& other) noexcept
+    : used_(std::move(other.used_)), bytes_(std::exchange(other.bytes_, 0)) {}
+
+ResourceCache::Reservation::~Reservation() {
+    if (used_) *used_ -= bytes_;
+}
+
+ResourceCache::Reservation ResourceCache::Reservation::split(std::size_t bytes) {
+    bytes_ -= bytes;
+    return {used_, bytes};
+}
+
+ResourceCache::Reservation ResourceCache::reserve(std::size_t bytes, std::string_view what) {
+    if (auto reservation = tryReserve(bytes, Kind::Derived)) return std::move(*reservation);
+    fail(ErrorKind::OutOfMemory, "{} needs {}, and {} of the memory budget (--memory) of {} is in use", what,
+         describeBytes(bytes), describeBytes(usedBytes()), describeBytes(budget_));
+}
+
+std::optional<ResourceCache::Reservation> ResourceCache::tryReserve(std::size_t bytes, Kind kind) {
+    if (bytes > budget_) return std::nullopt;
+    const std::lock_guard reserving(reserveMutex_);
+    Entries evicted;
+    {
+        const std::lock_guard lock(mutex_);
+        std::size_t lacking = bytes - std::min(bytes, budget_ - usedBytes());
+        // A table that took another's place would only have that made again for the next frame.
+        const auto victims = chooseVictims(lacking, kind != Kind::Derived);
+        if (lacking > 0) return std::nullopt;
+        for (const auto victim : victims) evict(victim, evicted);
+    }
+    destroy(std::move(evicted));
+    *used_ += bytes;
+    return Reservation(used_, bytes);
+}
+
+bool ResourceCache::release(std::size_t bytes) {
+    const std::lock_guard reserving(reserveMutex_);
+    Entries evicted;
+    {
+        const std::lock_guard lock(mutex_);
+        for (const auto victim : chooseVictims(bytes, true)) evict(victim, evicted);
+    }
+    const bool any = !evicted.empty();
+    destroy(std::move(evicted));
+    return any;
+}
+
+void ResourceCache::destroy(Entries evicted) {
+    const bool whole = std::ranges::find(evicted, Kind::Texture, &Entry::kind) != evicted.end();
+    evicted.clear();
+    if (whole) evicted_();
+}
+
+std::vector<ResourceCache::Entries::iterator> ResourceCache::chooseVictims(std::size_t& bytes,
+                                                                           bool derivedFirst) {
+    std::vector<Entries::iterator> victims;
+    for (const bool firstPass : {true, false}) {
+        for (auto entry = byAge_.begin(); entry != byAge_.end() && bytes > 0; ++entry) {
+            if (entry->leased() || firstPass != (!derivedFirst || entry->kind == Kind::Derived)) continue;
+            victims.push_back(entry);
+            bytes -= std::min(bytes, entry->reservation.bytes_);
+        }
+    }
+    return victims;
+}
+
+std::shared_ptr<const void> ResourceCache::lease(Entries::iterator entry) {
+    byAge_.splice(byAge_.end(), byAge_, entry);
+    return entry->resource;
+}
+
+std::shared_ptr<const void> ResourceCache::findAny(const std::string& key) {
+    const std::lock_guard lock(mutex_);
+    const auto found = byKey_.find(key);
+    return found == byKey_.end() ? nullptr : lease(found->second);
+}
+
+std::shared_ptr<const void> ResourceCache::insertAny(Entry entry) {
+    Entries evicted;
+    const std::lock_guard lock(mutex_);
+    if (const auto found = byKey_.find(entry.key); found != byKey_.end()) return lease(found->second);
+
+    while (entry.kind != Kind::Texture && countOf(entry.kind) >= kMostSmallEntries) {
+        const auto oldest = std::ranges::find_if(
+            byAge_, [&](const Entry& other) { return other.kind == entry.kind && !other.leased(); });
+        if (oldest == byAge_.end()) break;
+        evict(oldest, evicted);
+    }
+    ++countOf(entry.kind);
+    const auto inserted = byAge_.insert(byAge_.end(), std::move(entry));
+    byKey_.emplace(inserted->key, inserted);
+    return inserted->resource;
+}
+
+// Callers declare `evicted` before their lock, so that the freeing happens after it is released.
+void ResourceCache::evict(Entries::iterator entry, Entries& evicted) {
+    byKey_.erase(entry->key);
+    --countOf(entry->kind);
+    if (entry->kind != Kind::Derived) ++evictions_;
+    evicted.splice(evicted.end(), byAge_, entry);
+}
+
+}  // namespace voxcast

@@ -1,0 +1,51 @@
+#include "render/cache/texture_spec.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "kernels/data/cells.h"
+#include "render/backend/cpu/texel_layout.h"
+
+namespace voxcast {
+
+bool hasNumberedIds(const Voxels& voxels) {
+    return voxels.ids && byteSize(voxels.volume->header().type) > 2;
+}
+
+std::string TextureSpec::family() const {
+    // Otherwise ids are stored as any values are, and can share their texture.
+    const bool apart = hasNumberedIds(*this) || (ids && resolution.isReduced());
+    return fmt::format("texture {} {} {} {} {}{}", apart, level, time, channel, volume->version, '\0');
+}
+
+std::string TextureSpec::key() const {
+    const auto& [origin, size] = box;
+    return fmt::format("{}{},{},{} {},{},{}", family(), origin[0], origin[1], origin[2], size[0], size[1],
+                       size[2]);
+}
+
+std::size_t TextureSpec::cells() const {
+    return voxelCount(reducedSize(box.size, {kernels::kCellSide, kernels::kCellSide, kernels::kCellSide}));
+}
+
+std::size_t TextureSpec::bytes() const {
+    Index3 stored = box.size;
+    // The CPU's padding is counted for every back end, since a GPU pads too and does not say how much.
+    if (std::ranges::max(stored) <= kMaxTextureSide) {
+        const glm::ivec3 padded = texelLayout({stored[0], stored[1], stored[2]}, {}).storedSize();
+        stored = {padded.x, padded.y, padded.z};
+    }
+    return voxelCount(stored) * std::min(byteSize(volume->header().type), sizeof(float)) +
+           cells() * sizeof(kernels::ValueRange);
+}
+
+Region TextureSpec::source() const {
+    return {resolution.source, time, channel, resolution.sourceOf(box, volume->header())};
+}
+
+bool TextureSpec::surveysVolume() const {
+    return isWhole() && resolution.source == surveyedLevel(volume->header()) && !hasNumberedIds(*this);
+}
+
+}  // namespace voxcast

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "render/view/resolved_view.h"
+#include "render/volume/levels.h"
+
+namespace voxcast {
+
+/// A box of one level of a volume.
+struct TextureSpec : Voxels {
+    Resolution resolution;
+    VoxelBox box;
+
+    /// What the keys of all boxes of these voxels start with.
+    [[nodiscard]] std::string family() const;
+    [[nodiscard]] std::string key() const;
+    [[nodiscard]] std::size_t cells() const;
+    /// What the texture takes of the memory budget.
+    [[nodiscard]] std::size_t bytes() const;
+    /// What is read from the file.
+    [[nodiscard]] Region source() const;
+    [[nodiscard]] bool isWhole() const { return box.size == resolution.grid.size; }
+    /// Whether loading it also finds what surveyVolume() would.
+    [[nodiscard]] bool surveysVolume() const;
+};
+
+/// Whether the texels only number the ids, so that nothing may be made of their values.
+bool hasNumberedIds(const Voxels& voxels);
+
+}  // namespace voxcast

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "render/backend.h"
-
-namespace voxcast {
-
-std::unique_ptr<Backend> makeCpuBackend();
-
-}  // namespace voxcast

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "render/backend.h"
-
-namespace voxcast {
-
-std::unique_ptr<TextureBuilder> startCpuTexture(glm::ivec3 size, kernels::TexelType type);
-
-}  // namespace voxcast

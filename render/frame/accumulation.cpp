@@ -1,0 +1,53 @@
+#include "render/frame/accumulation.h"
+
+#include "render/base/result.h"
+
+namespace voxcast {
+namespace {
+
+constexpr std::chrono::milliseconds kStalledAfter{500};
+
+}  // namespace
+
+Sums AccumulationPool::tryAllocate(std::size_t bytes, Lane& lane) {
+    const std::size_t most = cache_.budget() / 16;
+    if (*used_ + bytes > most) dropStalled();
+    if (used_->fetch_add(bytes) + bytes <= most) {
+        Result<Sums> sums = attempt([&] {
+            auto room =
+                std::make_shared<ResourceCache::Reservation>(cache_.reserve(bytes, "a picture's sums"));
+            return Sums(lane.allocate(bytes).release(),
+                        [backend = backend_, used = used_, room, bytes](const Buffer* buffer) {
+                            delete buffer;
+                            *used -= bytes;
+                        });
+        });
+        if (sums.ok()) return std::move(sums.value());
+    }
+    *used_ -= bytes;
+    return nullptr;
+}
+
+void AccumulationPool::pause(const std::shared_ptr<Convergence>& convergence) {
+    if (!convergence) return;
+    const std::lock_guard lock(mutex_);
+    std::erase_if(paused_, [](const auto& entry) { return entry.first.expired(); });
+    if (convergence->sums) paused_[convergence] = Clock::now();
+}
+
+void AccumulationPool::resume(const std::shared_ptr<Convergence>& convergence) {
+    if (!convergence) return;
+    const std::lock_guard lock(mutex_);
+    paused_.erase(convergence);
+}
+
+void AccumulationPool::dropStalled() {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(paused_, [now = Clock::now()](const auto& entry) {
+        if (now - entry.second < kStalledAfter) return false;
+        if (const auto convergence = entry.first.lock()) *convergence = {};
+        return true;
+    });
+}
+
+}  // namespace voxcast

@@ -1,0 +1,77 @@
+#include "render/frame/pick_task.h"
+
+#include <cmath>
+
+#include <glm/matrix.hpp>
+
+#include "kernels/sampling/ray.h"
+#include "render/frame/job_builder.h"
+
+namespace voxcast {
+namespace {
+
+/// Where in its own world a layer takes the value that it shows at `world`.
+glm::dvec3 sourceOf(const glm::dvec3& world, const ResolvedLayer& layer, const kernels::Job& job) {
+    const glm::dvec4 own = glm::inverse(layer.placement) * glm::dvec4(world, 1);
+    if (job.method != kernels::Method::Slice || job.bounded) return own;
+    const Level& grid = layer.volume->header().levels.front();
+    glm::dvec4 index = glm::inverse(grid.indexToWorld) * own;
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto nearest = static_cast<int>(std::clamp(std::floor(index[axis] + 0.5), -1e9, 1e9));
+        index[axis] = kernels::folded(nearest, static_cast<int>(grid.size[axis]), job.outside);
+    }
+    return grid.indexToWorld * index;
+}
+
+class PickTask final : public Task {
+public:
+    PickTask(Scene scene, glm::ivec2 pixel, ResourceCache& cache, Done<Picked> done)
+        : scene_(std::move(scene)), pixel_(pixel), cache_(cache), done_(std::move(done)) {}
+
+    bool runSlice(Lane& lane) override {
+        Result<Picked> picked = attempt([&] { return pick(lane); });
+        scene_ = {};
+        done_(std::move(picked));
+        return false;
+    }
+
+    [[nodiscard]] WorkKind kind() const override {
+        return scene_.meshes.empty() ? WorkKind::Short : WorkKind::Long;
+    }
+
+private:
+    Picked pick(Lane& lane) const {
+        const ResolvedView& view = *scene_.view;
+        const glm::ivec2 size(view.settings.size[0], view.settings.size[1]);
+        PreparedJob prepared = prepareJob(scene_, {size, kernels::Output::Depth, true}, lane, cache_);
+        prepared.job.rect = {pixel_.x, pixel_.y, 1, 1};
+        prepared.cast(lane);
+        float depth = 0;
+        lane.readPixels({reinterpret_cast<std::uint8_t*>(&depth), sizeof(depth)});
+        if (!std::isfinite(depth)) return {};
+
+        const kernels::Ray ray = kernels::cameraRay(prepared.job.camera, glm::vec2(pixel_) + 0.5F, size);
+        Picked picked{view.centre +
+                      (glm::dvec3(ray.origin) + glm::dvec3(ray.direction) * double{depth}) * view.stepLength};
+        // A hit on a volume's very face is to count as within it.
+        const double inwards = prepared.job.method == kernels::Method::Isosurface ? view.stepLength / 100 : 0;
+        for (const ResolvedLayer& layer : view.layers) {
+            picked.sources.push_back(
+                sourceOf(*picked.world + glm::dvec3(ray.direction) * inwards, layer, prepared.job));
+        }
+        return picked;
+    }
+
+    Scene scene_;
+    glm::ivec2 pixel_;
+    ResourceCache& cache_;
+    Done<Picked> done_;
+};
+
+}  // namespace
+
+std::unique_ptr<Task> makePickTask(Scene scene, glm::ivec2 pixel, ResourceCache& cache, Done<Picked> done) {
+    return std::make_unique<PickTask>(std::move(scene), pixel, cache, std::move(done));
+}
+
+}  // namespace voxcast

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "render/base/result.h"
+#include "render/cache/resource_cache.h"
+#include "render/scene/scene.h"
+#include "render/schedule/requests.h"
+#include "render/schedule/scheduler.h"
+
+namespace voxcast {
+
+/// Finds the world position of what a pixel shows, if it shows anything.
+std::unique_ptr<Task> makePickTask(Scene scene, glm::ivec2 pixel, ResourceCache& cache, Done<Picked> done);
+
+}  // namespace voxcast

@@ -1,0 +1,100 @@
+#include "render/frame/picture_queue.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace voxcast {
+namespace {
+
+constexpr std::size_t kBytesPerPixel = 4;
+/// A 5K screen is just within it.
+constexpr std::size_t kLargestScreenBytes = 64 << 20;
+/// Nobody is told of a cancellation, and a picture that waits keeps its voxels from being evicted.
+constexpr std::chrono::milliseconds kLookForCancelled{50};
+
+enum LineKind : std::uint8_t { Moving, Resting, Screens, Posters };
+
+LineKind lineOf(const FrameSpec& spec, std::size_t bytes) {
+    if (bytes > kLargestScreenBytes) return Posters;
+    if (spec.resting) return Resting;
+    return spec.quick ? Moving : Screens;
+}
+
+}  // namespace
+
+PictureQueue::PictureQueue(std::size_t bytes)
+    : lineBytes_(bytes / std::tuple_size_v<decltype(lines_)>),
+      starter_([this](const std::stop_token& stopping) { startWhenDue(stopping); }) {}
+
+void PictureQueue::submit(const FrameRequest& request, Start start) {
+    const FrameSpec& spec = request.spec;
+    const std::size_t bytes = kBytesPerPixel * spec.size[0] * (spec.rows ? spec.rows->count : spec.size[1]);
+    const Room room{&lines_[lineOf(spec, bytes)], request.account.get(), bytes};
+    std::unique_lock lock(mutex_);
+    if (room.line->waiting.empty() && take(room)) {
+        lock.unlock();
+        return start(room);
+    }
+    room.line->waiting.push_back({room, request.cancelled, std::move(start)});
+    changed_ = true;
+    change_.notify_one();
+}
+
+void PictureQueue::release(const Room& room) {
+    if (!room.line) return;
+    Line& line = *room.line;
+    const std::lock_guard lock(mutex_);
+    line.usedBytes -= room.bytes;
+    std::size_t& own = line.usedByAccount[room.account];
+    own -= room.bytes;
+    if (own == 0) line.usedByAccount.erase(room.account);
+    if (line.waiting.empty()) return;
+    changed_ = true;
+    change_.notify_one();
+}
+
+void PictureQueue::stop() {
+    starter_ = {};
+}
+
+bool PictureQueue::take(const Room& room) const {
+    Line& line = *room.line;
+    const std::size_t most = lineBytes_ / (line.usedByAccount.contains(room.account) ? 2 : 1);
+    if (line.usedBytes > 0 && line.usedBytes + room.bytes > most) return false;
+    line.usedBytes += room.bytes;
+    line.usedByAccount[room.account] += room.bytes;
+    return true;
+}
+
+void PictureQueue::moveUp(Line& line, std::list<Picture>& due) const {
+    bool blocked = false;
+    for (auto next = line.waiting.begin(); next != line.waiting.end();) {
+        const auto picture = next++;
+        const bool cancelled = picture->cancelled && *picture->cancelled;
+        if (cancelled) picture->room = {};
+        if (cancelled || (!blocked && take(picture->room))) {
+            due.splice(due.end(), line.waiting, picture);
+        } else if (!line.usedByAccount.contains(picture->room.account)) {
+            blocked = true;
+        }
+    }
+}
+
+void PictureQueue::startWhenDue(const std::stop_token& stopping) {
+    while (true) {
+        std::list<Picture> due;
+        std::unique_lock lock(mutex_);
+        const auto changed = [this] { return std::exchange(changed_, false); };
+        if (std::ranges::all_of(lines_, [](const Line& line) { return line.waiting.empty(); })) {
+            change_.wait(lock, stopping, changed);
+        } else {
+            change_.wait_for(lock, stopping, kLookForCancelled, changed);
+        }
+        if (stopping.stop_requested()) return;
+        for (Line& line : lines_) moveUp(line, due);
+        lock.unlock();
+        for (const Picture& picture : due) picture.start(picture.room);
+    }
+}
+
+}  // namespace voxcast

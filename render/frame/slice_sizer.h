@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+
+#include "render/backend/backend.h"
+
+namespace voxcast {
+
+/// How many pixels of a picture one job may draw. Running work cannot be pre-empted, and skipping makes
+/// the same view's cost differ a hundredfold between volumes, so this goes by measured time. The steps
+/// that a job might make bound the harm of a wrong guess.
+class SliceSizer {
+public:
+    /// `remembered` carries the time of a step from one picture to the next like it.
+    SliceSizer(const BackendLimits& limits, double stepsPerPixel, std::atomic<float>& remembered)
+        : limits_(limits),
+          stepsPerPixel_(stepsPerPixel),
+          remembered_(remembered),
+          perPixel_(remembered * stepsPerPixel) {}
+
+    /// A picture of up to two slices is not cut, since that costs time too.
+    [[nodiscard]] double first(double pixelsInAll) const {
+        return pixelsFor(2 * limits_.sliceMilliseconds) >= pixelsInAll ? pixelsInAll
+                                                                       : pixelsFor(limits_.sliceMilliseconds);
+    }
+
+    /// Takes in what a job took, and gives the pixels of the next.
+    double next(double pixels, double milliseconds) {
+        drawn_ += pixels;
+        spent_ += milliseconds;
+        // A smaller job's time is mostly that of its longest ray.
+        if (drawn_ >= limits_.fewestSlicePixels)
+            remembered_ = static_cast<float>(spent_ / drawn_ / stepsPerPixel_);
+        // Empty rows say nothing about those below them.
+        perPixel_ = std::max(perPixel_, milliseconds / pixels);
+        return std::min(pixelsFor(limits_.sliceMilliseconds), 2 * pixels);
+    }
+
+private:
+    [[nodiscard]] double pixelsFor(double milliseconds) const {
+        const double most = limits_.stepsPerJob / stepsPerPixel_;
+        const double untimed = limits_.firstSteps() / stepsPerPixel_;
+        if (perPixel_ == 0) return untimed;
+        return std::min(most,
+                        std::max(milliseconds / perPixel_, std::min(limits_.fewestSlicePixels, untimed)));
+    }
+
+    const BackendLimits& limits_;
+    double stepsPerPixel_;
+    std::atomic<float>& remembered_;
+    double perPixel_;
+    double drawn_ = 0;
+    double spent_ = 0;
+};
+
+}  // namespace voxcast

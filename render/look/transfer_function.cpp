@@ -1,0 +1,232 @@
+#include "render/look/transfer_function.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include <glm/packing.hpp>
+
+namespace voxcast {
+namespace {
+
+// Small tables stay in the GPU's first-level cache, so they grow only for fine detail.
+constexpr double kFewestIntervals = 1024;
+constexpr double kMostIntervals = 65536;
+constexpr double kIntervalsPerSegment = 64;
+/// Stands for infinity, and can still be summed.
+constexpr double kOpaqueExtinction = 1e30;
+
+/// Between stored values and the values that the look's curves are read at.
+struct Lookup {
+    const Interval& window;
+    const TransferSettings& settings;
+    const ValueMapping& mapping;
+
+    // Written as a change to the value, so that the defaults leave it exact.
+    [[nodiscard]] double fromStored(double stored) const {
+        const double value = mapping.physical(stored);
+        return value + (value - window.low) * (settings.scale - 1) -
+               settings.offset * settings.scale * window.span();
+    }
+
+    [[nodiscard]] double toStored(double value) const {
+        constexpr double kBeyondFloats = 1e39;
+        return std::clamp(mapping.stored(settings.unshifted(value, window)), -kBeyondFloats, kBeyondFloats);
+    }
+};
+
+/// Outside it the opacity is zero, so the colour does not matter.
+Interval visibleStretch(const std::vector<ControlPoint<double>>& opacity) {
+    constexpr double kInfinity = std::numeric_limits<double>::infinity();
+    const auto shows = [](const ControlPoint<double>& point) { return point.level > 0; };
+    const auto first = std::ranges::find_if(opacity, shows);
+    const auto last = std::find_if(opacity.rbegin(), opacity.rend(), shows);
+    return {first == opacity.begin() ? -kInfinity : std::prev(first)->value,
+            last == opacity.rbegin() ? kInfinity : std::prev(last)->value};
+}
+
+/// Where the look varies, and its narrowest segment, in stored values.
+struct Detail {
+    double low = std::numeric_limits<double>::infinity();
+    double high = -std::numeric_limits<double>::infinity();
+    double narrowest = std::numeric_limits<double>::infinity();
+
+    template <typename Level>
+    void include(const std::vector<ControlPoint<Level>>& points, const Interval& visible,
+                 const Lookup& lookup) {
+        for (std::size_t i = 1; i < points.size(); ++i) {
+            const Interval segment{std::max(points[i - 1].value, visible.low),
+                                   std::min(points[i].value, visible.high)};
+            if (points[i].level == points[i - 1].level || segment.span() < 0) continue;
+            const double from = lookup.toStored(segment.low);
+            const double to = lookup.toStored(segment.high);
+            low = std::min({low, from, to});
+            high = std::max({high, from, to});
+            if (from != to) narrowest = std::min(narrowest, std::abs(to - from));
+        }
+    }
+};
+
+struct Grid {
+    double origin = 0;
+    double entriesPerValue = 0;
+    int intervals = 0;
+};
+
+Grid chooseGrid(const Detail& detail, const StoredValues& values) {
+    if (values.range.low > values.range.high) return {};
+    if (!(detail.low <= detail.high)) return {.origin = values.range.low};
+    // A margin gives a jump at either end an entry on its outer side.
+    const double largest = std::max(std::abs(detail.low), std::abs(detail.high));
+    const double margin =
+        values.integers ? 1 : std::max({(detail.high - detail.low) / 256, largest * 1e-6, 1e-30});
+    double low = std::clamp<double>(detail.low - margin, values.range.low, values.range.high);
+    double high = std::clamp<double>(detail.high + margin, values.range.low, values.range.high);
+    low = values.integers ? std::floor(low) : static_cast<float>(low);
+    if (values.integers) high = std::ceil(high);
+    const double span = high - low;
+    if (!(span > 1e-33)) return {.origin = low};
+
+    const double wanted = std::clamp(std::ceil(span / detail.narrowest * kIntervalsPerSegment),
+                                     kFewestIntervals, kMostIntervals);
+    double perValue = wanted / span;
+    if (values.integers) perValue = std::min(std::ceil(perValue), std::floor(kMostIntervals / span));
+    return {low, perValue, static_cast<int>(std::lround(span * perValue))};
+}
+
+/// A background often lies exactly at the foot of a ramp. Between entries it could round up into fog.
+void clearFeetOfRamps(const Look& look, const Lookup& lookup, const Grid& grid, TransferFunction& function) {
+    constexpr double kReach = 0.51;
+    for (const ControlPoint<double>& point : look.opacity) {
+        if (levelAt(look.opacity, point.value) > 0) continue;
+        const double position = (lookup.toStored(point.value) - grid.origin) * grid.entriesPerValue;
+        for (const double near : {std::floor(position), std::ceil(position)}) {
+            if (std::abs(near - position) > kReach || near < 0 || near > grid.intervals) continue;
+            function.entries[static_cast<std::size_t>(near) + 1] = {};
+        }
+    }
+}
+
+double contrastOf(const Detail& detail, double windowSpan) {
+    if (!(detail.low <= detail.high)) return windowSpan;
+    // A lone jump is a surface, however gently the values pass through it.
+    return detail.low == detail.high ? windowSpan / 100 : std::min(detail.high - detail.low, windowSpan);
+}
+
+kernels::VisibleValues findVisible(const std::vector<kernels::TransferEntry>& entries, const Grid& grid) {
+    // An entry serves values up to half an interval away; the rest allows for rounding.
+    constexpr double kReach = 0.75;
+    const auto valueAt = [&](std::size_t entry, double offset) {
+        return static_cast<float>(grid.origin +
+                                  (static_cast<double>(entry) - 1 + offset) / grid.entriesPerValue);
+    };
+    const auto visibleAt = [&](std::size_t entry) { return entries[entry].blueAlpha >> 16U != 0; };
+
+    std::vector<kernels::ValueRange> runs;
+    for (std::size_t entry = 1; entry < entries.size(); ++entry) {
+        if (!visibleAt(entry)) continue;
+        if (!visibleAt(entry - 1))
+            runs.push_back({.low = entry == 1 ? -kernels::kInfinity : valueAt(entry, -kReach)});
+        runs.back().high = entry + 1 == entries.size() ? kernels::kInfinity : valueAt(entry, kReach);
+    }
+    // Only the widest gaps are kept. Bridging one costs some skipping, never correctness.
+    std::vector<std::size_t> gaps(runs.empty() ? 0 : runs.size() - 1);
+    std::iota(gaps.begin(), gaps.end(), 1);
+    std::ranges::stable_sort(gaps, std::greater(),
+                             [&](std::size_t i) { return runs[i].low - runs[i - 1].high; });
+    gaps.resize(std::min<std::size_t>(gaps.size(), kernels::VisibleValues::kCapacity - 1));
+    kernels::VisibleValues visible;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        if (i == 0 || std::ranges::find(gaps, i) != gaps.end()) ++visible.count;
+        visible.ranges[visible.count - 1].include(runs[i]);
+    }
+    return visible;
+}
+
+/// `appearanceAt(i)` gives the colour and opacity at the grid's point i.
+template <typename AppearanceAt>
+TransferFunction fillTable(const Grid& grid, const TransferSettings& settings,
+                           const AppearanceAt& appearanceAt) {
+    TransferFunction result;
+    result.entries.reserve(grid.intervals + 2);
+    result.entries.emplace_back();
+    result.extinctions.reserve(grid.intervals + 2);
+    result.extinctions.push_back(0);
+    for (int i = 0; i <= grid.intervals; ++i) {
+        const auto [color, ownOpacity] = appearanceAt(i);
+        const double opacity = std::clamp(ownOpacity * settings.density, 0.0, 1.0);
+        const double extinction = std::min(-std::log1p(-opacity) * settings.stepRatio, kOpaqueExtinction);
+        const double stepOpacity = -std::expm1(-extinction);
+        result.extinctions.push_back(static_cast<float>(extinction));
+        result.entries.push_back({glm::packHalf2x16(glm::vec2(color.x, color.y)),
+                                  glm::packHalf2x16(glm::vec2(color.z, stepOpacity))});
+    }
+    result.table = {.origin = static_cast<float>(grid.origin),
+                    .entriesPerValue = static_cast<float>(grid.entriesPerValue),
+                    .lastEntry = static_cast<float>(grid.intervals + 1),
+                    .stepRatio = static_cast<float>(std::clamp(settings.stepRatio, 1e-20, 1e20))};
+    return result;
+}
+
+/// Where the table is too coarse to follow a peak, the entry that the peak's own value reads gets its height.
+void keepNarrowPeaks(const Look& look, const Lookup& lookup, const Grid& grid, TransferFunction& function) {
+    const auto& points = look.opacity;
+    const auto positionOf = [&](std::size_t i) {
+        return (lookup.toStored(points[i].value) - grid.origin) * grid.entriesPerValue;
+    };
+    for (std::size_t i = 1; i + 1 < points.size(); ++i) {
+        const bool peak =
+            points[i].level > 0 && points[i].level >= std::max(points[i - 1].level, points[i + 1].level);
+        const double nearest = std::round(positionOf(i));
+        if (!peak || std::abs(positionOf(i + 1) - positionOf(i - 1)) > kIntervalsPerSegment || nearest < 0 ||
+            nearest > grid.intervals)
+            continue;
+        const TransferFunction one = fillTable({}, lookup.settings, [&](int) {
+            return std::pair(levelAt(look.color, points[i].value), points[i].level);
+        });
+        function.entries[static_cast<std::size_t>(nearest) + 1] = one.entries.back();
+        function.extinctions[static_cast<std::size_t>(nearest) + 1] = one.extinctions.back();
+    }
+}
+
+TransferFunction tabulateLabels(const LabelLook& labels, const TransferSettings& settings,
+                                const StoredValues& values) {
+    const Grid grid{values.range.low, 1, static_cast<int>(values.range.high - values.range.low)};
+    TransferFunction result = fillTable(grid, settings, [&](int i) { return labels.of(values.labelAt(i)); });
+    result.visible = findVisible(result.entries, grid);
+    return result;
+}
+
+}  // namespace
+
+double TransferSettings::unshifted(double value, const Interval& window) const {
+    const double divisor = scale == 0 ? 1e-60 : scale;
+    return value + ((value - window.low) * (1 - divisor) / divisor + offset * window.span());
+}
+
+TransferFunction tabulate(const Look& look, const TransferSettings& settings, const StoredValues& values) {
+    if (look.labels) return tabulateLabels(*look.labels, settings, values);
+    const Lookup lookup{look.window, settings, values.mapping};
+    Detail detail;
+    if (settings.scale != 0) {
+        const Interval visible = visibleStretch(look.opacity);
+        detail.include(look.opacity, visible, lookup);
+        detail.include(look.color, visible, lookup);
+    }
+    const Grid grid = chooseGrid(detail, values);
+
+    TransferFunction result = fillTable(grid, settings, [&](int i) {
+        const double value = lookup.fromStored(i == 0 ? grid.origin : grid.origin + i / grid.entriesPerValue);
+        return std::pair(levelAt(look.color, value), levelAt(look.opacity, value));
+    });
+    if (!values.integers && grid.intervals > 0) {
+        clearFeetOfRamps(look, lookup, grid, result);
+        keepNarrowPeaks(look, lookup, grid, result);
+    }
+    result.visible = findVisible(result.entries, grid);
+    result.contrast = contrastOf(detail, look.window.span() / std::abs(values.mapping.slope));
+    return result;
+}
+
+}  // namespace voxcast

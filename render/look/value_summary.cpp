@@ -1,0 +1,133 @@
+#include "render/look/value_summary.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "render/look/value_survey.h"
+
+namespace voxcast {
+namespace {
+
+constexpr int kBins = kernels::kHistogramBins;
+
+struct Distribution {
+    kernels::ValueRange range;
+    Histogram counts;
+
+    [[nodiscard]] float edge(double bin) const {
+        return static_cast<float>(
+            std::lerp(double{range.low}, double{range.high}, std::clamp(bin / kBins, 0.0, 1.0)));
+    }
+};
+
+/// The first and last bins that remain once a few voxels are dropped from each end.
+std::pair<int, int> bulkOf(const Histogram& counts) {
+    const std::uint64_t total = std::reduce(counts.begin(), counts.end());
+    const std::uint64_t outliers = total < 1000 ? 0 : 1 + total / 100000;
+    int first = 0;
+    for (std::uint64_t seen = counts[first]; seen <= outliers && first < kBins - 1;) seen += counts[++first];
+    int last = kBins - 1;
+    for (std::uint64_t seen = counts[last]; seen <= outliers && last > first;) seen += counts[--last];
+    return {first, last};
+}
+
+/// Whether the lowest bin is a negative filler for "no data", such as -3024 or -9999: any number of
+/// voxels, far below all the others.
+bool startsWithPadding(const Distribution& values, const ValueMapping& mapping) {
+    const auto gap = std::span(values.counts).subspan(1, kBins / 4);
+    return mapping.slope > 0 && mapping.physical(values.range.low) < 0 &&
+           std::reduce(gap.begin(), gap.end()) == 0;
+}
+
+/// Zooms in on the bulk where padding or outliers stretch the range.
+Distribution withoutOutliers(const CountedValues& values, const ValueMapping& mapping) {
+    constexpr int kMaxZooms = 14;  // Each gains ten bits, and floats reach 2^128.
+    const Distribution whole{values.range, values.histogram(values.range)};
+    const bool padded = startsWithPadding(whole, mapping);
+    Distribution zoomed = whole;
+    if (padded) zoomed.counts.front() = 0;
+    for (int zoom = 0; zoom < kMaxZooms; ++zoom) {
+        const auto [first, last] = bulkOf(zoomed.counts);
+        const bool resolved = last - first >= kBins / 8;
+        if (resolved && zoom == 0 && !padded) break;
+        // A little wider than the bins, for values on their edges.
+        zoomed.range = {zoomed.edge(first - 0.01), zoomed.edge(last + 1.01)};
+        if (zoomed.range.high - zoomed.range.low <= (values.integers ? 0.5F : 0.0F)) break;
+        zoomed.counts = values.histogram(zoomed.range);
+        if (resolved) return zoomed;
+    }
+    // There are no outliers, or the bulk is one value and they are all there is to see.
+    return whole;
+}
+
+/// Otsu's method: the first bin of the upper of the two classes that differ most.
+int splittingBin(const Histogram& counts) {
+    double total = 0;
+    double totalMoment = 0;
+    for (int bin = 0; bin < kBins; ++bin) {
+        total += static_cast<double>(counts[bin]);
+        totalMoment += static_cast<double>(counts[bin]) * bin;
+    }
+    double below = 0;
+    double belowMoment = 0;
+    double best = 0;
+    int firstBest = 1;
+    int lastBest = 1;
+    for (int bin = 1; bin < kBins; ++bin) {
+        below += static_cast<double>(counts[bin - 1]);
+        belowMoment += static_cast<double>(counts[bin - 1]) * (bin - 1);
+        if (below == 0 || below == total) continue;
+        const double gap = (totalMoment - belowMoment) / (total - below) - belowMoment / below;
+        const double variance = below * (total - below) * gap * gap;
+        if (variance > best) {
+            best = variance;
+            firstBest = bin;
+        }
+        if (variance == best) lastBest = bin;
+    }
+    // Across a gap in the values every bin ties.
+    return (firstBest + lastBest) / 2;
+}
+
+int brightBin(const Histogram& counts, int split) {
+    const std::uint64_t brightest = std::reduce(counts.begin() + split, counts.end()) / 20;
+    int bin = kBins - 1;
+    for (std::uint64_t seen = counts[bin]; seen <= brightest && bin > split;) seen += counts[--bin];
+    return bin;
+}
+
+ValueSummary constantSummary(double value) {
+    const Interval window{value - (value == 0 ? 1 : std::abs(value)), value};
+    return {.window = window, .constant = true, .threshold = window.low, .bright = window.high};
+}
+
+}  // namespace
+
+ValueSummary summarise(const Texture& texture, const ValueMapping& mapping) {
+    return summarise({texture.range(), texture.ref(false).type != kernels::TexelType::Float32,
+                      [&](kernels::ValueRange range) { return texture.histogram(range); }},
+                     mapping);
+}
+
+ValueSummary summarise(const CountedValues& values, const ValueMapping& mapping) {
+    const kernels::ValueRange range = values.range;
+    if (range.low > range.high) return constantSummary(0);
+    if (mapping.physical(range.low) == mapping.physical(range.high)) {
+        return constantSummary(mapping.physical(range.low));
+    }
+
+    auto [bulk, counts] = withoutOutliers(values, mapping);
+    Interval window{mapping.physical(bulk.low), mapping.physical(bulk.high)};
+    if (mapping.slope < 0) {
+        std::swap(window.low, window.high);
+        std::ranges::reverse(counts);
+    }
+    const int split = splittingBin(counts);
+    return {.window = window,
+            .threshold = window.at(static_cast<double>(split) / kBins),
+            .bright = window.at((brightBin(counts, split) + 1.0) / kBins)};
+}
+
+}  // namespace voxcast

@@ -1,0 +1,134 @@
+#include "render/scene/memory_shares.h"
+
+#include <algorithm>
+
+#include <glm/common.hpp>
+
+#include "render/cache/resident_mesh.h"
+#include "render/scene/scene_planner.h"
+
+namespace voxcast {
+namespace {
+
+constexpr MemoryShares::Clock::duration kLongestActive = std::chrono::minutes(1);
+/// From then on it is two panes side by side, and not one that went back and forth.
+constexpr int kReturnsOfAPane = 2;
+
+std::uintptr_t addressOf(const Account& account) {
+    return reinterpret_cast<std::uintptr_t>(&account);
+}
+
+std::size_t sumOf(const std::map<std::size_t, std::size_t>& meshes) {
+    std::size_t total = 0;
+    for (const auto& [key, bytes] : meshes) total += bytes;
+    return total;
+}
+
+std::size_t bytesBesideMeshes(const Demand& demand) {
+    return demand.bytes - sumOf(demand.meshes);
+}
+
+/// All of them, or where they do not fit together, one viewer's at a time.
+std::size_t roomForMeshes(const std::vector<const Demand*>& demands, std::size_t budget) {
+    std::map<std::size_t, std::size_t> all;
+    std::size_t most = 0;
+    for (const Demand* demand : demands) {
+        all.insert(demand->meshes.begin(), demand->meshes.end());
+        most = std::max(most, sumOf(demand->meshes));
+    }
+    return sumOf(all) < budget ? sumOf(all) : std::min(most, budget);
+}
+
+bool fitTogether(const std::vector<const Demand*>& demands, std::size_t budget) {
+    std::map<std::size_t, std::size_t> textures;
+    std::size_t total = 0;
+    for (const Demand* demand : demands) {
+        total += bytesBesideMeshes(*demand);
+        for (const auto& texture : demand->textures) {
+            if (!textures.insert(texture).second) total -= std::min(total, texture.second);
+        }
+    }
+    return total <= budget;
+}
+
+/// Slices across different axes are those of panes side by side, and each has a region of its own.
+std::size_t kindOfPart(const ResolvedView& view, const ScenePlan& plan) {
+    if (plan.isWhole()) return 0;
+    if (!showsOnlyWhatIsInSight(view)) return 1;
+    const glm::dvec3 forward = glm::abs(view.camera.target - view.camera.position);
+    if (forward.x > std::max(forward.y, forward.z)) return 2;
+    return forward.y > forward.z ? 3 : 4;
+}
+
+}  // namespace
+
+Demand demandOf(const ResolvedView& view, const ScenePlan& plan) {
+    const std::hash<std::string> hash;
+    Demand demand{
+        .subject = kindOfPart(view, plan), .bytes = plan.bytes, .fixed = view.requestedLevel.has_value()};
+    for (const TextureSpec& texture : plan.textures) {
+        demand.subject = demand.subject * 31 + hash(texture.volume->version);
+        demand.textures.emplace_back(hash(texture.key()), texture.bytes());
+    }
+    for (const ResolvedMesh& placed : view.meshes) {
+        const std::size_t key = hash(cacheKeyOf(*placed.mesh));
+        if (demand.meshes.emplace(key, residentBytesOf(*placed.mesh)).second) demand.subject += key;
+    }
+    return demand;
+}
+
+void MemoryShares::note(const std::shared_ptr<Account>& account, const Demand& demand, Clock::time_point now,
+                        Clock::duration waited) {
+    const std::lock_guard lock(mutex_);
+    if (viewers_.size() >= sweepAt_) {
+        std::erase_if(viewers_, [&](const auto& entry) { return !entry.second.isActive(now); });
+        sweepAt_ = 2 * viewers_.size() + 64;
+    }
+    const std::uintptr_t address = addressOf(*account);
+    Viewer& viewer = viewers_[{address, demand.subject}];
+    if (!viewer.isActive(now)) viewer = {.account = account, .since = now, .last = now};
+    for (auto own = viewers_.lower_bound({address, 0}); own != viewers_.end() && own->first.first == address;
+         ++own) {
+        if (own->second.last <= viewer.last) continue;
+        viewer.returns = std::min(viewer.returns + 1, kReturnsOfAPane);
+        break;
+    }
+    viewer.demand = demand;
+    viewer.last = std::max(viewer.last, now);
+    viewer.activeFor = std::clamp(kActiveFor + 4 * waited, viewer.activeFor, kLongestActive);
+}
+
+std::size_t MemoryShares::shareOf(const Account& account, std::size_t subject, std::size_t budget,
+                                  Clock::time_point now) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = viewers_.find({addressOf(account), subject});
+    if (found == viewers_.end() || found->second.demand.fixed) return budget;
+    const Viewer& own = found->second;
+
+    std::vector<const Demand*> demands{&own.demand};
+    for (const auto& [key, other] : viewers_) {
+        const bool apart =
+            key.first != found->first.first || std::min(own.returns, other.returns) >= kReturnsOfAPane;
+        const auto isSame = [&wanted = other.demand](const Demand* known) {
+            return known->textures == wanted.textures && known->meshes == wanted.meshes;
+        };
+        if (apart && other.last > own.since && other.isActive(now) && std::ranges::none_of(demands, isSame))
+            demands.push_back(&other.demand);
+    }
+    std::size_t rest = budget - roomForMeshes(demands, budget);
+    if (fitTogether(demands, rest)) return budget;
+
+    std::ranges::sort(demands, {}, [](const Demand* demand) {
+        return std::pair(!demand->fixed, bytesBesideMeshes(*demand));
+    });
+    const std::size_t ownMeshes = sumOf(own.demand.meshes);
+    for (std::size_t i = 0; i < demands.size(); ++i) {
+        const std::size_t part = rest / (demands.size() - i);
+        const std::size_t wanted = bytesBesideMeshes(*demands[i]);
+        if (demands[i] == &own.demand || (!demands[i]->fixed && wanted > part)) return ownMeshes + part;
+        rest -= std::min(rest, wanted);
+    }
+    return ownMeshes + rest;
+}
+
+}  // namespace voxcast

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "render/look/look.h"
+#include "render/view/resolved_view.h"
+
+namespace voxcast {
+
+struct ResidentTexture;
+
+struct SceneLayer {
+    std::shared_ptr<const ResidentTexture> texture;
+    std::shared_ptr<const ResidentTexture> mask;
+    Look look;
+};
+
+/// A view with nothing left open and its textures and meshes leased. Hold it no longer than a frame takes.
+struct Scene {
+    /// At the level of the textures.
+    std::shared_ptr<const ResolvedView> view;
+    /// One for each of the view's.
+    std::vector<SceneLayer> layers;
+    /// Whether finer voxels are to be had by waiting for them.
+    bool provisional = false;
+    /// One for each of the view's.
+    std::vector<MeshPtr> meshes;
+};
+
+}  // namespace voxcast

@@ -1,0 +1,119 @@
+#include "render/scene/scene_assembler.h"
+
+#include <algorithm>
+#include <map>
+
+#include "render/cache/resident_mesh.h"
+#include "render/schedule/requests.h"
+
+namespace voxcast {
+
+TextureLease SceneAssembler::lease(const PlannedTexture& planned) const {
+    return cache_.findSuitable<ResidentTexture>(
+        planned.family(), [&](const ResidentTexture& texture) { return holds(texture.box, planned.needed); });
+}
+
+std::optional<Scene> SceneAssembler::looksOf(const ViewPtr& view, int level) const {
+    Scene scene{view};
+    if (level != view->level) {
+        auto leveled = std::make_shared<ResolvedView>(*view);
+        leveled->setLevel(level);
+        scene.view = std::move(leveled);
+    }
+    scene.layers.reserve(view->layers.size());
+    for (std::size_t i = 0; i < view->layers.size(); ++i) {
+        const auto found = summaries_.find(view->layers[i]);
+        const auto* summary = std::get_if<ValueSummary>(&found);
+        if (!summary) return std::nullopt;
+        scene.layers.push_back({.look = completeLook(*scene.view, i, *summary)});
+    }
+    return scene;
+}
+
+std::optional<Scene> SceneAssembler::assemble(const ViewPtr& view, const ScenePlan& plan) const {
+    std::vector<TextureLease> textures;
+    textures.reserve(plan.textures.size());
+    for (const PlannedTexture& planned : plan.textures) {
+        if (!textures.emplace_back(lease(planned))) return std::nullopt;
+    }
+    std::optional<Scene> scene = looksOf(view, plan.level);
+    if (!scene) return std::nullopt;
+    std::size_t nextMask = view->layers.size();
+    for (std::size_t i = 0; i < view->layers.size(); ++i) {
+        scene->layers[i].texture = std::move(textures[i]);
+        if (view->layers[i].mask) scene->layers[i].mask = std::move(textures[nextMask++]);
+    }
+    for (const ResolvedMesh& placed : view->meshes) {
+        if (!scene->meshes.emplace_back(findMesh(cache_, *placed.mesh))) return std::nullopt;
+    }
+    return scene;
+}
+
+std::optional<Scene> SceneAssembler::bestResident(const ViewPtr& view, ScenePlanner& planner,
+                                                  int first) const {
+    for (int level = first; level < view->levelCount; ++level) {
+        if (auto scene = assemble(view, planner.region(level, false))) return scene;
+    }
+    return std::nullopt;
+}
+
+std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const ScenePlan& plan,
+                                               bool onlyLooks, LoadQueue& queue) const {
+    std::map<std::string, Voxels> unsurveyed;
+    for (const ResolvedLayer& layer : view.layers) {
+        const auto found = summaries_.find(layer);
+        if (const auto* voxels = std::get_if<Voxels>(&found))
+            unsurveyed.emplace(VolumeSummaries::keyOf(*voxels), *voxels);
+    }
+
+    Admission admission;
+    std::map<std::string, const TextureSpec*> textures;
+    std::map<std::string, MeshFilePtr> meshes;
+    std::size_t bytes = 0;
+    for (const PlannedTexture& planned : plan.textures) {
+        TextureLease resident = lease(planned);
+        // A smaller box may hold all that is needed, and it knows nothing of the rest.
+        const bool surveys = planned.surveysVolume() && (!resident || holds(resident->box, planned.box));
+        const bool surveying = surveys && unsurveyed.erase(VolumeSummaries::keyOf(planned)) > 0;
+        if (onlyLooks && !surveying) continue;
+        if (resident) {
+            if (surveying) summaries_.record(planned, resident->summary);
+            admission.leases.push_back(std::move(resident));
+        } else if (LoadPtr load = queue.find(planned.key())) {
+            admission.loads.push_back(std::move(load));
+        } else if (textures.emplace(planned.key(), &planned).second) {
+            bytes += planned.bytes();
+        }
+    }
+    for (const ResolvedMesh& placed : view.meshes) {
+        if (onlyLooks) break;
+        if (MeshPtr resident = findMesh(cache_, *placed.mesh)) {
+            admission.leases.push_back(std::move(resident));
+        } else if (LoadPtr load = queue.find(cacheKeyOf(*placed.mesh))) {
+            admission.loads.push_back(std::move(load));
+        } else if (meshes.emplace(cacheKeyOf(*placed.mesh), placed.mesh).second) {
+            bytes += residentBytesOf(*placed.mesh);
+        }
+    }
+    std::erase_if(unsurveyed, [&](const auto& survey) {
+        const LoadPtr load = queue.find(survey.first);
+        if (load) admission.loads.push_back(load);
+        return load != nullptr;
+    });
+    if (const std::size_t added = textures.size() + unsurveyed.size() + meshes.size();
+        added > 0 && queue.count() + added > kMaxLoads)
+        fail(ErrorKind::Limit, "the limit is {} loads under way at once; try again shortly", kMaxLoads);
+
+    // The working bytes are only cleared here. The frame reserves them itself.
+    auto room = cache_.tryReserve(bytes > 0 ? bytes + plan.workingBytes : 0, ResourceCache::Kind::Texture);
+    if (!room) return std::nullopt;
+    for (const auto& [key, spec] : textures)
+        admission.loads.push_back(queue.addTexture(*spec, room->split(spec->bytes())));
+    for (const auto& [key, voxels] : unsurveyed) admission.loads.push_back(queue.addSurvey(voxels));
+    for (const auto& [key, mesh] : meshes)
+        admission.loads.push_back(queue.addMesh(mesh, room->split(residentBytesOf(*mesh))));
+    admission.addedTextures = !textures.empty();
+    return admission;
+}
+
+}  // namespace voxcast

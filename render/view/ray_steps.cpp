@@ -1,0 +1,82 @@
+#include "render/view/ray_steps.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "render/base/error.h"
+#include "render/volume/geometry.h"
+
+namespace voxcast {
+namespace {
+
+/// What a step through all layers costs, where one plain layer costs 1. The ratios are rough.
+double weightOfStep(const ResolvedView& view) {
+    constexpr double kCubic = 16;
+    double weight = 0;
+    for (const ResolvedLayer& layer : view.layers) {
+        weight += (layer.interpolation == Interpolation::Cubic ? kCubic : 1) + (layer.mask ? 1 : 0) +
+                  (layer.look.gradientOpacity ? 3 : 0);
+    }
+    return weight;
+}
+
+/// A label's normal is found from all the voxels around it. Rays seldom take many, so jobs are not cut by it.
+double weightOfLitLabels(const ResolvedView& view) {
+    constexpr double kEach = 15;
+    if (view.settings.mode != Mode::Composite || view.settings.lighting == Lighting::None) return 0;
+    return kEach * static_cast<double>(std::ranges::count(view.layers, true, &ResolvedLayer::ids));
+}
+
+struct SampleLimit {
+    int most;
+    const char* what;
+    /// How many of them one step across the scene makes.
+    double perStep;
+
+    [[nodiscard]] double steps() const { return most / perStep; }
+};
+
+SampleLimit tightestLimit(const ResolvedView& view) {
+    const SampleLimit along{kMaxSamplesPerRay, "samples a ray", 1};
+    if (view.settings.mode == Mode::Slice || view.layers.empty()) return along;
+    const double weight = weightOfStep(view);
+    // Each bounce adds a ray to the light and a ray onwards.
+    const int rays = isPathTraced(view.settings) ? 1 + 2 * view.light.bounces : 1;
+    return std::ranges::min(
+        {along,
+         {kMaxWeightedSamplesPerRay, "weighted samples a ray, over all layers",
+          weight + weightOfLitLabels(view)},
+         {kMaxWeightedSamplesPerPath, "weighted samples a path, over all layers and bounces", weight * rays}},
+        {}, &SampleLimit::steps);
+}
+
+}  // namespace
+
+void resolveStep(ResolvedView& view) {
+    const double finest =
+        view.layers.empty()
+            ? finestSpacingOf(view.volume->header().levels.front())
+            : std::ranges::min_element(view.layers, {}, &ResolvedLayer::finestSpacing)->finestSpacing;
+    const SampleLimit limit = tightestLimit(view);
+    const double smallestStep = view.diameter / finest / limit.steps();
+    if (!std::isfinite(smallestStep)) fail(ErrorKind::BadView, "layers: a layer's voxels have no extent");
+    view.step = view.requestedStep.value_or(std::max(1.0, std::ceil(smallestStep)));
+    if (view.step < smallestStep) {
+        fail(ErrorKind::Limit, "step: {} passes the limit of {} {}; use at least {:.3g}", view.step,
+             limit.most, limit.what, smallestStep * 1.01);
+    }
+    view.stepLength = view.step * finest;
+    view.voxelSide = view.layers.empty()
+                         ? finest
+                         : std::ranges::min_element(view.layers, {}, &ResolvedLayer::voxelSide)->voxelSide;
+}
+
+double ResolvedView::stepsPerRay(bool quick) const {
+    constexpr double kShadows = 400;
+    const double steps = std::max(
+        1.0, weightOfStep(*this) * (settings.mode == Mode::Slice ? 8 : std::ceil(diameter / stepLength)));
+    if (isPathTraced(settings) && !quick) return steps * 2 * (1 + std::min(light.bounces, 16));
+    return steps + (castsShadows(settings) ? kShadows : 0);
+}
+
+}  // namespace voxcast

@@ -1,0 +1,44 @@
+#include "render/view/view.h"
+
+#include <algorithm>
+
+namespace voxcast {
+
+bool MaskRequest::keeps(std::int64_t label) const {
+    return (labels ? std::ranges::binary_search(*labels, label) : label != 0) != invert;
+}
+
+LayerRequest withDefaults(LayerRequest layer, const LayerRequest& defaults) {
+    const auto fill = [](auto& field, const auto& fallback) {
+        if (!field) field = fallback;
+    };
+    fill(layer.volume, defaults.volume);
+    fill(layer.channel, defaults.channel);
+    fill(layer.time, defaults.time);
+    fill(layer.matrix, defaults.matrix);
+    fill(layer.interpolation, defaults.interpolation);
+    fill(layer.look.window, defaults.look.window);
+    fill(layer.look.opacity, defaults.look.opacity);
+    fill(layer.look.color, defaults.look.color);
+    fill(layer.look.gradientOpacity, defaults.look.gradientOpacity);
+    fill(layer.look.isovalue, defaults.look.isovalue);
+    fill(layer.look.labels, defaults.look.labels);
+    fill(layer.blend, defaults.blend);
+    fill(layer.mask, defaults.mask);
+    return layer;
+}
+
+std::vector<std::string> volumeIdsOf(const View& view) {
+    std::vector<std::string> ids{view.volume};
+    if (!view.layers) return ids;
+    const auto add = [&](const std::string& id) {
+        if (std::ranges::find(ids, id) == ids.end()) ids.push_back(id);
+    };
+    for (const LayerRequest& layer : *view.layers) {
+        if (layer.volume) add(*layer.volume);
+        if (layer.mask) add(layer.mask->volume);
+    }
+    return ids;
+}
+
+}  // namespace voxcast

@@ -1,0 +1,198 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <glm/mat4x4.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+
+#include "render/image/image.h"
+
+// A view as it was asked for: whatever is empty gets a default that depends on the volume.
+// docs/view.md gives the meanings.
+namespace voxcast {
+
+enum class Mode { Composite, Mip, MinIp, Average, Isosurface, Slice };
+enum class Lighting { None, Phong, Shadows, Cinematic };
+enum class Interpolation { Linear, Nearest, Cubic };
+enum class Outside { Empty, Clamp, Repeat, Mirror };
+enum class Blend { Add, Over };
+enum class Mix { Share, Add };
+
+inline bool isProjection(Mode mode) {
+    return mode == Mode::Mip || mode == Mode::MinIp || mode == Mode::Average;
+}
+
+/// Whether the mode makes an image of values, without light or depth.
+inline bool isFlat(Mode mode) {
+    return isProjection(mode) || mode == Mode::Slice;
+}
+
+template <typename Level>
+struct ControlPoint {
+    double value = 0;
+    Level level{};
+};
+
+/// At least one point, in ascending order of value.
+template <typename Level>
+struct Curve {
+    std::vector<ControlPoint<Level>> points;
+    /// Whether the values are fractions of the layer's window.
+    bool relative = false;
+};
+
+using OpacityCurve = Curve<double>;
+using ColorCurve = Curve<glm::dvec3>;
+
+struct Interval {
+    double low = 0;
+    double high = 1;
+
+    [[nodiscard]] double span() const { return high - low; }
+    [[nodiscard]] double at(double fraction) const { return low + fraction * span(); }
+};
+
+struct LabelStyle {
+    std::optional<glm::dvec3> color;
+    std::optional<double> opacity;
+};
+
+struct LabelsRequest {
+    std::map<std::int64_t, LabelStyle> listed;
+    LabelStyle others;
+};
+
+struct MaskRequest {
+    std::string volume;
+    int channel = 0;
+    /// In ascending order. Without a list, every label but 0.
+    std::optional<std::vector<std::int64_t>> labels;
+    bool invert = false;
+
+    [[nodiscard]] bool keeps(std::int64_t label) const;
+};
+
+struct LookRequest {
+    std::optional<Interval> window;
+    std::optional<OpacityCurve> opacity;
+    std::optional<ColorCurve> color;
+    /// If it is relative, its gradients are fractions of the window a voxel.
+    std::optional<OpacityCurve> gradientOpacity;
+    std::optional<double> isovalue;
+    std::optional<LabelsRequest> labels;
+};
+
+struct LayerRequest {
+    std::optional<std::string> volume;
+    std::optional<int> channel;
+    std::optional<int> time;
+    std::optional<glm::dmat4> matrix;
+    std::optional<Interpolation> interpolation;
+    std::optional<Blend> blend;
+    std::optional<MaskRequest> mask;
+    LookRequest look;
+};
+
+struct CameraRequest {
+    std::optional<glm::dvec3> position;
+    std::optional<glm::dvec3> target;
+    std::optional<glm::dvec3> up;
+    std::optional<double> fov;
+    std::optional<double> height;
+    /// Whether a camera that is left to fit the picture must do so all the way round its `up`.
+    bool orbits = false;
+};
+
+struct LightRequest {
+    std::optional<glm::dvec3> direction;
+    std::optional<double> angle;
+    std::optional<glm::dvec3> key;
+    std::optional<glm::dvec3> ambient;
+    std::optional<double> specular;
+    std::optional<int> bounces;
+};
+
+struct CropBox {
+    glm::dvec3 min{};
+    glm::dvec3 max{};
+    /// From the box's own axes to the world.
+    glm::dmat4 matrix{1.0};
+};
+
+struct ClipPlane {
+    glm::dvec3 point{};
+    glm::dvec3 normal{};
+};
+
+struct Cuts {
+    std::optional<CropBox> crop;
+    std::vector<ClipPlane> clip;
+    std::optional<double> slab;
+};
+
+struct MeshRequest {
+    std::string mesh;
+    glm::dvec3 color{0.72, 0.78, 0.88};
+    double opacity = 1;
+    glm::dmat4 matrix{1.0};
+};
+
+/// The fields whose defaults are the same for every volume.
+struct ViewSettings {
+    std::array<int, 2> size{1024, 1024};
+    Mode mode = Mode::Composite;
+    Lighting lighting = Lighting::Phong;
+    Outside outside = Outside::Empty;
+    /// Rays a pixel; 0 until the view is resolved, where it does not say.
+    int samples = 0;
+    double maxOpacity = 0.99;
+    double density = 1;
+    double brightness = 1;
+    double transferOffset = 0;
+    double transferScale = 1;
+    glm::dvec4 background{0, 0, 0, 1};
+    int time = 0;
+    ImageFormat format = ImageFormat::Jpeg;
+    int quality = 85;
+    bool adaptive = true;
+    bool skipEmptySpace = true;
+};
+
+inline bool isPathTraced(const ViewSettings& settings) {
+    return settings.lighting == Lighting::Cinematic && !isFlat(settings.mode);
+}
+
+inline bool castsShadows(const ViewSettings& settings) {
+    return settings.lighting >= Lighting::Shadows && !isFlat(settings.mode);
+}
+
+struct View {
+    std::string volume;
+    ViewSettings settings;
+    bool namesLighting = false;
+    CameraRequest camera;
+    LightRequest light;
+    Cuts cuts;
+    std::optional<Mix> mix;
+    std::optional<double> step;
+    std::optional<double> opacityDistance;
+    std::optional<int> level;
+    std::optional<std::vector<LayerRequest>> layers;
+    /// From the preset: entry i fills in what layer i leaves empty.
+    std::vector<LayerRequest> layerDefaults;
+    std::vector<MeshRequest> meshes;
+};
+
+/// `layer`, with its empty fields taken from `defaults`.
+LayerRequest withDefaults(LayerRequest layer, const LayerRequest& defaults);
+
+/// The ids that must be opened to resolve `view`, each once.
+std::vector<std::string> volumeIdsOf(const View& view);
+
+}  // namespace voxcast

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "render/volume/volume_reader.h"
+
+namespace voxcast {
+
+/// An opened volume: its header is known, and none of its voxels need be in memory.
+struct Volume {
+    std::string id;
+    /// Differs between any two contents, so it keys whatever is derived from the voxels.
+    std::string version;
+    std::unique_ptr<const VolumeReader> reader;
+
+    [[nodiscard]] const VolumeHeader& header() const { return reader->header(); }
+};
+
+using VolumePtr = std::shared_ptr<const Volume>;
+
+}  // namespace voxcast

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <glm/mat4x4.hpp>
+#include <glm/vec3.hpp>
+
+#include "render/volume/scalar_type.h"
+
+namespace voxcast {
+
+/// Voxel indices or counts along x, y and z, in the file's index order (x is the fastest).
+using Index3 = std::array<std::int64_t, 3>;
+
+inline std::int64_t voxelCount(const Index3& size) {
+    return size[0] * size[1] * size[2];
+}
+
+struct VoxelBox {
+    Index3 origin{};
+    Index3 size{};
+};
+
+struct Level {
+    Index3 size{};
+    /// Invertible, and to voxel centres. GLM indexes it as [column][row].
+    glm::dmat4 indexToWorld{1.0};
+};
+
+struct ChannelLabel {
+    std::string name;
+    std::optional<glm::dvec3> color;
+};
+
+/// What a segmentation says of one of its values.
+struct Segment {
+    /// Segments that overlap lie in different channels.
+    int channel = 0;
+    std::int64_t label = 0;
+    std::string name;
+    std::optional<glm::dvec3> color;
+};
+
+struct VolumeHeader {
+    std::string format;
+    /// The full resolution first.
+    std::vector<Level> levels;
+    int channels = 1;
+    int timepoints = 1;
+    ScalarType type = ScalarType::UInt8;
+    /// A physical value is slope * stored + intercept. The slope is finite and not zero.
+    double slope = 1;
+    double intercept = 0;
+    /// "m", "cm", "mm", "um", "nm", "angstrom" or the file's own word; empty if it names none.
+    std::string unit;
+    /// Whether world coordinates are a patient's: left, posterior, superior.
+    bool lps = false;
+    /// DICOM's code ("CT", "MR"); empty if unknown.
+    std::string modality;
+    /// Empty, or one for each channel.
+    std::vector<ChannelLabel> channelLabels;
+    /// Whether low values are meant to be shown bright (DICOM's MONOCHROME1).
+    bool inverted = false;
+    /// Whether the values are ids of regions, with 0 for none.
+    bool labelMap = false;
+    /// Those of a label map's ids that the file describes.
+    std::vector<Segment> segments;
+    std::vector<std::string> warnings;
+};
+
+/// One channel of a box, at one time and level.
+struct Region {
+    int level = 0;
+    int time = 0;
+    int channel = 0;
+    VoxelBox box;
+};
+
+/// Whole z planes of a region: packed, aligned for the header's type, in this machine's byte order.
+struct Slab {
+    /// Counted from the region's first plane.
+    std::int64_t firstPlane = 0;
+    std::int64_t planes = 0;
+    /// Valid only during the call.
+    std::span<const std::byte> voxels;
+};
+
+/// A sink is never called from two threads at once. It stops a read by throwing.
+using SlabSink = std::function<void(const Slab&)>;
+using ValueSink = std::function<void(int channel, std::span<const std::byte> values)>;
+
+/// The source of a volume's voxels. Several threads may read at once; failures throw Error.
+class VolumeReader {
+public:
+    virtual ~VolumeReader() = default;
+
+    [[nodiscard]] virtual const VolumeHeader& header() const = 0;
+
+    /// Hands over each plane of `region` once, in any order, holding only a few slabs in memory.
+    virtual void read(const Region& region, const SlabSink& sink) const = 0;
+
+    /// Hands over every full-resolution value once, in any order. Formats that interleave channels
+    /// or cannot seek override it, to go through the file a single time. A reader that resamples hands
+    /// over the values as stored.
+    virtual void scan(const ValueSink& sink) const;
+
+    /// Hands over one full-resolution voxel's value in each channel. Overridden for the same reasons.
+    virtual void readVoxel(const Index3& voxel, int time, const ValueSink& sink) const;
+};
+
+}  // namespace voxcast

@@ -1,0 +1,194 @@
+#include "api/http/routes.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "api/json/embedded.h"
+#include "api/json/errors.h"
+#include "api/services/metrics.h"
+#include "api/services/replies.h"
+#include "api/view/view_parser.h"
+#include "render/base/device_fault.h"
+#include "render/base/text.h"
+
+namespace voxcast {
+namespace {
+
+net::Response okResponse(std::string contentType, std::string body) {
+    return {200, {{"Content-Type", std::move(contentType)}}, std::move(body)};
+}
+
+net::Response jsonResponse(const Json& json) {
+    return okResponse("application/json", toText(json));
+}
+
+/// Answers with what `toResponse` makes of a result, or with its error.
+template <typename T, typename ToResponse>
+Done<T> answerWith(const net::Respond& respond, ToResponse toResponse) {
+    return [respond, toResponse](Result<T> result) {
+        Result<net::Response> response = attempt([&] { return toResponse(result.value()); });
+        respond(response.ok() ? std::move(response.value()) : errorResponse(response.error()));
+    };
+}
+
+std::string requiredParameter(const net::Request& request, const char* name) {
+    std::string value = request.parameter(name).value_or("");
+    if (value.empty()) fail(ErrorKind::BadRequest, "{0}: is missing; add ?{0}= to the URL", name);
+    return value;
+}
+
+void serveFile(const Services& /*services*/, const net::Request& request, const net::Respond& respond) {
+    const std::string name = request.path == "/" ? "index.html" : request.path.substr(1);
+    const char* type = "image/svg+xml";
+    if (name.ends_with(".html")) type = "text/html; charset=utf-8";
+    if (name.ends_with(".js")) type = "text/javascript; charset=utf-8";
+    if (name.ends_with(".css")) type = "text/css; charset=utf-8";
+    respond(okResponse(type, std::string(embeddedFile(name).value())));
+}
+
+void reportHealth(const Services& /*services*/, const net::Request& /*request*/,
+                  const net::Respond& respond) {
+    respond(jsonResponse({{"status", "ok"}}));
+}
+
+/// The server answers only once its lanes are running. The route is open, so a fault's cause stays in the
+/// log.
+void reportReadiness(const Services& services, const net::Request& request, const net::Respond& respond) {
+    if (deviceFault()) return respond(errorResponse(503, "device", "the GPU has failed"));
+    if (services.server.isDraining())
+        return respond(errorResponse(503, "unavailable", "the server is stopping"));
+    reportHealth(services, request, respond);
+}
+
+void reportMetrics(const Services& services, const net::Request& /*request*/, const net::Respond& respond) {
+    services.metrics.report(respond);
+}
+
+void listPresets(const Services& /*services*/, const net::Request& /*request*/, const net::Respond& respond) {
+    respond(jsonResponse(presetLibrary()));
+}
+
+void describeAccess(const Services& services, const net::Request& /*request*/, const net::Respond& respond) {
+    const AccessOptions* access = services.access;
+    if (!access) return respond(jsonResponse({{"role", "viewer"}}));
+    const bool needsToken = !access->token.empty();
+    const bool hasViewToken = needsToken && !access->viewToken.empty();
+    respond(jsonResponse({{"role", "owner"},
+                          {"needsToken", needsToken},
+                          {"viewToken", hasViewToken ? Json(access->viewToken) : Json()},
+                          {"allowedOrigins", access->allowedOrigins}}));
+}
+
+void listVolumes(const Services& services, const net::Request& /*request*/, const net::Respond& respond) {
+    const auto toResponse = [uploads = services.uploads](const VolumeService::Listing& entries) {
+        Json reply = {
+            {"volumes", Json::array()}, {"meshes", Json::array()}, {"canUpload", uploads != nullptr}};
+        if (uploads) reply["maxUploadBytes"] = uploads->mostBytes();
+        for (const CatalogEntry& entry : *entries) {
+            Json& volume = reply[entry.mesh ? "meshes" : "volumes"].emplace_back();
+            volume["id"] = entry.id;
+            volume["name"] = entry.name;
+            volume["format"] = entry.format;
+            if (entry.uploaded) volume["uploaded"] = true;
+        }
+        return jsonResponse(reply);
+    };
+    services.volumes.list(answerWith<VolumeService::Listing>(respond, toResponse));
+}
+
+std::unique_ptr<net::BodyReceiver> receiveUpload(const Services& services, const net::Request& request) {
+    return services.uploads->receive(request.parameter("volume").value_or(""));
+}
+
+void deleteUpload(const Services& services, const net::Request& request, const net::Respond& respond) {
+    services.uploads->remove(requiredParameter(request, "volume"), respond);
+}
+
+void describe(const Services& services, const net::Request& request, const net::Respond& respond) {
+    services.volumes.describe(
+        requiredParameter(request, "volume"),
+        answerWith<VolumeService::Description>(
+            respond, [budget = services.renderer.budgetBytes()](const auto& description) {
+                return jsonResponse(describeVolume(description.volume, *description.statistics, budget));
+            }));
+}
+
+void probe(const Services& services, const net::Request& request, const net::Respond& respond) {
+    const std::string volume = requiredParameter(request, "volume");
+    std::string point = requiredParameter(request, "world");
+    // An exponent's plus sign arrives as a space, unless it was escaped.
+    for (std::size_t i = 1; i < point.size(); ++i) {
+        if (point[i] == ' ' && (point[i - 1] == 'e' || point[i - 1] == 'E')) point[i] = '+';
+    }
+    const glm::dvec3 world = parsePoint(point, "world");
+    const std::string timeText = request.parameter("time").value_or("0");
+    const std::optional<int> time = text::parse<int>(timeText);
+    if (!time) fail(ErrorKind::BadRequest, "time: expected a whole number, got '{}'", timeText);
+    services.volumes.probe(volume, world, *time,
+                           answerWith<std::vector<std::optional<double>>>(respond, [](const auto& values) {
+                               return jsonResponse({{"values", describeValues(values)}});
+                           }));
+}
+
+std::shared_ptr<Account> accountOf(const net::Request& request) {
+    std::any& state = *request.connectionState;
+    if (!state.has_value()) state = std::make_shared<Account>();
+    return std::any_cast<std::shared_ptr<Account>>(state);
+}
+
+void render(const Services& services, const net::Request& request, const net::Respond& respond) {
+    const Json document = request.body.empty() ? Json::object() : parseJson(request.body, "the body");
+    const auto draw = [&renderer = services.renderer, account = accountOf(request),
+                       abandoned = request.abandoned, respond](Result<ResolvedViewPtr> view) {
+        if (!view.ok()) return respond(errorResponse(view.error()));
+        renderer.render({view.value(), FrameSpec::of(view.value()->settings), account, abandoned},
+                        answerWith<Frame>(respond, [](Frame& frame) {
+                            return okResponse(fmt::format("image/{}", nameOf(frame.spec.format)),
+                                              std::move(frame.image));
+                        }));
+    };
+    services.volumes.resolve(parseView(document, request.parameter("volume").value_or("")), draw);
+}
+
+}  // namespace
+
+const std::vector<Route>& httpRoutes() {
+    static const std::vector<Route> routes{
+        {"GET", "/", serveFile},
+        {"GET", "/index.html", serveFile},
+        {"GET", "/app.js", serveFile},
+        {"GET", "/app.css", serveFile},
+        {"GET", "/icon.svg", serveFile},
+        {"GET", "/healthz", reportHealth},
+        {"GET", "/readyz", reportReadiness},
+        {"GET", "/metrics", reportMetrics},
+        {"GET", "/api/access", describeAccess},
+        {"GET", "/api/presets", listPresets},
+        {"GET", "/api/volumes", listVolumes},
+        {"GET", "/api/volume", describe},
+        {"PUT", "/api/volume", nullptr, receiveUpload},
+        {"DELETE", "/api/volume", deleteUpload},
+        {"GET", "/api/probe", probe},
+        {"POST", "/api/render", render},
+    };
+    return routes;
+}
+
+glm::dvec3 parsePoint(std::string_view text, std::string_view name) {
+    const std::vector<std::string> parts = net::splitList(text, ',');
+    glm::dvec3 point;
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto number = parts.size() == 3 && std::ranges::count(text, ',') == 2
+                                ? text::parse<double>(parts[axis])
+                                : std::nullopt;
+        if (!number || !std::isfinite(*number)) {
+            fail(ErrorKind::BadRequest, "{}: expected three numbers X,Y,Z, got '{}'", name, text);
+        }
+        point[axis] = *number;
+    }
+    return point;
+}
+
+}  // namespace voxcast

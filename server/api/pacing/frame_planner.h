@@ -1,0 +1,96 @@
+#pragma once
+
+#include <optional>
+
+#include "api/pacing/frame_sizer.h"
+
+namespace voxcast {
+
+/// What a pane has of its connection's link.
+struct LinkShare {
+    double bytesPerSecond;
+    /// In seconds.
+    double roundTrip;
+};
+
+/// Which frames a pane's view gets, one at a time. An adaptive view gets a quick one, and after a rest a
+/// full-size one (unless the quick one was that), path-traced ones that converge if it is lit so, and the
+/// finished picture without loss. Any other view gets one frame, as asked.
+class FramePlanner {
+public:
+    using Time = net::Clock::time_point;
+
+    static constexpr std::chrono::milliseconds kRest{150};
+
+    /// How long a converging picture is sampled for its first frame, and for each later one.
+    static constexpr double kFirstConvergingMilliseconds = 120;
+    static constexpr double kConvergingMilliseconds = 250;
+
+    /// Whether a resting frame would be drawn from finer voxels.
+    static bool isProvisional(const Frame& frame) {
+        return frame.provisional && frame.spec.quick && !frame.spec.resting;
+    }
+
+    struct Plan {
+        /// A newer view makes a resting frame worthless.
+        FrameSpec spec;
+        /// Unless it turns out to be provisional.
+        bool isLast = false;
+
+        [[nodiscard]] bool isFinal(const Frame& frame) const { return isLast && !isProvisional(frame); }
+    };
+
+    /// A frame that has been taken, and is neither finished nor abandoned.
+    struct UnderWay {
+        Time since;
+        double expectedBytes;
+        bool resting;
+    };
+
+    FramePlanner(Machine machine, unsigned seed) : sizer_(machine, seed) {}
+
+    void viewChanged(const ViewSettings& settings);
+    /// Nothing more is due until the view changes.
+    void giveUp() { stage_ = Stage::Idle; }
+
+    /// When the next frame is due; empty while one is under way, or once the view has had its last.
+    [[nodiscard]] std::optional<Time> dueAt() const;
+    [[nodiscard]] const std::optional<UnderWay>& underWay() const { return underWay_; }
+    /// Whether the next frame is the first of its view.
+    [[nodiscard]] bool moving() const { return stage_ == Stage::Quick; }
+    /// Whether the view has changed too lately to count as resting.
+    [[nodiscard]] bool restless(Time now) const;
+    [[nodiscard]] bool adaptive() const { return settings_.adaptive; }
+    /// How long before the link is free the next frame can be started.
+    [[nodiscard]] Time::duration lead() const;
+
+    /// That of the view's first frame, if the link stays as it is.
+    [[nodiscard]] std::array<int, 2> quickSize() const;
+
+    /// The frame that is due.
+    Plan take(LinkShare link, Time now);
+    void finished(const Frame& frame, Time now);
+    void abandoned() { underWay_.reset(); }
+
+private:
+    enum class Stage { Idle, Quick, FullSize, FirstConverging, Converging, Lossless };
+
+    /// The stage after a quick picture that is all that a quick one can be.
+    [[nodiscard]] Stage afterFullSize() const;
+    /// Cuts the plan down to the next strip, and goes on to `next` if that is the last.
+    void cut(Plan& plan, Stage next);
+
+    FrameSizer sizer_;
+    ViewSettings settings_;
+    Stage stage_ = Stage::Idle;
+    /// The first row of the next strip.
+    int row_ = 0;
+    std::optional<UnderWay> underWay_;
+    Time restedAt_;
+    double bytesPerSecond_ = 0;
+    /// What the last frame took to make, and whether it was a resting one.
+    double lastMilliseconds_ = 0;
+    bool lastResting_ = false;
+};
+
+}  // namespace voxcast

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+
+#include "api/pacing/frame_planner.h"
+#include "api/pacing/link_window.h"
+
+namespace voxcast {
+
+/// Decides which of a connection's panes gets a frame, and when. It knows no socket, renderer or clock.
+class Pacer {
+public:
+    using Time = net::Clock::time_point;
+    using Start = std::function<void(const std::string& pane, const FramePlanner::Plan&)>;
+
+    /// `seed` should differ between connections.
+    Pacer(Machine machine, unsigned seed) : machine_(machine), seed_(seed) {}
+
+    /// Made at first use, and valid until close(). Tell it of the pane's views, and of frames given up.
+    FramePlanner& planner(const std::string& pane);
+    void close(const std::string& pane) { planners_.erase(pane); }
+
+    /// Calls `start` for each frame that is due and has room. Returns when to call it again, unless only
+    /// a view, a finished frame or an acknowledgement can change anything.
+    std::optional<Time> startDueFrames(Time now, const Start& start);
+
+    /// The frame is about to be sent. Returns its number.
+    std::int64_t finished(const std::string& pane, const Frame& frame, Time now);
+    void acknowledged(std::int64_t frame, Time now) { link_.acknowledged(frame, now); }
+    [[nodiscard]] std::int64_t lastSent() const { return link_.lastSent(); }
+
+private:
+    [[nodiscard]] std::optional<Time> startAt(const FramePlanner& planner, Time now) const;
+    /// Goes through the panes that are moving, or through the others. Returns whether any must wait.
+    bool takeTurns(bool moving, Time now, const Start& start, std::optional<Time>& wakeAt);
+
+    Machine machine_;
+    unsigned seed_;
+    LinkWindow link_;
+    std::map<std::string, FramePlanner> planners_;
+    /// The panes that last started a resting and a moving frame.
+    std::array<std::string, 2> lastStarted_;
+    Time restingStartedAt_;
+};
+
+}  // namespace voxcast

@@ -1,0 +1,90 @@
+#include "api/services/picking.h"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "api/services/replies.h"
+
+namespace voxcast {
+namespace {
+
+using Values = std::vector<std::optional<double>>;
+
+/// One voxel of one volume, which gives all its channels at once.
+struct Reading {
+    std::string volume;
+    int time = 0;
+    glm::dvec3 position{};
+
+    bool operator==(const Reading&) const = default;
+};
+
+struct Pick {
+    ResolvedViewPtr view;
+    glm::dvec3 world;
+    /// That of the view's volume, and then one for each layer.
+    std::vector<Reading> readings;
+    std::vector<Values> values;
+    Done<Json> done;
+
+    [[nodiscard]] Json describe() const {
+        Values layers;
+        for (std::size_t i = 0; i < view->layers.size(); ++i)
+            layers.push_back(values[i + 1].at(view->layers[i].channel));
+        return {{"world", listOf(world)},
+                {"values", describeValues(values.front())},
+                {"layers", describeValues(layers)}};
+    }
+};
+
+std::vector<Reading> readingsOf(const ResolvedView& view, const Picked& picked) {
+    std::vector<Reading> readings{
+        {view.volume->id, std::min(view.settings.time, view.volume->header().timepoints - 1), *picked.world}};
+    for (std::size_t i = 0; i < view.layers.size(); ++i) {
+        readings.push_back({view.layers[i].volume->id, view.layers[i].time, picked.sources[i]});
+    }
+    // Where a layer shows the view's volume, the values are those that it shows.
+    const auto shown =
+        std::ranges::find(readings.begin() + 1, readings.end(), view.volume->id, &Reading::volume);
+    if (shown != readings.end()) readings.front() = *shown;
+    return readings;
+}
+
+void readRest(const std::shared_ptr<Pick>& pick, VolumeService& volumes) {
+    while (pick->values.size() < pick->readings.size()) {
+        const Reading& next = pick->readings[pick->values.size()];
+        const auto same =
+            static_cast<std::size_t>(std::ranges::find(pick->readings, next) - pick->readings.begin());
+        if (same < pick->values.size()) {
+            pick->values.push_back(pick->values[same]);
+            continue;
+        }
+        return volumes.probe(next.volume, next.position, next.time, [pick, &volumes](Result<Values> values) {
+            if (!values.ok()) return pick->done(values.error());
+            pick->values.push_back(std::move(values.value()));
+            readRest(pick, volumes);
+        });
+    }
+    pick->done(attempt([&] { return pick->describe(); }));
+}
+
+}  // namespace
+
+void pickValues(const ResolvedViewPtr& view, std::array<int, 2> pixel, std::shared_ptr<Account> account,
+                Renderer& renderer, VolumeService& volumes, Done<Json> done) {
+    renderer.pick(
+        view, pixel, std::move(account), [view, &volumes, done = std::move(done)](Result<Picked> result) {
+            if (!result.ok()) return done(result.error());
+            const Picked& picked = result.value();
+            if (!picked.world) {
+                return done(Json{{"world", nullptr},
+                                 {"values", describeValues(Values(view->volume->header().channels))},
+                                 {"layers", describeValues(Values(view->layers.size()))}});
+            }
+            readRest(std::make_shared<Pick>(Pick{view, *picked.world, readingsOf(*view, picked), {}, done}),
+                     volumes);
+        });
+}
+
+}  // namespace voxcast

@@ -1,0 +1,120 @@
+#include "api/services/replies.h"
+
+#include <fmt/core.h>
+#include <glm/matrix.hpp>
+#include <nlohmann/json.hpp>
+
+#include "render/base/result.h"
+#include "render/look/look.h"
+#include "render/scene/scene_planner.h"
+#include "render/volume/geometry.h"
+
+namespace voxcast {
+namespace {
+
+template <typename T>
+Json orNull(const std::optional<T>& value) {
+    return value ? Json(*value) : Json();
+}
+
+Json orNull(const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+}
+
+std::string channelName(const VolumeHeader& header, int channel) {
+    const bool named = !header.channelLabels.empty() && !header.channelLabels[channel].name.empty();
+    return named ? header.channelLabels[channel].name : fmt::format("Channel {}", channel);
+}
+
+Json describeSegments(const VolumeHeader& header) {
+    if (!header.labelMap) return nullptr;
+    Json segments = Json::array();
+    for (const Segment& segment : header.segments) {
+        segments.push_back({{"channel", segment.channel},
+                            {"label", segment.label},
+                            {"name", segment.name},
+                            {"color", segment.color ? listOf(*segment.color) : Json()}});
+    }
+    return segments;
+}
+
+/// The level of the default view, with a warning if that is not the finest.
+int autoLevel(const VolumePtr& volume, std::size_t budget, std::vector<std::string>& warnings) {
+    Result<ResolvedView> view =
+        attempt([&] { return resolveView({.volume = volume->id}, {{volume->id, volume}}); });
+    if (!view.ok()) return 0;
+    const ScenePlanner planner(view.value(), budget);
+    const ScenePlan plan = planner.finestWhole(budget);
+    if (!plan.fits(budget)) {
+        warnings.push_back(planner.whyNot(plan));
+    } else if (plan.level > 0) {
+        warnings.push_back(planner.whyReduced(plan));
+    }
+    return plan.level;
+}
+
+}  // namespace
+
+Json listOf(const glm::dvec3& vector) {
+    // Adding zero turns the -0 of a flipped axis into 0.
+    return {vector.x + 0.0, vector.y + 0.0, vector.z + 0.0};
+}
+
+Json listOf(const glm::dvec4& vector) {
+    Json list = listOf(glm::dvec3(vector));
+    list.push_back(vector.w + 0.0);
+    return list;
+}
+
+Json rowsOf(const glm::dmat4& matrix) {
+    Json rows = Json::array();
+    for (int row = 0; row < 4; ++row) rows.push_back(listOf(glm::transpose(matrix)[row]));
+    return rows;
+}
+
+Json describeVolume(const VolumePtr& volume, const Statistics& statistics, std::size_t budget) {
+    const VolumeHeader& header = volume->header();
+    const Level& grid = header.levels.front();
+    Json channels = Json::array();
+    for (int channel = 0; channel < header.channels; ++channel) {
+        channels.push_back({{"name", channelName(header, channel)},
+                            {"color", listOf(channelColor(header, channel))},
+                            {"range", orNull(statistics.channels[channel].range)},
+                            {"histogram", statistics.channels[channel].histogram}});
+    }
+    std::vector<std::string> warnings = header.warnings;
+    const int level = autoLevel(volume, budget, warnings);
+    return {{"id", volume->id},
+            {"format", header.format},
+            {"type", nameOf(header.type)},
+            {"size", grid.size},
+            {"channels", header.channels},
+            {"timepoints", header.timepoints},
+            {"levels", levelsOf(header).size()},
+            {"level", level},
+            {"spacing", listOf(spacingOf(grid))},
+            {"unit", orNull(header.unit)},
+            {"space", header.lps ? Json("LPS") : Json()},
+            {"modality", orNull(header.modality)},
+            {"indexToWorld", rowsOf(grid.indexToWorld)},
+            {"range", orNull(statistics.range)},
+            {"mean", orNull(statistics.mean)},
+            {"approximate", statistics.approximate},
+            {"channelInfo", std::move(channels)},
+            {"inverted", header.inverted},
+            {"labels", describeSegments(header)},
+            {"warnings", warnings}};
+}
+
+Json describeValues(const std::vector<std::optional<double>>& values) {
+    Json list = Json::array();
+    for (const auto& value : values) list.push_back(orNull(value));
+    return list;
+}
+
+const char* nameOf(ImageFormat format) {
+    if (format == ImageFormat::Jpeg) return "jpeg";
+    return format == ImageFormat::Png ? "png" : "ppm";
+}
+
+}  // namespace voxcast

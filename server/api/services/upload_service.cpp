@@ -1,0 +1,113 @@
+#include "api/services/upload_service.h"
+
+#include <future>
+
+#include <nlohmann/json.hpp>
+
+#include "api/json/errors.h"
+#include "api/json/json.h"
+#include "api/services/metrics.h"
+#include "render/base/log.h"
+#include "render/base/result.h"
+
+namespace voxcast {
+namespace {
+
+class UploadReceiver final : public net::BodyReceiver {
+public:
+    UploadReceiver(Uploads& uploads, WorkerPool& writers, const net::Allowance& running, std::string id)
+        : uploads_(uploads), writers_(writers), place_(running), id_(std::move(id)) {}
+
+    // Dropping a large file takes a while too. A step that is still running drops it instead.
+    ~UploadReceiver() override {
+        writers_.post([upload = std::move(upload_)] {});
+    }
+
+    void begin(std::optional<std::uint64_t> length, net::Proceed proceed) override {
+        if (!place_.resize(1, UploadService::kMostAtOnce)) {
+            return proceed(
+                errorResponse(net::Refusal{503, "uploads",
+                                           fmt::format("the server is at its limit of {} uploads at once",
+                                                       UploadService::kMostAtOnce)}));
+        }
+        step(std::move(proceed), [&uploads = uploads_, id = id_, length](UploadPtr& upload) {
+            upload = uploads.begin(id, length);
+            return Answer();
+        });
+    }
+
+    void write(std::string bytes, net::Proceed proceed) override {
+        step(std::move(proceed), [bytes = std::move(bytes)](UploadPtr& upload) {
+            upload->append(bytes);
+            return Answer();
+        });
+    }
+
+    void finish(net::Proceed proceed) override {
+        step(std::move(proceed), [id = id_](UploadPtr& upload) {
+            const std::uint64_t bytes = upload->finish();
+            log::info("stored the upload '{}' of {} bytes", id, bytes);
+            return Answer(
+                {201, {{"Content-Type", "application/json"}}, toText({{"id", id}, {"bytes", bytes}})});
+        });
+    }
+
+private:
+    using UploadPtr = std::unique_ptr<Upload>;
+    using Answer = std::optional<net::Response>;
+
+    void step(net::Proceed proceed, std::function<Answer(UploadPtr&)> work) {
+        writers_.post([upload = upload_, proceed = std::move(proceed), work = std::move(work)] {
+            Result<Answer> result = attempt([&] { return work(*upload); });
+            if (!result.ok() && result.error().kind() == ErrorKind::TooLarge) countRefusal("uploadBytes");
+            Answer answer = result.ok() ? std::move(result.value()) : errorResponse(result.error());
+            // By the time that the client has its answer, nothing of the upload is left over.
+            if (answer) upload->reset();
+            proceed(std::move(answer));
+        });
+    }
+
+    Uploads& uploads_;
+    WorkerPool& writers_;
+    net::Allowance::Share place_;
+    std::string id_;
+    /// Used by one writer at a time, which may outlast this object when the server stops.
+    std::shared_ptr<UploadPtr> upload_ = std::make_shared<UploadPtr>();
+};
+
+}  // namespace
+
+UploadService::UploadService(const Catalog& catalog, std::uint64_t mostBytes) : uploads_(catalog, mostBytes) {
+    writers_.post([this] {
+        try {
+            uploads_.removeAbandoned();
+        } catch (const Error& error) {
+            log::warn("--allow-upload: {}", error.what());
+        }
+    });
+}
+
+std::unique_ptr<net::BodyReceiver> UploadService::receive(std::string id) {
+    return std::make_unique<UploadReceiver>(uploads_, writers_, running_, std::move(id));
+}
+
+void UploadService::stop() {
+    std::promise<void> reached;
+    const std::future<void> allTaken = reached.get_future();
+    writers_.post([&reached] { reached.set_value(); });
+    allTaken.wait();
+    writers_.stop();
+}
+
+void UploadService::remove(std::string id, net::Respond respond) {
+    writers_.post([this, id = std::move(id), respond = std::move(respond)] {
+        Result<net::Response> result = attempt([&] {
+            uploads_.remove(id);
+            log::info("deleted the upload '{}'", id);
+            return net::Response{204};
+        });
+        respond(result.ok() ? std::move(result.value()) : errorResponse(result.error()));
+    });
+}
+
+}  // namespace voxcast

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "catalog/uploads/uploads.h"
+#include "net/allowance.h"
+#include "net/server.h"
+#include "render/base/worker_pool.h"
+
+namespace voxcast {
+
+/// Uploads for threads that must not wait for the disk. It must outlive the receivers that it makes.
+class UploadService {
+public:
+    /// Each holds a piece of its body, and some descriptors.
+    static constexpr std::size_t kMostAtOnce = 128;
+
+    UploadService(const Catalog& catalog, std::uint64_t mostBytes);
+
+    [[nodiscard]] std::uint64_t mostBytes() const { return uploads_.mostBytes(); }
+
+    /// Stores a request's body as the file `id`.
+    [[nodiscard]] std::unique_ptr<net::BodyReceiver> receive(std::string id);
+    void remove(std::string id, net::Respond respond);
+
+    /// Finishes the work given so far, which removes what abandoned uploads left. Once it returns, no
+    /// callback is running or will be called.
+    void stop();
+
+private:
+    Uploads uploads_;
+    net::Allowance running_;
+    WorkerPool writers_{4};
+};
+
+}  // namespace voxcast

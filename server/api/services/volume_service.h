@@ -1,0 +1,75 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <stop_token>
+
+#include "api/services/shared_work.h"
+#include "catalog/catalog.h"
+#include "measure/statistics.h"
+#include "render/view/resolved_view.h"
+
+namespace voxcast {
+
+using ResolvedViewPtr = std::shared_ptr<const ResolvedView>;
+
+/// The catalog for threads that must not wait for the disk.
+class VolumeService {
+public:
+    struct Description {
+        VolumePtr volume;
+        std::shared_ptr<const Statistics> statistics;
+    };
+
+    using Listing = std::shared_ptr<const std::vector<CatalogEntry>>;
+
+    /// `meshSink` is called on any thread, until stop().
+    VolumeService(Catalog& catalog, MeshSink meshSink) : catalog_(catalog), meshSink_(std::move(meshSink)) {}
+    ~VolumeService() { stop(); }
+
+    /// Null unless the view's volumes were all opened a moment ago. Throws where the view is at fault.
+    [[nodiscard]] ResolvedViewPtr resolveNow(const View& view);
+    void resolve(View view, Done<ResolvedViewPtr> done);
+
+    /// The first listing reads every header; later ones only look for changes.
+    void list(Done<Listing> done);
+    /// Reads a volume, or a coarse level of a large pyramid, through once, however many ask.
+    void describe(const std::string& id, Done<Description> done);
+    void probe(const std::string& id, glm::dvec3 world, int time,
+               Done<std::vector<std::optional<double>>> done);
+
+    /// Once it returns, no callback is running or will be called.
+    void stop();
+
+private:
+    using StatisticsPtr = std::shared_ptr<const Statistics>;
+    struct Resolving;
+
+    void open(const std::string& id, Done<VolumePtr> done);
+    /// Opens the view's volumes and meshes that are still missing, one after another.
+    void resolveRest(const std::shared_ptr<Resolving>& resolving);
+    [[nodiscard]] StatisticsPtr findStatistics(const Volume& volume);
+    StatisticsPtr measure(const Volume& volume);
+
+    Catalog& catalog_;
+    MeshSink meshSink_;
+    std::stop_source stopping_;
+    std::mutex statisticsMutex_;
+    /// By the volume's version.
+    std::map<std::string, StatisticsPtr> statistics_;
+    // Apart, so that no frame waits for a long listing or for a pass through a large file. An id takes
+    // one opener however many ask for it, which leaves the others to other volumes.
+    WorkerPool openers_{16};
+    WorkerPool listers_{1};
+    WorkerPool readers_{4};
+    SharedWork<VolumePtr> opening_{openers_};
+    SharedWork<MeshFilePtr> openingMeshes_{openers_};
+    SharedWork<Listing> listing_{listers_};
+    SharedWork<StatisticsPtr> measuring_{readers_};
+};
+
+/// Resolves the view with the volumes and meshes that these give; null as soon as one of them gives null.
+ResolvedViewPtr resolveWith(const View& view, const std::function<VolumePtr(const std::string&)>& open,
+                            const std::function<MeshFilePtr(const std::string&)>& openMesh);
+
+}  // namespace voxcast

@@ -1,0 +1,102 @@
+#include "api/session/pane.h"
+
+#include <algorithm>
+
+#include "api/view/view_parser.h"
+
+namespace voxcast {
+namespace {
+
+constexpr std::size_t kMostTrials = 8;
+
+bool sameVoxels(const ResolvedView& a, const ResolvedView& b) {
+    return a.voxels() == b.voxels() &&
+           std::ranges::equal(a.meshes, b.meshes, {}, &ResolvedMesh::mesh, &ResolvedMesh::mesh);
+}
+
+double stepsOf(const ResolvedView& view, const std::array<int, 2>& size) {
+    const bool quick = view.settings.adaptive;
+    return view.stepsPerRay(quick) * size[0] * size[1] * (quick ? 1 : view.settings.samples);
+}
+
+}  // namespace
+
+const Json& emptyView() {
+    static const Json empty = Json::object();
+    return empty;
+}
+
+Json ViewChange::appliedTo(const Json& document) const {
+    return patchedView(replace ? emptyView() : document, patch);
+}
+
+void Pane::cancel() {
+    if (running_) *std::exchange(running_, std::nullopt)->cancelled = true;
+    planner_.abandoned();
+}
+
+// Most frames are, or a steady stream of views would never show one.
+bool Pane::worthFinishing(const Job& job) const {
+    const ResolvedView& drawn = *job.revision->view;
+    const ResolvedView& wanted = *current_->view;
+    const auto stillShown = [&](const ResolvedLayer& layer) {
+        return std::ranges::any_of(wanted.layers,
+                                   [&](const auto& other) { return other.volume->id == layer.volume->id; });
+    };
+    const auto stillPlaced = [&](const ResolvedMesh& placed) {
+        return std::ranges::any_of(
+            wanted.meshes, [&](const auto& other) { return other.request.mesh == placed.request.mesh; });
+    };
+    const bool muchCheaper = 4 * stepsOf(wanted, planner_.quickSize()) < stepsOf(drawn, job.plan.spec.size);
+    return !job.plan.spec.resting && !muchCheaper && std::ranges::all_of(drawn.layers, stillShown) &&
+           std::ranges::all_of(drawn.meshes, stillPlaced);
+}
+
+bool Pane::accept(const ViewChange& change, RevisionPtr revision) {
+    const bool otherVoxels = !current_ || !sameVoxels(*current_->view, *revision->view);
+    if (otherVoxels) {
+        if (trials_.size() == kMostTrials) trials_.pop_front();
+        trials_.push_back({revision->id, current_});
+    } else if (!trials_.empty()) {
+        Trial& trial = trials_.back();
+        if (!trial.without) trial.without = trial.before ? trial.before->document : Json::object();
+        trial.without = change.appliedTo(*trial.without);
+    }
+    current_ = std::move(revision);
+    planner_.viewChanged(current_->view->settings);
+    convergence_ = nullptr;
+    if (running_ && !worthFinishing(*running_)) cancel();
+    return otherVoxels;
+}
+
+Pane::Job Pane::start(const FramePlanner::Plan& plan) {
+    if (plan.spec.milliseconds && !convergence_) convergence_ = startConvergence();
+    running_ = Job{current_, plan, std::make_shared<std::atomic<bool>>(false), convergence_};
+    if (plan.isLast) convergence_ = nullptr;
+    return *running_;
+}
+
+void Pane::succeeded(const Frame& frame) {
+    const Job job = *std::exchange(running_, std::nullopt);
+    lastFinal_ = job.plan.isFinal(frame) ? job.revision : nullptr;
+    if (sameVoxels(*job.revision->view, *current_->view)) trials_.clear();
+}
+
+Pane::Failure Pane::failed() {
+    const Job job = *std::exchange(running_, std::nullopt);
+    planner_.abandoned();
+    convergence_ = nullptr;
+    if (job.revision == current_) planner_.giveUp();
+    if (trials_.empty() || !sameVoxels(*job.revision->view, *current_->view)) return {job.revision->id};
+
+    Trial trial = std::move(trials_.back());
+    trials_.pop_back();
+    Failure failure{std::move(trial.id)};
+    if (trial.without) failure.replay = ViewChange{current_->id, std::move(*trial.without), true};
+    current_ = std::move(trial.before);
+    planner_.giveUp();
+    if (current_ && current_ != lastFinal_) planner_.viewChanged(current_->view->settings);
+    return failure;
+}
+
+}  // namespace voxcast

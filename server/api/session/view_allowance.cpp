@@ -1,0 +1,41 @@
+#include "api/session/view_allowance.h"
+
+#include <nlohmann/json.hpp>
+
+#include "api/json/errors.h"
+
+namespace voxcast {
+namespace {
+
+constexpr std::size_t kUncountedBytes = 16 << 10;
+
+/// Roughly, with what the allocator adds.
+std::size_t bytesOf(const Json& json) {
+    constexpr std::size_t kContainerBytes = 64;
+    constexpr std::size_t kMemberBytes = 80;
+    std::size_t bytes = sizeof(Json) + (json.is_structured() || json.is_string() ? kContainerBytes : 0);
+    if (const auto* text = json.get_ptr<const Json::string_t*>()) {
+        bytes += text->size();
+    } else if (const auto* items = json.get_ptr<const Json::array_t*>()) {
+        for (const Json& item : *items) bytes += bytesOf(item);
+    } else if (const auto* members = json.get_ptr<const Json::object_t*>()) {
+        for (const auto& [name, value] : *members) bytes += kMemberBytes + name.size() + bytesOf(value);
+    }
+    return bytes;
+}
+
+}  // namespace
+
+std::optional<net::Allowance::Share> ViewAllowance::shareFor(const Json& document) const {
+    const std::size_t bytes = bytesOf(document);
+    if (bytes <= kUncountedBytes) return std::nullopt;
+    net::Allowance::Share share(allowance_);
+    if (share.resize(bytes, mostBytes_)) return share;
+    const net::Refusal refusal{
+        503, "viewBytes",
+        fmt::format("view: large views together pass the limit of {} bytes (--max-buffered)", mostBytes_)};
+    recordLimitPassed(refusal);
+    throw Error(ErrorKind::Limit, refusal.reason);
+}
+
+}  // namespace voxcast

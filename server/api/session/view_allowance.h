@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "api/json/json.h"
+#include "net/allowance.h"
+#include "net/limits.h"
+
+namespace voxcast {
+
+/// Bounds the memory of the documents that all connections' panes keep. Thread-safe.
+class ViewAllowance {
+public:
+    explicit ViewAllowance(const net::Limits& limits) : mostBytes_(mostBytesUnder(limits)) {}
+
+    static std::size_t mostBytesUnder(const net::Limits& limits) { return limits.bufferedBytes / 2; }
+
+    /// Keep the share for as long as the document. An ordinary view needs none. Throws past the limit.
+    [[nodiscard]] std::optional<net::Allowance::Share> shareFor(const Json& document) const;
+
+private:
+    net::Allowance allowance_;
+    std::size_t mostBytes_;
+};
+
+}  // namespace voxcast

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "api/json/field.h"
+#include "render/view/view.h"
+
+namespace voxcast {
+
+std::vector<LayerRequest> readLayers(const Field& list);
+
+std::vector<LayerRequest> layersOfPreset(const Field& name);
+
+}  // namespace voxcast

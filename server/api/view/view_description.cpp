@@ -1,0 +1,134 @@
+#include "api/view/view_description.h"
+
+#include <nlohmann/json.hpp>
+
+#include "api/services/replies.h"
+#include "api/view/view_parser.h"
+#include "api/view/view_values.h"
+
+namespace voxcast {
+namespace {
+
+template <typename Enum>
+std::string_view nameIn(const std::vector<std::string_view>& names, Enum value) {
+    return names.at(static_cast<std::size_t>(value));
+}
+
+Json describeLight(const Light& light) {
+    return {{"direction", listOf(light.direction)}, {"angle", light.angle},       {"key", listOf(light.key)},
+            {"ambient", listOf(light.ambient)},     {"specular", light.specular}, {"bounces", light.bounces}};
+}
+
+void addCuts(const Cuts& cuts, Json& view) {
+    view["clip"] = Json::array();
+    for (const auto& [point, normal] : cuts.clip)
+        view["clip"].push_back({{"point", listOf(point)}, {"normal", listOf(normal)}});
+    if (const auto& crop = cuts.crop) {
+        view["crop"] = {
+            {"min", listOf(crop->min)}, {"max", listOf(crop->max)}, {"matrix", rowsOf(crop->matrix)}};
+    }
+    if (cuts.slab) view["slab"] = *cuts.slab;
+}
+
+Json describeMeshes(const std::vector<ResolvedMesh>& meshes) {
+    Json list = Json::array();
+    for (const auto& [mesh, request] : meshes) {
+        list.push_back({{"mesh", request.mesh},
+                        {"color", listOf(request.color)},
+                        {"opacity", request.opacity},
+                        {"matrix", rowsOf(request.matrix)}});
+    }
+    return list;
+}
+
+Json describeLabels(const LabelLook& labels) {
+    Json described = {{"default", {{"opacity", labels.otherOpacity}}}};
+    if (labels.otherColor) described["default"]["color"] = listOf(*labels.otherColor);
+    for (const auto& [label, appearance] : labels.listed) {
+        described[std::to_string(label)] = {{"color", listOf(appearance.color)},
+                                            {"opacity", appearance.opacity}};
+    }
+    return described;
+}
+
+Json describeMask(const MaskRequest& mask) {
+    Json described = {{"volume", mask.volume}, {"channel", mask.channel}, {"invert", mask.invert}};
+    if (mask.labels) described["labels"] = *mask.labels;
+    return described;
+}
+
+Json describeOpacity(const std::vector<ControlPoint<double>>& points) {
+    Json list = Json::array();
+    for (const auto& [value, level] : points) list.push_back({value, level});
+    return list;
+}
+
+Json describeCamera(const Camera& camera) {
+    return {{"position", listOf(camera.position)},
+            {"target", listOf(camera.target)},
+            {"up", listOf(camera.up)},
+            {camera.height ? "height" : "fov", camera.height.value_or(camera.fov)}};
+}
+
+Json describeLayer(const ResolvedLayer& layer, const Look& look, const ResolvedView& view) {
+    Json color = Json::array();
+    for (const auto& [value, level] : look.color) color.push_back({value, level.x, level.y, level.z});
+    Json described = {{"channel", layer.channel},
+                      {"window", {look.window.low, look.window.high}},
+                      {"opacity", describeOpacity(look.opacity)},
+                      {"color", std::move(color)},
+                      {"relative", false},
+                      {"interpolation", nameIn(kInterpolationNames, layer.interpolation)},
+                      {"isovalue", look.isovalue},
+                      {"blend", nameIn(kBlendNames, layer.blend)},
+                      {"matrix", rowsOf(layer.matrix)}};
+    if (!look.gradientOpacity.empty()) described["gradientOpacity"] = describeOpacity(look.gradientOpacity);
+    if (look.labels) described["labels"] = describeLabels(*look.labels);
+    if (layer.mask) described["mask"] = describeMask(layer.mask->request);
+    // Left out where they follow the view, so that they go on following it when it is patched.
+    if (layer.volume != view.volume) described["volume"] = layer.volume->id;
+    if (layer.time != view.settings.time && layer.volume->header().timepoints > 1)
+        described["time"] = layer.time;
+    return described;
+}
+
+}  // namespace
+
+Json describeScene(const Scene& scene) {
+    const ResolvedView& view = *scene.view;
+    const ViewSettings& settings = view.settings;
+    Json layers = Json::array();
+    for (std::size_t i = 0; i < scene.layers.size(); ++i) {
+        layers.push_back(describeLayer(view.layers[i], scene.layers[i].look, view));
+    }
+    Json described = {{"version", kViewVersion},
+                      {"volume", view.volume->id},
+                      {"size", settings.size},
+                      {"camera", describeCamera(view.camera)},
+                      {"mode", nameIn(kModeNames, settings.mode)},
+                      {"lighting", nameIn(kLightingNames, settings.lighting)},
+                      {"light", describeLight(view.light)},
+                      {"mix", nameIn(kMixNames, view.mix)},
+                      {"outside", nameIn(kOutsideNames, settings.outside)},
+                      {"meshes", describeMeshes(view.meshes)},
+                      {"layers", std::move(layers)},
+                      {"step", view.step},
+                      {"samples", settings.samples},
+                      {"opacityDistance", view.opacityDistance},
+                      {"maxOpacity", settings.maxOpacity},
+                      {"density", settings.density},
+                      {"brightness", settings.brightness},
+                      {"transferOffset", settings.transferOffset},
+                      {"transferScale", settings.transferScale},
+                      {"background", listOf(settings.background)},
+                      {"time", settings.time},
+                      {"level", view.level},
+                      {"format", nameOf(settings.format)},
+                      {"quality", settings.quality},
+                      {"adaptive", settings.adaptive},
+                      {"skipEmptySpace", settings.skipEmptySpace}};
+    addCuts(view.cuts, described);
+    return described;
+}
+
+}  // namespace voxcast

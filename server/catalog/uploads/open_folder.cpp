@@ -1,0 +1,110 @@
+#include "catalog/uploads/open_folder.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "catalog/ids.h"
+
+namespace voxcast {
+namespace {
+
+constexpr int kFolderFlags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
+
+ErrorKind kindOf(int error) {
+    switch (error) {
+        case ENOSPC:
+        case EDQUOT:
+        case EFBIG: return ErrorKind::DiskFull;
+        case EACCES:
+        case EPERM:
+        case EROFS: return ErrorKind::Forbidden;
+        case EEXIST:
+        case ENOENT: return ErrorKind::Conflict;
+        case ENAMETOOLONG: return ErrorKind::BadRequest;
+        default: return ErrorKind::Internal;
+    }
+}
+
+FolderEntry entryOf(const struct stat& status, std::string name) {
+    constexpr std::uint64_t kBillion = 1'000'000'000;
+    return {.name = std::move(name),
+            .stamp = {.inode = status.st_ino,
+                      .size = static_cast<std::uint64_t>(status.st_size),
+                      .modifiedNanoseconds = status.st_mtim.tv_sec * kBillion + status.st_mtim.tv_nsec}};
+}
+
+}  // namespace
+
+void closeDescriptor(int descriptor) {
+    ::close(descriptor);
+}
+
+Descriptor ownDescriptor(int result) {
+    return result < 0 ? Descriptor() : Descriptor(result);
+}
+
+void failOnDisk(const std::string& what) {
+    const int error = errno;
+    fail(kindOf(error), "{} ({})", what, std::strerror(error));
+}
+
+OpenFolder::OpenFolder(const Source& folder)
+    : source_(folder), descriptor_(ownDescriptor(::open(folder.path().c_str(), kFolderFlags))) {
+    if (!descriptor_.get()) failOnDisk("cannot open the folder " + shownId(folder.name()));
+}
+
+std::optional<OpenFolder> OpenFolder::enter(const std::string& name) const {
+    Descriptor child = ownDescriptor(::openat(descriptor(), name.c_str(), kFolderFlags | O_NOFOLLOW));
+    if (child.get()) return OpenFolder(source_.child(name), std::move(child));
+    if (errno == ENOENT) return std::nullopt;
+    if (errno != ENOTDIR && errno != ELOOP) failOnDisk("cannot open the folder " + shownId(name));
+    if (file(name)) fail(ErrorKind::Conflict, "{} is a file, not a folder", shownId(name));
+    fail(ErrorKind::Forbidden, "{} is not a plain folder, and uploads follow no symbolic link",
+         shownId(name));
+}
+
+bool OpenFolder::holds(const std::string& name) const {
+    struct stat status{};
+    return ::fstatat(descriptor(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+std::optional<FolderEntry> OpenFolder::file(const std::string& name) const {
+    struct stat status{};
+    if (::fstatat(descriptor(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode))
+        return std::nullopt;
+    return entryOf(status, name);
+}
+
+bool OpenFolder::makeFolder(const std::string& name) const {
+    if (::mkdirat(descriptor(), name.c_str(), 0777) == 0) return true;
+    if (errno != EEXIST) failOnDisk("cannot make the folder " + shownId(name));
+    return false;
+}
+
+bool OpenFolder::makeEmptyFile(const std::string& name) const {
+    if (ownDescriptor(::openat(descriptor(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))
+            .get())
+        return true;
+    if (errno != EEXIST) failOnDisk("cannot write in " + shownId(source_.name()));
+    return false;
+}
+
+bool OpenFolder::removeFile(const std::string& name) const {
+    return ::unlinkat(descriptor(), name.c_str(), 0) == 0;
+}
+
+bool OpenFolder::removeFolder(const std::string& name) const {
+    return ::unlinkat(descriptor(), name.c_str(), AT_REMOVEDIR) == 0;
+}
+
+FolderEntry entryOf(int descriptor, std::string name) {
+    struct stat status{};
+    if (::fstat(descriptor, &status) != 0) failOnDisk("cannot look at " + shownId(name));
+    return entryOf(status, std::move(name));
+}
+
+}  // namespace voxcast

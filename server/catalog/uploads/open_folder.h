@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "formats/storage/source.h"
+#include "render/base/owned.h"
+
+namespace voxcast {
+
+void closeDescriptor(int descriptor);
+using Descriptor = Owned<int, closeDescriptor>;
+
+/// Empty where `result`, of a call such as open(), is a failure.
+Descriptor ownDescriptor(int result);
+
+/// Throws an Error for errno, of the kind that tells a client whose fault it is.
+[[noreturn]] void failOnDisk(const std::string& what);
+
+/// A folder to write in. What lies below is reached a name at a time and never through a symbolic link,
+/// so nothing that is swapped meanwhile can lead out of it.
+class OpenFolder {
+public:
+    explicit OpenFolder(const Source& folder);
+
+    [[nodiscard]] const Source& source() const { return source_; }
+    [[nodiscard]] int descriptor() const { return descriptor_.get(); }
+
+    /// Nothing if there is no such name. Throws if it is a link or a file.
+    [[nodiscard]] std::optional<OpenFolder> enter(const std::string& name) const;
+
+    /// Whether anything has this name, be it a broken link.
+    [[nodiscard]] bool holds(const std::string& name) const;
+
+    /// Nothing unless `name` is a regular file.
+    [[nodiscard]] std::optional<FolderEntry> file(const std::string& name) const;
+
+    /// These return false where the name is taken.
+    bool makeFolder(const std::string& name) const;
+    bool makeEmptyFile(const std::string& name) const;
+
+    /// These return false, with errno set, where they fail. A folder must be empty.
+    bool removeFile(const std::string& name) const;
+    bool removeFolder(const std::string& name) const;
+
+private:
+    OpenFolder(Source source, Descriptor descriptor)
+        : source_(std::move(source)), descriptor_(std::move(descriptor)) {}
+
+    Source source_;
+    Descriptor descriptor_;
+};
+
+/// The regular file that is open as `descriptor`, as an entry with the name `name`.
+FolderEntry entryOf(int descriptor, std::string name);
+
+}  // namespace voxcast

@@ -1,0 +1,132 @@
+#include "catalog/uploads/upload_rules.h"
+
+#include <algorithm>
+#include <climits>
+
+#include "catalog/ids.h"
+#include "catalog/upload_records.h"
+#include "formats/dicom/dataset.h"
+#include "formats/dicom/file_names.h"
+#include "formats/io/text.h"
+#include "formats/reader/format.h"
+#include "formats/tiff/tiff_file.h"
+#include "render/base/log.h"
+
+namespace voxcast {
+namespace {
+
+static_assert(kUploadHeadBytes >= dicom::kSignatureBytes);
+
+constexpr std::array kZarrMetadata = {"zarr.json", ".zarray", ".zgroup"};
+
+/// The kinds of file that a folder gathers into one volume.
+enum class Slice { None, Dicom, Image };
+
+Slice sliceByName(const std::string& name) {
+    const std::string extension = text::lower(std::filesystem::path(name).extension().native());
+    if (extension == ".dcm" || extension == ".ima") return Slice::Dicom;
+    return extension == ".tif" || extension == ".tiff" || extension == ".png" ? Slice::Image : Slice::None;
+}
+
+Slice sliceByContent(std::string_view head) {
+    if (dicom::signatureOf(head) != dicom::Signature::None) return Slice::Dicom;
+    return startsLikeTiff(head) || startsLikePng(head) ? Slice::Image : Slice::None;
+}
+
+std::vector<FolderEntry> ownersEntries(const OpenFolder& folder) {
+    std::vector<FolderEntry> entries = folder.source().entries();
+    const UploadRecords uploads(folder.source(), entries);
+    std::erase_if(entries, [&](const FolderEntry& entry) {
+        if (entry.name.starts_with('.') || uploads.includes(entry)) return true;
+        return entry.folder &&
+               folder.source().child(entry.name).child(kRecordsFolder).child(kMadeFolderRecord).kind() ==
+                   Source::Kind::File;
+    });
+    return entries;
+}
+
+/// Refuses a file of the kind of the owner's slices, or one that would be taken for a damaged DICOM slice.
+void checkSlice(const OpenFolder& folder, std::vector<FolderEntry> owners, const std::string& name,
+                Slice slice) {
+    const auto alike = [pattern = dicom::patternOf(name)](const std::filesystem::path& other) {
+        return dicom::patternOf(other.filename().native()) == pattern;
+    };
+    if (slice == Slice::None && std::ranges::none_of(owners, alike, &FolderEntry::name)) return;
+    const std::optional<Contents> volume = identifyFolder(folder.source(), std::move(owners), {}, false);
+    if (!volume || volume->members.empty()) return;
+    if (volume->format == "dicom" ? slice == Slice::Dicom || std::ranges::any_of(volume->companions, alike)
+                                  : slice == Slice::Image) {
+        fail(ErrorKind::Conflict,
+             "this file could join the slices in {}, which were not uploaded; use a new folder",
+             shownId(folder.source().name()));
+    }
+}
+
+/// Headers find their data in any letter case, and the halves of a pair gzipped or not.
+std::string asHeadersSeeIt(const std::string& name) {
+    const std::string lowered = text::lower(name);
+    const bool zippedHalf = lowered.ends_with(".img.gz") || lowered.ends_with(".hdr.gz");
+    return zippedHalf ? lowered.substr(0, lowered.rfind('.')) : lowered;
+}
+
+}  // namespace
+
+void checkUploadId(const std::string& id) {
+    constexpr std::size_t kLongestId = 1024;
+    constexpr std::ptrdiff_t kMostFolders = 32;
+    const auto require = [&](bool holds, std::string_view rule) {
+        if (!holds) fail(ErrorKind::BadRequest, "{} cannot be an upload's id: {}", shownId(id), rule);
+    };
+    const std::string enclosed = '/' + id + '/';
+    require(!id.empty(), "add ?volume= to the URL");
+    require(log::oneLine(id) == id, "it must be UTF-8 without control characters");
+    require(enclosed.find("//") == std::string::npos, "it must be names between single slashes");
+    require(enclosed.find("/.") == std::string::npos, "no name may start with a dot");
+    require(id.find('\\') == std::string::npos && id.find(kKeySeparator) == std::string::npos,
+            "it must have no backslash and no ::");
+    const auto fits = [](const std::string& name) { return name.size() <= NAME_MAX; };
+    require(id.size() <= kLongestId && std::ranges::count(id, '/') <= kMostFolders &&
+                std::ranges::all_of(text::split(id, "/"), fits),
+            "the limits are 255 bytes a name, 1024 in all, and 32 folders");
+}
+
+void checkAncestor(const OpenFolder& folder) {
+    for (const char* name : kZarrMetadata) {
+        // A chunk that is absent reads as the fill value, so a new one changes the picture.
+        if (folder.holds(name) && !isUpload(folder, name)) {
+            fail(ErrorKind::Conflict, "{} is a Zarr that was not uploaded, and nothing may be added to it",
+                 shownId(folder.source().name()));
+        }
+    }
+}
+
+void checkName(const OpenFolder& folder, const std::string& name) {
+    const std::string seen = asHeadersSeeIt(name);
+    std::vector<FolderEntry> owners = ownersEntries(folder);
+    for (const FolderEntry& entry : owners) {
+        if (seen == kZarrMetadata.front()) {
+            fail(ErrorKind::Conflict,
+                 "{} would make a Zarr of {}, whose files were not uploaded; use a new folder", name,
+                 shownId(folder.source().name()));
+        }
+        if (asHeadersSeeIt(entry.name) == seen) {
+            fail(ErrorKind::Conflict, "{} could be taken for {}, which exists already", shownId(name),
+                 shownId(entry.name));
+        }
+    }
+    checkSlice(folder, std::move(owners), name, sliceByName(name));
+}
+
+void checkContent(const OpenFolder& folder, const std::string& name, std::string_view head) {
+    const Slice slice = sliceByContent(head);
+    if (slice != Slice::None && slice != sliceByName(name))
+        checkSlice(folder, ownersEntries(folder), name, slice);
+}
+
+bool isUpload(const OpenFolder& folder, const std::string& name) {
+    const std::optional<FolderEntry> file = folder.file(name);
+    const std::optional<OpenFolder> records = file ? folder.enter(kRecordsFolder) : std::nullopt;
+    return records && records->holds(recordOf(*file));
+}
+
+}  // namespace voxcast

@@ -1,0 +1,273 @@
+#include "catalog/uploads/uploads.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "catalog/ids.h"
+#include "catalog/served_paths.h"
+#include "catalog/upload_records.h"
+#include "catalog/uploads/staged_file.h"
+#include "catalog/uploads/upload_rules.h"
+#include "formats/io/text.h"
+#include "formats/reader/format.h"
+#include "render/base/bytes.h"
+#include "render/base/result.h"
+
+namespace voxcast {
+namespace fs = std::filesystem;
+namespace {
+
+/// Where an id leads: the names of the folders below a served one, and the last name.
+struct Place {
+    const ServedPaths::Root* root = nullptr;
+    std::vector<std::string> folders;
+    std::string name;
+};
+
+Place placeOf(const ServedPaths& served, const std::string& id) {
+    checkUploadId(id);
+    std::vector<std::string> prefixes;
+    for (const ServedPaths::Root& root : served.roots()) {
+        if (!root.folder) continue;
+        prefixes.push_back(root.prefix);
+        if (!id.starts_with(root.prefix)) continue;
+        Place place{&root, text::split(id.substr(root.prefix.size()), "/")};
+        place.name = std::move(place.folders.back());
+        place.folders.pop_back();
+        return place;
+    }
+    fail(ErrorKind::BadRequest, "{} is in no served folder: start it with {}", shownId(id),
+         fmt::join(prefixes, " or "));
+}
+
+/// The served folder, then those on the way to `place` as far as they exist.
+std::vector<OpenFolder> openWayTo(const Place& place) {
+    std::vector<OpenFolder> way;
+    way.emplace_back(place.root->source);
+    for (const std::string& name : place.folders) {
+        std::optional<OpenFolder> next = way.back().enter(name);
+        if (!next) break;
+        way.push_back(std::move(*next));
+    }
+    return way;
+}
+
+bool arrives(const std::vector<OpenFolder>& way, const Place& place) {
+    return way.size() > place.folders.size();
+}
+
+OpenFolder enterMade(const OpenFolder& parent, const std::string& name) {
+    std::optional<OpenFolder> folder = parent.enter(name);
+    if (!folder) fail(ErrorKind::Conflict, "{} was removed meanwhile; try again", shownId(name));
+    return std::move(*folder);
+}
+
+void addRecord(const OpenFolder& folder, const std::string& record) {
+    folder.makeFolder(kRecordsFolder);
+    enterMade(folder, kRecordsFolder).makeEmptyFile(record);
+}
+
+/// Returns whether there was such a record.
+bool removeRecord(const OpenFolder& folder, const std::string& record) {
+    const std::optional<OpenFolder> records = folder.enter(kRecordsFolder);
+    const bool removed = records && records->removeFile(record);
+    folder.removeFolder(kRecordsFolder);
+    return removed;
+}
+
+/// Removes `folder` if it was made for uploads, and nothing is left in it.
+void tidy(const OpenFolder& parent, const OpenFolder& folder) {
+    if (folder.source().entries().size() != 1 || !removeRecord(folder, kMadeFolderRecord)) return;
+    if (!parent.removeFolder(folder.source().path().filename())) addRecord(folder, kMadeFolderRecord);
+}
+
+void tidy(const std::vector<OpenFolder>& way) {
+    for (std::size_t i = way.size() - 1; i > 0; --i) tidy(way[i - 1], way[i]);
+}
+
+/// Removes the file `name` if it is an upload, or the uploads below the folder `name`. Returns how many.
+std::size_t removeUploads(const OpenFolder& folder, const std::string& name) {
+    if (const std::optional<FolderEntry> file = folder.file(name)) {
+        if (!isUpload(folder, name)) return 0;
+        if (!folder.removeFile(name)) failOnDisk("cannot remove " + shownId(name));
+        removeRecord(folder, recordOf(*file));
+        return 1;
+    }
+    if (folder.source().child(name).kind() != Source::Kind::Folder) return 0;
+    const OpenFolder below = enterMade(folder, name);
+    std::size_t count = 0;
+    for (const FolderEntry& entry : below.source().entries()) {
+        if (!entry.name.starts_with('.')) count += removeUploads(below, entry.name);
+    }
+    tidy(folder, below);
+    return count;
+}
+
+/// The files of the volume `key` that no other volume in the folder needs.
+std::set<fs::path> filesOnlyOf(const Source& folder, const Contents& contents, const std::string& key) {
+    std::set<fs::path> files;
+    for (const PinnedFile& file : openSource(folder, key, {}, false).files) files.insert(file.source.path());
+    for (const Member& other : contents.members) {
+        if (other.key == key || contents.members.size() == 1) continue;
+        Result<OpenedVolume> opened = attempt([&] { return openSource(folder, other.key, {}, false); });
+        if (!opened.ok()) continue;
+        for (const PinnedFile& file : opened.value().files) files.erase(file.source.path());
+    }
+    return files;
+}
+
+/// Removes the uploads among the files of the volume `key` in `folder`, or without a key, of all its volumes.
+std::size_t removeSlices(const OpenFolder& folder, const std::string& key) {
+    const std::optional<Contents> contents = identifySource(folder.source(), {}, false);
+    if (!contents) return 0;
+    const auto wanted = key.empty() ? std::set<fs::path>() : filesOnlyOf(folder.source(), *contents, key);
+    std::size_t count = 0;
+    for (const fs::path& companion : contents->companions) {
+        if (companion.parent_path() != folder.source().path()) continue;
+        if (key.empty() || (wanted.contains(companion) && folder.file(companion.filename())))
+            count += removeUploads(folder, companion.filename());
+    }
+    return count;
+}
+
+/// A DICOMDIR or a report that came with the slices is not listed, so nobody could ask to delete it.
+void removeStrays(const OpenFolder& folder) {
+    const std::vector<FolderEntry> entries = folder.source().entries();
+    const auto isVolume = [](const Source& source) {
+        const std::optional<Contents> contents = identifySource(source, {}, false);
+        return contents && !contents->members.empty();
+    };
+    const auto matters = [&](const FolderEntry& entry) {
+        return !entry.name.starts_with('.') &&
+               (!isUpload(folder, entry.name) || isVolume(folder.source().child(entry.name)));
+    };
+    if (isVolume(folder.source()) || std::ranges::any_of(entries, matters)) return;
+    for (const FolderEntry& entry : entries) {
+        if (!entry.folder) removeUploads(folder, entry.name);
+    }
+}
+
+[[noreturn]] void failAsTaken(const std::string& id) {
+    fail(ErrorKind::Conflict, "{} exists already, and an upload never overwrites", shownId(id));
+}
+
+}  // namespace
+
+class Uploads::Incoming final : public Upload {
+public:
+    Incoming(Uploads& uploads, std::string id, Place place, const std::vector<OpenFolder>& way)
+        : uploads_(uploads), id_(std::move(id)), place_(std::move(place)), file_(way.back(), way.front()) {}
+
+    void checkRoomFor(std::uint64_t bytes) const {
+        if (bytes > file_.freeBytes())
+            fail(ErrorKind::DiskFull, "the server's disk has no room for {}", describeBytes(bytes));
+    }
+
+    void append(std::string_view bytes) override {
+        size_ += bytes.size();
+        uploads_.checkSize(size_);
+        head_ += bytes.substr(0, kUploadHeadBytes - head_.size());
+        file_.append(bytes);
+    }
+
+    std::uint64_t finish() override {
+        if (size_ == 0) fail(ErrorKind::BadRequest, "the body is empty; it must be the file to upload");
+        if (const auto way = openWayTo(place_); arrives(way, place_))
+            checkContent(way.back(), place_.name, head_);
+        const std::string record = recordOf(file_.seal(place_.name));
+
+        const std::lock_guard lock(uploads_.foldersMutex_);
+        std::vector<OpenFolder> way = openWayTo(place_);
+        try {
+            while (!arrives(way, place_)) extend(way);
+            // The record goes first: without its file it is harmless, but a file without it is there for
+            // good.
+            addRecord(way.back(), record);
+            if (!file_.publish(way.back(), place_.name)) failAsTaken(id_);
+        } catch (const Error&) {
+            removeRecord(way.back(), record);
+            tidy(way);
+            throw;
+        }
+        return size_;
+    }
+
+private:
+    void extend(std::vector<OpenFolder>& way) const {
+        const std::string& name = place_.folders[way.size() - 1];
+        const bool made = way.back().makeFolder(name);
+        way.push_back(enterMade(way.back(), name));
+        try {
+            if (made) addRecord(way.back(), kMadeFolderRecord);
+        } catch (const Error&) {
+            // Without its record, tidy() would take the folder for the owner's.
+            way.back().removeFolder(kRecordsFolder);
+            way.pop_back();
+            way.back().removeFolder(name);
+            throw;
+        }
+    }
+
+    Uploads& uploads_;
+    std::string id_;
+    Place place_;
+    StagedFile file_;
+    std::uint64_t size_ = 0;
+    std::string head_;
+};
+
+void Uploads::checkSize(std::uint64_t bytes) const {
+    if (bytes <= mostBytes_) return;
+    fail(ErrorKind::TooLarge, "the upload passes the limit of {} bytes ({}), which --max-upload sets",
+         mostBytes_, describeBytes(mostBytes_));
+}
+
+std::unique_ptr<Upload> Uploads::begin(const std::string& id, std::optional<std::uint64_t> length) {
+    Place place = placeOf(catalog_.served(), id);
+    checkSize(length.value_or(0));
+    const std::vector<OpenFolder> way = openWayTo(place);
+    if (catalog_.holds(id) || (arrives(way, place) && way.back().holds(place.name))) failAsTaken(id);
+    for (const OpenFolder& folder : way) checkAncestor(folder);
+    if (arrives(way, place)) checkName(way.back(), place.name);
+
+    auto upload = std::make_unique<Incoming>(*this, id, std::move(place), way);
+    upload->checkRoomFor(length.value_or(0));
+    return upload;
+}
+
+void Uploads::remove(const std::string& id) {
+    const auto [path, key] = splitKey(id);
+    const auto matches = catalog_.served().resolve(path);
+    const std::lock_guard lock(foldersMutex_);
+    std::size_t count = 0;
+    if (!matches.empty() && matches.back().named) {
+        const Source& served = matches.back().source;
+        if (served.kind() == Source::Kind::Folder) count = removeSlices(OpenFolder(served), key);
+    } else {
+        const Place place = placeOf(catalog_.served(), path);
+        if (!catalog_.holds(path)) fail(ErrorKind::NotFound, "there is no volume {}", shownId(id));
+        std::vector<OpenFolder> way = openWayTo(place);
+        if (arrives(way, place) && way.back().file(place.name)) {
+            if (key.empty()) count = removeUploads(way.back(), place.name);
+        } else if (auto folder = arrives(way, place) ? way.back().enter(place.name) : std::nullopt) {
+            count = removeSlices(way.emplace_back(std::move(*folder)), key);
+            if (count > 0) removeStrays(way.back());
+        }
+        if (count > 0) tidy(way);
+    }
+    if (count > 0) return;
+    if (key.empty())
+        fail(ErrorKind::Forbidden, "{} is not an upload, and only those can be deleted", shownId(id));
+    fail(ErrorKind::BadRequest, "{} has no uploaded file to itself; if {} is an upload, delete that",
+         shownId(id), shownId(path));
+}
+
+void Uploads::removeAbandoned() const {
+    for (const ServedPaths::Root& root : catalog_.served().roots()) {
+        if (root.folder) removeAbandonedFiles(OpenFolder(root.source));
+    }
+}
+
+}  // namespace voxcast

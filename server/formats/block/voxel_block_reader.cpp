@@ -1,0 +1,219 @@
+#include "formats/block/voxel_block_reader.h"
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+#include <utility>
+
+#include "formats/block/block_cursor.h"
+#include "formats/io/parallel.h"
+#include "render/base/pages.h"
+
+namespace voxcast {
+namespace {
+
+constexpr std::int64_t kSlabBytes = 8 << 20;
+constexpr std::size_t kMostSlabReaders = 6;
+/// Small enough to stay in the processor's cache between being read and being picked apart.
+constexpr std::int64_t kChunkBytes = 1 << 20;
+
+/// Packs `count` runs of `length` values that start `stride` values apart.
+void gather(ScalarType type, const std::byte* from, std::int64_t count, std::int64_t length,
+            std::int64_t stride, std::byte* to) {
+    visitScalarType(type, [=](auto value) {
+        constexpr auto kSize = static_cast<std::int64_t>(sizeof(value));
+        if (length == 1) {
+            for (std::int64_t i = 0; i < count; ++i)
+                std::memcpy(to + i * kSize, from + i * stride * kSize, kSize);
+            return;
+        }
+        for (std::int64_t i = 0; i < count; ++i) {
+            std::memcpy(to + i * length * kSize, from + i * stride * kSize, length * kSize);
+        }
+    });
+}
+
+struct StridedAxis {
+    std::int64_t size = 1;
+    std::int64_t stride = 1;
+};
+
+/// The index of the first value at `position` along axes that count as one.
+std::int64_t startOf(const std::vector<StridedAxis>& axes, std::int64_t position) {
+    std::int64_t index = 0;
+    for (const StridedAxis& axis : axes) {
+        index += position % axis.size * axis.stride;
+        position /= axis.size;
+    }
+    return index;
+}
+
+/// The inverse of startOf(), for any value.
+int positionOf(const std::vector<StridedAxis>& axes, std::int64_t index) {
+    std::int64_t position = 0;
+    std::int64_t weight = 1;
+    for (const StridedAxis& axis : axes) {
+        position += index / axis.stride % axis.size * weight;
+        weight *= axis.size;
+    }
+    return static_cast<int>(position);
+}
+
+class VoxelBlockReader final : public VolumeReader {
+public:
+    VoxelBlockReader(Source source, VolumeHeader header, VoxelBlock block)
+        : source_(std::move(source)),
+          header_(std::move(header)),
+          block_(std::move(block)),
+          pieceBytes_(bytesPerPiece(source_, block_, block_.pieces.size())),
+          valueBytes_(static_cast<std::int64_t>(byteSize(block_.type))) {
+        std::size_t spaceAxes = 0;
+        for (const Axis& axis : block_.axes) {
+            if (axis.role == AxisRole::Space) {
+                strides_.at(spaceAxes++) = valueCount_;
+            } else if (axis.size > 1) {
+                (axis.role == AxisRole::Time ? timeAxes_ : channelAxes_).push_back({axis.size, valueCount_});
+            }
+            valueCount_ *= axis.size;
+        }
+    }
+
+    ~VoxelBlockReader() override { parked_->forget(block_); }
+
+    [[nodiscard]] const VolumeHeader& header() const override { return header_; }
+
+    void read(const Region& region, const SlabSink& sink) const override {
+        checkRegion(source_, header_, region);
+        const Index3& size = region.box.size;
+        const std::int64_t planeBytes = size[0] * size[1] * valueBytes_;
+        const std::int64_t slabPlanes = std::clamp<std::int64_t>(kSlabBytes / planeBytes, 1, size[2]);
+        const std::int64_t slabBytes = slabPlanes * planeBytes;
+        const std::int64_t first = indexOf(region.box.origin, region.time, region.channel);
+        const std::int64_t extent =
+            (size[0] - 1) * strides_[0] + (size[1] - 1) * strides_[1] + (size[2] - 1) * strides_[2] + 1;
+
+        // Where the file can seek, the next slabs are read while the sink has one.
+        const bool seeks = block_.encoding == Encoding::Raw && !block_.packing;
+        std::vector<SlabReader> readers(seeks ? std::min(kMostSlabReaders, decoderThreadsFor(slabBytes)) : 1);
+        std::mutex sinkMutex;
+        const auto readNext = [&](std::size_t item, std::size_t thread) {
+            SlabReader& reader = readers[thread];
+            if (!reader.cursor) {
+                reader = {parked_->take(block_, pieceBytes_, first), allocatePages(slabBytes),
+                          allocatePages(strides_[0] > 1 ? kChunkBytes : 0)};
+            }
+            const std::int64_t z = static_cast<std::int64_t>(item) * slabPlanes;
+            const std::int64_t planes = std::min(slabPlanes, size[2] - z);
+            readSlab(reader, first + z * strides_[2], {size[0], size[1], planes});
+            if (z + planes == size[2]) {
+                reader.cursor->finish(extent);
+                parked_->park(std::exchange(reader.cursor, nullptr));
+            }
+            const std::lock_guard lock(sinkMutex);
+            sink({z, planes, {reader.slab.get(), static_cast<std::size_t>(planes * planeBytes)}});
+        };
+        inParallel((size[2] + slabPlanes - 1) / slabPlanes, readNext, readers.size());
+    }
+
+    void readVoxel(const Index3& voxel, int time, const ValueSink& sink) const override {
+        checkRegion(source_, header_, {.time = time, .box = {voxel, {1, 1, 1}}});
+        std::unique_ptr<BlockCursor> cursor = parked_->take(block_, pieceBytes_, indexOf(voxel, time, 0));
+        alignas(double) std::array<std::byte, sizeof(double)> value{};
+        for (int channel = 0; channel < header_.channels; ++channel) {
+            cursor->read(indexOf(voxel, time, channel), 1, value.data());
+            sink(channel, std::span(value).first(valueBytes_));
+        }
+        parked_->park(std::move(cursor));
+    }
+
+    void scan(const ValueSink& sink) const override {
+        // A run has one channel; a cycle is a run for each step along the fastest channel axis.
+        const StridedAxis fastest = channelAxes_.empty() ? StridedAxis{1, valueCount_} : channelAxes_.front();
+        const std::int64_t run = fastest.stride;
+        const std::int64_t cycle = run * fastest.size;
+        const std::int64_t capacity = std::min(kChunkBytes / valueBytes_, valueCount_);
+        const bool interleaved = cycle <= capacity && fastest.size > 1;
+        const std::int64_t chunkValues = interleaved ? capacity / cycle * cycle : capacity;
+        // No chunk crosses a multiple of this, so the channels within it follow one pattern.
+        std::int64_t boundary = run;
+        if (interleaved) boundary = channelAxes_.size() > 1 ? channelAxes_[1].stride : valueCount_;
+
+        const auto chunk = allocatePages(capacity * valueBytes_);
+        const auto packed = allocatePages(interleaved ? capacity * valueBytes_ : 0);
+        const auto hand = [&](std::int64_t index, const std::byte* values, std::int64_t count) {
+            sink(positionOf(channelAxes_, index), {values, static_cast<std::size_t>(count * valueBytes_)});
+        };
+        BlockCursor cursor(block_, pieceBytes_);
+        for (std::int64_t index = 0; index < valueCount_;) {
+            const std::int64_t count = std::min(chunkValues, boundary - index % boundary);
+            cursor.read(index, count, chunk.get());
+            if (interleaved) {
+                for (std::int64_t start = 0; start < cycle; start += run) {
+                    gather(block_.type, chunk.get() + start * valueBytes_, count / cycle, run, cycle,
+                           packed.get());
+                    hand(index + start, packed.get(), count / fastest.size);
+                }
+            } else {
+                hand(index, chunk.get(), count);
+            }
+            index += count;
+        }
+        cursor.finish(valueCount_);
+    }
+
+private:
+    struct SlabReader {
+        std::unique_ptr<BlockCursor> cursor;
+        Pages slab;
+        Pages chunk;
+    };
+
+    void readSlab(SlabReader& reader, std::int64_t first, const Index3& size) const {
+        const auto [width, height, planes] = size;
+        // Rows, and then planes, that carry on where the one before ends are read as one run.
+        const bool rowsJoin = strides_[1] == width * strides_[0];
+        const bool planesJoin = rowsJoin && strides_[2] == height * strides_[1];
+        const std::int64_t runRows = (rowsJoin ? height : 1) * (planesJoin ? planes : 1);
+        for (std::int64_t row = 0; row < planes * height; row += runRows) {
+            readRun(*reader.cursor, first + row / height * strides_[2] + row % height * strides_[1],
+                    runRows * width, reader.chunk.get(), reader.slab.get() + row * width * valueBytes_);
+        }
+    }
+
+    /// Reads `count` values along x. Where others lie between them, all pass through `chunk`.
+    void readRun(BlockCursor& cursor, std::int64_t first, std::int64_t count, std::byte* chunk,
+                 std::byte* into) const {
+        const std::int64_t stride = strides_[0];
+        if (stride == 1) return cursor.read(first, count, into);
+        const std::int64_t perChunk = (kChunkBytes / valueBytes_ - 1) / stride + 1;
+        for (std::int64_t done = 0; done < count; done += perChunk) {
+            const std::int64_t now = std::min(perChunk, count - done);
+            cursor.read(first + done * stride, (now - 1) * stride + 1, chunk);
+            gather(block_.type, chunk, now, 1, stride, into + done * valueBytes_);
+        }
+    }
+
+    [[nodiscard]] std::int64_t indexOf(const Index3& voxel, int time, int channel) const {
+        return voxel[0] * strides_[0] + voxel[1] * strides_[1] + voxel[2] * strides_[2] +
+               startOf(timeAxes_, time) + startOf(channelAxes_, channel);
+    }
+
+    Source source_;
+    VolumeHeader header_;
+    VoxelBlock block_;
+    std::uint64_t pieceBytes_;
+    std::int64_t valueBytes_;
+    std::int64_t valueCount_ = 1;
+    Index3 strides_{1, 1, 1};
+    std::vector<StridedAxis> channelAxes_;
+    std::vector<StridedAxis> timeAxes_;
+    std::shared_ptr<ParkedCursors> parked_ = ParkedCursors::shared();
+};
+
+}  // namespace
+
+std::unique_ptr<VolumeReader> makeVoxelBlockReader(Source source, VolumeHeader header, VoxelBlock block) {
+    return std::make_unique<VoxelBlockReader>(std::move(source), std::move(header), std::move(block));
+}
+
+}  // namespace voxcast

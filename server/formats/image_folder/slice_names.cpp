@@ -1,0 +1,190 @@
+#include "formats/image_folder/slice_names.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "formats/image_folder/numbered_names.h"
+#include "formats/io/text.h"
+#include "formats/reader/picture_file.h"
+
+namespace voxcast {
+namespace {
+
+/// Which of a family's numbers count through what.
+struct Counters {
+    std::optional<std::size_t> z;
+    std::optional<std::size_t> channel;
+    std::optional<std::size_t> time;
+    /// Those that tell one volume from another.
+    std::vector<std::size_t> others;
+};
+
+bool namesIllustrations(const std::vector<std::string>& words) {
+    return text::isAmong(
+        words.front(), "screenshot screenshotfrom bildschirmfoto fig figs figure plot chart icon logo photo");
+}
+
+std::set<std::int64_t> valuesOf(const NameFamily& family, std::optional<std::size_t> field) {
+    std::set<std::int64_t> values;
+    for (const NumberedName& file : family) values.insert(field ? file.numbers[*field] : 0);
+    return values;
+}
+
+Counters findCounters(const NameFamily& family) {
+    std::vector<std::size_t> varying;
+    std::map<std::size_t, std::size_t> distinct;
+    for (std::size_t field = 0; field < family.front().numbers.size(); ++field) {
+        distinct[field] = valuesOf(family, field).size();
+        if (distinct[field] > 1) varying.push_back(field);
+    }
+    const auto take = [&](std::string_view labels) -> std::optional<std::size_t> {
+        const auto found = std::ranges::find_if(
+            varying, [&](std::size_t field) { return hasLabel(family.front().words[field], labels); });
+        if (found == varying.end()) return std::nullopt;
+        const std::size_t field = *found;
+        varying.erase(found);
+        return field;
+    };
+    Counters counters;
+    counters.channel = take(varying.size() > 1 ? "c ch chan channel w" : "ch chan channel");
+    counters.z = take("z slice plane section");
+    if (varying.size() > (counters.z ? 0 : 1)) counters.time = take("t tp time");
+    if (!counters.z && !varying.empty()) {
+        // The last number, unless an earlier one numbers every file, or the last could be that of a channel.
+        const auto widest =
+            std::ranges::max_element(varying, {}, [&](std::size_t field) { return distinct[field]; });
+        const std::size_t last = distinct[varying.back()];
+        const bool earlier = distinct[*widest] > last && (distinct[*widest] == family.size() ||
+                                                          std::cmp_less_equal(last, kUsualChannels));
+        const auto chosen = earlier ? widest : varying.end() - 1;
+        counters.z = *chosen;
+        varying.erase(chosen);
+    }
+    // A number that changes with most files, such as a position or the time of day, tells no volumes apart.
+    const std::size_t slices = counters.z ? distinct[*counters.z] : 0;
+    std::erase_if(varying,
+                  [&](std::size_t field) { return slices == family.size() && 2 * distinct[field] > slices; });
+    counters.others = varying;
+    return counters;
+}
+
+/// Whether each slice has every channel and time.
+bool isComplete(const NameFamily& family, const Counters& counters) {
+    return family.size() == valuesOf(family, counters.z).size() * valuesOf(family, counters.channel).size() *
+                                valuesOf(family, counters.time).size();
+}
+
+/// False for numbers too scattered to be those of slices, such as dates.
+bool checkNumbering(const std::set<std::int64_t>& numbers, const Notation& notation,
+                    std::vector<std::string>& warnings) {
+    const std::vector<std::int64_t> sorted(numbers.begin(), numbers.end());
+    if (sorted.size() < 2) return true;
+    std::vector<std::int64_t> steps;
+    for (std::size_t i = 1; i < sorted.size(); ++i) steps.push_back(sorted[i] - sorted[i - 1]);
+    const std::int64_t least = std::ranges::min(steps);
+    const auto isGap = [&](std::int64_t step) { return !notation.isSameStep(step, least); };
+    const std::int64_t gaps = std::ranges::count_if(steps, isGap);
+    if (gaps > 0) {
+        const auto gap = std::ranges::find_if(steps, isGap) - steps.begin();
+        warnings.push_back(fmt::format(
+            "the slice numbers have {} gap{}, the first from {} to {}; the slices are evenly "
+            "spaced all the same",
+            gaps, gaps == 1 ? "" : "s", notation.spell(sorted[gap]), notation.spell(sorted[gap + 1])));
+    }
+    constexpr std::int64_t kWidestMeanStep = 10;
+    const bool regular = steps.size() > 1 && 2 * gaps < std::ssize(steps);
+    const bool fromTheStart = steps.size() > 1 && sorted.front() / notation.one() <= kWidestMeanStep;
+    return regular || fromTheStart ||
+           (sorted.back() - sorted.front()) / notation.one() <= kWidestMeanStep * std::ssize(steps);
+}
+
+std::string patternOf(const NameFamily& family) {
+    const NumberedName& first = family.front();
+    std::string pattern = first.words.front();
+    for (std::size_t field = 0; field < first.numbers.size(); ++field) {
+        pattern +=
+            valuesOf(family, field).size() > 1 ? "N" : first.notations[field].spell(first.numbers[field]);
+        pattern += first.words[field + 1];
+    }
+    return pattern;
+}
+
+/// Drops a file such as 2024.tif beside 1.tif to 10.tif.
+void dropStraggler(NameFamily& family, std::size_t z, std::vector<std::string>& warnings) {
+    constexpr std::int64_t kLeastRun = 4;
+    constexpr std::int64_t kFar = 1000;
+    const std::set<std::int64_t> numbers = valuesOf(family, z);
+    const std::int64_t run = std::ssize(numbers) - 1;
+    if (run < kLeastRun || numbers.size() != family.size()) return;
+    const std::int64_t last = *numbers.rbegin();
+    const std::int64_t before = *std::next(numbers.rbegin());
+    if (before - *numbers.begin() != run - 1 || last - before <= std::max(kFar, run)) return;
+    const auto straggler =
+        std::ranges::find(family, last, [&](const NumberedName& file) { return file.numbers[z]; });
+    warnings.push_back(
+        fmt::format("{} is numbered far from the slices, and is left out", text::excerpt(straggler->name)));
+    family.erase(straggler);
+}
+
+void addSequence(NameFamily family, const Counters& counters, std::vector<SliceSequence>& sequences) {
+    SliceSequence sequence{.pattern = patternOf(family)};
+    if (counters.z) dropStraggler(family, *counters.z, sequence.warnings);
+    const Notation notation = counters.z ? family.front().notations[*counters.z] : Notation();
+    if (family.size() < 2 || !checkNumbering(valuesOf(family, counters.z), notation, sequence.warnings))
+        return;
+    if (notation.doubt) sequence.warnings.emplace_back(notation.doubt);
+    if (!isComplete(family, counters))
+        sequence.warnings.emplace_back("several files have the same slice number");
+    std::ranges::stable_sort(family, {}, [&](const NumberedName& file) {
+        const auto at = [&](std::optional<std::size_t> field) { return field ? file.numbers[*field] : 0; };
+        return std::array{at(counters.time), at(counters.channel), at(counters.z)};
+    });
+    const std::int64_t channels = std::ssize(valuesOf(family, counters.channel));
+    const std::int64_t times = std::ssize(valuesOf(family, counters.time));
+    sequence.axes = {{AxisRole::Space, std::ssize(family) / channels / times},
+                     {AxisRole::Channel, channels},
+                     {AxisRole::Time, times}};
+    for (NumberedName& file : family) sequence.names.push_back(std::move(file.name));
+    sequences.push_back(std::move(sequence));
+}
+
+std::vector<NameFamily> splitBy(const NameFamily& family, const std::vector<std::size_t>& fields) {
+    std::map<std::vector<std::int64_t>, NameFamily> byNumbers;
+    for (const NumberedName& file : family) {
+        std::vector<std::int64_t> numbers;
+        numbers.reserve(fields.size());
+        for (const std::size_t field : fields) numbers.push_back(file.numbers[field]);
+        byNumbers[numbers].push_back(file);
+    }
+    std::vector<NameFamily> parts;
+    parts.reserve(byNumbers.size());
+    for (auto& [numbers, part] : byNumbers) parts.push_back(std::move(part));
+    return parts;
+}
+
+}  // namespace
+
+std::vector<SliceSequence> findSliceSequences(const std::vector<std::string>& names) {
+    std::vector<SliceSequence> sequences;
+    for (const NameFamily& family : findNameFamilies(names)) {
+        if (namesIllustrations(family.front().words)) continue;
+        const Counters counters = findCounters(family);
+        for (NameFamily& volume : splitBy(family, counters.others)) {
+            if (isComplete(volume, counters)) {
+                addSequence(std::move(volume), counters, sequences);
+                continue;
+            }
+            // Channels or times that lack some slices become volumes of their own.
+            std::vector<std::size_t> fields;
+            if (counters.channel) fields.push_back(*counters.channel);
+            if (counters.time) fields.push_back(*counters.time);
+            for (NameFamily& part : splitBy(volume, fields))
+                addSequence(std::move(part), {.z = counters.z}, sequences);
+        }
+    }
+    return sequences;
+}
+
+}  // namespace voxcast

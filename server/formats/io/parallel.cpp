@@ -1,0 +1,52 @@
+#include "formats/io/parallel.h"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace voxcast {
+
+std::size_t decoderThreads() {
+    // Past this, the disk and the single sink are the limit.
+    constexpr unsigned kMostThreads = 16;
+    static const std::size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, kMostThreads);
+    return threads;
+}
+
+std::size_t decoderThreadsFor(std::size_t bytesEach) {
+    constexpr std::size_t kMostBytesInFlight = 512 << 20;
+    return std::clamp<std::size_t>(kMostBytesInFlight / bytesEach, 1, decoderThreads());
+}
+
+// Threads of its own: decoders wait for the disk, which would starve the CPU back end's oneTBB pool.
+void inParallel(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work,
+                std::size_t threads) {
+    std::atomic<std::size_t> next = 0;
+    std::mutex failureMutex;
+    std::exception_ptr failure;
+    std::size_t failedItem = count;
+    const auto run = [&](std::size_t thread) {
+        for (std::size_t item = next++; item < count; item = next++) {
+            try {
+                work(item, thread);
+            } catch (...) {
+                next = count;
+                const std::lock_guard lock(failureMutex);
+                if (item < failedItem) failure = std::current_exception();
+                failedItem = std::min(failedItem, item);
+            }
+        }
+    };
+    {
+        std::vector<std::jthread> others;
+        for (std::size_t thread = 1; thread < std::min(threads, count); ++thread)
+            others.emplace_back(run, thread);
+        run(0);
+    }
+    if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace voxcast

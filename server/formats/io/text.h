@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "render/base/text.h"
+
+/// Helpers for text headers. None depends on the locale.
+namespace voxcast::text {
+
+inline constexpr std::string_view kSpaces = " \t\r\n\v\f";
+
+std::string_view trim(std::string_view text);
+std::string_view withoutByteOrderMark(std::string_view text);
+
+/// The non-empty pieces between any of `separators`.
+std::vector<std::string> split(std::string_view text, std::string_view separators = kSpaces);
+
+/// Only the letters and digits, in lower case: "Byte Skip" and "byteskip" have the same key.
+std::string keyOf(std::string_view text);
+
+/// Whether the key of `word` is among `keys`, which have spaces between them.
+bool isAmong(std::string_view word, std::string_view keys);
+
+template <typename Meaning>
+struct Spellings {
+    Meaning meaning;
+    /// As isAmong() takes them.
+    std::string_view keys;
+};
+
+template <typename Meaning, std::size_t Count>
+std::optional<Meaning> meaningOf(std::string_view word,
+                                 const std::array<Spellings<Meaning>, Count>& choices) {
+    for (const auto& choice : choices) {
+        if (isAmong(word, choice.keys)) return choice.meaning;
+    }
+    return std::nullopt;
+}
+
+/// Nothing unless every word is such a number.
+template <typename Number>
+std::optional<std::vector<Number>> parseList(std::string_view text) {
+    std::vector<Number> numbers;
+    for (const std::string& word : split(text)) {
+        const std::optional<Number> number = parse<Number>(word);
+        if (!number) return std::nullopt;
+        numbers.push_back(*number);
+    }
+    return numbers;
+}
+
+/// Runs of digits count by their value, and letter case only breaks ties: "z2" comes before "Z10".
+bool naturallyBefore(std::string_view first, std::string_view second);
+
+/// Python writes NaN and Infinity bare, which JSON does not allow.
+std::string withNonFiniteQuoted(std::string_view document);
+
+/// Text from a file, made fit for a message: in quotes, short and on one line.
+std::string excerpt(std::string_view text);
+
+}  // namespace voxcast::text

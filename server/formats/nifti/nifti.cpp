@@ -1,0 +1,127 @@
+// NIfTI-1, NIfTI-2 and Analyze 7.5, as one file or as a .hdr and an .img, each perhaps gzipped.
+
+#include <cmath>
+
+#include "formats/block/voxel_block.h"
+#include "formats/nifti/nifti_geometry.h"
+#include "formats/nifti/nifti_header.h"
+#include "formats/reader/geometry.h"
+
+namespace voxcast {
+namespace {
+
+/// Whether the name ends in `extension`, with or without ".gz" after it.
+bool isNamed(const Source& source, const std::string& extension) {
+    return source.hasExtension(extension) || source.hasExtension(extension + ".gz");
+}
+
+/// The file with the same stem and another extension: the plain spelling if there is no such file.
+Source partnerOf(const Source& source, const std::string& lowerCase, const std::string& upperCase) {
+    std::filesystem::path name = source.path().filename();
+    if (source.hasExtension(".gz")) name = name.stem();
+    const std::string stem = name.stem();
+    for (const std::string& extension : {lowerCase, upperCase}) {
+        for (const char* compression : {"", ".gz", ".GZ"}) {
+            Source partner = source.sibling(stem + extension + compression);
+            if (partner.kind() != Source::Kind::Missing) return partner;
+        }
+    }
+    return source.sibling(stem + lowerCase);
+}
+
+Source imageOf(const Source& header) {
+    return partnerOf(header, ".img", ".IMG");
+}
+
+Source headerOf(const Source& image) {
+    return partnerOf(image, ".hdr", ".HDR");
+}
+
+/// Users name either half of a pair.
+bool isImageOfPair(const Candidate& candidate) {
+    if (!candidate.named || !isNamed(candidate.source, ".img")) return false;
+    const Source header = headerOf(candidate.source);
+    // ENVI has the same two extensions.
+    return header.kind() == Source::Kind::File &&
+           niftiSignature(decodedHead(InputFile(header), 4)) != NiftiSignature::None;
+}
+
+std::optional<Contents> identifyNifti(const Candidate& candidate) {
+    const Source& source = candidate.source;
+    const NiftiSignature signature = niftiSignature(candidate.head);
+    if (signature != NiftiSignature::None && isNamed(source, ".hdr")) {
+        return Contents{.format = signature == NiftiSignature::Nifti ? "nifti" : "analyze",
+                        .companions = {imageOf(source).path()}};
+    }
+    if (signature == NiftiSignature::Nifti) return Contents{.format = "nifti"};
+    if (!isNamed(source, ".nii") && !isImageOfPair(candidate)) return std::nullopt;
+    return Contents{.format = "nifti", .byContent = false};
+}
+
+/// The data of a single file follows the header and four bytes that announce extensions.
+std::uint64_t attachedOffset(const Source& source, const NiftiHeader& nifti,
+                             std::vector<std::string>& warnings) {
+    if (nifti.analyze) source.reject("lacks NIfTI's magic number, and is not named .hdr as Analyze would be");
+    if (nifti.dataOffset >= nifti.headerBytes) return nifti.dataOffset;
+    if (nifti.dataOffset != 0)
+        source.reject("its data starts at byte {}, within the header", nifti.dataOffset);
+    warnings.emplace_back("vox_offset is 0: the data is taken to follow the header");
+    return nifti.headerBytes + 4;
+}
+
+std::vector<Axis> axesOf(const NiftiHeader& nifti) {
+    std::vector<Axis> axes{{AxisRole::Channel, nifti.components}};
+    for (std::size_t i = 0; i < nifti.sizes.size(); ++i) {
+        const AxisRole beyondSpace = i == 3 ? AxisRole::Time : AxisRole::Channel;
+        axes.push_back({i < 3 ? AxisRole::Space : beyondSpace, nifti.sizes[i]});
+    }
+    return axes;
+}
+
+VolumeHeader describe(const NiftiHeader& nifti) {
+    VolumeHeader header{
+        .format = nifti.analyze ? "analyze" : "nifti", .unit = nifti.unit.empty() ? "" : "mm", .lps = true};
+    header.labelMap = nifti.labels && nifti.components == 1;
+    if (nifti.components > 1) {
+        header.channelLabels = colorChannelLabels(nifti.components);
+    } else if (std::isfinite(nifti.slope) && nifti.slope != 0) {
+        header.slope = nifti.slope;
+        header.intercept = std::isfinite(nifti.intercept) ? nifti.intercept : 0;
+    }
+    return header;
+}
+
+OpenedVolume openNifti(const Candidate& candidate, const std::string& /*key*/) {
+    const bool fromImage =
+        niftiSignature(candidate.head) != NiftiSignature::Nifti && isImageOfPair(candidate);
+    const InputFile file(fromImage ? headerOf(candidate.source) : candidate.source);
+    const Source& source = file.source();
+    const NiftiHeader nifti = readNiftiHeader(file);
+    VolumeHeader header = describe(nifti);
+    const glm::dmat4 indexToWorld = niftiIndexToWorld(nifti, header.warnings);
+    if (!spansSpace(indexToWorld)) source.reject("its voxel size is out of range");
+    if (nifti.analyze && partnerOf(source, ".mat", ".MAT").kind() == Source::Kind::File) {
+        header.warnings.emplace_back("the position in SPM's .mat file is not applied");
+    }
+
+    VoxelBlock block{.axes = axesOf(nifti), .type = nifti.type, .byteOrder = nifti.byteOrder};
+    bool compressed = candidate.gzip;
+    if (isNamed(source, ".hdr")) {
+        const InputFile image(fromImage ? candidate.source : imageOf(source));
+        // Voxels may begin like gzip by chance, so here the name must say so too.
+        compressed = image.source().hasExtension(".gz") && startsLikeGzip(image.head(3));
+        block.pieces.push_back({.file = image.pin(), .skip = nifti.dataOffset});
+    } else {
+        block.pieces.push_back({.file = file.pin(), .skip = attachedOffset(source, nifti, header.warnings)});
+    }
+    block.encoding = compressed ? Encoding::Gzip : Encoding::Raw;
+    return openVoxelBlock(file.pin(), std::move(header), indexToWorld, std::move(block));
+}
+
+}  // namespace
+
+Format niftiFormat() {
+    return {identifyNifti, openNifti};
+}
+
+}  // namespace voxcast

@@ -1,1 +1,0 @@
-target_sources(voxcast_formats PRIVATE npy.cpp)

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "formats/storage/source.h"
+#include "render/volume/volume_reader.h"
+
+namespace voxcast {
+
+/// A longer axis is more likely to be z than channels.
+inline constexpr std::int64_t kUsualChannels = 4;
+
+struct PixelLayout {
+    std::int64_t width = 0;
+    std::int64_t height = 0;
+    int samples = 1;
+    /// As decoded.
+    ScalarType type = ScalarType::UInt8;
+
+    bool operator==(const PixelLayout&) const = default;
+
+    [[nodiscard]] std::string text() const {
+        return fmt::format("{}x{} with {} x {}", width, height, samples, nameOf(type));
+    }
+};
+
+struct PagePlace {
+    /// The offset of a TIFF page's directory; 0 for the file's first page.
+    std::uint64_t directory = 0;
+    /// For a page without a directory: how many bytes past those of `directory` its pixels lie.
+    std::uint64_t shift = 0;
+};
+
+/// A rectangle of some of a page's samples.
+struct PageWindow {
+    std::int64_t x = 0;
+    std::int64_t y = 0;
+    std::int64_t width = 0;
+    std::int64_t height = 0;
+    int firstSample = 0;
+    int samples = 1;
+};
+
+/// Pixels for each unit of length; 0 where the file does not say.
+struct Resolution {
+    double x = 0;
+    double y = 0;
+    /// 0 where the file names no unit.
+    double unitMillimetres = 0;
+};
+
+inline constexpr double kMillimetresPerInch = 25.4;
+
+/// An open TIFF or PNG file, for one thread. It starts at its first page.
+class PictureFile {
+public:
+    virtual ~PictureFile() = default;
+
+    /// Turns to a page. Throws if it cannot be decoded, or if the file is too short for it.
+    virtual PixelLayout select(const PagePlace& place) = 0;
+    /// Fills `planes` from the selected page, with one packed plane after another for each sample.
+    virtual void decode(const PageWindow& window, std::byte* planes) = 0;
+
+    /// Thumbnails do not count. It may turn to another page.
+    [[nodiscard]] virtual bool hasSeveralPages() { return false; }
+    [[nodiscard]] virtual std::string description() const { return {}; }
+    [[nodiscard]] virtual Resolution resolution() const = 0;
+    /// Says how the selected page is meant to be shown: its channels' colours, and whether it is inverted.
+    virtual void describeLook(VolumeHeader& header) const = 0;
+};
+
+inline bool startsLikePng(std::string_view head) {
+    return head.starts_with("\x89PNG\r\n\x1a\n");
+}
+
+/// Borrows `file`.
+std::unique_ptr<PictureFile> openPng(const InputFile& file);
+
+/// As TIFF or as PNG, by its content. Borrows `file`.
+std::unique_ptr<PictureFile> openPicture(const InputFile& file);
+
+}  // namespace voxcast

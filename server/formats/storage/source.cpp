@@ -1,0 +1,224 @@
+#include "formats/storage/source.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "formats/io/text.h"
+#include "render/base/log.h"
+#include "render/base/owned.h"
+
+namespace voxcast {
+namespace fs = std::filesystem;
+namespace {
+
+std::uint64_t nanoseconds(const timespec& time) {
+    return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000U + time.tv_nsec;
+}
+
+FileStamp stampOf(const struct stat& status) {
+    return {status.st_dev, status.st_ino, static_cast<std::uint64_t>(status.st_size),
+            nanoseconds(status.st_mtim), nanoseconds(status.st_ctim)};
+}
+
+/// Without links or dots, as far as the path exists and can be searched.
+fs::path resolved(const fs::path& path) {
+    std::error_code error;
+    fs::path result = fs::canonical(path, error);
+    if (error) result = fs::weakly_canonical(path, error);
+    return error ? path.lexically_normal() : result;
+}
+
+void closeFolder(DIR* folder) {
+    ::closedir(folder);
+}
+
+}  // namespace
+
+std::optional<FileStamp> stampAt(const fs::path& path) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0) return std::nullopt;
+    return stampOf(status);
+}
+
+Source::Source(fs::path path, std::string name, std::shared_ptr<const AllowedPaths> allowed)
+    : path_(std::move(path)), name_(std::move(name)), allowed_(std::move(allowed)) {}
+
+Source Source::observedBy(const std::shared_ptr<SourceObserver>& observer) const {
+    Source observed = *this;
+    observed.observer_ = observer;
+    return observed;
+}
+
+Source Source::related(fs::path path, std::string name) const {
+    return Source(std::move(path), std::move(name), allowed_).observedBy(observer_.lock());
+}
+
+void Source::announce(const fs::path& path) const {
+    if (const auto observer = observer_.lock()) observer->willLookAt(path);
+}
+
+bool Source::hasExtension(std::string_view extension) const {
+    return text::lower(path_.filename().native()).ends_with(extension);
+}
+
+void Source::raise(ErrorKind errorKind, const std::string& cause) const {
+    throw Error(errorKind, log::oneLine(name_ + ": " + cause));
+}
+
+bool Source::allows(const fs::path& canonical) const {
+    return !allowed_ || std::ranges::any_of(*allowed_, [&](const fs::path& root) {
+        return std::mismatch(root.begin(), root.end(), canonical.begin(), canonical.end()).first ==
+               root.end();
+    });
+}
+
+Source::Kind Source::kind() const {
+    announce(path_);
+    if (allowed_ && !allows(resolved(path_))) return Kind::Outside;
+    std::error_code error;
+    const fs::file_status status = fs::status(path_, error);
+    if (fs::is_regular_file(status)) return Kind::File;
+    if (fs::is_directory(status)) return Kind::Folder;
+    return fs::exists(status) ? Kind::Special : Kind::Missing;
+}
+
+bool Source::absent() const {
+    if (kind() != Kind::Missing) return false;
+    std::error_code error;
+    for (fs::path path = path_; path.has_relative_path(); path = path.parent_path()) {
+        if (fs::exists(fs::symlink_status(path, error))) return fs::is_directory(path, error);
+        if (error != std::errc::no_such_file_or_directory) return false;
+    }
+    return true;
+}
+
+Source Source::child(const fs::path& relative, std::string name) const {
+    return related(path_ / relative, std::move(name));
+}
+
+Source Source::child(const fs::path& relative) const {
+    return child(relative, name_ + '/' + relative.native());
+}
+
+std::vector<FolderEntry> Source::entries() const {
+    std::vector<FolderEntry> entries;
+    if (kind() != Kind::Folder) return entries;
+    const Owned<DIR*, closeFolder> folder(::opendir(path_.c_str()));
+    if (!folder.get()) return entries;
+    while (const dirent* entry = ::readdir(folder.get())) {
+        const std::string_view name = entry->d_name;
+        if (name == "." || name == "..") continue;
+        if (!observer_.expired()) announce(path_ / name);
+        struct stat status{};
+        if (::fstatat(::dirfd(folder.get()), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
+        // A linked folder is either outside or has a name of its own, so no walk can loop.
+        if (S_ISLNK(status.st_mode) && (::stat((path_ / name).c_str(), &status) != 0 ||
+                                        S_ISDIR(status.st_mode) || !allows(resolved(path_ / name)))) {
+            continue;
+        }
+        if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode)) continue;
+        entries.push_back({std::string(name), S_ISDIR(status.st_mode), stampOf(status)});
+    }
+    std::ranges::sort(entries, text::naturallyBefore, &FolderEntry::name);
+    return entries;
+}
+
+PinnedFile Source::pin() const {
+    if (kind() == Kind::Outside) reject("is outside the served paths");
+    const std::optional<FileStamp> stamp = stampAt(path_);
+    if (!stamp) reject("cannot be opened ({})", std::strerror(errno));
+    return {*this, *stamp};
+}
+
+Source Source::sibling(const fs::path& reference) const {
+    // The reference may be an absolute path, which clients are not to see.
+    return related(path_.parent_path() / reference, name_ + ": " + reference.filename().native());
+}
+
+Source Source::findSibling(std::string reference) const {
+    if (Source exact = sibling(reference); exact.kind() != Kind::Missing) return exact;
+    std::ranges::replace(reference, '\\', '/');
+    Source wanted = sibling(reference);
+    if (wanted.kind() != Kind::Missing) return wanted;
+
+    const std::string key = text::lower(wanted.path_.filename().native());
+    announce(wanted.path_.parent_path());
+    std::vector<fs::path> matches;
+    std::error_code error;
+    for (fs::directory_iterator entry(wanted.path_.parent_path(), error), end; !error && entry != end;
+         entry.increment(error)) {
+        if (text::lower(entry->path().filename().native()) == key) matches.push_back(entry->path());
+    }
+    return matches.size() == 1 ? sibling(matches.front()) : wanted;
+}
+
+bool PinnedFile::unchanged() const {
+    // The stamp names the very file that was found to be within bounds.
+    return stampAt(source.path()) == stamp;
+}
+
+InputFile::InputFile(Source source) : source_(std::move(source)) {
+    if (const auto observer = source_.observer_.lock(); observer && observer->cancelled()) {
+        source_.fail(ErrorKind::Cancelled, "is no longer wanted");
+    }
+    // Merely opening a device can act on it, so look first.
+    const Source::Kind kind = source_.kind();
+    if (kind == Source::Kind::Outside) source_.reject("is outside the served paths");
+    if (kind == Source::Kind::Folder || kind == Source::Kind::Special)
+        source_.reject("is not a regular file");
+
+    descriptor_ = ::open(source_.path().c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (descriptor_ < 0) source_.reject("cannot be opened ({})", std::strerror(errno));
+
+    // The path may have been swapped for a link or a FIFO since that look: check what was opened.
+    struct stat status{};
+    std::error_code withoutProc;
+    const fs::path opened = fs::read_symlink(fmt::format("/proc/self/fd/{}", descriptor_), withoutProc);
+    if (::fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode) ||
+        !source_.allows(withoutProc ? resolved(source_.path()) : opened)) {
+        ::close(descriptor_);
+        source_.reject("changed while it was being opened");
+    }
+    stamp_ = stampOf(status);
+}
+
+InputFile::InputFile(const PinnedFile& pinned) : InputFile(pinned.source) {
+    if (stamp_ != pinned.stamp) source_.reject("has changed since it was opened");
+}
+
+InputFile::~InputFile() {
+    ::close(descriptor_);
+}
+
+std::size_t InputFile::readAt(std::uint64_t offset, std::span<std::byte> into) const {
+    std::size_t done = 0;
+    while (done < into.size()) {
+        const ssize_t count =
+            ::pread(descriptor_, into.data() + done, into.size() - done, static_cast<off_t>(offset + done));
+        if (count == 0) break;
+        if (count > 0) {
+            done += static_cast<std::size_t>(count);
+        } else if (errno != EINTR) {
+            source_.reject("cannot be read ({})", std::strerror(errno));
+        }
+    }
+    // Otherwise a volume could be made of parts of two contents.
+    struct stat status{};
+    if (::fstat(descriptor_, &status) != 0 || stampOf(status) != stamp_)
+        source_.reject("has changed since it was opened");
+    return done;
+}
+
+std::string InputFile::head(std::size_t count) const {
+    std::string bytes(count, '\0');
+    bytes.resize(readAt(0, std::as_writable_bytes(std::span(bytes))));
+    return bytes;
+}
+
+}  // namespace voxcast

@@ -1,0 +1,158 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "render/base/error.h"
+
+namespace voxcast {
+
+/// Canonical paths of the files and folders that may be read.
+using AllowedPaths = std::vector<std::filesystem::path>;
+
+/// Changes whenever a file's content does.
+struct FileStamp {
+    std::uint64_t device = 0;
+    std::uint64_t inode = 0;
+    std::uint64_t size = 0;
+    std::uint64_t modifiedNanoseconds = 0;
+    std::uint64_t changedNanoseconds = 0;
+
+    bool operator==(const FileStamp&) const = default;
+};
+
+/// A file or folder within a folder.
+struct FolderEntry {
+    std::string name;
+    bool folder = false;
+    FileStamp stamp;
+};
+
+struct PinnedFile;
+
+/// Follows symbolic links. Nothing if the path leads nowhere.
+std::optional<FileStamp> stampAt(const std::filesystem::path& path);
+
+/// Learns what a result was made from, and so when it is out of date. Called from several threads at once.
+class SourceObserver {
+public:
+    virtual ~SourceObserver() = default;
+
+    /// Comes before the look, whether or not the path exists.
+    virtual void willLookAt(const std::filesystem::path& path) = 0;
+    /// Once it is, no more files can be opened.
+    [[nodiscard]] virtual bool cancelled() const = 0;
+};
+
+/// A path, its name in messages, and the bounds that it and every file it refers to must stay
+/// within. Readers reach the disk only through this class and InputFile.
+class Source {
+public:
+    enum class Kind { Missing, Outside, File, Folder, Special };
+
+    /// With null for `allowed`, anything may be read.
+    Source(std::filesystem::path path, std::string name, std::shared_ptr<const AllowedPaths> allowed);
+
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+    [[nodiscard]] const std::string& name() const { return name_; }
+
+    /// A copy that reports to `observer` while that lives, as do all sources that are reached from it.
+    [[nodiscard]] Source observedBy(const std::shared_ptr<SourceObserver>& observer) const;
+
+    /// Whether the file's name ends in `extension` (lower case, with its dot), in any letter case.
+    [[nodiscard]] bool hasExtension(std::string_view extension) const;
+
+    /// Follows symbolic links. Whatever is out of bounds is Outside, whether it exists or not.
+    [[nodiscard]] Kind kind() const;
+
+    /// Whether nothing at all is here. A broken link, or what may not be looked at, is something.
+    [[nodiscard]] bool absent() const;
+
+    /// What is at `relative` below this folder, within the same bounds.
+    [[nodiscard]] Source child(const std::filesystem::path& relative, std::string name) const;
+
+    /// As child(), named by this folder's name and `relative`.
+    [[nodiscard]] Source child(const std::filesystem::path& relative) const;
+
+    /// This folder's files and folders in natural order, dot files included. It leaves out linked folders,
+    /// links that lead out of bounds, and whatever cannot be looked at.
+    [[nodiscard]] std::vector<FolderEntry> entries() const;
+
+    /// This file or folder as it is now. A folder changes when an entry is added, renamed or removed.
+    [[nodiscard]] PinnedFile pin() const;
+
+    /// The file at `reference` from this file's folder. Messages about it name both files.
+    [[nodiscard]] Source sibling(const std::filesystem::path& reference) const;
+
+    /// As sibling(), for a name in a header: where no file is spelled exactly so, this allows for
+    /// Windows' backslashes and its blindness to letter case.
+    [[nodiscard]] Source findSibling(std::string reference) const;
+
+    /// Throws an Error whose message starts with this source's name.
+    template <typename... Args>
+    [[noreturn]] void fail(ErrorKind errorKind, fmt::format_string<Args...> cause, Args&&... args) const {
+        raise(errorKind, fmt::format(cause, std::forward<Args>(args)...));
+    }
+
+    template <typename... Args>
+    [[noreturn]] void reject(fmt::format_string<Args...> cause, Args&&... args) const {
+        fail(ErrorKind::BadFile, cause, std::forward<Args>(args)...);
+    }
+
+private:
+    friend class InputFile;
+
+    [[noreturn]] void raise(ErrorKind errorKind, const std::string& cause) const;
+    [[nodiscard]] bool allows(const std::filesystem::path& canonical) const;
+    [[nodiscard]] Source related(std::filesystem::path path, std::string name) const;
+    void announce(const std::filesystem::path& path) const;
+
+    std::filesystem::path path_;
+    std::string name_;
+    std::shared_ptr<const AllowedPaths> allowed_;
+    std::weak_ptr<SourceObserver> observer_;
+};
+
+/// A file as it was when its volume was opened. It holds no descriptor: a volume may have thousands.
+struct PinnedFile {
+    Source source;
+    FileStamp stamp;
+
+    [[nodiscard]] bool unchanged() const;
+};
+
+/// An open regular file. It is never mapped, since a mapped file that shrinks kills the process.
+class InputFile {
+public:
+    explicit InputFile(Source source);
+    /// Throws if the file has changed, since its header may no longer describe it.
+    explicit InputFile(const PinnedFile& pinned);
+    InputFile(const InputFile&) = delete;
+    InputFile& operator=(const InputFile&) = delete;
+    ~InputFile();
+
+    [[nodiscard]] const Source& source() const { return source_; }
+    [[nodiscard]] std::uint64_t size() const { return stamp_.size; }
+    [[nodiscard]] PinnedFile pin() const { return {source_, stamp_}; }
+
+    /// Returns the number of bytes read, which is short only at the end of the file. Throws if the file
+    /// was changed or removed since it was opened.
+    [[nodiscard]] std::size_t readAt(std::uint64_t offset, std::span<std::byte> into) const;
+
+    /// The first `count` bytes, or all if there are fewer.
+    [[nodiscard]] std::string head(std::size_t count) const;
+
+private:
+    Source source_;
+    FileStamp stamp_;
+    int descriptor_ = -1;
+};
+
+}  // namespace voxcast

@@ -1,0 +1,209 @@
+// The CPU's vector code, against plain loops.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <random>
+
+#include "kernels/tracers/ray_caster.h"
+#include "render/backend/cpu/cpu_rays.h"
+#include "render/backend/cpu/distance_map.h"
+#include "render/backend/cpu/vector_sampler.h"
+#include "scenes.h"
+
+namespace voxcast::testing {
+namespace {
+
+using kernels::Job;
+using kernels::TexelType;
+
+/// Takes no runs, so the tracers go the way that they do on a GPU.
+struct OneByOne {
+    static constexpr int kSamplesInFlight = 4;
+    static constexpr auto sample = VectorSampler::sample;  // NOLINT(readability-identifier-naming)
+    static constexpr auto fetch = VectorSampler::fetch;    // NOLINT(readability-identifier-naming)
+};
+
+/// Texels that end at a page which cannot be read. Only the far corner is written, and takes memory.
+class GuardedTexture {
+public:
+    static constexpr int kCornerSide = 64;
+
+    GuardedTexture(glm::ivec3 size, TexelType type, bool holed) : ref(texelLayout(size, type)) {
+        const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+        const std::size_t usable = (storedBytes(ref) + page - 1) / page * page;
+        mapped_ = usable + page;
+        start_ = mmap(nullptr, mapped_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (mprotect(start_, usable, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
+        ref.texels = static_cast<std::byte*>(start_) + usable - storedBytes(ref);
+
+        std::minstd_rand random;
+        const glm::ivec3 first = glm::max(size - kCornerSide, 0);
+        visitTexels(ref, [&]<typename Texel>(const Texel* texels) {
+            for (int z = first.z; z < size.z; ++z) {
+                for (int y = first.y; y < size.y; ++y) {
+                    for (int x = first.x; x < size.x; ++x) {
+                        const float value = holed && random() % 9 == 0
+                                                ? kernels::kNan
+                                                : top() * static_cast<float>(40 + random() % 216) / 255;
+                        const_cast<Texel*>(texels)[kernels::linearIndex({x, y, z}, ref.storedSize())] =
+                            static_cast<Texel>(value);
+                    }
+                }
+            }
+        });
+    }
+
+    GuardedTexture(const GuardedTexture&) = delete;
+    GuardedTexture& operator=(const GuardedTexture&) = delete;
+    ~GuardedTexture() { munmap(start_, mapped_); }
+
+    [[nodiscard]] float top() const { return ref.type == TexelType::UInt16 ? 65535 : 255; }
+
+    kernels::TextureRef ref;
+
+private:
+    void* start_;
+    std::size_t mapped_;
+};
+
+/// From clear blue to a translucent orange.
+struct Ramp {
+    static constexpr int kLast = 1024;
+    std::vector<kernels::TransferEntry> entries{kLast + 1};
+    std::vector<float> extinctions = std::vector<float>(kLast + 1);
+
+    Ramp() {
+        const auto half = [](float value) { return std::bit_cast<std::uint32_t>(value * 0x1p-112F) >> 13U; };
+        for (int i = 2; i <= kLast; ++i) {
+            const float x = static_cast<float>(i) / kLast;
+            entries[i] = {half(x) | half(0.5F) << 16U, half(1 - x) | half(x / 2) << 16U};
+            extinctions[i] = -std::log(1 - x / 2);
+        }
+    }
+};
+
+constexpr glm::ivec2 kPicture(29, 19);
+
+/// Looks at the far corner, along no axis.
+Job jobFor(const GuardedTexture& texture, const Ramp& ramp) {
+    const glm::vec3 corner(glm::min(texture.ref.size, GuardedTexture::kCornerSide));
+    const glm::vec3 forward = glm::normalize(glm::vec3(0.31F, -0.52F, 0.83F));
+    const glm::vec3 right = glm::normalize(glm::cross(forward, glm::vec3(0, 1, 0)));
+    const float radius = glm::length(corner) / 2;
+    Job job{
+        .layerCount = 1,
+        .camera = {-forward * radius, forward, right * radius, glm::cross(right, forward) * radius, true},
+        .light = {.towards = -forward, .key = glm::vec3(0.7F), .ambient = glm::vec3(0.3F), .specular = 0.2F},
+        .imageSize = kPicture,
+        .rect = {0, 0, kPicture.x, kPicture.y}};
+    job.layers[0] = {.texture = texture.ref,
+                     .transfer = {ramp.entries.data(), ramp.extinctions.data(), 0,
+                                  (Ramp::kLast - 1) / texture.top(), Ramp::kLast},
+                     .texelOffset = glm::vec3(texture.ref.size) - corner / 2.0F,
+                     .gradientToScene = glm::mat3(8 / texture.top())};
+    return job;
+}
+
+template <typename Tracer>
+void expectAllDrawLike(const Job& job) {
+    std::vector<std::uint8_t> expected(std::size_t{3} * kPicture.x * kPicture.y);
+    for (int i = 0; i < kPicture.x * kPicture.y; ++i)
+        kernels::renderPixel<Tracer>(job, {i % kPicture.x, i / kPicture.x}, expected.data(),
+                                     kernels::wholeRay());
+    EXPECT_GT(std::ranges::max(expected), 20);
+    for (const InstructionSet& instructions : instructionSets()) {
+        std::vector<std::uint8_t> drawn(expected.size());
+        castRays(instructions, job, drawn.data());
+        int worst = 0;
+        for (std::size_t i = 0; i < drawn.size(); ++i)
+            worst = std::max(worst, std::abs(drawn[i] - expected[i]));
+        EXPECT_LE(worst, 1) << instructions.name << ", method " << static_cast<int>(job.method) << ", lit "
+                            << job.lit;
+    }
+}
+
+void expectAllDrawAlike(glm::ivec3 size, TexelType type, bool linear = true, bool holed = false) {
+    SCOPED_TRACE(::testing::Message() << size.x << 'x' << size.y << 'x' << size.z << ", type "
+                                      << static_cast<int>(type) << ", linear " << linear);
+    const GuardedTexture texture(size, type, holed);
+    const Ramp ramp;
+    Job job = jobFor(texture, ramp);
+    job.layers[0].texture.linear = linear;
+    job.layers[0].holed = holed;
+    if (!holed) expectAllDrawLike<kernels::PlainCompositing<OneByOne, false>>(job);
+    job.lit = true;
+    if (!holed) expectAllDrawLike<kernels::PlainCompositing<OneByOne, true>>(job);
+    job.cuts[job.cutCount++] = {job.camera.forward, -100};
+    expectAllDrawLike<kernels::Compositing<OneByOne, false, false>>(job);
+    job.method = kernels::Method::Average;
+    expectAllDrawLike<kernels::Projecting<OneByOne>>(job);
+}
+
+constexpr std::array<glm::ivec3, 8> kSizes{
+    {{1, 1, 1}, {1, 9, 7}, {9, 1, 7}, {9, 7, 1}, {2, 2, 2}, {5, 4, 3}, {37, 21, 53}, {64, 64, 10}}};
+
+TEST(Cpu, EveryInstructionSetDrawsWhatSingleSamplesDo) {
+    for (const TexelType type : {TexelType::UInt8, TexelType::UInt16, TexelType::Float32}) {
+        for (const glm::ivec3 size : kSizes) expectAllDrawAlike(size, type);
+        expectAllDrawAlike({9, 7, 5}, type, false);
+    }
+}
+
+TEST(Cpu, EveryInstructionSetLeavesTheSameHoles) {
+    for (const glm::ivec3 size : kSizes) expectAllDrawAlike(size, TexelType::Float32, true, true);
+}
+
+TEST(Cpu, TexelsPastFourBillionAreFound) {
+    expectAllDrawAlike({2048, 2047, 1200}, TexelType::UInt8);
+}
+
+TEST(Cpu, PaddingTakesLittleMemory) {
+    for (int side = 1; side < 2100; ++side) {
+        const glm::ivec3 size(side, side, 100);
+        EXPECT_LE(storedBytes(texelLayout(size, TexelType::UInt8)),
+                  1.04 * static_cast<double>(kernels::elementCount(size)));
+    }
+}
+
+TEST(Cpu, DistancesAreThoseToTheNearestVisibleCell) {
+    const glm::ivec3 size(75, 5, 41);
+    const std::array<glm::ivec3, 3> shown{{{0, 0, 0}, {20, 4, 40}, {31, 2, 9}}};
+    std::vector<kernels::ValueRange> cells(kernels::elementCount(size), {0, 1});
+    for (const glm::ivec3 cell : shown) cells[kernels::linearIndex(cell, size)].high = 7;
+    std::vector<std::uint8_t> distances(cells.size());
+    fillDistanceMap(cells.data(), size, {{{5, 9}}, 1}, distances.data());
+    for (int i = 0; i < std::ssize(cells); ++i) {
+        int nearest = kernels::kMaxCellDistance;
+        for (const glm::ivec3 cell : shown) {
+            const glm::ivec3 apart =
+                glm::abs(cell - glm::ivec3(i % size.x, i / size.x % size.y, i / size.x / size.y));
+            nearest = std::min(nearest, std::max({apart.x, apart.y, apart.z}));
+        }
+        ASSERT_EQ(distances[i], nearest) << "cell " << i;
+    }
+}
+
+class CpuChoice : public ::testing::Test {
+protected:
+    static constexpr const char* kVariable = "VOXCAST_CPU_INSTRUCTIONS";
+
+    static std::string deviceWith(const std::string& choice) {
+        setenv(kVariable, choice.c_str(), 1);
+        return Renderer({.backend = BackendChoice::Cpu}).info().device;
+    }
+
+    void TearDown() override { setenv(kVariable, before_.c_str(), 1); }
+
+private:
+    std::string before_ = std::getenv(kVariable) ? std::getenv(kVariable) : "";
+};
+
+TEST_F(CpuChoice, IsTheBestUnlessTheEnvironmentNamesAnother) {
+    EXPECT_TRUE(deviceWith("").ends_with(instructionSets().back().name));
+    EXPECT_TRUE(deviceWith("baseline").ends_with("baseline"));
+    EXPECT_THROW(deviceWith("mmx"), Error);
+}
+
+}  // namespace
+}  // namespace voxcast::testing

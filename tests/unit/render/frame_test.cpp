@@ -1,0 +1,115 @@
+#include "render/image/encode/encode.h"
+#include "support.h"
+
+// However a frame is cut up, and whatever memory helps it along, it is the same picture.
+namespace voxcast::testing {
+namespace {
+
+VOXCAST_ON_BOTH_BACKENDS(Frames);
+
+constexpr int kSide = 96;
+
+/// It reaches every face, where gradients are clamped.
+VolumePtr ripples(ScalarType type) {
+    return makeVolume({40, 36, 30}, type, [](glm::dvec3 at) {
+        return 128 + 120 * std::sin(at.x / 3) * std::cos(at.y / 4 + at.z / 5);
+    });
+}
+
+View litView(int side) {
+    View view = viewAlongZ({19.5, 17.5, 14.5}, 56, side);
+    view.camera.position = {80, 60, 120};
+    view.settings.lighting = Lighting::Phong;
+    view.opacityDistance = 1;
+    view.layers = {{layerOf({1, 0.8, 0.5}, {{150, 0}, {220, 0.3}})}};
+    return view;
+}
+
+FrameRequest requestFor(const View& view, const VolumePtr& volume, ImageFormat format) {
+    FrameRequest request{.view = resolved(view, {volume})};
+    request.spec = {view.settings.size, format, 100};
+    return request;
+}
+
+Image drawInBands(Renderer& renderer, FrameRequest request) {
+    Image joined(kSide, kSide, 3);
+    for (const Band band : {Band{0, 13}, Band{13, 1}, Band{14, kSide - 14}}) {
+        request.spec.rows = band;
+        const Image part = decodePng(renderAndWait(renderer, request).image);
+        EXPECT_EQ(part.height(), band.count);
+        std::ranges::copy(part.bytes(), joined.pixel(0, band.first));
+    }
+    return joined;
+}
+
+TEST_P(Frames, BandsJoinToTheWholePicture) {
+    const VolumePtr volume = ripples(ScalarType::UInt8);
+    for (const int samples : {1, 8, 20}) {
+        View view = litView(kSide);
+        view.settings.samples = samples;
+        EXPECT_TRUE(std::isinf(
+            psnr(drawInBands(renderer(), requestFor(view, volume, ImageFormat::Png)), draw(view, volume))))
+            << samples;
+    }
+}
+
+TEST_P(Frames, BandsOfAConvergedPictureComeFromItsSumsAndTheLastFreesThem) {
+    const VolumePtr volume = ripples(ScalarType::UInt8);
+    View view = litView(kSide);
+    view.settings.lighting = Lighting::Cinematic;
+    view.settings.samples = 6;
+    Renderer own({.backend = GetParam(), .lanes = 1});
+    FrameRequest request = requestFor(view, volume, ImageFormat::Png);
+    request.convergence = startConvergence();
+    request.spec.milliseconds = 1e9;
+    const Image whole = decodePng(renderAndWait(own, request).image);
+    const std::size_t withSums = own.residentBytes();
+
+    // Sampled anew, this view would give another picture.
+    view.layers = {{layerOf({0, 0, 1}, {{150, 0}, {220, 0.3}})}};
+    testing::draw(own, view, {volume});
+    const std::size_t tables = own.residentBytes() - withSums;
+    request.view = resolved(view, {volume});
+    request.spec.milliseconds.reset();
+    EXPECT_TRUE(std::isinf(psnr(drawInBands(own, request), whole)));
+    EXPECT_EQ(withSums + tables - own.residentBytes(), kSide * kSide * 16);
+}
+
+TEST_P(Frames, AJpegInSlicesIsTheOneDrawnAtOnce) {
+    const VolumePtr volume = ripples(ScalarType::UInt8);
+    const auto jpegAfter = [&](float millisecondsPerStep) {
+        FrameRequest request = requestFor(litView(900), volume, ImageFormat::Jpeg);
+        for (auto& mode : request.account->millisecondsPerStep) std::ranges::fill(mode, millisecondsPerStep);
+        int slices = 0;
+        request.drawn = [&](double) { ++slices; };
+        EncodedImage jpeg = renderAndWait(renderer(), request).image;
+        return std::pair(std::move(jpeg), slices);
+    };
+    const auto [atOnce, one] = jpegAfter(1e-15F);
+    const auto [sliced, many] = jpegAfter(1);
+    EXPECT_EQ(one, 1);
+    EXPECT_GT(many, 2);
+    EXPECT_TRUE(sliced == atOnce);
+}
+
+TEST_P(Frames, StoredGradientsAreKeptOnlyWithRoomToSpareAndLightAlike) {
+    constexpr std::size_t kGradientBytes = std::size_t{42} * 38 * 32 * 8;
+    for (const ScalarType type : {ScalarType::UInt8, ScalarType::Int16}) {
+        const VolumePtr volume = ripples(type);
+        Renderer tight({.backend = GetParam(), .lanes = 1, .memory = 31 * kGradientBytes});
+        Renderer ample({.backend = GetParam(), .lanes = 1, .memory = 32 * kGradientBytes});
+        const auto frameOf = [&](Renderer& from, ImageFormat format) {
+            return renderAndWait(from, requestFor(litView(kSide), volume, format)).image;
+        };
+        EXPECT_TRUE(frameOf(tight, ImageFormat::Png) == frameOf(ample, ImageFormat::Png));
+        EXPECT_EQ(ample.residentBytes(), tight.residentBytes());
+        EXPECT_GT(psnr(decodeJpeg(frameOf(tight, ImageFormat::Jpeg)),
+                       decodeJpeg(frameOf(ample, ImageFormat::Jpeg))),
+                  55);
+        EXPECT_EQ(ample.residentBytes() - tight.residentBytes(),
+                  GetParam() == BackendChoice::Cuda ? kGradientBytes : 0);
+    }
+}
+
+}  // namespace
+}  // namespace voxcast::testing

@@ -1,0 +1,206 @@
+// Meshes under the memory budget: when they are read, and who keeps them.
+#include <gmock/gmock.h>
+
+#include "render/backend/gl/mesh_rasteriser.h"
+#include "render/frame/pick_task.h"
+#include "watched_volume.h"
+
+namespace voxcast::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+VOXCAST_ON_BOTH_BACKENDS(MeshBudget);
+
+/// One triangle among unused corners, so that it has about 240 kB.
+Mesh paddedTriangle() {
+    Mesh mesh{.high = {8, 8, 0}, .positions = {{0, 0, 0}, {8, 0, 0}, {0, 8, 0}}, .indices = {0, 1, 2}};
+    mesh.positions.resize(10'000);
+    mesh.normals.assign(mesh.positions.size(), {0, 0, 1});
+    return mesh;
+}
+
+constexpr std::size_t kRoomForOneMesh = 1 << 20;
+
+struct WatchedMesh {
+    explicit WatchedMesh(const std::string& version, const VolumePtr& volume = WatchedVolume(8).volume) {
+        const Mesh mesh = paddedTriangle();
+        const auto read = [this] {
+            ++reads;
+            readable.wait(false);
+            if (changed) fail(ErrorKind::BadFile, "it has changed");
+            return paddedTriangle();
+        };
+        file =
+            std::make_shared<const MeshFile>(MeshFile{version, mesh.low, mesh.high, 1, mesh.bytes(), read});
+        View wanted{.settings = {.size = {8, 8}, .samples = 1}};
+        wanted.meshes = {{"mesh"}};
+        view = resolved(wanted, {volume}, {{"mesh", file}});
+    }
+
+    std::future<Result<Frame>> startOn(Renderer& renderer, CancelFlag cancelled = nullptr) const {
+        return startFrame(renderer, {view, FrameSpec::of(view->settings), account, std::move(cancelled)});
+    }
+
+    MeshFilePtr file;
+    std::shared_ptr<const ResolvedView> view;
+    std::shared_ptr<Account> account = std::make_shared<Account>();
+    mutable std::atomic<int> reads = 0;
+    std::atomic<bool> readable = true;
+    std::atomic<bool> changed = false;
+};
+
+TEST_P(MeshBudget, AnOfferedMeshIsNotReadAgainUntilItWasEvicted) {
+    const WatchedMesh first("first");
+    const WatchedMesh second("second");
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = kRoomForOneMesh});
+    small.offerMesh({first.file, paddedTriangle()});
+    const EncodedImage picture = first.startOn(small).get().value().image;
+    EXPECT_EQ(first.reads, 0);
+
+    EXPECT_TRUE(second.startOn(small).get().ok());
+    EXPECT_EQ(first.startOn(small).get().value().image, picture);
+    EXPECT_EQ(first.reads, 1);
+    EXPECT_EQ(second.reads, 1);
+}
+
+TEST_P(MeshBudget, AMeshThatManyWaitForIsReadOnceAndHoldsUpNobodyElse) {
+    WatchedMesh slow("slow");
+    const WatchedMesh other("other");
+    Renderer renderer({.backend = GetParam(), .lanes = 1, .memory = 8 * kRoomForOneMesh});
+    slow.readable = false;
+    std::array waiting{slow.startOn(renderer), slow.startOn(renderer), slow.startOn(renderer)};
+    EXPECT_TRUE(other.startOn(renderer).get().ok());
+    slow.readable = true;
+    slow.readable.notify_all();
+    for (auto& frame : waiting) EXPECT_TRUE(frame.get().ok());
+    EXPECT_EQ(slow.reads, 1);
+}
+
+TEST_P(MeshBudget, AnOfferedMeshDoesNotEvictItsOwnVolume) {
+    const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
+    const WatchedMesh mesh("mesh", volumes[0].volume);
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 5 << 20});
+    for (const WatchedVolume& each : volumes) EXPECT_EQ((Viewer{small, each.volume}.frame().level), 0);
+    ASSERT_EQ(small.stats().evictions, 0);
+    small.offerMesh({mesh.file, paddedTriangle()});
+    EXPECT_EQ(mesh.startOn(small).get().value().level, 0);
+    EXPECT_EQ(small.stats().evictions, 1);
+    EXPECT_EQ(volumes[0].reads().size(), 1);
+    EXPECT_EQ(mesh.reads, 0);
+}
+
+TEST_P(MeshBudget, ViewersWhoseMeshesFitBesideACoarserLevelDoNotThrash) {
+    const WatchedVolume cube(128);
+    const WatchedMesh first("first", cube.volume);
+    const WatchedMesh second("second", cube.volume);
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3300 << 10});
+    EXPECT_EQ(first.startOn(small).get().value().level, 0);
+    EXPECT_EQ(second.startOn(small).get().value().level, 0);
+    for (int round = 0; round < 20; ++round) {
+        EXPECT_EQ(first.startOn(small).get().value().level, 1);
+        EXPECT_LE(second.startOn(small).get().value().level, 1);
+    }
+    EXPECT_LE(first.reads + second.reads, 4);
+}
+
+TEST_P(MeshBudget, AReadThatLostItsViewerServesTheNext) {
+    WatchedMesh slow("slow");
+    Renderer renderer({.backend = GetParam(), .lanes = 1, .memory = 8 * kRoomForOneMesh});
+    slow.readable = false;
+    const auto cancelled = std::make_shared<std::atomic<bool>>();
+    auto left = slow.startOn(renderer, cancelled);
+    EXPECT_TRUE(comesTrue([&] { return slow.reads == 1; }));
+    *cancelled = true;
+    EXPECT_FALSE(left.get().ok());
+    // Longer than a load outlives its waiters.
+    std::this_thread::sleep_for(700ms);
+    auto next = slow.startOn(renderer);
+    EXPECT_EQ(next.wait_for(100ms), std::future_status::timeout);
+    slow.readable = true;
+    slow.readable.notify_all();
+    EXPECT_TRUE(next.get().ok());
+    EXPECT_EQ(slow.reads, 1);
+}
+
+TEST_P(MeshBudget, AMeshThatCannotBeReadAgainFailsItsFrameAndGivesBackItsRoom) {
+    WatchedMesh broken("broken");
+    broken.changed = true;
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = kRoomForOneMesh});
+    const Result<Frame> frame = broken.startOn(small).get();
+    ASSERT_FALSE(frame.ok());
+    EXPECT_EQ(frame.error().kind(), ErrorKind::BadFile);
+    EXPECT_LT(small.residentBytes(), broken.file->bytes);
+}
+
+struct MockLane : Lane {
+    using BufferPtr = std::unique_ptr<Buffer>;
+    MOCK_METHOD(BufferPtr, allocate, (std::size_t), (override));
+    MOCK_METHOD(BufferPtr, upload, (std::span<const std::byte>), (override));
+    MOCK_METHOD(BufferPtr, buildDistanceMap, (const Texture&, const kernels::VisibleValues&), (override));
+    MOCK_METHOD(BufferPtr, buildOcclusionGrid, (const kernels::Job&), (override));
+    MOCK_METHOD(const kernels::BackdropPixel*, drawMeshes, (const MeshPass&), (override));
+    MOCK_METHOD(void, cast, (const kernels::Job&, std::uint8_t*), (override));
+    MOCK_METHOD(void, wait, (), (override));
+    MOCK_METHOD(void, readPixels, (std::span<std::uint8_t>), (override));
+    MOCK_METHOD(EncodedImage, encodeJpeg, (const std::uint8_t*, int, int, int), (override));
+    MOCK_METHOD(bool, encodesJpeg, (), (const, override));
+    MOCK_METHOD(double, castMilliseconds, (), (const, override));
+
+    void dropEvictedMeshes() noexcept override { ++*drops; }
+
+    std::atomic<int>* drops = nullptr;
+};
+
+struct MockBackend : Backend {
+    MOCK_METHOD(const BackendInfo&, info, (), (const, override));
+    MOCK_METHOD(const BackendLimits&, limits, (), (const, override));
+    MOCK_METHOD(std::unique_ptr<TextureBuilder>, startTexture, (glm::ivec3, kernels::TexelType), (override));
+    MOCK_METHOD(std::unique_ptr<Lane>, makeLane, (), (override));
+};
+
+TEST(MeshLanes, AreAllWokenToDropTheirCopies) {
+    std::atomic<int> drops = 0;
+    ::testing::NiceMock<MockBackend> backend;
+    ON_CALL(backend, makeLane).WillByDefault([&] {
+        auto lane = std::make_unique<::testing::NiceMock<MockLane>>();
+        lane->drops = &drops;
+        return lane;
+    });
+    Scheduler scheduler(backend, 8);
+    for (int round = 1; round <= 20; ++round) {
+        scheduler.tidyLanes();
+        ASSERT_TRUE(comesTrue([&] { return drops == 2 * round; })) << drops;
+    }
+}
+
+TEST(MeshLanes, GiveUpOnAPassThatTakesTooLongAndRecover) {
+    requireBackend(BackendChoice::Cuda);
+    if (IsSkipped() || HasFailure()) return;
+    const auto backend = makeBackend({.backend = BackendChoice::Cuda});
+    const auto lane = backend->makeLane();
+    // Each of them covers the whole picture.
+    Mesh pile{.high = {90, 90, 0}, .positions = {{0, 0, 0}, {90, 0, 0}, {0, 90, 0}}, .normals = {{}, {}, {}}};
+    for (std::uint32_t corner = 0; corner < 3 * 500; ++corner) pile.indices.push_back(corner % 3);
+    MeshPass pass{
+        .draws = {{std::make_shared<Mesh>(pile)}},
+        .camera = {.position = {9, 9, 9}, .forward = {0, 0, -1}, .right = {0.5, 0, 0}, .up = {0, 0.5, 0}},
+        .imageSize = {1500, 1500},
+        .rect = {0, 0, 1500, 1500},
+        .patience = 0s};
+    EXPECT_THAT([&] { lane->drawMeshes(pass); },
+                ::testing::ThrowsMessage<Error>(::testing::HasSubstr("limit of 0 s")));
+    EXPECT_NE(lane->allocate(64), nullptr);
+    pass.patience = kLongestMeshPass;
+    EXPECT_TRUE(comesTrue([&] { return attempt([&] { return lane->drawMeshes(pass); }).ok(); }));
+}
+
+TEST(MeshPicks, KeepToTheLanesWhoseCopiesTheBudgetCounts) {
+    ResourceCache cache(0);
+    EXPECT_EQ(makePickTask({.meshes = {std::make_shared<Mesh>()}}, {}, cache, nullptr)->kind(),
+              WorkKind::Long);
+    EXPECT_EQ(makePickTask({}, {}, cache, nullptr)->kind(), WorkKind::Short);
+}
+
+}  // namespace
+}  // namespace voxcast::testing

@@ -1,0 +1,270 @@
+// How viewers share memory and time.
+#include <future>
+#include <latch>
+
+#include "render/cache/resource_cache.h"
+#include "render/frame/slice_sizer.h"
+#include "render/schedule/fair_queue.h"
+#include "watched_volume.h"
+
+namespace voxcast::testing {
+namespace {
+
+VOXCAST_ON_BOTH_BACKENDS(Residency);
+
+View smallView() {
+    return {.settings = {.size = {16, 16}, .format = ImageFormat::Png}};
+}
+
+/// 256 KiB of texels and 32 KiB of cells. Counts how often it is read.
+VolumePtr countedVolume(std::atomic<int>& reads, int timepoints = 1) {
+    VolumeHeader header = makeHeader({64, 64, 64}, ScalarType::UInt8);
+    header.timepoints = timepoints;
+    return makeVolume(header, [&reads](glm::dvec3 at) {
+        if (at == glm::dvec3(0)) ++reads;
+        return at.x;
+    });
+}
+
+ErrorKind kindOfFailure(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        return error.kind();
+    }
+    ADD_FAILURE() << "nothing was thrown";
+    return ErrorKind::Internal;
+}
+
+TEST_P(Residency, ManyViewersLoadAVolumeOnceAndHoldUpNobody) {
+    std::atomic<int> reads = 0;
+    std::latch mayLoad(1);
+    const VolumePtr slow = makeVolume({16, 16, 16}, ScalarType::UInt8, [&](glm::dvec3 at) {
+        mayLoad.wait();
+        if (at == glm::dvec3(0)) ++reads;
+        return at.x;
+    });
+    std::vector<std::future<Result<Frame>>> frames(50);
+    for (auto& frame : frames)
+        frame = startFrame(renderer(), {resolved(smallView(), {slow}), FrameSpec::of(smallView().settings)});
+    std::atomic<int> otherReads = 0;
+    EXPECT_EQ(draw(smallView(), countedVolume(otherReads)).width(), 16);
+
+    mayLoad.count_down();
+    for (auto& frame : frames) EXPECT_TRUE(frame.get().ok());
+    draw(smallView(), slow);
+    EXPECT_EQ(reads, 1);
+}
+
+TEST_P(Residency, LeastRecentlyUsedVolumeMakesRoom) {
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 700 << 10});
+    std::array<std::atomic<int>, 3> reads{};
+    const std::array volumes{countedVolume(reads[0]), countedVolume(reads[1]), countedVolume(reads[2])};
+    for (const int i : {0, 1, 0, 2, 0, 1}) {
+        testing::draw(small, smallView(), {volumes[i]});
+        EXPECT_LE(small.residentBytes(), 700U << 10U);
+    }
+    EXPECT_EQ(reads[0], 1);
+    EXPECT_EQ(reads[1], 2);
+    EXPECT_EQ(reads[2], 1);
+}
+
+TEST_P(Residency, LevelOverTheBudgetIsRefusedUnread) {
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 200 << 10});
+    std::atomic<int> reads = 0;
+    View view = smallView();
+    view.level = 0;
+    EXPECT_EQ(kindOfFailure([&] { testing::draw(small, view, {countedVolume(reads)}); }),
+              ErrorKind::OutOfMemory);
+    EXPECT_EQ(reads, 0);
+    EXPECT_EQ(small.residentBytes(), 0U);
+}
+
+TEST_P(Residency, SeriesKeepsItsFirstLookWithRoomForOneTimePoint) {
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 400 << 10});
+    std::atomic<int> reads = 0;
+    View view = smallView();
+    view.settings.time = 2;
+    std::promise<Interval> window;
+    const VolumePtr series = countedVolume(reads, 3);
+    testing::draw(small, view, {series});
+    const auto account = std::make_shared<Account>();
+    small.describeScene(resolved(view, {series}), account, [&](Result<Scene> scene) {
+        window.set_value(scene.ok() ? scene.value().layers[0].look.window : Interval{});
+    });
+    EXPECT_EQ(window.get_future().get().high, 63);
+    EXPECT_EQ(reads, 2);
+}
+
+TEST_P(Residency, FailedLoadLeavesNothingAndIsTriedAgain) {
+    bool broken = true;
+    const VolumePtr volume = makeVolume({16, 16, 16}, ScalarType::UInt8, [&](glm::dvec3 at) {
+        if (broken && at.z == 3) fail(ErrorKind::BadFile, "truncated");
+        return at.x;
+    });
+    const std::size_t before = renderer().residentBytes();
+    EXPECT_EQ(kindOfFailure([&] { draw(smallView(), volume); }), ErrorKind::BadFile);
+    EXPECT_EQ(renderer().residentBytes(), before);
+    broken = false;
+    EXPECT_EQ(draw(smallView(), volume).width(), 16);
+}
+
+TEST_P(Residency, CancelledFrameIsNotDrawn) {
+    std::atomic<int> reads = 0;
+    const FrameRequest request{.view = resolved(smallView(), {countedVolume(reads)}),
+                               .spec = FrameSpec::of(smallView().settings),
+                               .cancelled = std::make_shared<std::atomic<bool>>(true)};
+    EXPECT_EQ(kindOfFailure([&] { renderAndWait(renderer(), request); }), ErrorKind::Cancelled);
+}
+
+std::shared_ptr<const int> put(ResourceCache& cache, const std::string& key, ResourceCache::Kind kind,
+                               std::size_t bytes) {
+    return cache.insert(key, kind, 0, cache.tryReserve(bytes, kind).value());
+}
+
+TEST(Cache, NeverEvictsWhatIsLeasedNorEvictsInVain) {
+    ResourceCache cache(100);
+    auto lease = put(cache, "leased", ResourceCache::Kind::Texture, 60);
+    put(cache, "idle", ResourceCache::Kind::Texture, 30);
+    EXPECT_EQ(kindOfFailure([&] { cache.reserve(50, "more"); }), ErrorKind::OutOfMemory);
+    EXPECT_TRUE(cache.find<int>("idle"));
+    put(cache, "new", ResourceCache::Kind::Texture, 40);
+    EXPECT_FALSE(cache.find<int>("idle"));
+    EXPECT_EQ(cache.find<int>("leased"), lease);
+    lease.reset();
+    put(cache, "all", ResourceCache::Kind::Texture, 100);
+    EXPECT_EQ(cache.usedBytes(), 100U);
+}
+
+TEST(Cache, EvictsDerivedResourcesFirstAndBoundsTheirNumber) {
+    ResourceCache cache(10000);
+    put(cache, "texture", ResourceCache::Kind::Texture, 1000);
+    for (int i = 0; i < 1000; ++i) put(cache, std::to_string(i), ResourceCache::Kind::Derived, 1);
+    EXPECT_EQ(cache.usedBytes(), 1256U);
+    put(cache, "large", ResourceCache::Kind::Texture, 9000);
+    EXPECT_TRUE(cache.find<int>("texture"));
+}
+
+TEST(Fairness, AccountsGetEqualTimeWhateverTheirJobsCostOrNumber) {
+    const std::array<double, 3> costs{1, 10, 1};
+    const std::array<int, 3> outstanding{1, 1, 16};
+    FairQueue<int> queue;
+    for (int i = 0; i < 3; ++i) {
+        const auto account = std::make_shared<Account>();
+        for (int job = 0; job < outstanding[i]; ++job) queue.push({i, account});
+    }
+    std::array<double, 3> served{};
+    for (int round = 0; round < 5000; ++round) {
+        auto turn = queue.pop(true);
+        served[turn.work] += costs[turn.work];
+        queue.finish(turn, costs[turn.work]);
+        queue.push(turn);
+    }
+    EXPECT_NEAR(served[1] / served[0], 1, 0.03);
+    EXPECT_NEAR(served[2] / served[0], 1, 0.03);
+}
+
+TEST(Fairness, IdleTimeIsNotSavedUp) {
+    FairQueue<char> queue;
+    queue.push({'a', std::make_shared<Account>()});
+    std::string order;
+    for (int round = 0; round < 110; ++round) {
+        if (round == 100) queue.push({'b', std::make_shared<Account>()});
+        auto turn = queue.pop(true);
+        order += turn.work;
+        queue.finish(turn, 1);
+        queue.push(turn);
+    }
+    EXPECT_EQ(std::ranges::count(order, 'b'), 5);
+}
+
+TEST(Fairness, AStreamOfNewAccountsDoesNotStarveAnOldOne) {
+    FairQueue<char> queue;
+    queue.push({'v', std::make_shared<Account>()});
+    for (int i = 0; i < 3; ++i) queue.push({'n', std::make_shared<Account>()});
+    std::string order;
+    for (int round = 0; round < 400; ++round) {
+        auto turn = queue.pop(true);
+        order += turn.work;
+        queue.finish(turn, 1);
+        if (turn.work == 'n') turn.account = std::make_shared<Account>();
+        queue.push(turn);
+    }
+    // A quarter would be its due. It loses some, since the new ones never pay for their turns.
+    EXPECT_GE(std::ranges::count(order, 'v'), 50);
+}
+
+TEST(Fairness, OneStallCostsAViewerFewRounds) {
+    FairQueue<char> queue;
+    queue.push({'a', std::make_shared<Account>()});
+    queue.push({'b', std::make_shared<Account>()});
+    std::string order;
+    for (int round = 0; round < 60; ++round) {
+        auto turn = queue.pop(true);
+        order += turn.work;
+        queue.finish(turn, round == 20 ? 100 : 1);
+        queue.push(turn);
+    }
+    EXPECT_GE(std::ranges::count(order, order[20]), 27) << order;
+}
+
+TEST(Fairness, OnlySomeLanesTakeLongJobs) {
+    FairQueue<char> queue;
+    queue.push({'l', std::make_shared<Account>(), WorkKind::Long});
+    queue.push({'r', std::make_shared<Account>(), WorkKind::Resting});
+    EXPECT_FALSE(queue.hasShort());
+    queue.push({'s', std::make_shared<Account>()});
+    EXPECT_EQ(queue.pop(false).work, 's');
+    EXPECT_TRUE(queue.hasLong());
+}
+
+TEST(Fairness, AnyNumberOfRestingViewersTakeATenthFromAMovingOne) {
+    FairQueue<char> queue;
+    queue.push({'m', std::make_shared<Account>()});
+    for (int i = 0; i < 200; ++i) queue.push({'r', std::make_shared<Account>(), WorkKind::Resting});
+    std::map<char, double> served;
+    for (int round = 0; round < 20000; ++round) {
+        auto turn = queue.pop(true);
+        const double cost = turn.work == 'r' ? 2 : 0.25;
+        served[turn.work] += cost;
+        queue.finish(turn, cost);
+        queue.push(turn);
+    }
+    EXPECT_NEAR(served['r'] / (served['r'] + served['m']), 0.1, 0.005);
+}
+
+TEST(Fairness, RefiningAPictureIsNotChargedToTheNextMove) {
+    FairQueue<char> queue;
+    const auto refined = std::make_shared<Account>();
+    queue.push({'r', refined, WorkKind::Resting});
+    queue.finish(queue.pop(true), 1000);
+    queue.push({'a', refined});
+    queue.push({'b', std::make_shared<Account>()});
+    EXPECT_EQ(queue.pop(true).work, 'a');
+}
+
+constexpr BackendLimits kLimits{.stepsPerJob = 8e9, .sliceMilliseconds = 2, .fewestSlicePixels = 1e5};
+
+TEST(Slices, GoByTheTimeOfTheLastPictureLikeIt) {
+    std::atomic<float> remembered = 0;
+    const auto first = [&] { return SliceSizer(kLimits, 1000, remembered).first(4e6); };
+    EXPECT_EQ(first(), 2e6);
+    SliceSizer(kLimits, 1000, remembered).next(2e6, 1);
+    EXPECT_EQ(first(), 4e6);
+    SliceSizer(kLimits, 1000, remembered).next(4e6, 20);
+    EXPECT_NEAR(first(), 4e5, 1);
+    SliceSizer(kLimits, 1000, remembered).next(4e6, 2000);
+    EXPECT_EQ(first(), 1e5);
+}
+
+TEST(Slices, EmptyRowsDoNotLeadToAHugeOne) {
+    std::atomic<float> remembered = 0;
+    SliceSizer sizer(kLimits, 1000, remembered);
+    EXPECT_EQ(sizer.next(1e6, 0.001), 2e6);
+    EXPECT_EQ(sizer.next(8e6, 0.001), 8e6);
+    EXPECT_NEAR(sizer.next(1e6, 4), 5e5, 1);
+    EXPECT_NEAR(sizer.next(5e5, 0.001), 5e5, 1);
+}
+
+}  // namespace
+}  // namespace voxcast::testing

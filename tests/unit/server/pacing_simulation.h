@@ -1,0 +1,135 @@
+// Clients, their links and a shared renderer on a simulated clock, around the real Pacer.
+#pragma once
+
+#include <deque>
+#include <limits>
+#include <map>
+#include <random>
+
+#include "api/pacing/pacer.h"
+
+namespace voxcast::simulation {
+
+/// Times here are in seconds.
+net::Clock::time_point at(double seconds);
+
+struct Link {
+    double bytesPerSecond;
+    double roundTrip;
+    /// Each frame is held up by a random time up to this.
+    double jitter = 0;
+};
+
+inline constexpr Link kSlow{625e3, 0.1};
+inline constexpr Link kFastAndFar{125e6, 0.1};
+inline constexpr Link kNear{1e9, 0.0004};
+
+/// Draws one frame at a time, moving ones first.
+struct Processor {
+    Machine machine;
+    double fixedMs;
+    double msPerMegapixel;
+};
+
+/// An H100 and two cores, on a head CT.
+inline const Processor kGpu{Machine::gpu(), 0.07, 0.111};
+inline const Processor kCpu{Machine::cpu(), 2, 250};
+
+struct Drag {
+    double from;
+    double to;
+    double viewsPerSecond = 60;
+    std::string pane = "main";
+    ViewSettings view{.size = {1920, 1080}, .samples = 4};
+};
+
+struct Habits {
+    /// Each from its time on.
+    std::map<double, Link> links;
+    std::vector<Drag> drags;
+    /// Frames are decoded one after the other.
+    double decodeSeconds = 0;
+    double decodeSecondsPerMegapixel = 0;
+    /// It acknowledges every so many frames, or 50 ms after the last; 0 for never.
+    int acknowledgesEvery = 1;
+    /// Bytes, beside those of a head CT.
+    double detail = 1;
+};
+
+struct Shown {
+    std::string pane;
+    FrameSpec spec;
+    bool final;
+    double viewSentAt;
+    double at;
+};
+
+/// What a client saw of a pane.
+struct Seen {
+    std::vector<Shown> frames;
+
+    [[nodiscard]] Seen between(double from, double to) const;
+    /// Of the frames that were the first of their view.
+    [[nodiscard]] double framesPerSecond(double from, double to) const;
+    /// The greatest age that the picture on the screen reached in a drag, counted from `from` at most.
+    [[nodiscard]] double furthestBehind(double from, double to) const;
+    [[nodiscard]] int narrowest() const;
+    [[nodiscard]] int widest() const;
+    [[nodiscard]] int changesOfSize() const;
+    /// When the last row of a full-size resting picture in that format came.
+    [[nodiscard]] double completedAt(ImageFormat format) const;
+};
+
+class World {
+public:
+    explicit World(Processor processor) : processor_(processor) {}
+
+    void add(Habits habits);
+    /// Until nothing is left to do. Returns when that was.
+    double run();
+    [[nodiscard]] Seen seen(std::size_t client = 0, const std::string& pane = "main") const;
+
+private:
+    struct Client {
+        Habits habits;
+        Pacer pacer;
+        /// When each pane's newest view was sent, and its frame under way.
+        std::map<std::string, double> viewSentAt;
+        std::map<std::string, std::shared_ptr<bool>> cancelled;
+        double wakeAt = std::numeric_limits<double>::infinity();
+        double linkFreeAt = 0;
+        double arrivedAt = 0;
+        double decodedAt = 0;
+        std::int64_t lastShown = 0;
+        std::vector<Shown> shown;
+
+        [[nodiscard]] const Link& linkAt(double time) const;
+    };
+
+    struct Job {
+        Client* client;
+        std::string pane;
+        FramePlanner::Plan plan;
+        double viewSentAt;
+        double since;
+        std::shared_ptr<bool> cancelled;
+    };
+
+    void later(double time, std::function<void()> event);
+    void receiveView(Client& client, const Drag& drag, double sentAt);
+    void startDueFrames(Client& client);
+    void drawNext();
+    void send(const Job& job, const Frame& frame);
+    void acknowledge(Client& client, std::int64_t frame);
+
+    Processor processor_;
+    std::deque<Client> clients_;
+    std::multimap<double, std::function<void()>> events_;
+    /// Moving and resting.
+    std::array<std::deque<Job>, 2> queues_;
+    bool drawing_ = false;
+    double now_ = 0;
+    std::minstd_rand random_;
+};
+
+}  // namespace voxcast::simulation
