@@ -5,8 +5,8 @@
 #include "render/base/bytes.h"
 #include "render/base/log.h"
 #include "render/frame/frame_task.h"
+#include "render/frame/image_queue.h"
 #include "render/frame/pick_task.h"
-#include "render/frame/picture_queue.h"
 #include "render/scene/scene_loader.h"
 
 namespace voxcast {
@@ -20,7 +20,7 @@ struct Drawing {
     Done<Frame> done;
     int failures = 0;
     int level = 0;
-    PictureQueue::Room room;
+    ImageQueue::Room room;
 };
 
 unsigned cores() {
@@ -30,13 +30,13 @@ unsigned cores() {
 }  // namespace
 
 struct Renderer::Parts {
-    Parts(const BackendOptions& options, std::shared_ptr<Backend> chosen, std::size_t pictureBytes)
+    Parts(const BackendOptions& options, std::shared_ptr<Backend> chosen, std::size_t imageBytes)
         : backend(std::move(chosen)),
           cache(options.memory.value_or(backend->limits().memory), [this] { scheduler.tidyLanes(); }),
           lanes(options.lanes.value_or(backend->limits().lanes)),
           scheduler(*backend, lanes),
-          pictures(pictureBytes),
-          loader(*backend, cache, [this] { accumulations.dropStalled(); }) {}
+          pictures(imageBytes),
+          loader(*backend, cache, [this] { sumsPool.dropStalled(); }) {}
 
     void draw(const std::shared_ptr<Drawing>& drawing);
     void awaitRoom(const std::shared_ptr<Drawing>& drawing, std::unique_ptr<Task> task);
@@ -45,20 +45,20 @@ struct Renderer::Parts {
     std::shared_ptr<Backend> backend;
     ResourceCache cache;
     FrameTotals totals;
-    AccumulationPool accumulations{backend, cache};
+    SumsPool sumsPool{backend, cache};
     WorkerPool jpegEncoders{std::min(cores(), 16U)};
     WorkerPool losslessEncoders{std::clamp(cores() / 2, 1U, 8U)};
     int lanes;
     Scheduler scheduler;
-    PictureQueue pictures;
+    ImageQueue pictures;
     SceneLoader loader;
 };
 
-Renderer::Renderer(const BackendOptions& options, std::size_t pictureBytes)
-    : Renderer(options, makeBackend(options), pictureBytes) {}
+Renderer::Renderer(const BackendOptions& options, std::size_t imageBytes)
+    : Renderer(options, makeBackend(options), imageBytes) {}
 
-Renderer::Renderer(const BackendOptions& options, std::shared_ptr<Backend> backend, std::size_t pictureBytes)
-    : parts_(std::make_unique<Parts>(options, std::move(backend), pictureBytes)) {
+Renderer::Renderer(const BackendOptions& options, std::shared_ptr<Backend> backend, std::size_t imageBytes)
+    : parts_(std::make_unique<Parts>(options, std::move(backend), imageBytes)) {
     log::info("backend {}, target {}, encoder {} ({}; {} lanes; memory budget {})", info().backend,
               info().target, info().encoder, info().device, parts_->lanes,
               describeBytes(parts_->cache.budget()));
@@ -112,8 +112,8 @@ void Renderer::Parts::draw(const std::shared_ptr<Drawing>& drawing) {
         if (!scene.ok()) return drawing->done(scene.error());
         drawing->level = scene.value().view->level;
         // A frame that waits for room has not stalled. Without its sums it would never converge.
-        accumulations.resume(drawing->request.convergence);
-        const FrameServices services{backend->limits(), cache, accumulations, jpegEncoders,
+        sumsPool.resume(drawing->request.sums);
+        const FrameServices services{backend->limits(), cache, sumsPool, jpegEncoders,
                                      losslessEncoders,  totals};
         awaitRoom(drawing,
                   makeFrameTask(std::move(scene.value()), drawing->request, services,
@@ -127,8 +127,8 @@ void Renderer::Parts::awaitRoom(const std::shared_ptr<Drawing>& drawing, std::un
         return scheduler.submit(drawing->request.account, std::move(task));
     // A task that was cancelled meanwhile ends in its first turn, before it has allocated anything.
     pictures.submit(drawing->request,
-                    [this, drawing, held = std::make_shared<std::unique_ptr<Task>>(std::move(task))](
-                        PictureQueue::Room room) {
+                    [this, drawing,
+                     held = std::make_shared<std::unique_ptr<Task>>(std::move(task))](ImageQueue::Room room) {
                         drawing->room = room;
                         scheduler.submit(drawing->request.account, std::move(*held));
                     });
@@ -136,7 +136,7 @@ void Renderer::Parts::awaitRoom(const std::shared_ptr<Drawing>& drawing, std::un
 
 void Renderer::Parts::finish(const std::shared_ptr<Drawing>& drawing, Result<Frame> frame) {
     pictures.release(std::exchange(drawing->room, {}));
-    accumulations.pause(drawing->request.convergence);
+    sumsPool.pause(drawing->request.sums);
     const bool outOfMemory = !frame.ok() && frame.error().kind() == ErrorKind::OutOfMemory;
     if (outOfMemory && ++drawing->failures < kMostTries) return draw(drawing);
     drawing->done(std::move(frame));
@@ -165,8 +165,8 @@ void Renderer::offerMesh(LoadedMesh mesh) {
     parts_->loader.offer(std::move(mesh));
 }
 
-std::shared_ptr<Convergence> startConvergence() {
-    return std::make_shared<Convergence>();
+std::shared_ptr<Sums> makeSums() {
+    return std::make_shared<Sums>();
 }
 
 void Renderer::stop() {

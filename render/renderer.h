@@ -28,12 +28,12 @@ struct RendererStats {
 /// any thread may call them.
 class Renderer {
 public:
-    static constexpr std::size_t kUsualPictureBytes = std::size_t{2} << 30U;
+    static constexpr std::size_t kUsualImageBytes = std::size_t{2} << 30U;
 
-    /// `pictureBytes` is the host memory for pictures under way. Those that find no room wait.
-    explicit Renderer(const BackendOptions& options, std::size_t pictureBytes = kUsualPictureBytes);
+    /// `imageBytes` is the host memory for pictures under way. Those that find no room wait.
+    explicit Renderer(const BackendOptions& options, std::size_t imageBytes = kUsualImageBytes);
     Renderer(const BackendOptions& options, std::shared_ptr<Backend> backend,
-             std::size_t pictureBytes = kUsualPictureBytes);
+             std::size_t imageBytes = kUsualImageBytes);
     ~Renderer();
 
     [[nodiscard]] const BackendInfo& info() const;

@@ -75,7 +75,7 @@ VOXCAST_HD Section sectionOf(const Job& job, const Ray& ray) {
 }
 
 /// One sample of a pixel.
-struct Probe {
+struct RaySample {
     Ray ray;
     Section section;
     /// Where in each step the layers are sampled, from 0 to 1.

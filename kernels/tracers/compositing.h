@@ -10,14 +10,14 @@ template <typename Sampler, bool Lit>
 struct PlainCompositing {
     static constexpr bool kPlain = true;
 
-    static VOXCAST_HD Composite trace(const Job& job, const Probe& probe) {
+    static VOXCAST_HD Composite trace(const Job& job, const RaySample& cast) {
         const Layer& layer = job.layers[0];
-        const Traversal<false> way(&layer, 1, probe.ray, {0, kInfinity}, probe.phase, probe.visible);
+        const Traversal<false> way(&layer, 1, cast.ray, {0, kInfinity}, cast.phase, cast.visible);
         Composite result;
         const auto opaque = [&] { return result.transmittance <= job.minTransmittance; };
         const auto gradient = [&](float t) { return valueGradient<Sampler>(layer, way.texelAt(0, t)); };
         const auto add = [&](glm::vec3 color, float opacity, [[maybe_unused]] const auto& normal) {
-            if constexpr (Lit) color = shadePhong(color, normal(), probe.ray.direction, job.light);
+            if constexpr (Lit) color = shadePhong(color, normal(), cast.ray.direction, job.light);
             result.add(color, opacity);
         };
         // Returns whether there was any matter.
@@ -40,7 +40,7 @@ struct PlainCompositing {
             Face face(job, uncut, way);
             const auto onFace = [&](float t) {
                 face.pass(t);
-                return face.normalFor(t, gradient(t), probe.ray.direction);
+                return face.normalFor(t, gradient(t), cast.ray.direction);
             };
             for (; face.goesOn() && first < way.length() && addSegment(first, onFace); ++first) {
                 if (opaque()) return result;
@@ -48,7 +48,7 @@ struct PlainCompositing {
             if (first > end) return result;
             first = way.skipEmpty(first, end);
         }
-        Batches<Sampler, Lit> batches(job, way.ray(0), probe.ray.direction);
+        Batches<Sampler, Lit> batches(job, way.ray(0), cast.ray.direction);
         while (first < end) {
             const float next = batches.add(result, first, end);
             if (opaque()) break;
@@ -65,11 +65,11 @@ template <typename Sampler, bool ManyLayers, bool Shadowed>
 struct Compositing {
     static constexpr bool kPlain = false;
 
-    static VOXCAST_HD Composite trace(const Job& job, const Probe& probe) {
-        const Ray& ray = probe.ray;
-        const Traversal<ManyLayers> way(job.layers, job.layerCount, ray, probe.section.span, probe.phase,
-                                        probe.visible);
-        Face face(job, probe.section, way);
+    static VOXCAST_HD Composite trace(const Job& job, const RaySample& cast) {
+        const Ray& ray = cast.ray;
+        const Traversal<ManyLayers> way(job.layers, job.layerCount, ray, cast.section.span, cast.phase,
+                                        cast.visible);
+        Face face(job, cast.section, way);
         Composite result;
         float heaviest = 0;
         ShadowedRay::Groups groups;
@@ -108,9 +108,9 @@ template <typename Sampler>
 struct Isosurfaces {
     static constexpr bool kPlain = false;
 
-    static VOXCAST_HD Composite trace(const Job& job, const Probe& probe) {
-        const glm::vec3 direction = probe.ray.direction;
-        const SurfaceHit hit = nearestHit<Sampler>(job, probe.ray, probe.section, probe.phase);
+    static VOXCAST_HD Composite trace(const Job& job, const RaySample& cast) {
+        const glm::vec3 direction = cast.ray.direction;
+        const SurfaceHit hit = nearestHit<Sampler>(job, cast.ray, cast.section, cast.phase);
         if (!hit.layer) return {};
         const Matter matter = matterOf<Sampler>(hit, direction);
         if (!job.occlusion.depths) {
@@ -119,7 +119,7 @@ struct Isosurfaces {
         }
         LitGroup group{};
         group.add(1, hit.depth, LitSample(job, matter, direction));
-        return {group.shade(job, probe.ray), 0, hit.depth};
+        return {group.shade(job, cast.ray), 0, hit.depth};
     }
 };
 

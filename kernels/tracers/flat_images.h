@@ -30,12 +30,12 @@ template <typename Sampler>
 struct Slicing {
     static constexpr bool kPlain = false;
 
-    static VOXCAST_HD Composite trace(const Job& job, const Probe& probe) {
-        const float depth = job.sliceDepth / glm::dot(probe.ray.direction, job.camera.forward);
+    static VOXCAST_HD Composite trace(const Job& job, const RaySample& cast) {
+        const float depth = job.sliceDepth / glm::dot(cast.ray.direction, job.camera.forward);
         // A cut that lies in the slice's own plane keeps it.
         const float slack = 1e-3F + depth * 1e-6F;
-        if (depth + slack < probe.section.span.enter || depth - slack > probe.section.span.exit) return {};
-        const glm::vec3 point = probe.ray.at(depth);
+        if (depth + slack < cast.section.span.enter || depth - slack > cast.section.span.exit) return {};
+        const glm::vec3 point = cast.ray.at(depth);
         return blendLayers(job, [&](const Layer& layer) {
             return FlatSample{valueOf(job, layer, layer.sceneToTexel * point + layer.texelOffset), depth};
         });
@@ -59,9 +59,9 @@ template <typename Sampler>
 struct Projecting {
     static constexpr bool kPlain = false;
 
-    static VOXCAST_HD Composite trace(const Job& job, const Probe& probe) {
+    static VOXCAST_HD Composite trace(const Job& job, const RaySample& cast) {
         return blendLayers(job, [&](const Layer& layer) {
-            const Traversal<false> way(&layer, 1, probe.ray, probe.section.span, probe.phase);
+            const Traversal<false> way(&layer, 1, cast.ray, cast.section.span, cast.phase);
             if (layer.labels) return nearestLabel(way);
             return job.method == Method::Average ? average(way) : extreme(way);
         });

@@ -123,12 +123,12 @@ template <typename Flight>
 struct PathTracing {
     static constexpr bool kPlain = false;
 
-    static VOXCAST_HD Composite trace(const Job& job, const Probe& probe) {
+    static VOXCAST_HD Composite trace(const Job& job, const RaySample& cast) {
         // Light that has come through this much is not worth following.
         constexpr float kDark = 7;
-        Sequence& random = *probe.random;
-        Ray ray = probe.ray;
-        Section section = probe.section;
+        Sequence& random = *cast.random;
+        Ray ray = cast.ray;
+        Section section = cast.section;
         glm::vec3 throughput(1);
         glm::vec3 light(0);
         for (int bounce = 0;; ++bounce) {

@@ -11,10 +11,10 @@ namespace voxcast::kernels {
 
 /// One ray, with the meshes that it meets. They lie over a slice or a projection, and within the rest.
 template <typename Tracer>
-VOXCAST_HD Composite traceWithSurfaces(const Job& job, Probe probe, std::size_t pixelIndex) {
-    const Section whole = sectionOf(job, probe.ray);
+VOXCAST_HD Composite traceWithSurfaces(const Job& job, RaySample cast, std::size_t pixelIndex) {
+    const Section whole = sectionOf(job, cast.ray);
     const bool flat = job.method >= Method::Extreme;
-    const float perDepth = 1 / glm::dot(probe.ray.direction, job.camera.forward);
+    const float perDepth = 1 / glm::dot(cast.ray.direction, job.camera.forward);
     const std::size_t plane = static_cast<std::size_t>(job.rect.width) * job.rect.height;
     Composite result;
     float from = 0;
@@ -23,9 +23,9 @@ VOXCAST_HD Composite traceWithSurfaces(const Job& job, Probe probe, std::size_t 
             i < job.surfaces ? job.backdrop[i * plane + pixelIndex] : BackdropPixel{};
         const float to = surface.depth * perDepth;
         if (!flat || to == kInfinity) {
-            probe.section = {{greater(from, whole.span.enter), lesser(to, whole.span.exit)},
-                             from > whole.span.enter ? glm::vec3(0) : whole.face};
-            const Composite part = probe.visible.empty() ? Composite{} : Tracer::trace(job, probe);
+            cast.section = {{greater(from, whole.span.enter), lesser(to, whole.span.exit)},
+                            from > whole.span.enter ? glm::vec3(0) : whole.face};
+            const Composite part = cast.visible.empty() ? Composite{} : Tracer::trace(job, cast);
             result.color += part.color * (result.transmittance * job.brightness);
             if (result.transmittance > 0.5F && part.depth < kInfinity) result.depth = part.depth;
             result.transmittance *= part.transmittance;
@@ -80,17 +80,17 @@ VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* out
         const bool alone = samples.total == 1;
         const glm::vec2 point =
             glm::vec2(pixel) + (alone ? glm::vec2(0.5F) : sampleOffset(sample, samples.total));
-        const Probe probe{cameraRay(job.camera, point, job.imageSize),
-                          {},
-                          alone ? 0.5F : random.next().x,
-                          &random,
-                          visible};
+        const RaySample cast{cameraRay(job.camera, point, job.imageSize),
+                             {},
+                             alone ? 0.5F : random.next().x,
+                             &random,
+                             visible};
         if constexpr (Tracer::kPlain) {
-            const Composite seen = Tracer::trace(job, probe);
+            const Composite seen = Tracer::trace(job, cast);
             sum.color += seen.color * job.brightness;
             sum.transmittance += seen.transmittance;
         } else {
-            const Composite seen = traceWithSurfaces<Tracer>(job, probe, index);
+            const Composite seen = traceWithSurfaces<Tracer>(job, cast, index);
             sum = {sum.color + seen.color, sum.transmittance + seen.transmittance, seen.depth};
         }
     }

@@ -109,9 +109,9 @@ struct BackendLimits {
     /// The most steps, counted as if no ray skipped or stopped, that one job should be given.
     double stepsPerJob = 0;
     /// What a slice should take where its time can be measured.
-    double sliceMilliseconds = 0;
+    double turnMilliseconds = 0;
     /// Fewer pixels than this leave the processor partly idle, so a smaller slice would be no shorter.
-    double fewestSlicePixels = 0;
+    double fewestJobPixels = 0;
 
     /// For a job whose like has not been timed.
     [[nodiscard]] double firstSteps() const { return stepsPerJob / 4; }

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kValuesPerTask = 1 << 19;
 /// No texture has a larger plane, so only those that are being reduced are ever split.
 constexpr std::int64_t kMostPlaneVoxels = kMaxTextureSide * kMaxTextureSide;
-constexpr std::int64_t kBandVoxels = 1 << 25;
+constexpr std::int64_t kPartVoxels = 1 << 25;
 
 /// Gives each id the next free number, since a float cannot tell large ids apart.
 class IdNumbers {
@@ -55,11 +55,11 @@ private:
 
 /// Returns whether any texel is NaN.
 template <typename Stored>
-bool writeSlab(const Slab& slab, TextureBuilder& builder, IdNumbers* numbers,
-               std::vector<TexelFor<Stored>>& converted) {
-    const void* texels = slab.voxels.data();
+bool writeBatch(const PlaneBatch& batch, TextureBuilder& builder, IdNumbers* numbers,
+                std::vector<TexelFor<Stored>>& converted) {
+    const void* texels = batch.voxels.data();
     if constexpr (!std::is_unsigned_v<TexelFor<Stored>> || std::is_signed_v<Stored>) {
-        const std::span values(static_cast<const Stored*>(texels), slab.voxels.size() / sizeof(Stored));
+        const std::span values(static_cast<const Stored*>(texels), batch.voxels.size() / sizeof(Stored));
         converted.resize(values.size());
         if (numbers) {
             std::ranges::transform(values, converted.begin(),
@@ -74,7 +74,7 @@ bool writeSlab(const Slab& slab, TextureBuilder& builder, IdNumbers* numbers,
         }
         texels = converted.data();
     }
-    builder.write(static_cast<int>(slab.firstPlane), static_cast<int>(slab.planes), texels);
+    builder.write(static_cast<int>(batch.firstPlane), static_cast<int>(batch.planes), texels);
     // Counted, since a search cannot use vector instructions.
     return std::is_floating_point_v<Stored> &&
            std::ranges::count_if(converted, [](float texel) { return std::isnan(texel); }) > 0;
@@ -82,17 +82,17 @@ bool writeSlab(const Slab& slab, TextureBuilder& builder, IdNumbers* numbers,
 
 /// As VolumeReader::read(), but it trusts no reader to keep within the region or to fill it.
 void readChecked(const Volume& volume, const Region& region, const ReadProgress& progress,
-                 const SlabSink& sink) {
+                 const PlaneSink& sink) {
     const Index3& size = region.box.size;
     const std::size_t planeBytes = byteSize(volume.header().type) * size[0] * size[1];
     std::int64_t planesRead = 0;
-    volume.reader->read(region, [&](const Slab& slab) {
-        if (slab.firstPlane < 0 || slab.firstPlane + slab.planes > size[2] ||
-            slab.voxels.size() != planeBytes * slab.planes) {
+    volume.reader->read(region, [&](const PlaneBatch& batch) {
+        if (batch.firstPlane < 0 || batch.firstPlane + batch.planes > size[2] ||
+            batch.voxels.size() != planeBytes * batch.planes) {
             fail(ErrorKind::Internal, "the reader of '{}' gave a slab outside the region", volume.id);
         }
-        sink(slab);
-        planesRead += slab.planes;
+        sink(batch);
+        planesRead += batch.planes;
         progress(static_cast<double>(planesRead) / static_cast<double>(size[2]));
     });
     if (planesRead != size[2]) {
@@ -108,41 +108,41 @@ void readInParts(const Region& region, const Index3& factors, const ReadProgress
                  const PartReader& read) {
     const Index3& size = region.box.size;
     if (size[0] * size[1] <= kMostPlaneVoxels) return read(region, progress);
-    const std::int64_t rows = std::max<std::int64_t>(kBandVoxels / size[0] / factors[1], 1) * factors[1];
+    const std::int64_t rows = std::max<std::int64_t>(kPartVoxels / size[0] / factors[1], 1) * factors[1];
     for (std::int64_t z = 0; z < size[2]; z += factors[2]) {
         for (std::int64_t y = 0; y < size[1]; y += rows) {
-            Region band = region;
-            band.box.origin[1] += y;
-            band.box.origin[2] += z;
-            band.box.size = {size[0], std::min(rows, size[1] - y), std::min(factors[2], size[2] - z)};
-            const double done = static_cast<double>(z * size[1] + y * band.box.size[2]) /
+            Region part = region;
+            part.box.origin[1] += y;
+            part.box.origin[2] += z;
+            part.box.size = {size[0], std::min(rows, size[1] - y), std::min(factors[2], size[2] - z)};
+            const double done = static_cast<double>(z * size[1] + y * part.box.size[2]) /
                                 static_cast<double>(size[2] * size[1]);
-            read(band, [&](double /*fraction*/) { progress(done); });
+            read(part, [&](double /*fraction*/) { progress(done); });
         }
     }
 }
 
 /// Hands `sink` the texture's planes, and `survey`, if there is one, those that they are made from.
 void readReduced(const TextureSpec& spec, ValueSurvey* survey, const ReadProgress& progress,
-                 const SlabSink& sink) {
+                 const PlaneSink& sink) {
     const ScalarType type = spec.volume->header().type;
-    const Index3& factors = spec.resolution.factors;
+    const Index3& factors = spec.levelSpec.factors;
     const Region source = spec.source();
     std::vector<std::byte> plane;
     std::int64_t planesJoined = 0;
-    const SlabSink joinBands = [&](const Slab& band) {
-        plane.insert(plane.end(), band.voxels.begin(), band.voxels.end());
+    const PlaneSink joinParts = [&](const PlaneBatch& part) {
+        plane.insert(plane.end(), part.voxels.begin(), part.voxels.end());
         if (plane.size() < byteSize(type) * spec.box.size[0] * spec.box.size[1]) return;
         sink({planesJoined++, 1, plane});
         plane.clear();
     };
     readInParts(source, factors, progress, [&](const Region& part, const ReadProgress& partProgress) {
         const bool isWhole = part.box.size == source.box.size;
-        const SlabSink reduce =
-            reducingSink(type, part.box.size, factors, spec.ids, isWhole ? sink : joinBands);
-        readChecked(*spec.volume, part, partProgress, [&](const Slab& slab) {
-            if (survey) survey->add(slab);
-            reduce(slab);
+        const PlaneSink reduce =
+            reducingSink(type, part.box.size, factors, spec.ids, isWhole ? sink : joinParts);
+        readChecked(*spec.volume, part, partProgress, [&](const PlaneBatch& batch) {
+            if (survey) survey->add(batch);
+            reduce(batch);
         });
     });
 }
@@ -163,20 +163,20 @@ ResidentTexture makeTexture(const TextureSpec& spec, Backend& backend, const Rea
     if (hasNumberedIds(spec)) numbers.emplace(*spec.volume);
     // Means have a narrower spread than the voxels that they are made of.
     std::optional<ValueSurvey> survey;
-    if (spec.surveysVolume() && spec.resolution.isReduced()) survey.emplace(header, spec.source().box.size);
+    if (spec.surveysVolume() && spec.levelSpec.isReduced()) survey.emplace(header, spec.source().box.size);
 
     bool holed = false;
     visitScalarType(header.type, [&]<typename Stored>(Stored) {
         std::vector<TexelFor<Stored>> converted;
-        readReduced(spec, survey ? &*survey : nullptr, progress, [&](const Slab& slab) {
-            holed = writeSlab<Stored>(slab, *builder, numbers ? &*numbers : nullptr, converted) || holed;
+        readReduced(spec, survey ? &*survey : nullptr, progress, [&](const PlaneBatch& batch) {
+            holed = writeBatch<Stored>(batch, *builder, numbers ? &*numbers : nullptr, converted) || holed;
         });
     });
 
     ResidentTexture resident{.key = spec.key(), .texture = builder->finish(), .box = spec.box};
     glm::dmat4 texelToIndex(1);
     texelToIndex[3] = {glm::dvec3(origin[0], origin[1], origin[2]) - 0.5, 1};
-    resident.texelToWorld = spec.resolution.grid.indexToWorld * texelToIndex;
+    resident.texelToWorld = spec.levelSpec.grid.indexToWorld * texelToIndex;
     resident.values = {resident.texture->range(), type != kernels::TexelType::Float32, texelMappingOf(header),
                        holed};
     if (numbers) resident.values.numberedIds = std::move(*numbers).ids();
@@ -191,7 +191,7 @@ ValueSummary surveyVolume(const Voxels& voxels, const ReadProgress& progress) {
     const Region region{level, voxels.time, voxels.channel, {.size = header.levels[level].size}};
     ValueSurvey survey(header, region.box.size);
     readInParts(region, {1, 1, 1}, progress, [&](const Region& part, const ReadProgress& partProgress) {
-        readChecked(*voxels.volume, part, partProgress, [&](const Slab& slab) { survey.add(slab); });
+        readChecked(*voxels.volume, part, partProgress, [&](const PlaneBatch& batch) { survey.add(batch); });
     });
     return survey.summary();
 }

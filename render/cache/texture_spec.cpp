@@ -15,7 +15,7 @@ bool hasNumberedIds(const Voxels& voxels) {
 
 std::string TextureSpec::family() const {
     // Otherwise ids are stored as any values are, and can share their texture.
-    const bool apart = hasNumberedIds(*this) || (ids && resolution.isReduced());
+    const bool apart = hasNumberedIds(*this) || (ids && levelSpec.isReduced());
     return fmt::format("texture {} {} {} {} {}{}", apart, level, time, channel, volume->version, '\0');
 }
 
@@ -41,11 +41,11 @@ std::size_t TextureSpec::bytes() const {
 }
 
 Region TextureSpec::source() const {
-    return {resolution.source, time, channel, resolution.sourceOf(box, volume->header())};
+    return {levelSpec.source, time, channel, levelSpec.sourceOf(box, volume->header())};
 }
 
 bool TextureSpec::surveysVolume() const {
-    return isWhole() && resolution.source == surveyedLevel(volume->header()) && !hasNumberedIds(*this);
+    return isWhole() && levelSpec.source == surveyedLevel(volume->header()) && !hasNumberedIds(*this);
 }
 
 }  // namespace voxcast

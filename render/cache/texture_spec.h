@@ -9,7 +9,7 @@ namespace voxcast {
 
 /// A box of one level of a volume.
 struct TextureSpec : Voxels {
-    Resolution resolution;
+    LevelSpec levelSpec;
     VoxelBox box;
 
     /// What the keys of all boxes of these voxels start with.
@@ -20,7 +20,7 @@ struct TextureSpec : Voxels {
     [[nodiscard]] std::size_t bytes() const;
     /// What is read from the file.
     [[nodiscard]] Region source() const;
-    [[nodiscard]] bool isWhole() const { return box.size == resolution.grid.size; }
+    [[nodiscard]] bool isWhole() const { return box.size == levelSpec.grid.size; }
     /// Whether loading it also finds what surveyVolume() would.
     [[nodiscard]] bool surveysVolume() const;
 };

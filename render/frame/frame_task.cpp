@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "render/base/stopwatch.h"
-#include "render/frame/slice_sizer.h"
 #include "render/frame/tile_sampler.h"
+#include "render/frame/tile_sizer.h"
 #include "render/image/encode/encode.h"
 
 namespace voxcast {
@@ -60,7 +60,7 @@ public:
         return summed_ || tile_ != size_ || !scene_.view->meshes.empty() ? WorkKind::Long : WorkKind::Short;
     }
 
-    bool runSlice(Lane& lane) override {
+    bool runTurn(Lane& lane) override {
         frame_.waitMs += waiting_.milliseconds();
         Result<bool> more = attempt([&] { return draw(lane); });
         waiting_ = {};
@@ -116,25 +116,24 @@ private:
             // It only saves time, so it is not worth an eviction.
             const std::size_t bytes = pixelCount() * channels_;
             if (services_.cache.usedBytes() + bytes <= services_.cache.budget())
-                canvas_ = services_.accumulations.tryAllocate(bytes, lane);
+                canvas_ = services_.sumsPool.tryAllocate(bytes, lane);
             if (canvas_) return;
         }
         image_ = std::make_shared<Image>(size_.x, size_.y, channels_);
     }
 
     void findSums(Lane& lane) {
-        state_ = request_.convergence;
+        state_ = request_.sums;
         if (frame_.spec.rows && state_ && state_->sums && state_->samples >= samples_) {
             sums_ = SumsOf::ConvergedPicture;
             return;
         }
-        if (!state_ || frame_.spec.rows) state_ = std::make_shared<Convergence>();
+        if (!state_ || frame_.spec.rows) state_ = std::make_shared<Sums>();
         const int earlier = state_->samples;
         if (!state_->sums) {
             *state_ = {};
             if (tile_ == size_)
-                state_->sums =
-                    services_.accumulations.tryAllocate(pixelCount() * sizeof(kernels::PixelSum), lane);
+                state_->sums = services_.sumsPool.tryAllocate(pixelCount() * sizeof(kernels::PixelSum), lane);
         }
         sums_ = state_->sums ? SumsOf::Frame : SumsOf::Tile;
         if (state_->sums) return;
@@ -220,7 +219,7 @@ private:
                 std::min(samples_, std::max({kFewestSamplesShown, samplesBefore_ + 1, state_->samples}));
         }
         if (state_->samples >= frame_.samples) return false;
-        sampler_->drawSlice(*prepared_, frame_.samples, lane);
+        sampler_->drawTurn(*prepared_, frame_.samples, lane);
         return true;
     }
 
@@ -263,7 +262,7 @@ private:
     int samples_;
     bool summed_;
     double stepsPerRay_;
-    SliceSizer sizer_;
+    TileSizer sizer_;
     glm::ivec2 tile_;
     glm::ivec2 next_{0};
     std::optional<PreparedJob> prepared_;
@@ -271,7 +270,7 @@ private:
     std::shared_ptr<Buffer> canvas_;
     std::shared_ptr<Image> image_;
 
-    std::shared_ptr<Convergence> state_;
+    std::shared_ptr<Sums> state_;
     SumsOf sums_ = SumsOf::Tile;
     std::optional<TileSampler> sampler_;
     int samplesBefore_ = 0;

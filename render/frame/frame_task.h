@@ -3,7 +3,7 @@
 #include "render/base/result.h"
 #include "render/base/worker_pool.h"
 #include "render/cache/resource_cache.h"
-#include "render/frame/accumulation.h"
+#include "render/frame/sums.h"
 #include "render/scene/scene.h"
 #include "render/schedule/requests.h"
 #include "render/schedule/scheduler.h"
@@ -28,7 +28,7 @@ struct FrameTotals {
 struct FrameServices {
     const BackendLimits& limits;
     ResourceCache& cache;
-    AccumulationPool& accumulations;
+    SumsPool& sumsPool;
     /// Apart, so that no moving frame waits behind a slow lossless one.
     WorkerPool& jpegEncoders;
     WorkerPool& losslessEncoders;

@@ -28,7 +28,7 @@ public:
     PickTask(Scene scene, glm::ivec2 pixel, ResourceCache& cache, Done<Picked> done)
         : scene_(std::move(scene)), pixel_(pixel), cache_(cache), done_(std::move(done)) {}
 
-    bool runSlice(Lane& lane) override {
+    bool runTurn(Lane& lane) override {
         Result<Picked> picked = attempt([&] { return pick(lane); });
         scene_ = {};
         done_(std::move(picked));

@@ -5,13 +5,13 @@
 
 namespace voxcast {
 
-void TileSampler::drawSlice(PreparedJob& prepared, int wanted, Lane& lane) {
+void TileSampler::drawTurn(PreparedJob& prepared, int wanted, Lane& lane) {
     const double passes = state_.passMilliseconds > 0
-                              ? limits_.sliceMilliseconds / state_.passMilliseconds
+                              ? limits_.turnMilliseconds / state_.passMilliseconds
                               : std::min(1.0, firstPixels_ / tile_.width / tile_.height);
-    const double mostBands = static_cast<double>(tile_.width) * tile_.height / limits_.fewestSlicePixels;
-    const double bands = std::max(1.0, std::round(std::min(1 / passes, mostBands)));
-    const int rows = std::min(static_cast<int>(std::ceil(tile_.height / bands)), tile_.height - row_);
+    const double mostStrips = static_cast<double>(tile_.width) * tile_.height / limits_.fewestJobPixels;
+    const double strips = std::max(1.0, std::round(std::min(1 / passes, mostStrips)));
+    const int rows = std::min(static_cast<int>(std::ceil(tile_.height / strips)), tile_.height - row_);
     // Meshes are rasterised anew for each sample.
     const int count =
         prepared.meshes ? 1 : static_cast<int>(std::clamp<double>(passes, 1, wanted - state_.samples));
@@ -36,7 +36,7 @@ void TileSampler::drawSlice(PreparedJob& prepared, int wanted, Lane& lane) {
     passSoFar_ = 0;
 }
 
-void showSums(kernels::Job& job, const Convergence& state, std::size_t firstPixel, kernels::Output output) {
+void showSums(kernels::Job& job, const Sums& state, std::size_t firstPixel, kernels::Output output) {
     job.samples.first = state.samples;
     job.samples.count = 0;
     job.sums = static_cast<kernels::PixelSum*>(state.sums->data()) + firstPixel;

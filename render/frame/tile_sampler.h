@@ -1,7 +1,7 @@
 #pragma once
 
-#include "render/frame/accumulation.h"
 #include "render/frame/job_builder.h"
+#include "render/frame/sums.h"
 
 namespace voxcast {
 
@@ -10,18 +10,18 @@ namespace voxcast {
 class TileSampler {
 public:
     /// `firstPixels` is how many a slice may sample while no pass has been timed.
-    TileSampler(kernels::PixelRect tile, Convergence& state, double firstPixels, const BackendLimits& limits)
+    TileSampler(kernels::PixelRect tile, Sums& state, double firstPixels, const BackendLimits& limits)
         : tile_(tile), state_(state), firstPixels_(firstPixels), limits_(limits) {}
 
     /// Draws one slice, going no further than `wanted` samples, and waits for it.
-    void drawSlice(PreparedJob& prepared, int wanted, Lane& lane);
+    void drawTurn(PreparedJob& prepared, int wanted, Lane& lane);
 
     /// Whether every pixel has the same number of samples.
     [[nodiscard]] bool betweenPasses() const { return row_ == 0; }
 
 private:
     kernels::PixelRect tile_;
-    Convergence& state_;
+    Sums& state_;
     double firstPixels_;
     const BackendLimits& limits_;
     int row_ = 0;
@@ -29,6 +29,6 @@ private:
 };
 
 /// Makes the job one that only turns sums into pixels. Those of its rectangle start at `firstPixel`.
-void showSums(kernels::Job& job, const Convergence& state, std::size_t firstPixel, kernels::Output output);
+void showSums(kernels::Job& job, const Sums& state, std::size_t firstPixel, kernels::Output output);
 
 }  // namespace voxcast

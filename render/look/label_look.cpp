@@ -23,7 +23,7 @@ glm::dvec3 colorOfLabel(std::int64_t label) {
 
 }  // namespace
 
-LabelAppearance LabelLook::of(std::int64_t label) const {
+LabelColor LabelLook::of(std::int64_t label) const {
     if (label == 0) return {};
     const auto found = listed.find(label);
     if (found != listed.end()) return found->second;
@@ -40,7 +40,7 @@ LabelLook completeLabels(const LabelsRequest& request, const VolumeHeader& heade
         }
     }
     for (const auto& [label, style] : request.listed) {
-        const LabelAppearance usual = look.of(label);
+        const LabelColor usual = look.of(label);
         look.listed[label] = {style.color.value_or(usual.color), style.opacity.value_or(usual.opacity)};
     }
     return look;

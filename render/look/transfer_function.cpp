@@ -144,17 +144,16 @@ kernels::VisibleValues findVisible(const std::vector<kernels::TransferEntry>& en
     return visible;
 }
 
-/// `appearanceAt(i)` gives the colour and opacity at the grid's point i.
-template <typename AppearanceAt>
-TransferFunction fillTable(const Grid& grid, const TransferSettings& settings,
-                           const AppearanceAt& appearanceAt) {
+/// `colorAt(i)` gives the colour and opacity at the grid's point i.
+template <typename ColorAt>
+TransferFunction fillTable(const Grid& grid, const TransferSettings& settings, const ColorAt& colorAt) {
     TransferFunction result;
     result.entries.reserve(grid.intervals + 2);
     result.entries.emplace_back();
     result.extinctions.reserve(grid.intervals + 2);
     result.extinctions.push_back(0);
     for (int i = 0; i <= grid.intervals; ++i) {
-        const auto [color, ownOpacity] = appearanceAt(i);
+        const auto [color, ownOpacity] = colorAt(i);
         const double opacity = std::clamp(ownOpacity * settings.density, 0.0, 1.0);
         const double extinction = std::min(-std::log1p(-opacity) * settings.stepRatio, kOpaqueExtinction);
         const double stepOpacity = -std::expm1(-extinction);

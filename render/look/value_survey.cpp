@@ -42,11 +42,11 @@ void ValueSurvey::addValues(std::span<const Stored> values, std::int64_t firstIn
     }
 }
 
-void ValueSurvey::add(const Slab& slab) {
+void ValueSurvey::add(const PlaneBatch& batch) {
     visitScalarType(header_.type, [&]<typename Stored>(Stored) {
         addValues<Stored>(
-            {reinterpret_cast<const Stored*>(slab.voxels.data()), slab.voxels.size() / sizeof(Stored)},
-            slab.firstPlane * planeVoxels_);
+            {reinterpret_cast<const Stored*>(batch.voxels.data()), batch.voxels.size() / sizeof(Stored)},
+            batch.firstPlane * planeVoxels_);
     });
 }
 

@@ -24,7 +24,7 @@ class ValueSurvey {
 public:
     ValueSurvey(const VolumeHeader& header, const Index3& size);
 
-    void add(const Slab& slab);
+    void add(const PlaneBatch& batch);
     [[nodiscard]] ValueSummary summary() const;
 
 private:

@@ -29,7 +29,7 @@ bool isQuickToRead(const TextureSpec& texture) {
 }
 
 bool isReduced(const TextureSpec& texture) {
-    return texture.resolution.isReduced();
+    return texture.levelSpec.isReduced();
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ std::size_t shadowBytes(const ResolvedView& view, const ScenePlan& plan) {
     if (!castsShadows(view.settings) || view.layers.empty()) return 0;
     double voxelSide = view.diameter;
     for (std::size_t i = 0; i < view.layers.size(); ++i) {
-        const glm::dmat3 voxel(view.layers[i].placement * plan.textures[i].resolution.grid.indexToWorld);
+        const glm::dmat3 voxel(view.layers[i].placement * plan.textures[i].levelSpec.grid.indexToWorld);
         voxelSide = std::min(voxelSide, std::cbrt(std::abs(glm::determinant(voxel))));
     }
     const double longest = std::max({view.extent.x, view.extent.y, view.extent.z});
@@ -95,9 +95,9 @@ ScenePlan ScenePlanner::whole(int level) const {
     for (std::size_t i = 0; i < voxels_.size(); ++i) {
         Voxels voxels = voxels_[i];
         voxels.level = view_.ownLevel(level, levels_[i].size());
-        const Resolution& resolution = levels_[i][voxels.level];
-        const VoxelBox box{.size = resolution.grid.size};
-        plan.textures.push_back({{std::move(voxels), resolution, box}, box});
+        const LevelSpec& levelSpec = levels_[i][voxels.level];
+        const VoxelBox box{.size = levelSpec.grid.size};
+        plan.textures.push_back({{std::move(voxels), levelSpec, box}, box});
     }
     addUpBytes(plan);
     return plan;
@@ -115,13 +115,13 @@ ScenePlan ScenePlanner::region(int level, bool roomy) {
     for (std::size_t i = 0; i < view_.layers.size(); ++i) {
         const ResolvedLayer& layer = view_.layers[i];
         PlannedTexture& texture = plan.textures[i];
-        const Level& grid = texture.resolution.grid;
+        const Level& grid = texture.levelSpec.grid;
         const glm::dmat4 fromFull = glm::inverse(grid.indexToWorld) * levels_[i].front().grid.indexToWorld;
         texture.needed =
             visible_[i] ? boxAround(visible_[i]->through(fromFull), margin, grid.size, folds) : VoxelBox{};
         if (!layer.mask) continue;
         PlannedTexture& mask = plan.textures[nextMask++];
-        const Level& maskGrid = mask.resolution.grid;
+        const Level& maskGrid = mask.levelSpec.grid;
         const glm::dmat4 toMask =
             glm::inverse(layer.mask->placement * maskGrid.indexToWorld) * layer.placement * grid.indexToWorld;
         mask.needed = visible_[i]
@@ -130,7 +130,7 @@ ScenePlan ScenePlanner::region(int level, bool roomy) {
     }
     for (PlannedTexture& texture : plan.textures) {
         texture.box = voxelCount(texture.needed.size) > 0 ? texture.needed : VoxelBox{.size = {1, 1, 1}};
-        if (roomy) texture.box = snapped(texture.box, texture.resolution.grid.size);
+        if (roomy) texture.box = snapped(texture.box, texture.levelSpec.grid.size);
     }
     addUpBytes(plan);
     return plan;
@@ -169,7 +169,7 @@ bool ScenePlanner::isFinerThanPixels(const ScenePlan& plan) const {
     if (view_.settings.mode != Mode::Slice || view_.requestedLevel || plan.textures.empty()) return false;
     if (voxelCount(largestOf(plan).box.size) <= kQuickVoxels) return false;
     for (std::size_t i = 0; i < view_.layers.size(); ++i) {
-        const Level& grid = plan.textures[i].resolution.grid;
+        const Level& grid = plan.textures[i].levelSpec.grid;
         const Level placed{grid.size, view_.layers[i].placement * grid.indexToWorld};
         if (2 * finestSpacingOf(placed) <= pixelSide(view_)) return true;
     }
@@ -213,7 +213,7 @@ std::string ScenePlanner::whyNot(const ScenePlan& plan) const {
 }
 
 std::string ScenePlanner::whyReduced(const ScenePlan& plan) const {
-    const Index3& size = largestOf(plan).resolution.grid.size;
+    const Index3& size = largestOf(plan).levelSpec.grid.size;
     return fmt::format("drawn reduced to {}x{}x{} (level {}), since {}", size[0], size[1], size[2],
                        plan.level, whyNot(whole(0)));
 }

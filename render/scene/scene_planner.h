@@ -59,7 +59,7 @@ private:
     std::size_t budget_;
     std::vector<Voxels> voxels_;
     /// For each of `voxels_`.
-    std::vector<std::vector<Resolution>> levels_;
+    std::vector<std::vector<LevelSpec>> levels_;
     /// For each layer, once a region is asked for.
     std::vector<std::optional<IndexBounds>> visible_;
 };

@@ -24,11 +24,11 @@ using LoadProgress = std::function<void(const std::string& volume, double fracti
 /// The most loads that may be running or queued at once.
 inline constexpr std::size_t kMaxLoads = 256;
 
-struct Convergence;
-std::shared_ptr<Convergence> startConvergence();
+struct Sums;
+std::shared_ptr<Sums> makeSums();
 
 /// Some of a picture's rows, counted from the top.
-struct Band {
+struct Strip {
     int first = 0;
     int count = 0;
 };
@@ -39,11 +39,11 @@ struct FrameSpec {
     int quality = 85;
     /// One ray a pixel, and in place of path tracing a likeness of it without noise.
     bool quick = false;
-    /// Lets a frame that has a Convergence stop short of the view's samples after about this long.
+    /// Lets a frame that has a Sums stop short of the view's samples after about this long.
     std::optional<double> milliseconds;
-    /// The image holds only these, exactly as the whole picture would. A Convergence serves each band of
+    /// The image holds only these, exactly as the whole picture would. A Sums serves each band of
     /// a picture, until the last.
-    std::optional<Band> rows;
+    std::optional<Strip> rows;
     /// Improves on a picture that its viewer already has, so it gives way to frames that do not.
     bool resting = false;
 
@@ -59,7 +59,7 @@ struct FrameRequest {
     /// Called on any thread, with the fraction of the picture that is drawn.
     std::function<void(double)> drawn;
     /// Lets the frames of one view go on from each other's samples, one frame at a time.
-    std::shared_ptr<Convergence> convergence;
+    std::shared_ptr<Sums> sums;
     /// For benchmarks. It takes far longer than the frame.
     bool measuresTextures = false;
 };

@@ -101,7 +101,7 @@ void Scheduler::work(Worker& worker, Lane& lane) {
 
         const Stopwatch stopwatch;
         const double queuedBefore = lane.queuedMilliseconds();
-        if (!turn.work->runSlice(lane)) turn.work.reset();
+        if (!turn.work->runTurn(lane)) turn.work.reset();
         const double cost = stopwatch.milliseconds() - (lane.queuedMilliseconds() - queuedBefore);
 
         lock.lock();

@@ -21,7 +21,7 @@ class Task {
 public:
     virtual ~Task() = default;
     /// Returns whether there is more to do. It reports its own failures, and must not throw.
-    virtual bool runSlice(Lane& lane) = 0;
+    virtual bool runTurn(Lane& lane) = 0;
     [[nodiscard]] virtual WorkKind kind() const { return WorkKind::Short; }
 };
 

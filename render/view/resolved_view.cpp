@@ -109,7 +109,7 @@ Level gridAtViewLevel(Voxels& voxels, const ResolvedView& view) {
     const VolumeHeader& header = voxels.volume->header();
     voxels.level = 0;
     if (view.level == 0) return header.levels.front();
-    const std::vector<Resolution> levels = levelsOf(header);
+    const std::vector<LevelSpec> levels = levelsOf(header);
     voxels.level = view.ownLevel(view.level, levels.size());
     return levels[voxels.level].grid;
 }

@@ -12,14 +12,14 @@ namespace {
 constexpr std::int64_t kShortSide = 32;
 
 /// Halves the axes with the finest spacing, so that voxels tend towards cubes.
-Resolution nextAfter(const Resolution& finer, const Level& source) {
+LevelSpec nextAfter(const LevelSpec& finer, const Level& source) {
     std::array<double, 3> spacing{};
     double finest = std::numeric_limits<double>::infinity();
     for (int axis = 0; axis < 3; ++axis) {
         spacing[axis] = glm::length(glm::dvec3(finer.grid.indexToWorld[axis]));
         if (finer.grid.size[axis] > kShortSide) finest = std::min(finest, spacing[axis]);
     }
-    Resolution next = finer;
+    LevelSpec next = finer;
     glm::dmat4 toSource(1);
     for (int axis = 0; axis < 3; ++axis) {
         // A block that reached far past a thin axis would thicken the volume.
@@ -34,7 +34,7 @@ Resolution nextAfter(const Resolution& finer, const Level& source) {
 
 }  // namespace
 
-VoxelBox Resolution::sourceOf(const VoxelBox& box, const VolumeHeader& header) const {
+VoxelBox LevelSpec::sourceOf(const VoxelBox& box, const VolumeHeader& header) const {
     VoxelBox read;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         read.origin[axis] = box.origin[axis] * factors[axis];
@@ -44,8 +44,8 @@ VoxelBox Resolution::sourceOf(const VoxelBox& box, const VolumeHeader& header) c
     return read;
 }
 
-std::vector<Resolution> levelsOf(const VolumeHeader& header) {
-    std::vector<Resolution> levels;
+std::vector<LevelSpec> levelsOf(const VolumeHeader& header) {
+    std::vector<LevelSpec> levels;
     levels.reserve(header.levels.size() + 6);
     for (const Level& grid : header.levels) levels.push_back({grid, static_cast<int>(levels.size())});
     while (std::ranges::max(levels.back().grid.size) > kShortSide)

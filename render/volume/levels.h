@@ -13,7 +13,7 @@ inline constexpr std::int64_t kMaxTextureSide = 16384;
 inline constexpr std::int64_t kQuickVoxels = 1 << 24;
 
 /// A level at which a volume can be drawn.
-struct Resolution {
+struct LevelSpec {
     Level grid;
     /// The file's level that is read, and how many of its voxels along each axis make one.
     int source = 0;
@@ -25,7 +25,7 @@ struct Resolution {
 };
 
 /// The file's own levels, and then ever coarser ones that are reduced from its last.
-std::vector<Resolution> levelsOf(const VolumeHeader& header);
+std::vector<LevelSpec> levelsOf(const VolumeHeader& header);
 
 /// The finest of the file's own levels with at most so many voxels, or else its last.
 int finestFileLevel(const VolumeHeader& header, std::int64_t voxels);

@@ -19,7 +19,7 @@ constexpr std::int64_t kVoxelsPerTask = 1 << 17;
 template <typename Stored>
 class Reducer {
 public:
-    Reducer(const Index3& size, const Index3& factors, bool ids, SlabSink sink)
+    Reducer(const Index3& size, const Index3& factors, bool ids, PlaneSink sink)
         : size_(size),
           factors_(factors),
           reduced_(reducedSize(size, factors)),
@@ -27,9 +27,9 @@ public:
           ids_(ids),
           sink_(std::move(sink)) {}
 
-    void operator()(const Slab& slab) {
-        const auto* values = reinterpret_cast<const Stored*>(slab.voxels.data());
-        for (std::int64_t z = slab.firstPlane; z < slab.firstPlane + slab.planes; ++z) {
+    void operator()(const PlaneBatch& batch) {
+        const auto* values = reinterpret_cast<const Stored*>(batch.voxels.data());
+        for (std::int64_t z = batch.firstPlane; z < batch.firstPlane + batch.planes; ++z) {
             if (ids_) {
                 pickMiddles(z, values);
             } else {
@@ -140,16 +140,16 @@ private:
     Index3 reduced_;
     double weight_;
     bool ids_;
-    SlabSink sink_;
+    PlaneSink sink_;
     std::map<std::int64_t, Plane> planes_;
     std::vector<Stored> output_;
 };
 
 }  // namespace
 
-SlabSink reducingSink(ScalarType type, const Index3& size, const Index3& factors, bool ids, SlabSink sink) {
+PlaneSink reducingSink(ScalarType type, const Index3& size, const Index3& factors, bool ids, PlaneSink sink) {
     if (factors == Index3{1, 1, 1}) return sink;
-    return visitScalarType(type, [&]<typename Stored>(Stored) -> SlabSink {
+    return visitScalarType(type, [&]<typename Stored>(Stored) -> PlaneSink {
         return Reducer<Stored>(size, factors, ids, std::move(sink));
     });
 }

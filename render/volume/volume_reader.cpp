@@ -7,7 +7,7 @@ void VolumeReader::scan(const ValueSink& sink) const {
     for (int time = 0; time < header().timepoints; ++time) {
         for (int channel = 0; channel < header().channels; ++channel) {
             read({.time = time, .channel = channel, .box = whole},
-                 [&](const Slab& slab) { sink(channel, slab.voxels); });
+                 [&](const PlaneBatch& batch) { sink(channel, batch.voxels); });
         }
     }
 }
@@ -15,7 +15,7 @@ void VolumeReader::scan(const ValueSink& sink) const {
 void VolumeReader::readVoxel(const Index3& voxel, int time, const ValueSink& sink) const {
     for (int channel = 0; channel < header().channels; ++channel) {
         read({.time = time, .channel = channel, .box = {voxel, {1, 1, 1}}},
-             [&](const Slab& slab) { sink(channel, slab.voxels); });
+             [&](const PlaneBatch& batch) { sink(channel, batch.voxels); });
     }
 }
 

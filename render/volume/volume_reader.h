@@ -84,7 +84,7 @@ struct Region {
 };
 
 /// Whole z planes of a region: packed, aligned for the header's type, in this machine's byte order.
-struct Slab {
+struct PlaneBatch {
     /// Counted from the region's first plane.
     std::int64_t firstPlane = 0;
     std::int64_t planes = 0;
@@ -93,7 +93,7 @@ struct Slab {
 };
 
 /// A sink is never called from two threads at once. It stops a read by throwing.
-using SlabSink = std::function<void(const Slab&)>;
+using PlaneSink = std::function<void(const PlaneBatch&)>;
 using ValueSink = std::function<void(int channel, std::span<const std::byte> values)>;
 
 /// The source of a volume's voxels. Several threads may read at once; failures throw Error.
@@ -104,7 +104,7 @@ public:
     [[nodiscard]] virtual const VolumeHeader& header() const = 0;
 
     /// Hands over each plane of `region` once, in any order, holding only a few slabs in memory.
-    virtual void read(const Region& region, const SlabSink& sink) const = 0;
+    virtual void read(const Region& region, const PlaneSink& sink) const = 0;
 
     /// Hands over every full-resolution value once, in any order. Formats that interleave channels
     /// or cannot seek override it, to go through the file a single time. A reader that resamples hands

@@ -131,7 +131,7 @@ void Application::handle(net::Request request, net::Respond respond) {
     }
 }
 
-bool Application::isProbe(const net::Request& request) {
+bool Application::isHealthCheck(const net::Request& request) {
     return request.path == "/healthz" || request.path == "/readyz" || request.path == "/metrics";
 }
 

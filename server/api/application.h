@@ -15,7 +15,7 @@ public:
     std::optional<net::Response> screen(const net::Request& request) override;
     std::unique_ptr<net::BodyReceiver> receiverFor(const net::Request& request) override;
     void handle(net::Request request, net::Respond respond) override;
-    bool isProbe(const net::Request& request) override;
+    bool isHealthCheck(const net::Request& request) override;
     bool needsCredentials(const net::Request& request) override;
     net::Response refuse(const net::Refusal& refusal) override;
     std::string refuseMessage(const net::Refusal& refusal) override;

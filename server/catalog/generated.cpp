@@ -79,12 +79,12 @@ public:
 
     [[nodiscard]] const VolumeHeader& header() const override { return header_; }
 
-    void read(const Region& region, const SlabSink& sink) const override {
-        constexpr std::int64_t kPlanesPerSlab = 16;
+    void read(const Region& region, const PlaneSink& sink) const override {
+        constexpr std::int64_t kPlanesPerBatch = 16;
         const VoxelBox& box = region.box;
         std::vector<std::uint16_t> voxels;
-        for (std::int64_t first = 0; first < box.size[2]; first += kPlanesPerSlab) {
-            const std::int64_t planes = std::min(kPlanesPerSlab, box.size[2] - first);
+        for (std::int64_t first = 0; first < box.size[2]; first += kPlanesPerBatch) {
+            const std::int64_t planes = std::min(kPlanesPerBatch, box.size[2] - first);
             voxels.resize(box.size[0] * box.size[1] * planes);
             tbb::parallel_for(std::int64_t{0}, box.size[1] * planes, [&](std::int64_t row) {
                 const std::int64_t y = box.origin[1] + row % box.size[1];

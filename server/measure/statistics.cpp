@@ -120,7 +120,7 @@ public:
         for (int time = 0; time < header().timepoints; ++time) {
             for (int channel = 0; channel < header().channels; ++channel) {
                 reader_.read({level_, time, channel, {.size = header().levels[level_].size}},
-                             [&](const Slab& slab) { counted(channel, slab.voxels); });
+                             [&](const PlaneBatch& batch) { counted(channel, batch.voxels); });
             }
         }
     }

@@ -89,7 +89,7 @@ private:
         if (error) co_return co_await failWith(request, error);
 
         std::optional<Response> early = application().screen(request);
-        if (!early && !takesMore() && !application().isProbe(request))
+        if (!early && !takesMore() && !application().isHealthCheck(request))
             early = application().refuse(isSurplus_ ? commons_.tooManyConnections() : Commons::stopping());
         if (early)
             co_return co_await send(request, std::move(*early), parser.keep_alive() && parser.is_done());

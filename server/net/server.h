@@ -40,7 +40,7 @@ public:
     virtual void handle(Request request, Respond respond) = 0;
 
     /// Such a request is answered even when the server is full or stopping.
-    virtual bool isProbe(const Request& request) = 0;
+    virtual bool isHealthCheck(const Request& request) = 0;
     virtual bool needsCredentials(const Request& request) = 0;
 
     /// How a client is told, over HTTP and on a WebSocket.

@@ -103,13 +103,13 @@ void readBox(const VolumeReader& reader, const Region& region) {
     const auto [width, height, depth] = region.box.size;
     const std::size_t planeBytes = byteSize(reader.header().type) * width * height;
     std::vector<int> deliveries(depth);
-    reader.read(region, [&](const Slab& slab) {
-        require(
-            slab.firstPlane >= 0 && slab.planes > 0 && slab.firstPlane + slab.planes <= region.box.size[2],
-            "a slab lies within the region");
-        require(slab.voxels.size() == planeBytes * slab.planes, "a slab holds whole planes");
-        checkValues(reader.header(), slab.voxels);
-        for (std::int64_t z = 0; z < slab.planes; ++z) ++deliveries[slab.firstPlane + z];
+    reader.read(region, [&](const PlaneBatch& batch) {
+        require(batch.firstPlane >= 0 && batch.planes > 0 &&
+                    batch.firstPlane + batch.planes <= region.box.size[2],
+                "a slab lies within the region");
+        require(batch.voxels.size() == planeBytes * batch.planes, "a slab holds whole planes");
+        checkValues(reader.header(), batch.voxels);
+        for (std::int64_t z = 0; z < batch.planes; ++z) ++deliveries[batch.firstPlane + z];
     });
     require(std::ranges::count(deliveries, 1) == depth, "each plane comes once");
 }

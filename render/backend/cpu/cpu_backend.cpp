@@ -122,8 +122,8 @@ public:
         limits_ = {.lanes = 2,
                    .memory = freeHostMemory() / 4 * 3,
                    .stepsPerJob = 1.2e8 * threads,
-                   .sliceMilliseconds = 30,
-                   .fewestSlicePixels = 1024.0 * threads};
+                   .turnMilliseconds = 30,
+                   .fewestJobPixels = 1024.0 * threads};
     }
 
     [[nodiscard]] const BackendInfo& info() const override { return info_; }

@@ -5,7 +5,7 @@
 
 #include "kernels/sampling/ray.h"
 #include "kernels/sampling/software_sampler.h"
-#include "render/backend/cpu/lanes.h"
+#include "render/backend/cpu/simd.h"
 #include "render/backend/cpu/texel_layout.h"
 
 namespace voxcast {
@@ -43,7 +43,7 @@ public:
     __attribute__((noinline, flatten)) static void valuesAlong(const kernels::TextureRef& texture,
                                                                const kernels::Ray& ray, float first,
                                                                int count, float (&values)[kLongestRun]) {
-        sampleRun(texture, ray, first, count, [&](int i, Floats some) { lanes::store(values + i, some); });
+        sampleRun(texture, ray, first, count, [&](int i, Floats some) { simd::store(values + i, some); });
     }
 
     /// kernels::entryFor() of those values.
@@ -53,8 +53,7 @@ public:
         sampleRun(layer.texture, ray, first, count, [&, table = layer.transfer](int i, Floats values) {
             const Floats positions = (values - table.origin) * table.entriesPerValue + 1.5F;
             const Ints known = values == values;  // NOLINT(misc-redundant-expression): false for NaN.
-            lanes::store(entries + i,
-                         lanes::truncated(lanes::clamped(positions, 1, table.lastEntry)) & known);
+            simd::store(entries + i, simd::truncated(simd::clamped(positions, 1, table.lastEntry)) & known);
         });
     }
 
@@ -72,15 +71,15 @@ public:
         visitTexels(texture, [&](const auto* texels) {
             const auto* corner = texels + kernels::linearIndex(first, stored) - 1;
             const auto row = [&](std::ptrdiff_t y, std::ptrdiff_t z) {
-                return lanes::loadQuad(corner + (z * stored.y + y) * stored.x);
+                return simd::loadQuad(corner + (z * stored.y + y) * stored.x);
             };
             const auto across = [&](const auto& of) {
                 using kernels::lerp;
                 return lerp(lerp(of(0, 0), of(1, 0), weight.y), lerp(of(0, 1), of(1, 1), weight.y), weight.z);
             };
-            const lanes::Quad alongX = across(row);
-            const lanes::Quad alongY = across([&](int y, int z) { return row(y + 1, z) - row(y - 1, z); });
-            const lanes::Quad alongZ = across([&](int y, int z) { return row(y, z + 1) - row(y, z - 1); });
+            const simd::Quad alongX = across(row);
+            const simd::Quad alongY = across([&](int y, int z) { return row(y + 1, z) - row(y - 1, z); });
+            const simd::Quad alongZ = across([&](int y, int z) { return row(y, z + 1) - row(y, z - 1); });
             differences = kernels::lerp(glm::vec3(alongX[2] - alongX[0], alongY[1], alongZ[1]),
                                         glm::vec3(alongX[3] - alongX[1], alongY[2], alongZ[2]), weight.x);
         });
@@ -88,8 +87,8 @@ public:
     }
 
 private:
-    using Floats = lanes::Floats;
-    using Ints = lanes::Ints;
+    using Floats = simd::Floats;
+    using Ints = simd::Ints;
     /// One word holds both integers of a row; floats take one each, the second four places on.
     template <typename Texel>
     using Words = std::int32_t[std::is_integral_v<Texel> ? 4 : 8][kLongestRun];
@@ -111,12 +110,12 @@ private:
     template <typename Take>
     static void sampleRun(const kernels::TextureRef& texture, const kernels::Ray& ray, float first, int count,
                           const Take& take) {
-        const int filled = (count + lanes::kCount - 1) / lanes::kCount * lanes::kCount;
+        const int filled = (count + simd::kCount - 1) / simd::kCount * simd::kCount;
         if (!texture.linear) {
             float values[kLongestRun];
             for (int i = 0; i < filled; ++i)
                 values[i] = nearest(texture, ray.at(first + static_cast<float>(i)));
-            for (int i = 0; i < filled; i += lanes::kCount) take(i, lanes::load<Floats>(values + i));
+            for (int i = 0; i < filled; i += simd::kCount) take(i, simd::load<Floats>(values + i));
             return;
         }
         // Three short loops, so that the processor has many loads under way at once.
@@ -125,22 +124,22 @@ private:
         visitTexels(texture, [&]<typename Texel>(const Texel* texels) {
             alignas(Ints) Words<Texel> words;
             loadWords(texels, texture, taps, filled, words);
-            for (int i = 0; i < filled; i += lanes::kCount) take(i, blend<Texel>(words, taps, i));
+            for (int i = 0; i < filled; i += simd::kCount) take(i, blend<Texel>(words, taps, i));
         });
     }
 
     static void findTaps(glm::ivec3 size, const kernels::Ray& ray, float first, int count, Taps& taps) {
-        for (int i = 0; i < count; i += lanes::kCount) {
-            const Floats t = lanes::counting(first + static_cast<float>(i));
+        for (int i = 0; i < count; i += simd::kCount) {
+            const Floats t = simd::counting(first + static_cast<float>(i));
 #pragma GCC unroll 3
             for (int axis = 0; axis < 3; ++axis) {
-                const Floats index = lanes::clamped((ray.origin[axis] - 0.5F) + ray.direction[axis] * t, 0,
-                                                    static_cast<float>(size[axis] - 1));
-                const Ints below = lanes::truncated(index);
+                const Floats index = simd::clamped((ray.origin[axis] - 0.5F) + ray.direction[axis] * t, 0,
+                                                   static_cast<float>(size[axis] - 1));
+                const Ints below = simd::truncated(index);
                 const Ints last = Ints{} + (size[axis] > 1 ? size[axis] - 2 : 0);
                 const Ints lower = below < last ? below : last;
-                lanes::store(&taps.first[axis][i], lower);
-                lanes::store(&taps.weight[axis][i], index - lanes::toFloats(lower));
+                simd::store(&taps.first[axis][i], lower);
+                simd::store(&taps.weight[axis][i], index - simd::toFloats(lower));
             }
         }
     }
@@ -159,9 +158,9 @@ private:
                                       texels + nextPlane + nextRow};
         const auto loadRows = [&](int i, std::size_t index) {
             for (int r = 0; r < 4; ++r) {
-                words[r][i] = lanes::load<std::int32_t>(rows[r] + index);
+                words[r][i] = simd::load<std::int32_t>(rows[r] + index);
                 if constexpr (!std::is_integral_v<Texel>)
-                    words[4 + r][i] = lanes::load<std::int32_t>(rows[r] + index + nextColumn);
+                    words[4 + r][i] = simd::load<std::int32_t>(rows[r] + index + nextColumn);
             }
         };
         if (plane * stored.z > std::numeric_limits<int>::max()) {
@@ -170,10 +169,10 @@ private:
             return;
         }
         alignas(Ints) unsigned indices[kLongestRun];
-        for (int i = 0; i < count; i += lanes::kCount) {
-            const auto along = [&](int axis) { return lanes::load<Ints>(&taps.first[axis][i]); };
-            lanes::store(indices + i,
-                         along(0) + along(1) * static_cast<int>(row) + along(2) * static_cast<int>(plane));
+        for (int i = 0; i < count; i += simd::kCount) {
+            const auto along = [&](int axis) { return simd::load<Ints>(&taps.first[axis][i]); };
+            simd::store(indices + i,
+                        along(0) + along(1) * static_cast<int>(row) + along(2) * static_cast<int>(plane));
         }
 #pragma GCC unroll 4
         for (int i = 0; i < count; ++i) loadRows(i, indices[i]);
@@ -184,7 +183,7 @@ private:
     static Floats blend(const Words<Texel>& words, const Taps& taps, int i) {
         constexpr bool kWhole = std::is_integral_v<Texel>;
         const auto mix = [&](Floats from, Floats to, int axis) {
-            const auto weight = lanes::load<Floats>(&taps.weight[axis][i]);
+            const auto weight = simd::load<Floats>(&taps.weight[axis][i]);
             const Floats mixed = from + (to - from) * weight;
             // At the far face, neither NaN nor a huge value before it may leak in.
             return kWhole ? mixed : (weight < 1 ? mixed : to);
@@ -193,10 +192,10 @@ private:
             if constexpr (kWhole) {
                 constexpr int kBits = 8 * sizeof(Texel);
                 constexpr int kMask = (1 << kBits) - 1;
-                const auto pairs = lanes::load<Ints>(&words[r][i]);
-                return mix(lanes::toFloats(pairs & kMask), lanes::toFloats(pairs >> kBits & kMask), 0);
+                const auto pairs = simd::load<Ints>(&words[r][i]);
+                return mix(simd::toFloats(pairs & kMask), simd::toFloats(pairs >> kBits & kMask), 0);
             } else {
-                return mix(lanes::load<Floats>(&words[r][i]), lanes::load<Floats>(&words[4 + r][i]), 0);
+                return mix(simd::load<Floats>(&words[r][i]), simd::load<Floats>(&words[4 + r][i]), 0);
             }
         };
         return mix(mix(alongX(0), alongX(1), 1), mix(alongX(2), alongX(3), 1), 2);

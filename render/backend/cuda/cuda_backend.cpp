@@ -52,8 +52,8 @@ public:
         limits_ = {.lanes = kDefaultLanes,
                    .memory = defaultBudget(options.lanes.value_or(kDefaultLanes)),
                    .stepsPerJob = 8e9,
-                   .sliceMilliseconds = 2,
-                   .fewestSlicePixels = 1 << 18};
+                   .turnMilliseconds = 2,
+                   .fewestJobPixels = 1 << 18};
     }
 
     [[nodiscard]] const BackendInfo& info() const override { return info_; }

@@ -92,7 +92,7 @@ FrameSpec FrameSizer::moving(const ViewSettings& view, double bytesPerSecond) co
     return spec;
 }
 
-std::optional<Band> FrameSizer::strip(const FrameSpec& whole, int first, double bytesPerSecond) const {
+std::optional<Strip> FrameSizer::strip(const FrameSpec& whole, int first, double bytesPerSecond) const {
     const int height = whole.size[1];
     // Empty rows say nothing of those to come.
     const double bytesPerRow = std::max(expectedBytes(whole) / height, first == 0 ? 0 : bytesPerRow_);
@@ -103,7 +103,7 @@ std::optional<Band> FrameSizer::strip(const FrameSpec& whole, int first, double 
         rows = std::max(1, static_cast<int>(std::min<double>(bytes / bytesPerRow, left)));
         if (whole.format == ImageFormat::Jpeg && rows < left) rows = std::min(left, jpegRowsFor(rows));
     }
-    return rows == height ? std::nullopt : std::optional(Band{first, rows});
+    return rows == height ? std::nullopt : std::optional(Strip{first, rows});
 }
 
 int FrameSizer::qualityFor(FrameSpec whole, double bytesPerSecond) const {

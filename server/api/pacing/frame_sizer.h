@@ -16,7 +16,7 @@ public:
     [[nodiscard]] FrameSpec moving(const ViewSettings& view, double bytesPerSecond) const;
 
     /// The strip of `whole` that starts at row `first`; empty if the picture is quick to send in one.
-    [[nodiscard]] std::optional<Band> strip(const FrameSpec& whole, int first, double bytesPerSecond) const;
+    [[nodiscard]] std::optional<Strip> strip(const FrameSpec& whole, int first, double bytesPerSecond) const;
 
     /// For a picture that can be neither smaller nor in strips.
     [[nodiscard]] int qualityFor(FrameSpec whole, double bytesPerSecond) const;

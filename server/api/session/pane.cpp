@@ -64,15 +64,15 @@ bool Pane::accept(const ViewChange& change, RevisionPtr revision) {
     }
     current_ = std::move(revision);
     planner_.viewChanged(current_->view->settings);
-    convergence_ = nullptr;
+    sums_ = nullptr;
     if (running_ && !worthFinishing(*running_)) cancel();
     return otherVoxels;
 }
 
 Pane::Job Pane::start(const FramePlanner::Plan& plan) {
-    if (plan.spec.milliseconds && !convergence_) convergence_ = startConvergence();
-    running_ = Job{current_, plan, std::make_shared<std::atomic<bool>>(false), convergence_};
-    if (plan.isLast) convergence_ = nullptr;
+    if (plan.spec.milliseconds && !sums_) sums_ = makeSums();
+    running_ = Job{current_, plan, std::make_shared<std::atomic<bool>>(false), sums_};
+    if (plan.isLast) sums_ = nullptr;
     return *running_;
 }
 
@@ -85,7 +85,7 @@ void Pane::succeeded(const Frame& frame) {
 Pane::Failure Pane::failed() {
     const Job job = *std::exchange(running_, std::nullopt);
     planner_.abandoned();
-    convergence_ = nullptr;
+    sums_ = nullptr;
     if (job.revision == current_) planner_.giveUp();
     if (trials_.empty() || !sameVoxels(*job.revision->view, *current_->view)) return {job.revision->id};
 

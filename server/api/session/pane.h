@@ -40,7 +40,7 @@ public:
         RevisionPtr revision;
         FramePlanner::Plan plan;
         CancelFlag cancelled;
-        std::shared_ptr<Convergence> convergence;
+        std::shared_ptr<Sums> sums;
     };
 
     struct Failure {
@@ -94,7 +94,7 @@ private:
     std::deque<Trial> trials_;
     RevisionPtr lastFinal_;
     /// Of the current view, from its first path-traced frame to its last.
-    std::shared_ptr<Convergence> convergence_;
+    std::shared_ptr<Sums> sums_;
     std::optional<Job> running_;
 };
 

@@ -242,7 +242,7 @@ private:
                     {"fraction", fraction}});
         };
         renderer_.render(
-            {job.revision->view, job.plan.spec, account_, job.cancelled, progress, nullptr, job.convergence},
+            {job.revision->view, job.plan.spec, account_, job.cancelled, progress, nullptr, job.sums},
             onThisThread<Result<Frame>>([this, name, job](Result<Frame> frame) {
                 frame.ok() ? onFrame(name, job, std::move(frame.value()))
                            : onFailure(name, job, frame.error());

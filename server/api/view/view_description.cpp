@@ -44,9 +44,8 @@ Json describeMeshes(const std::vector<ResolvedMesh>& meshes) {
 Json describeLabels(const LabelLook& labels) {
     Json described = {{"default", {{"opacity", labels.otherOpacity}}}};
     if (labels.otherColor) described["default"]["color"] = listOf(*labels.otherColor);
-    for (const auto& [label, appearance] : labels.listed) {
-        described[std::to_string(label)] = {{"color", listOf(appearance.color)},
-                                            {"opacity", appearance.opacity}};
+    for (const auto& [label, shown] : labels.listed) {
+        described[std::to_string(label)] = {{"color", listOf(shown.color)}, {"opacity", shown.opacity}};
     }
     return described;
 }

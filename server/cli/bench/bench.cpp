@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "cli/bench/crowd.h"
-#include "cli/bench/probe.h"
+#include "cli/bench/inspector.h"
 #include "cli/bench/quality.h"
 #include "cli/bench/report.h"
 #include "cli/bench/server_process.h"
@@ -29,8 +29,8 @@ public:
     Run(const BenchOptions& options, const Route& route, Json view)
         : options_(options), view_(std::move(view)) {
         view_["volume"] = route.volume;
-        const Probe probe(route, view_);
-        const Json& filled = probe.filledView();
+        const Inspector inspector(route, view_);
+        const Json& filled = inspector.filledView();
         // A position alone would turn a slice's orthographic camera into one with perspective.
         view_["camera"] = filled.at("camera");
         const bool orbits = options.change == BenchChange::Camera;
@@ -44,7 +44,7 @@ public:
                    {"adaptive", view_.at("adaptive")},
                    {"change", orbits ? "camera" : "transfer function"}};
         for (const char* name : {"backend", "target", "encoder", "device"})
-            report_[name] = probe.hello().at(name);
+            report_[name] = inspector.hello().at(name);
     }
 
     void measureServer() {

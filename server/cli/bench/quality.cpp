@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/bench/probe.h"
+#include "cli/bench/inspector.h"
 #include "render/image/encode/encode.h"
 
 namespace voxcast::bench {
@@ -62,11 +62,11 @@ Image stretched(const Image& image, int width, int height) {
 Json compareFrames(const Route& route, const Json& view, const std::vector<KeptFrame>& frames,
                    double seconds) {
     const bool adaptive = view.at("adaptive");
-    Probe probe(route, view);
+    Inspector inspector(route, view);
     const auto reference = [&](const KeptFrame& frame, const Json& skips) {
         Json patch = Json::parse(frame.patch);
         patch.update({{"skipEmptySpace", skips}, {"samples", view.value("samples", Json())}});
-        return decode(probe.imageAfter(patch));
+        return decode(inspector.imageAfter(patch));
     };
 
     std::vector<double> toUnskipped;

@@ -12,8 +12,8 @@
 namespace voxcast {
 namespace {
 
-constexpr std::int64_t kSlabBytes = 8 << 20;
-constexpr std::size_t kMostSlabReaders = 6;
+constexpr std::int64_t kBatchBytes = 8 << 20;
+constexpr std::size_t kMostBatchReaders = 6;
 /// Small enough to stay in the processor's cache between being read and being picked apart.
 constexpr std::int64_t kChunkBytes = 1 << 20;
 
@@ -82,37 +82,38 @@ public:
 
     [[nodiscard]] const VolumeHeader& header() const override { return header_; }
 
-    void read(const Region& region, const SlabSink& sink) const override {
+    void read(const Region& region, const PlaneSink& sink) const override {
         checkRegion(source_, header_, region);
         const Index3& size = region.box.size;
         const std::int64_t planeBytes = size[0] * size[1] * valueBytes_;
-        const std::int64_t slabPlanes = std::clamp<std::int64_t>(kSlabBytes / planeBytes, 1, size[2]);
-        const std::int64_t slabBytes = slabPlanes * planeBytes;
+        const std::int64_t batchPlanes = std::clamp<std::int64_t>(kBatchBytes / planeBytes, 1, size[2]);
+        const std::int64_t batchBytes = batchPlanes * planeBytes;
         const std::int64_t first = indexOf(region.box.origin, region.time, region.channel);
         const std::int64_t extent =
             (size[0] - 1) * strides_[0] + (size[1] - 1) * strides_[1] + (size[2] - 1) * strides_[2] + 1;
 
         // Where the file can seek, the next slabs are read while the sink has one.
         const bool seeks = block_.encoding == Encoding::Raw && !block_.packing;
-        std::vector<SlabReader> readers(seeks ? std::min(kMostSlabReaders, decoderThreadsFor(slabBytes)) : 1);
+        std::vector<BatchReader> readers(seeks ? std::min(kMostBatchReaders, decoderThreadsFor(batchBytes))
+                                               : 1);
         std::mutex sinkMutex;
         const auto readNext = [&](std::size_t item, std::size_t thread) {
-            SlabReader& reader = readers[thread];
+            BatchReader& reader = readers[thread];
             if (!reader.cursor) {
-                reader = {parked_->take(block_, pieceBytes_, first), allocatePages(slabBytes),
+                reader = {parked_->take(block_, pieceBytes_, first), allocatePages(batchBytes),
                           allocatePages(strides_[0] > 1 ? kChunkBytes : 0)};
             }
-            const std::int64_t z = static_cast<std::int64_t>(item) * slabPlanes;
-            const std::int64_t planes = std::min(slabPlanes, size[2] - z);
-            readSlab(reader, first + z * strides_[2], {size[0], size[1], planes});
+            const std::int64_t z = static_cast<std::int64_t>(item) * batchPlanes;
+            const std::int64_t planes = std::min(batchPlanes, size[2] - z);
+            readBatch(reader, first + z * strides_[2], {size[0], size[1], planes});
             if (z + planes == size[2]) {
                 reader.cursor->finish(extent);
                 parked_->park(std::exchange(reader.cursor, nullptr));
             }
             const std::lock_guard lock(sinkMutex);
-            sink({z, planes, {reader.slab.get(), static_cast<std::size_t>(planes * planeBytes)}});
+            sink({z, planes, {reader.batch.get(), static_cast<std::size_t>(planes * planeBytes)}});
         };
-        inParallel((size[2] + slabPlanes - 1) / slabPlanes, readNext, readers.size());
+        inParallel((size[2] + batchPlanes - 1) / batchPlanes, readNext, readers.size());
     }
 
     void readVoxel(const Index3& voxel, int time, const ValueSink& sink) const override {
@@ -162,13 +163,13 @@ public:
     }
 
 private:
-    struct SlabReader {
+    struct BatchReader {
         std::unique_ptr<BlockCursor> cursor;
-        Pages slab;
+        Pages batch;
         Pages chunk;
     };
 
-    void readSlab(SlabReader& reader, std::int64_t first, const Index3& size) const {
+    void readBatch(BatchReader& reader, std::int64_t first, const Index3& size) const {
         const auto [width, height, planes] = size;
         // Rows, and then planes, that carry on where the one before ends are read as one run.
         const bool rowsJoin = strides_[1] == width * strides_[0];
@@ -176,7 +177,7 @@ private:
         const std::int64_t runRows = (rowsJoin ? height : 1) * (planesJoin ? planes : 1);
         for (std::int64_t row = 0; row < planes * height; row += runRows) {
             readRun(*reader.cursor, first + row / height * strides_[2] + row % height * strides_[1],
-                    runRows * width, reader.chunk.get(), reader.slab.get() + row * width * valueBytes_);
+                    runRows * width, reader.chunk.get(), reader.batch.get() + row * width * valueBytes_);
         }
     }
 

@@ -33,7 +33,7 @@ public:
 
     [[nodiscard]] const VolumeHeader& header() const override { return header_; }
 
-    void read(const Region& region, const SlabSink& sink) const override {
+    void read(const Region& region, const PlaneSink& sink) const override {
         checkRegion(source_, header_, region);
         std::vector<Plane> planes;
         planes.reserve(region.box.size[2]);
@@ -77,7 +77,7 @@ private:
 
     void readValues(const std::vector<Plane>& planes, const VoxelBox& box, const ValueSink& sink) const {
         readPlanes(source_, header_, planes, box,
-                   [&](const Slab& slab) { sink(planes[slab.firstPlane].channel, slab.voxels); });
+                   [&](const PlaneBatch& batch) { sink(planes[batch.firstPlane].channel, batch.voxels); });
     }
 
     Source source_;

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "formats/dicom/frame_decoder.h"
-#include "formats/reader/slice_reader.h"
+#include "formats/reader/plane_reader.h"
 
 namespace voxcast::dicom {
 namespace {
@@ -20,12 +20,12 @@ Value nearestValue(double value) {
     return static_cast<Value>(value);
 }
 
-class PlaneMaker final : public SliceDecoder {
+class PlaneMaker final : public PlaneDecoder {
 public:
     PlaneMaker(const VolumeHeader& header, const std::vector<const Plane*>& planes)
         : header_(header), planes_(planes) {}
 
-    void decode(const SliceIndex& index, std::span<std::byte> into) override {
+    void decode(const PlaneIndex& index, std::span<std::byte> into) override {
         const Plane& plane = *planes_[index.z];
         if (plane.parts.size() == 1 && isAsStored(plane.parts[0].slice)) {
             decoder_.decode(plane.parts[0].slice, plane.channel, into);
@@ -92,14 +92,14 @@ private:
     std::vector<double> sums_;
 };
 
-/// A list of planes, posing as a volume so that SliceReader decodes and crops them.
-class PlaneList final : public SliceReader {
+/// A list of planes, posing as a volume so that PlaneReader decodes and crops them.
+class PlaneList final : public PlaneReader {
 public:
     PlaneList(const Source& source, VolumeHeader header, const std::vector<const Plane*>& planes)
-        : SliceReader(source, std::move(header)), planes_(planes) {}
+        : PlaneReader(source, std::move(header)), planes_(planes) {}
 
 private:
-    [[nodiscard]] std::unique_ptr<SliceDecoder> makeDecoder() const override {
+    [[nodiscard]] std::unique_ptr<PlaneDecoder> makeDecoder() const override {
         return std::make_unique<PlaneMaker>(header(), planes_);
     }
 
@@ -109,7 +109,7 @@ private:
 }  // namespace
 
 void readPlanes(const Source& source, const VolumeHeader& header, const std::vector<Plane>& planes,
-                VoxelBox box, const SlabSink& sink) {
+                VoxelBox box, const PlaneSink& sink) {
     // In the order of storage, since a zipped or deflated file can only be read forwards.
     std::vector<const Plane*> ordered;
     ordered.reserve(planes.size());
@@ -125,8 +125,8 @@ void readPlanes(const Source& source, const VolumeHeader& header, const std::vec
                       .labelMap = header.labelMap};
     list.levels[0].size[2] = box.size[2] = std::ssize(planes);
     box.origin[2] = 0;
-    PlaneList(source, std::move(list), ordered).read({.box = box}, [&](const Slab& slab) {
-        sink({ordered[slab.firstPlane] - planes.data(), 1, slab.voxels});
+    PlaneList(source, std::move(list), ordered).read({.box = box}, [&](const PlaneBatch& batch) {
+        sink({ordered[batch.firstPlane] - planes.data(), 1, batch.voxels});
     });
 }
 

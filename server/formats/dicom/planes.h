@@ -21,7 +21,7 @@ struct Plane {
 
 /// Makes `planes` in parallel, cut to the x and y of `box`. A slab's first plane is an index into them.
 void readPlanes(const Source& source, const VolumeHeader& header, const std::vector<Plane>& planes,
-                VoxelBox box, const SlabSink& sink);
+                VoxelBox box, const PlaneSink& sink);
 
 /// Whether a value of a segment's mask is inside the segment.
 inline bool isInside(double value, const Segmentation& segmentation) {

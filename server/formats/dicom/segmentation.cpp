@@ -45,7 +45,7 @@ public:
 
     [[nodiscard]] const VolumeHeader& header() const override { return header_; }
 
-    void read(const Region& region, const SlabSink& sink) const override {
+    void read(const Region& region, const PlaneSink& sink) const override {
         checkRegion(source_, header_, region);
         std::vector<Plane> planes(region.box.size[2]);
         for (std::size_t z = 0; z < planes.size(); ++z) {

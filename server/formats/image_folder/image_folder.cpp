@@ -6,15 +6,15 @@
 #include "formats/image_folder/slice_names.h"
 #include "formats/io/parallel.h"
 #include "formats/io/text.h"
+#include "formats/tiff/image_stack.h"
 #include "formats/tiff/imagej_description.h"
 #include "formats/tiff/ome_xml.h"
-#include "formats/tiff/picture_stack.h"
 
 namespace voxcast {
 namespace {
 
 /// Whether a file is a stack itself, or belongs to one that OME-XML describes.
-bool isMoreThanSlice(const InputFile& file, PictureFile& picture, const PixelLayout& layout) {
+bool isMoreThanSlice(const InputFile& file, ImageFile& picture, const PixelLayout& layout) {
     const std::string description = picture.description();
     if (looksLikeOmeXml(description)) {
         const std::vector<OmeImage> images = parseOmeXml(file.source(), description).images;
@@ -37,7 +37,7 @@ bool holdsSlices(const Source& folder, const std::vector<std::string>& names) {
     for (const std::size_t index : std::set<std::size_t>{0, names.size() / 2, names.size() - 1}) {
         try {
             const InputFile file(folder.child(names[index]));
-            const std::unique_ptr<PictureFile> picture = openPicture(file);
+            const std::unique_ptr<ImageFile> picture = openImageFile(file);
             const PixelLayout layout = picture->select({});
             if (isMoreThanSlice(file, *picture, layout)) {
                 ++stacks;
@@ -82,12 +82,12 @@ std::string formatOf(const SliceSequence& sequence) {
 /// Checks the header of every slice, and takes the calibration from the first.
 OpenedVolume openSlices(const Source& source, VolumeHeader header, const std::vector<Source>& slices,
                         std::vector<Axis> axes) {
-    PictureStack stack{.files = std::vector<PinnedFile>(slices.size(), {source}), .axes = std::move(axes)};
+    ImageStack stack{.files = std::vector<PinnedFile>(slices.size(), {source}), .axes = std::move(axes)};
     std::vector<PixelLayout> layouts(slices.size());
     Calibration calibration;
     inParallel(slices.size(), [&](std::size_t index, std::size_t /*thread*/) {
         const InputFile file(slices[index]);
-        const std::unique_ptr<PictureFile> picture = openPicture(file);
+        const std::unique_ptr<ImageFile> picture = openImageFile(file);
         stack.files[index] = file.pin();
         layouts[index] = picture->select({});
         if (index == 0) {
@@ -108,7 +108,7 @@ OpenedVolume openSlices(const Source& source, VolumeHeader header, const std::ve
         }
         stack.pages.push_back({.file = index});
     }
-    return openPictureStack(source, std::move(header), calibration, std::move(stack));
+    return openImageStack(source, std::move(header), calibration, std::move(stack));
 }
 
 Contents contentsOf(const Source& folder, const std::vector<SliceSequence>& sequences) {

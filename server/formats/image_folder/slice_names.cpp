@@ -7,7 +7,7 @@
 
 #include "formats/image_folder/numbered_names.h"
 #include "formats/io/text.h"
-#include "formats/reader/picture_file.h"
+#include "formats/reader/image_file.h"
 
 namespace voxcast {
 namespace {

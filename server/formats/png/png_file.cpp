@@ -6,12 +6,12 @@
 #include "formats/io/byte_stream.h"
 #include "formats/io/decompress.h"
 #include "formats/reader/format.h"
-#include "formats/reader/picture_file.h"
+#include "formats/reader/image_file.h"
 
 namespace voxcast {
 namespace {
 
-class PngFile final : public PictureFile {
+class PngFile final : public ImageFile {
 public:
     explicit PngFile(const InputFile& file) : file_(file) { start(); }
 
@@ -109,7 +109,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<PictureFile> openPng(const InputFile& file) {
+std::unique_ptr<ImageFile> openPng(const InputFile& file) {
     return std::make_unique<PngFile>(file);
 }
 

@@ -101,7 +101,7 @@ Calibration calibrationOf(const Resolution& resolution, const OmeImage& image) {
     return calibration;
 }
 
-Calibration calibrationOf(const Source& source, const PictureFile& picture) {
+Calibration calibrationOf(const Source& source, const ImageFile& picture) {
     const std::string description = picture.description();
     const Resolution resolution = picture.resolution();
     if (const auto imageJ = parseImageJDescription(description)) return calibrationOf(resolution, *imageJ);

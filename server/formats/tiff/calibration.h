@@ -5,7 +5,7 @@
 
 #include <glm/vec3.hpp>
 
-#include "formats/reader/picture_file.h"
+#include "formats/reader/image_file.h"
 
 namespace voxcast {
 
@@ -22,7 +22,7 @@ struct Calibration {
 };
 
 /// By the selected page's description, in whoever's format that is, and its resolution.
-Calibration calibrationOf(const Source& source, const PictureFile& picture);
+Calibration calibrationOf(const Source& source, const ImageFile& picture);
 Calibration calibrationOf(const Resolution& resolution, const OmeImage& image);
 
 }  // namespace voxcast

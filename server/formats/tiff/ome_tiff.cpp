@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "formats/io/text.h"
+#include "formats/tiff/image_stack.h"
 #include "formats/tiff/ome_xml.h"
-#include "formats/tiff/picture_stack.h"
 #include "formats/tiff/tiff_file.h"
 
 namespace voxcast {
@@ -84,7 +84,7 @@ public:
         for (auto& [plane, page] : found_) stack.pages.push_back(std::move(page));
     }
 
-    PictureStack stack;
+    ImageStack stack;
     Resolution resolution;
 
 private:
@@ -200,8 +200,8 @@ OpenedVolume openOmeTiff(const InputFile& file, std::string_view xml, const std:
     if (std::ssize(image.channels) == image.size[1] &&
         (finder.stack.layout.samples == 1 || header.channelLabels.empty()))
         header.channelLabels = image.channels;
-    OpenedVolume opened = openPictureStack(file.source(), std::move(header),
-                                           calibrationOf(finder.resolution, image), std::move(finder.stack));
+    OpenedVolume opened = openImageStack(file.source(), std::move(header),
+                                         calibrationOf(finder.resolution, image), std::move(finder.stack));
     opened.files.insert(opened.files.end(), {file.pin(), set.home});
     return opened;
 }

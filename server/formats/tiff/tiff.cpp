@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "formats/io/text.h"
+#include "formats/tiff/image_stack.h"
 #include "formats/tiff/imagej_description.h"
 #include "formats/tiff/ome_tiff.h"
 #include "formats/tiff/ome_xml.h"
-#include "formats/tiff/picture_stack.h"
 #include "formats/tiff/shape_description.h"
 #include "formats/tiff/tiff_file.h"
 
@@ -19,9 +19,9 @@ constexpr std::uint32_t kImageJLengthsTag = 50838;
 constexpr std::uint32_t kImageJMetadataTag = 50839;
 
 /// The pages of the first one's layout, without thumbnails.
-PictureStack findPages(TiffFile& tiff, std::vector<std::string>& warnings) {
+ImageStack findPages(TiffFile& tiff, std::vector<std::string>& warnings) {
     const std::vector<std::uint64_t> directories = tiff.directories();
-    PictureStack stack{.files = {tiff.file().pin()}};
+    ImageStack stack{.files = {tiff.file().pin()}};
     std::size_t others = 0;
     const auto add = [&](std::uint64_t directory) {
         const PixelLayout layout = tiff.select({directory});
@@ -47,7 +47,7 @@ PictureStack findPages(TiffFile& tiff, std::vector<std::string>& warnings) {
     return stack;
 }
 
-std::vector<Axis> imageJAxes(const Source& source, const ImageJDescription& imageJ, const PictureStack& stack,
+std::vector<Axis> imageJAxes(const Source& source, const ImageJDescription& imageJ, const ImageStack& stack,
                              std::vector<std::string>& warnings) {
     std::vector<Axis> axes;
     for (const char letter : imageJ.order) {
@@ -95,7 +95,7 @@ void guessLetters(ShapeDescription& array, std::vector<std::string>& warnings) {
 }
 
 /// Nothing if the shape does not end in that of a page, as when another program has rewritten the file.
-std::optional<std::vector<Axis>> shapeAxes(ShapeDescription array, PictureStack& stack,
+std::optional<std::vector<Axis>> shapeAxes(ShapeDescription array, ImageStack& stack,
                                            std::vector<std::string>& warnings) {
     const PixelLayout& layout = stack.layout;
     const auto takeLast = [&](std::int64_t size) {
@@ -145,7 +145,7 @@ std::optional<std::vector<Axis>> shapeAxes(ShapeDescription array, PictureStack&
     return axes;
 }
 
-void splitSamples(PictureStack& stack) {
+void splitSamples(ImageStack& stack) {
     std::vector<StackPage> pages;
     for (StackPage& page : stack.pages) {
         for (; page.firstSample < stack.layout.samples && std::ssize(pages) < kMostPages; ++page.firstSample)
@@ -155,7 +155,7 @@ void splitSamples(PictureStack& stack) {
 }
 
 /// Makes the pages and the axes that a description gave agree.
-void fitPages(const TiffFile& tiff, PictureStack& stack, std::vector<std::string>& warnings) {
+void fitPages(const TiffFile& tiff, ImageStack& stack, std::vector<std::string>& warnings) {
     const Source& source = tiff.file().source();
     const std::int64_t wanted = pageCount(source, stack.axes);
     const std::int64_t storedPages = stack.samples ? wanted / stack.layout.samples : wanted;
@@ -197,7 +197,7 @@ void addImageJColors(const TiffFile& tiff, const ImageJDescription& imageJ, Volu
 OpenedVolume openPages(const InputFile& file) {
     TiffFile tiff(file);
     VolumeHeader header{.format = "tiff"};
-    PictureStack stack = findPages(tiff, header.warnings);
+    ImageStack stack = findPages(tiff, header.warnings);
     tiff.select(stack.pages.front().place);
     tiff.describeLook(header);
     const Calibration calibration = calibrationOf(file.source(), tiff);
@@ -220,7 +220,7 @@ OpenedVolume openPages(const InputFile& file) {
         header.warnings.emplace_back("Zeiss's calibration is not read, and the pages are taken for slices");
     }
     fitPages(tiff, stack, header.warnings);
-    return openPictureStack(file.source(), std::move(header), calibration, std::move(stack));
+    return openImageStack(file.source(), std::move(header), calibration, std::move(stack));
 }
 
 std::optional<Contents> identifyTiff(const Candidate& candidate) {

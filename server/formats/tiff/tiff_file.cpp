@@ -75,7 +75,7 @@ bool startsLikeTiff(std::string_view head) {
                                [&](std::string_view magic) { return head.starts_with(magic); });
 }
 
-std::unique_ptr<PictureFile> openPicture(const InputFile& file) {
+std::unique_ptr<ImageFile> openImageFile(const InputFile& file) {
     const std::string head = file.head(8);
     if (startsLikePng(head)) return openPng(file);
     if (!startsLikeTiff(head)) file.source().reject("is neither a TIFF nor a PNG file");

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "formats/reader/picture_file.h"
+#include "formats/reader/image_file.h"
 
 struct tiff;
 
@@ -16,7 +16,7 @@ inline constexpr std::int64_t kMostPages = 1 << 22;
 bool startsLikeTiff(std::string_view head);
 
 /// Reads through libtiff, whose messages become the causes of errors. Borrows its InputFile.
-class TiffFile final : public PictureFile {
+class TiffFile final : public ImageFile {
 public:
     explicit TiffFile(const InputFile& file);
     TiffFile(const TiffFile&) = delete;

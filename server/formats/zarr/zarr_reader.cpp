@@ -11,10 +11,10 @@ namespace voxcast::zarr {
 namespace {
 
 /// Thin layers of chunks are read several at a time, to give every thread some work.
-constexpr std::int64_t kUsualBatchBytes = 32 << 20;
+constexpr std::int64_t kUsualReadBytes = 32 << 20;
 /// A thicker layer is read in parts, at the price of decoding its chunks again for each.
-constexpr std::int64_t kMostBatchBytes = std::int64_t{2} << 30;
-constexpr std::int64_t kUsualSlabBytes = 8 << 20;
+constexpr std::int64_t kMostReadBytes = std::int64_t{2} << 30;
+constexpr std::int64_t kUsualBatchBytes = 8 << 20;
 
 /// From `first` up to, but without, `end`.
 struct Box5 {
@@ -164,37 +164,38 @@ public:
 
     [[nodiscard]] const VolumeHeader& header() const override { return header_; }
 
-    void read(const Region& region, const SlabSink& sink) const override {
+    void read(const Region& region, const PlaneSink& sink) const override {
         checkRegion(source_, header_, region);
         const Index3& origin = region.box.origin;
         const Index3& size = region.box.size;
         const std::int64_t rowBytes = size[0] * valueBytes_;
         const std::int64_t planeBytes = size[1] * rowBytes;
-        if (planeBytes > 4 * kMostBatchBytes)
+        if (planeBytes > 4 * kMostReadBytes)
             source_.fail(ErrorKind::Limit, "a plane of {}x{} is too large to read at once", size[0], size[1]);
 
         ChunkWalker walker(levels_[region.level], map_);
         const std::int64_t layerDepth = walker.chunkSize()[2];
-        const std::int64_t layers = std::max<std::int64_t>(kUsualBatchBytes / planeBytes / layerDepth, 1);
-        const std::int64_t mostPlanes = std::max<std::int64_t>(kMostBatchBytes / planeBytes, 1);
-        const std::int64_t slabPlanes = std::max<std::int64_t>(kUsualSlabBytes / planeBytes, 1);
+        const std::int64_t layers = std::max<std::int64_t>(kUsualReadBytes / planeBytes / layerDepth, 1);
+        const std::int64_t mostPlanes = std::max<std::int64_t>(kMostReadBytes / planeBytes, 1);
+        const std::int64_t batchPlanes = std::max<std::int64_t>(kUsualBatchBytes / planeBytes, 1);
         Buffer memory;
         for (std::int64_t z = origin[2], end = 0; z < origin[2] + size[2]; z = end) {
             end = std::min({(z / layerDepth + layers) * layerDepth, z + mostPlanes, origin[2] + size[2]});
-            const std::span<std::byte> batch = memory.take((end - z) * planeBytes);
+            const std::span<std::byte> decoded = memory.take((end - z) * planeBytes);
             const Box5 box{
                 {origin[0], origin[1], z, region.channel, region.time},
                 {origin[0] + size[0], origin[1] + size[1], end, region.channel + 1, region.time + 1}};
             walker.walk(box, [&](const Piece& piece, std::size_t /*thread*/) {
                 const auto offset = [&](std::size_t axis) { return piece.box.first[axis] - box.first[axis]; };
-                copy_(piece, &batch[offset(2) * planeBytes + offset(1) * rowBytes + offset(0) * valueBytes_],
+                copy_(piece,
+                      &decoded[offset(2) * planeBytes + offset(1) * rowBytes + offset(0) * valueBytes_],
                       rowBytes, planeBytes);
             });
             requireUnchanged();
-            for (std::int64_t first = z; first < end; first += slabPlanes) {
-                const std::int64_t planes = std::min(slabPlanes, end - first);
+            for (std::int64_t first = z; first < end; first += batchPlanes) {
+                const std::int64_t planes = std::min(batchPlanes, end - first);
                 sink({first - origin[2], planes,
-                      batch.subspan((first - z) * planeBytes, planes * planeBytes)});
+                      decoded.subspan((first - z) * planeBytes, planes * planeBytes)});
             }
         }
     }

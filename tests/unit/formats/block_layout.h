@@ -31,10 +31,10 @@ std::vector<Value> readBox(const VolumeReader& reader, const Region& region) {
     std::vector<Value> values(voxelCount(region.box.size));
     const std::int64_t plane = region.box.size[0] * region.box.size[1];
     std::vector<int> deliveries(region.box.size[2]);
-    reader.read(region, [&](const Slab& slab) {
-        ASSERT_EQ(slab.voxels.size(), slab.planes * plane * sizeof(Value));
-        std::memcpy(&values.at(slab.firstPlane * plane), slab.voxels.data(), slab.voxels.size());
-        for (std::int64_t z = 0; z < slab.planes; ++z) ++deliveries.at(slab.firstPlane + z);
+    reader.read(region, [&](const PlaneBatch& batch) {
+        ASSERT_EQ(batch.voxels.size(), batch.planes * plane * sizeof(Value));
+        std::memcpy(&values.at(batch.firstPlane * plane), batch.voxels.data(), batch.voxels.size());
+        for (std::int64_t z = 0; z < batch.planes; ++z) ++deliveries.at(batch.firstPlane + z);
     });
     EXPECT_THAT(deliveries, testing::Each(1));
     return values;

@@ -102,7 +102,7 @@ TEST_F(Reader, AddressesMoreThanFourGibibytesInBoundedSlabs) {
     EXPECT_THAT(readBox<std::uint8_t>(*volume->reader, {.box = {{2045, 2047, 1099}, {3, 1, 1}}}),
                 ElementsAre(0, 5, 7));
     volume->reader->read({.box = {{0, 0, 1080}, {2048, 2048, 20}}},
-                         [](const Slab& slab) { EXPECT_LE(slab.voxels.size(), 16U << 20); });
+                         [](const PlaneBatch& batch) { EXPECT_LE(batch.voxels.size(), 16U << 20); });
 }
 
 TEST_F(Reader, ReadsGzipPastFourGibibytes) {
@@ -134,7 +134,7 @@ TEST_F(Reader, RefusesRegionsOutsideTheVolume) {
     for (const Region& region :
          {Region{.level = 1, .box = voxel}, Region{.time = 1, .box = voxel},
           Region{.channel = -1, .box = voxel}, Region{.box = {{4, 0, 0}, {2, 1, 1}}}, Region{}}) {
-        EXPECT_THAT([&] { volume->reader->read(region, [](const Slab&) {}); },
+        EXPECT_THAT([&] { volume->reader->read(region, [](const PlaneBatch&) {}); },
                     failsWith(ErrorKind::BadRequest, "volume.nhdr"));
     }
 }
@@ -146,7 +146,7 @@ TEST_F(Reader, NeverHandsOverGzipThatIsCutOrFailsItsChecksum) {
     for (std::size_t length = 1; length < whole.size(); ++length) damaged.push_back(whole.substr(0, length));
     for (const std::string& data : damaged) {
         const VolumePtr volume = openNrrd("type: uint8\ndimension: 3\nsizes: 2 2 2\nencoding: gzip", data);
-        const SlabSink sink = [&](const Slab&) { ADD_FAILURE() << data.size(); };
+        const PlaneSink sink = [&](const PlaneBatch&) { ADD_FAILURE() << data.size(); };
         EXPECT_THAT([&] { volume->reader->read({.box = {.size = {2, 2, 2}}}, sink); },
                     failsWith(ErrorKind::BadFile, "v.nrrd: "));
     }

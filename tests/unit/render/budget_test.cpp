@@ -76,9 +76,8 @@ TEST_P(Budget, AFrameThatWaitsForRoomKeepsItsSums) {
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 600 << 10}, 4);
     const auto converging = [&] {
         const View view{.settings = {.size = {40, 40}, .samples = 48}};
-        FrameRequest request{.view = resolved(view, {cube.volume}),
-                             .spec = FrameSpec::of(view.settings),
-                             .convergence = startConvergence()};
+        FrameRequest request{
+            .view = resolved(view, {cube.volume}), .spec = FrameSpec::of(view.settings), .sums = makeSums()};
         request.spec.milliseconds = 0;
         return request;
     };

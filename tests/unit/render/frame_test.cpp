@@ -31,13 +31,13 @@ FrameRequest requestFor(const View& view, const VolumePtr& volume, ImageFormat f
     return request;
 }
 
-Image drawInBands(Renderer& renderer, FrameRequest request) {
+Image drawInStrips(Renderer& renderer, FrameRequest request) {
     Image joined(kSide, kSide, 3);
-    for (const Band band : {Band{0, 13}, Band{13, 1}, Band{14, kSide - 14}}) {
-        request.spec.rows = band;
+    for (const Strip strip : {Strip{0, 13}, Strip{13, 1}, Strip{14, kSide - 14}}) {
+        request.spec.rows = strip;
         const Image part = decodePng(renderAndWait(renderer, request).image);
-        EXPECT_EQ(part.height(), band.count);
-        std::ranges::copy(part.bytes(), joined.pixel(0, band.first));
+        EXPECT_EQ(part.height(), strip.count);
+        std::ranges::copy(part.bytes(), joined.pixel(0, strip.first));
     }
     return joined;
 }
@@ -48,7 +48,7 @@ TEST_P(Frames, BandsJoinToTheWholePicture) {
         View view = litView(kSide);
         view.settings.samples = samples;
         EXPECT_TRUE(std::isinf(
-            psnr(drawInBands(renderer(), requestFor(view, volume, ImageFormat::Png)), draw(view, volume))))
+            psnr(drawInStrips(renderer(), requestFor(view, volume, ImageFormat::Png)), draw(view, volume))))
             << samples;
     }
 }
@@ -60,7 +60,7 @@ TEST_P(Frames, BandsOfAConvergedPictureComeFromItsSumsAndTheLastFreesThem) {
     view.settings.samples = 6;
     Renderer own({.backend = GetParam(), .lanes = 1});
     FrameRequest request = requestFor(view, volume, ImageFormat::Png);
-    request.convergence = startConvergence();
+    request.sums = makeSums();
     request.spec.milliseconds = 1e9;
     const Image whole = decodePng(renderAndWait(own, request).image);
     const std::size_t withSums = own.residentBytes();
@@ -71,7 +71,7 @@ TEST_P(Frames, BandsOfAConvergedPictureComeFromItsSumsAndTheLastFreesThem) {
     const std::size_t tables = own.residentBytes() - withSums;
     request.view = resolved(view, {volume});
     request.spec.milliseconds.reset();
-    EXPECT_TRUE(std::isinf(psnr(drawInBands(own, request), whole)));
+    EXPECT_TRUE(std::isinf(psnr(drawInStrips(own, request), whole)));
     EXPECT_EQ(withSums + tables - own.residentBytes(), kSide * kSide * 16);
 }
 

@@ -206,12 +206,12 @@ TEST_P(Light, IsosurfaceIsLitFromEitherSide) {
 TEST_P(Light, SlowPassesAreNotCutIntoBandsTooThinToFillTheProcessor) {
     const auto backend = makeBackend({.backend = GetParam()});
     const auto lane = backend->makeLane();
-    const BackendLimits limits{.sliceMilliseconds = 3, .fewestSlicePixels = 1000};
-    Convergence state{.sums = lane->allocate(sizeof(kernels::PixelSum) * 64 * 64), .passMilliseconds = 1e6};
+    const BackendLimits limits{.turnMilliseconds = 3, .fewestJobPixels = 1000};
+    Sums state{.sums = lane->allocate(sizeof(kernels::PixelSum) * 64 * 64), .passMilliseconds = 1e6};
     TileSampler sampler({0, 0, 64, 64}, state, 1, limits);
     PreparedJob empty{.job = {.camera = {.forward = {0, 0, 1}}, .imageSize = {64, 64}}};
     int slices = 0;
-    for (; state.samples == 0; ++slices) sampler.drawSlice(empty, 1, *lane);
+    for (; state.samples == 0; ++slices) sampler.drawTurn(empty, 1, *lane);
     EXPECT_EQ(slices, 4);
 }
 
@@ -222,7 +222,7 @@ TEST_P(Light, ConvergingFramesImproveAndEndOnTheSamePictureWithOrWithoutRoomForT
     const Image atOnce = draw(cinematicBall(), ball);
     for (const std::size_t memory : {100 << 10, 100 << 20}) {
         Renderer own({.backend = GetParam(), .lanes = 2, .memory = memory});
-        FrameRequest request{.view = resolved(cinematicBall(), {ball}), .convergence = startConvergence()};
+        FrameRequest request{.view = resolved(cinematicBall(), {ball}), .sums = makeSums()};
         request.spec = FrameSpec::of(request.view->settings);
         request.spec.milliseconds = 0;
         std::vector<Frame> frames;

@@ -3,7 +3,7 @@
 #include <latch>
 
 #include "render/cache/resource_cache.h"
-#include "render/frame/slice_sizer.h"
+#include "render/frame/tile_sizer.h"
 #include "render/schedule/fair_queue.h"
 #include "watched_volume.h"
 
@@ -243,23 +243,23 @@ TEST(Fairness, RefiningAPictureIsNotChargedToTheNextMove) {
     EXPECT_EQ(queue.pop(true).work, 'a');
 }
 
-constexpr BackendLimits kLimits{.stepsPerJob = 8e9, .sliceMilliseconds = 2, .fewestSlicePixels = 1e5};
+constexpr BackendLimits kLimits{.stepsPerJob = 8e9, .turnMilliseconds = 2, .fewestJobPixels = 1e5};
 
 TEST(Slices, GoByTheTimeOfTheLastPictureLikeIt) {
     std::atomic<float> remembered = 0;
-    const auto first = [&] { return SliceSizer(kLimits, 1000, remembered).first(4e6); };
+    const auto first = [&] { return TileSizer(kLimits, 1000, remembered).first(4e6); };
     EXPECT_EQ(first(), 2e6);
-    SliceSizer(kLimits, 1000, remembered).next(2e6, 1);
+    TileSizer(kLimits, 1000, remembered).next(2e6, 1);
     EXPECT_EQ(first(), 4e6);
-    SliceSizer(kLimits, 1000, remembered).next(4e6, 20);
+    TileSizer(kLimits, 1000, remembered).next(4e6, 20);
     EXPECT_NEAR(first(), 4e5, 1);
-    SliceSizer(kLimits, 1000, remembered).next(4e6, 2000);
+    TileSizer(kLimits, 1000, remembered).next(4e6, 2000);
     EXPECT_EQ(first(), 1e5);
 }
 
 TEST(Slices, EmptyRowsDoNotLeadToAHugeOne) {
     std::atomic<float> remembered = 0;
-    SliceSizer sizer(kLimits, 1000, remembered);
+    TileSizer sizer(kLimits, 1000, remembered);
     EXPECT_EQ(sizer.next(1e6, 0.001), 2e6);
     EXPECT_EQ(sizer.next(8e6, 0.001), 8e6);
     EXPECT_NEAR(sizer.next(1e6, 4), 5e5, 1);

@@ -17,7 +17,7 @@ public:
     [[nodiscard]] const VolumeHeader& header() const override { return header_; }
 
     /// From the last plane to the first, since a sink must take any order.
-    void read(const Region& region, const SlabSink& sink) const override {
+    void read(const Region& region, const PlaneSink& sink) const override {
         const Index3& origin = region.box.origin;
         const Index3& size = region.box.size;
         visitScalarType(header_.type, [&]<typename Stored>(Stored) {

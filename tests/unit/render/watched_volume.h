@@ -45,7 +45,7 @@ private:
 
         [[nodiscard]] const VolumeHeader& header() const override { return described; }
 
-        void read(const Region& region, const SlabSink& sink) const override {
+        void read(const Region& region, const PlaneSink& sink) const override {
             ++underWay;
             const std::shared_ptr<void> ended(nullptr, [this](void*) { --underWay; });
             {

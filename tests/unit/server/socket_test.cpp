@@ -37,7 +37,7 @@ class PausingApplication : public Application {
     std::optional<Response> screen(const Request& /*request*/) override { return {}; }
     std::unique_ptr<BodyReceiver> receiverFor(const Request& /*request*/) override { return {}; }
     void handle(Request /*request*/, Respond respond) override { respond({.status = 404}); }
-    bool isProbe(const Request& /*request*/) override { return false; }
+    bool isHealthCheck(const Request& /*request*/) override { return false; }
     bool needsCredentials(const Request& /*request*/) override { return false; }
     Response refuse(const Refusal& refusal) override { return {.status = refusal.status}; }
     std::string refuseMessage(const Refusal& refusal) override { return refusal.reason; }

@@ -5,7 +5,7 @@
 
 #include "net/allowance.h"
 #include "net/liveness.h"
-#include "render/frame/picture_queue.h"
+#include "render/frame/image_queue.h"
 
 namespace voxcast {
 namespace {
@@ -110,13 +110,13 @@ TEST(Allowance, SharesGiveBackWhatTheyHold) {
     EXPECT_EQ(allowance.used(), 2U);
 }
 
-class PictureQueueTest : public testing::Test {
+class ImageQueueTest : public testing::Test {
 protected:
-    using Started = std::future<PictureQueue::Room>;
+    using Started = std::future<ImageQueue::Room>;
 
     Started submit(const FrameRequest& request) {
-        const auto start = std::make_shared<std::promise<PictureQueue::Room>>();
-        queue.submit(request, [start](PictureQueue::Room room) { start->set_value(room); });
+        const auto start = std::make_shared<std::promise<ImageQueue::Room>>();
+        queue.submit(request, [start](ImageQueue::Room room) { start->set_value(room); });
         return start->get_future();
     }
 
@@ -129,16 +129,16 @@ protected:
 
     static constexpr FrameSpec kScreen{.size = {4096, 4096}};
     /// Each line holds two such screens.
-    PictureQueue queue{std::size_t{512} << 20U};
+    ImageQueue queue{std::size_t{512} << 20U};
 };
 
-TEST_F(PictureQueueTest, NoKindOfPictureHoldsUpAnother) {
+TEST_F(ImageQueueTest, NoKindOfPictureHoldsUpAnother) {
     const std::array<FrameSpec, 4> kinds{{{.size = {4096, 4096}, .quick = true},
                                           {.size = {4096, 4096}, .quick = true, .resting = true},
                                           kScreen,
                                           {.size = {16384, 16384}, .quick = true}}};
     std::array<FrameRequest, 3> viewers;
-    std::vector<std::pair<PictureQueue::Room, Started>> lines;
+    std::vector<std::pair<ImageQueue::Room, Started>> lines;
     for (const FrameSpec& spec : kinds) {
         for (FrameRequest& viewer : viewers) viewer.spec = spec;
         Started first = submit(viewers[0]);
@@ -153,7 +153,7 @@ TEST_F(PictureQueueTest, NoKindOfPictureHoldsUpAnother) {
     }
 }
 
-TEST_F(PictureQueueTest, OneAccountLeavesRoomForOthers) {
+TEST_F(ImageQueueTest, OneAccountLeavesRoomForOthers) {
     const FrameRequest greedy{.spec = kScreen};
     const FrameRequest other{.spec = kScreen};
     const auto first = submit(greedy).get();
@@ -165,7 +165,7 @@ TEST_F(PictureQueueTest, OneAccountLeavesRoomForOthers) {
     EXPECT_EQ(second.get().bytes, first.bytes);
 }
 
-TEST_F(PictureQueueTest, APictureThatIsCancelledLeavesThoughNothingElseHappens) {
+TEST_F(ImageQueueTest, APictureThatIsCancelledLeavesThoughNothingElseHappens) {
     const FrameRequest request{.spec = kScreen, .cancelled = std::make_shared<std::atomic<bool>>(false)};
     submit(request).get();
     Started second = submit(request);

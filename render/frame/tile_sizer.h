@@ -10,10 +10,10 @@ namespace voxcast {
 /// How many pixels of a picture one job may draw. Running work cannot be pre-empted, and skipping makes
 /// the same view's cost differ a hundredfold between volumes, so this goes by measured time. The steps
 /// that a job might make bound the harm of a wrong guess.
-class SliceSizer {
+class TileSizer {
 public:
     /// `remembered` carries the time of a step from one picture to the next like it.
-    SliceSizer(const BackendLimits& limits, double stepsPerPixel, std::atomic<float>& remembered)
+    TileSizer(const BackendLimits& limits, double stepsPerPixel, std::atomic<float>& remembered)
         : limits_(limits),
           stepsPerPixel_(stepsPerPixel),
           remembered_(remembered),
@@ -21,8 +21,8 @@ public:
 
     /// A picture of up to two slices is not cut, since that costs time too.
     [[nodiscard]] double first(double pixelsInAll) const {
-        return pixelsFor(2 * limits_.sliceMilliseconds) >= pixelsInAll ? pixelsInAll
-                                                                       : pixelsFor(limits_.sliceMilliseconds);
+        return pixelsFor(2 * limits_.turnMilliseconds) >= pixelsInAll ? pixelsInAll
+                                                                      : pixelsFor(limits_.turnMilliseconds);
     }
 
     /// Takes in what a job took, and gives the pixels of the next.
@@ -30,11 +30,11 @@ public:
         drawn_ += pixels;
         spent_ += milliseconds;
         // A smaller job's time is mostly that of its longest ray.
-        if (drawn_ >= limits_.fewestSlicePixels)
+        if (drawn_ >= limits_.fewestJobPixels)
             remembered_ = static_cast<float>(spent_ / drawn_ / stepsPerPixel_);
         // Empty rows say nothing about those below them.
         perPixel_ = std::max(perPixel_, milliseconds / pixels);
-        return std::min(pixelsFor(limits_.sliceMilliseconds), 2 * pixels);
+        return std::min(pixelsFor(limits_.turnMilliseconds), 2 * pixels);
     }
 
 private:
@@ -42,8 +42,7 @@ private:
         const double most = limits_.stepsPerJob / stepsPerPixel_;
         const double untimed = limits_.firstSteps() / stepsPerPixel_;
         if (perPixel_ == 0) return untimed;
-        return std::min(most,
-                        std::max(milliseconds / perPixel_, std::min(limits_.fewestSlicePixels, untimed)));
+        return std::min(most, std::max(milliseconds / perPixel_, std::min(limits_.fewestJobPixels, untimed)));
     }
 
     const BackendLimits& limits_;

@@ -13,12 +13,12 @@
 namespace voxcast {
 
 /// The sums of a picture's samples, in the back end's memory.
-using Sums = std::shared_ptr<Buffer>;
+using SumsBuffer = std::shared_ptr<Buffer>;
 
 /// What the frames of one view, at one size, have sampled so far.
-struct Convergence {
+struct Sums {
     /// Null where the pool had no room. Each frame then starts again, and goes twice as far.
-    Sums sums;
+    SumsBuffer sums;
     int samples = 0;
     /// What one sample of every pixel took.
     double passMilliseconds = 0;
@@ -26,17 +26,17 @@ struct Convergence {
 
 /// Gives whole pictures' sums, and canvases for their slices, up to a sixteenth of the memory budget.
 /// Thread-safe.
-class AccumulationPool {
+class SumsPool {
 public:
-    AccumulationPool(std::shared_ptr<Backend> backend, ResourceCache& cache)
+    SumsPool(std::shared_ptr<Backend> backend, ResourceCache& cache)
         : backend_(std::move(backend)), cache_(cache) {}
 
     /// Null if there is no room. The sums may outlive the pool.
-    Sums tryAllocate(std::size_t bytes, Lane& lane);
+    SumsBuffer tryAllocate(std::size_t bytes, Lane& lane);
 
     /// Between a pause and the next resume, its sums may be taken from it. Either may be given null.
-    void pause(const std::shared_ptr<Convergence>& convergence);
-    void resume(const std::shared_ptr<Convergence>& convergence);
+    void pause(const std::shared_ptr<Sums>& sums);
+    void resume(const std::shared_ptr<Sums>& sums);
     /// Frees the sums of viewers that have stopped asking for frames. Their pictures start again.
     void dropStalled();
 
@@ -47,7 +47,7 @@ private:
     ResourceCache& cache_;
     std::shared_ptr<std::atomic<std::size_t>> used_ = std::make_shared<std::atomic<std::size_t>>(0);
     std::mutex mutex_;
-    std::map<std::weak_ptr<Convergence>, Clock::time_point, std::owner_less<>> paused_;
+    std::map<std::weak_ptr<Sums>, Clock::time_point, std::owner_less<>> paused_;
 };
 
 }  // namespace voxcast

@@ -3,13 +3,13 @@
 #include <vector>
 
 #include "formats/block/voxel_block.h"
-#include "formats/reader/picture_file.h"
+#include "formats/reader/image_file.h"
 #include "formats/tiff/calibration.h"
 
 namespace voxcast {
 
 struct StackPage {
-    /// An index into PictureStack::files.
+    /// An index into ImageStack::files.
     std::size_t file = 0;
     PagePlace place;
     /// Not 0 only where the samples of one stored page are slices or time points.
@@ -19,7 +19,7 @@ struct StackPage {
 };
 
 /// A volume as pages of one layout, in TIFF or PNG files.
-struct PictureStack {
+struct ImageStack {
     std::vector<PinnedFile> files;
     PixelLayout layout;
     /// How many of a page's samples are channels, if not all.
@@ -33,7 +33,7 @@ struct PictureStack {
 std::int64_t pageCount(const Source& source, const std::vector<Axis>& axes);
 
 /// Completes `header` with the sizes, the type and the levels of `stack`.
-OpenedVolume openPictureStack(const Source& source, VolumeHeader header, const Calibration& calibration,
-                              PictureStack stack);
+OpenedVolume openImageStack(const Source& source, VolumeHeader header, const Calibration& calibration,
+                            ImageStack stack);
 
 }  // namespace voxcast

@@ -1,4 +1,4 @@
-#include "render/frame/accumulation.h"
+#include "render/frame/sums.h"
 
 #include "render/base/result.h"
 
@@ -9,18 +9,18 @@ constexpr std::chrono::milliseconds kStalledAfter{500};
 
 }  // namespace
 
-Sums AccumulationPool::tryAllocate(std::size_t bytes, Lane& lane) {
+SumsBuffer SumsPool::tryAllocate(std::size_t bytes, Lane& lane) {
     const std::size_t most = cache_.budget() / 16;
     if (*used_ + bytes > most) dropStalled();
     if (used_->fetch_add(bytes) + bytes <= most) {
-        Result<Sums> sums = attempt([&] {
+        Result<SumsBuffer> sums = attempt([&] {
             auto room =
                 std::make_shared<ResourceCache::Reservation>(cache_.reserve(bytes, "a picture's sums"));
-            return Sums(lane.allocate(bytes).release(),
-                        [backend = backend_, used = used_, room, bytes](const Buffer* buffer) {
-                            delete buffer;
-                            *used -= bytes;
-                        });
+            return SumsBuffer(lane.allocate(bytes).release(),
+                              [backend = backend_, used = used_, room, bytes](const Buffer* buffer) {
+                                  delete buffer;
+                                  *used -= bytes;
+                              });
         });
         if (sums.ok()) return std::move(sums.value());
     }
@@ -28,24 +28,24 @@ Sums AccumulationPool::tryAllocate(std::size_t bytes, Lane& lane) {
     return nullptr;
 }
 
-void AccumulationPool::pause(const std::shared_ptr<Convergence>& convergence) {
-    if (!convergence) return;
+void SumsPool::pause(const std::shared_ptr<Sums>& sums) {
+    if (!sums) return;
     const std::lock_guard lock(mutex_);
     std::erase_if(paused_, [](const auto& entry) { return entry.first.expired(); });
-    if (convergence->sums) paused_[convergence] = Clock::now();
+    if (sums->sums) paused_[sums] = Clock::now();
 }
 
-void AccumulationPool::resume(const std::shared_ptr<Convergence>& convergence) {
-    if (!convergence) return;
+void SumsPool::resume(const std::shared_ptr<Sums>& sums) {
+    if (!sums) return;
     const std::lock_guard lock(mutex_);
-    paused_.erase(convergence);
+    paused_.erase(sums);
 }
 
-void AccumulationPool::dropStalled() {
+void SumsPool::dropStalled() {
     const std::lock_guard lock(mutex_);
     std::erase_if(paused_, [now = Clock::now()](const auto& entry) {
         if (now - entry.second < kStalledAfter) return false;
-        if (const auto convergence = entry.first.lock()) *convergence = {};
+        if (const auto sums = entry.first.lock()) *sums = {};
         return true;
     });
 }

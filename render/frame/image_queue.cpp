@@ -1,4 +1,4 @@
-#include "render/frame/picture_queue.h"
+#include "render/frame/image_queue.h"
 
 #include <algorithm>
 #include <chrono>
@@ -22,11 +22,11 @@ LineKind lineOf(const FrameSpec& spec, std::size_t bytes) {
 
 }  // namespace
 
-PictureQueue::PictureQueue(std::size_t bytes)
+ImageQueue::ImageQueue(std::size_t bytes)
     : lineBytes_(bytes / std::tuple_size_v<decltype(lines_)>),
       starter_([this](const std::stop_token& stopping) { startWhenDue(stopping); }) {}
 
-void PictureQueue::submit(const FrameRequest& request, Start start) {
+void ImageQueue::submit(const FrameRequest& request, Start start) {
     const FrameSpec& spec = request.spec;
     const std::size_t bytes = kBytesPerPixel * spec.size[0] * (spec.rows ? spec.rows->count : spec.size[1]);
     const Room room{&lines_[lineOf(spec, bytes)], request.account.get(), bytes};
@@ -40,7 +40,7 @@ void PictureQueue::submit(const FrameRequest& request, Start start) {
     change_.notify_one();
 }
 
-void PictureQueue::release(const Room& room) {
+void ImageQueue::release(const Room& room) {
     if (!room.line) return;
     Line& line = *room.line;
     const std::lock_guard lock(mutex_);
@@ -53,11 +53,11 @@ void PictureQueue::release(const Room& room) {
     change_.notify_one();
 }
 
-void PictureQueue::stop() {
+void ImageQueue::stop() {
     starter_ = {};
 }
 
-bool PictureQueue::take(const Room& room) const {
+bool ImageQueue::take(const Room& room) const {
     Line& line = *room.line;
     const std::size_t most = lineBytes_ / (line.usedByAccount.contains(room.account) ? 2 : 1);
     if (line.usedBytes > 0 && line.usedBytes + room.bytes > most) return false;
@@ -66,7 +66,7 @@ bool PictureQueue::take(const Room& room) const {
     return true;
 }
 
-void PictureQueue::moveUp(Line& line, std::list<Picture>& due) const {
+void ImageQueue::moveUp(Line& line, std::list<Picture>& due) const {
     bool blocked = false;
     for (auto next = line.waiting.begin(); next != line.waiting.end();) {
         const auto picture = next++;
@@ -80,7 +80,7 @@ void PictureQueue::moveUp(Line& line, std::list<Picture>& due) const {
     }
 }
 
-void PictureQueue::startWhenDue(const std::stop_token& stopping) {
+void ImageQueue::startWhenDue(const std::stop_token& stopping) {
     while (true) {
         std::list<Picture> due;
         std::unique_lock lock(mutex_);

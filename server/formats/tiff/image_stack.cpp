@@ -1,4 +1,4 @@
-#include "formats/tiff/picture_stack.h"
+#include "formats/tiff/image_stack.h"
 
 #include <algorithm>
 #include <mutex>
@@ -10,10 +10,10 @@
 namespace voxcast {
 namespace {
 
-/// Unlike a SliceReader it decodes only the strips or tiles under a box, and a colour page once for a scan.
+/// Unlike a PlaneReader it decodes only the strips or tiles under a box, and a colour page once for a scan.
 class StackReader final : public VolumeReader {
 public:
-    StackReader(Source source, VolumeHeader header, PictureStack stack)
+    StackReader(Source source, VolumeHeader header, ImageStack stack)
         : source_(std::move(source)),
           header_(std::move(header)),
           stack_(std::move(stack)),
@@ -21,7 +21,7 @@ public:
 
     [[nodiscard]] const VolumeHeader& header() const override { return header_; }
 
-    void read(const Region& region, const SlabSink& sink) const override {
+    void read(const Region& region, const PlaneSink& sink) const override {
         checkRegion(source_, header_, region);
         const auto& [origin, size] = region.box;
         decodePages(
@@ -55,7 +55,7 @@ private:
     struct Worker {
         std::size_t fileIndex = 0;
         std::optional<InputFile> file;
-        std::unique_ptr<PictureFile> picture;
+        std::unique_ptr<ImageFile> picture;
         std::unique_ptr<std::byte[]> planes;
     };
 
@@ -74,7 +74,7 @@ private:
     void decodePage(Worker& worker, const StackPage& page, int level, PageWindow window) const {
         if (!worker.picture || worker.fileIndex != page.file) {
             worker.picture.reset();
-            worker.picture = openPicture(worker.file.emplace(stack_.files[page.file]));
+            worker.picture = openImageFile(worker.file.emplace(stack_.files[page.file]));
             worker.fileIndex = page.file;
         }
         const Index3& size = header_.levels[level].size;
@@ -107,12 +107,12 @@ private:
 
     Source source_;
     VolumeHeader header_;
-    PictureStack stack_;
+    ImageStack stack_;
     int samples_;
 };
 
 /// The full size, then those of the ever smaller copies that every page has.
-std::vector<PixelLayout> levelLayouts(const PictureStack& stack, std::vector<std::string>& warnings) {
+std::vector<PixelLayout> levelLayouts(const ImageStack& stack, std::vector<std::string>& warnings) {
     std::size_t count = stack.pages.front().reductions.size();
     for (const StackPage& page : stack.pages) count = std::min(count, page.reductions.size());
     std::vector<PixelLayout> layouts{stack.layout};
@@ -150,8 +150,8 @@ std::int64_t pageCount(const Source& source, const std::vector<Axis>& axes) {
     return count;
 }
 
-OpenedVolume openPictureStack(const Source& source, VolumeHeader header, const Calibration& calibration,
-                              PictureStack stack) {
+OpenedVolume openImageStack(const Source& source, VolumeHeader header, const Calibration& calibration,
+                            ImageStack stack) {
     const std::int64_t depth = countAlong(stack.axes, AxisRole::Space);
     const std::int64_t channels =
         countAlong(stack.axes, AxisRole::Channel) * stack.samples.value_or(stack.layout.samples);

@@ -7,10 +7,10 @@
 namespace voxcast::bench {
 
 /// Asks the server one thing at a time, outside the timed run and past the emulated link.
-class Probe {
+class Inspector {
 public:
     /// Waits until the volume is loaded.
-    Probe(const Route& route, const Json& view);
+    Inspector(const Route& route, const Json& view);
 
     [[nodiscard]] const Json& hello() const { return hello_; }
     /// The first view, with its defaults filled in.

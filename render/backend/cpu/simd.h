@@ -10,7 +10,7 @@
 #include "kernels/data/portable.h"
 
 // The compiler's own vectors, as wide as the instruction set for which this is compiled.
-namespace voxcast::lanes {
+namespace voxcast::simd {
 
 #ifdef __AVX2__
 constexpr int kCount = 8;
@@ -78,4 +78,4 @@ VOXCAST_HD Quad loadQuad(const Texel* texels) {
     }
 }
 
-}  // namespace voxcast::lanes
+}  // namespace voxcast::simd

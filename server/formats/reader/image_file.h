@@ -56,9 +56,9 @@ struct Resolution {
 inline constexpr double kMillimetresPerInch = 25.4;
 
 /// An open TIFF or PNG file, for one thread. It starts at its first page.
-class PictureFile {
+class ImageFile {
 public:
-    virtual ~PictureFile() = default;
+    virtual ~ImageFile() = default;
 
     /// Turns to a page. Throws if it cannot be decoded, or if the file is too short for it.
     virtual PixelLayout select(const PagePlace& place) = 0;
@@ -78,9 +78,9 @@ inline bool startsLikePng(std::string_view head) {
 }
 
 /// Borrows `file`.
-std::unique_ptr<PictureFile> openPng(const InputFile& file);
+std::unique_ptr<ImageFile> openPng(const InputFile& file);
 
 /// As TIFF or as PNG, by its content. Borrows `file`.
-std::unique_ptr<PictureFile> openPicture(const InputFile& file);
+std::unique_ptr<ImageFile> openImageFile(const InputFile& file);
 
 }  // namespace voxcast

@@ -1,8 +1,8 @@
-#include "cli/bench/probe.h"
+#include "cli/bench/inspector.h"
 
 namespace voxcast::bench {
 
-Probe::Probe(const Route& route, const Json& view)
+Inspector::Inspector(const Route& route, const Json& view)
     : connection_(loop_, {route.server, route.volume},
                   {.onFrame = [this](const ReceivedFrame& frame) { image_ = frame.image; },
                    .onText = [this](const Json& message) { onText(message); }}) {
@@ -14,7 +14,7 @@ Probe::Probe(const Route& route, const Json& view)
     while (filledView_.is_null()) loop_.runOne();
 }
 
-std::string Probe::imageAfter(const Json& patch) {
+std::string Inspector::imageAfter(const Json& patch) {
     Json whole = patch;
     whole["adaptive"] = false;
     image_.reset();
@@ -23,7 +23,7 @@ std::string Probe::imageAfter(const Json& patch) {
     return std::move(*image_);
 }
 
-void Probe::onText(const Json& message) {
+void Inspector::onText(const Json& message) {
     if (message.at("type") == "hello") hello_ = message;
     if (message.at("type") == "get") filledView_ = message.at("view");
 }

@@ -1,4 +1,4 @@
-#include "formats/reader/slice_reader.h"
+#include "formats/reader/plane_reader.h"
 
 #include <algorithm>
 #include <cstring>
@@ -12,7 +12,7 @@ namespace voxcast {
 namespace {
 
 struct Worker {
-    std::unique_ptr<SliceDecoder> decoder;
+    std::unique_ptr<PlaneDecoder> decoder;
     std::unique_ptr<std::byte[]> plane;
 };
 
@@ -28,7 +28,7 @@ void crop(std::byte* plane, std::int64_t planeWidth, const VoxelBox& box, std::s
 
 }  // namespace
 
-void SliceReader::read(const Region& region, const SlabSink& sink) const {
+void PlaneReader::read(const Region& region, const PlaneSink& sink) const {
     checkRegion(source_, header_, region);
     const Index3& size = header_.levels[region.level].size;
     const std::size_t valueBytes = byteSize(header_.type);

@@ -14,7 +14,7 @@ namespace voxcast {
 /// Bounds the host memory of pictures under way, which would otherwise all be drawn in turns. Moving
 /// frames, resting frames, other screens and posters each have a line and a quarter of the room, so that
 /// none holds up another. Thread-safe.
-class PictureQueue {
+class ImageQueue {
     struct Line;
 
 public:
@@ -28,7 +28,7 @@ public:
     using Start = std::function<void(Room)>;
 
     /// A picture larger than its quarter is drawn alone.
-    explicit PictureQueue(std::size_t bytes);
+    explicit ImageQueue(std::size_t bytes);
 
     /// Calls `start`, on any thread, once the picture has room, or with none once it is cancelled. Pictures
     /// start in the order given, but an account's further ones stay within half of the line, and are

@@ -10,7 +10,7 @@
 
 namespace voxcast {
 
-struct SliceIndex {
+struct PlaneIndex {
     int level = 0;
     int time = 0;
     int channel = 0;
@@ -18,24 +18,24 @@ struct SliceIndex {
 };
 
 /// Decodes slices for one thread, so it may keep files and codecs open between them.
-class SliceDecoder {
+class PlaneDecoder {
 public:
-    virtual ~SliceDecoder() = default;
-    /// Fills `plane` with a whole slice of one channel, as a Slab holds it.
-    virtual void decode(const SliceIndex& slice, std::span<std::byte> plane) = 0;
+    virtual ~PlaneDecoder() = default;
+    /// Fills `plane` with a whole slice of one channel, as a PlaneBatch holds it.
+    virtual void decode(const PlaneIndex& slice, std::span<std::byte> plane) = 0;
 };
 
 /// The reader of formats that store a slice at a time. It decodes several at once.
-class SliceReader : public VolumeReader {
+class PlaneReader : public VolumeReader {
 public:
-    SliceReader(Source source, VolumeHeader header)
+    PlaneReader(Source source, VolumeHeader header)
         : source_(std::move(source)), header_(std::move(header)) {}
 
     [[nodiscard]] const VolumeHeader& header() const final { return header_; }
-    void read(const Region& region, const SlabSink& sink) const override;
+    void read(const Region& region, const PlaneSink& sink) const override;
 
 protected:
-    [[nodiscard]] virtual std::unique_ptr<SliceDecoder> makeDecoder() const = 0;
+    [[nodiscard]] virtual std::unique_ptr<PlaneDecoder> makeDecoder() const = 0;
     [[nodiscard]] const Source& source() const { return source_; }
 
 private:
