@@ -15,7 +15,7 @@ struct Input {
     std::size_t position = 0;
 };
 
-using Stream = std::unique_ptr<opj_stream_t, decltype(&opj_stream_destroy)>;
+using CodeStream = std::unique_ptr<opj_stream_t, decltype(&opj_stream_destroy)>;
 
 OPJ_SIZE_T read(void* into, OPJ_SIZE_T length, void* state) {
     Input& input = *static_cast<Input*>(state);
@@ -37,9 +37,9 @@ OPJ_OFF_T skip(OPJ_OFF_T length, void* state) {
     return seek(static_cast<OPJ_OFF_T>(static_cast<Input*>(state)->position) + length, state) ? length : -1;
 }
 
-Stream streamOver(Input& input) {
+CodeStream streamOver(Input& input) {
     constexpr std::size_t kBufferBytes = 64 << 10;
-    Stream stream(opj_stream_create(kBufferBytes, OPJ_TRUE), opj_stream_destroy);
+    CodeStream stream(opj_stream_create(kBufferBytes, OPJ_TRUE), opj_stream_destroy);
     if (!stream) throw std::bad_alloc();
     opj_stream_set_user_data(stream.get(), &input, nullptr);
     opj_stream_set_user_data_length(stream.get(), input.bytes.size());
@@ -76,7 +76,7 @@ void decodeJpeg2000(std::span<std::byte> encoded, const PixelFormat& format, Sam
     };
 
     Input input{encoded};
-    const Stream stream = streamOver(input);
+    const CodeStream stream = streamOver(input);
     opj_dparameters_t parameters{};
     opj_set_default_decoder_parameters(&parameters);
     opj_image_t* header = nullptr;

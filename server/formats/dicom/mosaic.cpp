@@ -12,20 +12,20 @@ namespace {
 /// The leading numbers of a field of a CSA2 header.
 std::vector<double> csaNumbers(std::span<const std::byte> header, std::string name, std::size_t count) {
     constexpr std::size_t kFieldHeaderBytes = 84;
-    constexpr std::size_t kItemHeaderBytes = 16;
+    constexpr std::size_t kCsaItemHeaderBytes = 16;
     const std::string_view characters(reinterpret_cast<const char*>(header.data()), header.size());
     name += '\0';
     std::size_t at = characters.starts_with("SV10") ? characters.find(name) : std::string_view::npos;
     if (at == std::string_view::npos) return {};
     std::vector<double> numbers;
-    for (at += kFieldHeaderBytes; numbers.size() < count && at + kItemHeaderBytes <= header.size();) {
+    for (at += kFieldHeaderBytes; numbers.size() < count && at + kCsaItemHeaderBytes <= header.size();) {
         const std::size_t length = numberIn(header.subspan(at + 4, 4));
-        const std::string_view value = characters.substr(at + kItemHeaderBytes, length);
+        const std::string_view value = characters.substr(at + kCsaItemHeaderBytes, length);
         const std::optional<double> number =
             text::parse<double>(text::trim(value.substr(0, value.find('\0'))));
         if (!number || !std::isfinite(*number)) break;
         numbers.push_back(*number);
-        at += kItemHeaderBytes + (length + 3) / 4 * 4;
+        at += kCsaItemHeaderBytes + (length + 3) / 4 * 4;
     }
     return numbers;
 }

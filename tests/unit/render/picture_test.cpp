@@ -22,7 +22,7 @@ double blobs(glm::dvec3 at) {
     return std::round(100 * std::max({blob({15, 15, 18}, 14), blob({33, 24, 36}, 10), blob({30, 8, 8}, 5)}));
 }
 
-View litView() {
+View fittedLitView() {
     View view{.settings = {.size = {160, 120}, .format = ImageFormat::Png}};
     view.layers = {{{.look = {.window = Interval{0, 100},
                               .opacity = OpacityCurve{{{0.1, 0}, {0.6, 0.3}}, true},
@@ -31,7 +31,7 @@ View litView() {
 }
 
 TEST_P(Picture, IsTheSameForEveryStoredType) {
-    const Image expected = draw(litView(), makeVolume(kSize, ScalarType::Float32, blobs));
+    const Image expected = draw(fittedLitView(), makeVolume(kSize, ScalarType::Float32, blobs));
     ASSERT_GT(coverage(expected), 0.05);
     struct Storage {
         ScalarType type;
@@ -51,16 +51,16 @@ TEST_P(Picture, IsTheSameForEveryStoredType) {
         header.intercept = storage.intercept;
         const VolumePtr volume = makeVolume(
             header, [&](glm::dvec3 at) { return (blobs(at) - storage.intercept) / storage.slope; });
-        EXPECT_GT(psnr(draw(litView(), volume), expected), 50) << nameOf(storage.type);
+        EXPECT_GT(psnr(draw(fittedLitView(), volume), expected), 50) << nameOf(storage.type);
     }
 }
 
 TEST_P(Picture, IsTheSameForNanometresAndKilometresFarFromTheOrigin) {
-    const Image expected = draw(litView(), makeVolume(kSize, ScalarType::UInt8, blobs));
+    const Image expected = draw(fittedLitView(), makeVolume(kSize, ScalarType::UInt8, blobs));
     for (const double spacing : {1e-9, 1e6}) {
         VolumeHeader header = makeHeader(kSize, ScalarType::UInt8, glm::dvec3(spacing));
         header.levels[0].indexToWorld[3] = glm::dvec4(glm::dvec3(1e8 * spacing), 1);
-        EXPECT_GT(psnr(draw(litView(), makeVolume(header, blobs)), expected), 55) << spacing;
+        EXPECT_GT(psnr(draw(fittedLitView(), makeVolume(header, blobs)), expected), 55) << spacing;
     }
 }
 
@@ -134,7 +134,7 @@ TEST_P(Picture, ByDefaultShowsALargeSingleSliceAsAnImage) {
 }
 
 TEST_P(Picture, ShowsAVolumeThatLiesFarBeyondTheTarget) {
-    View view = litView();
+    View view = fittedLitView();
     view.camera = {.target = glm::dvec3(22, 19, 25) - 300.0 * glm::dvec3(-0.5, 1, -0.4)};
     EXPECT_GT(coverage(draw(view, makeVolume(kSize, ScalarType::UInt8, blobs))), 0.003);
 }
@@ -197,7 +197,7 @@ TEST_P(Picture, ByDefaultShowsAnyValues) {
 
 TEST_P(Picture, ComesAsAJpegOfAnySizeAndQuality) {
     const VolumePtr volume = makeVolume(kSize, ScalarType::UInt8, blobs);
-    View view = litView();
+    View view = fittedLitView();
     for (const auto& size : {std::array{640, 480}, {1, 1}, {333, 257}, {7, 1500}, {1500, 1100}}) {
         view.settings = {.size = size, .samples = 1, .format = ImageFormat::Png};
         const Image exact = draw(view, volume);
@@ -230,7 +230,7 @@ TEST_F(Gpu, AgreesWithTheCpu) {
     for (const ScalarType type : {ScalarType::UInt8, ScalarType::Int16, ScalarType::Float32}) {
         const VolumePtr volume = makeVolume(kSize, type, blobs, {1, 1.3, 0.8});
         for (int variant = 0; variant < 8; ++variant) {
-            View view = litView();
+            View view = fittedLitView();
             view.settings.lighting = static_cast<Lighting>(variant & 1);
             view.layers->front().interpolation = static_cast<Interpolation>(variant >> 1 & 1);
             if (variant >= 4) view.layers->push_back(layerOf({0, 1, 0}, {{1, 0}, {10, 0.02}}));
@@ -245,15 +245,15 @@ TEST_F(Gpu, AgreesWithTheCpu) {
 
 TEST_F(Gpu, DrawsTheSameIntoEveryTargetForEveryEncoder) {
     const VolumePtr volume = makeVolume(kSize, ScalarType::UInt8, blobs);
-    const Image expected = draw(*sharedRenderer(BackendChoice::Cuda), litView(), {volume});
-    View asJpeg = litView();
+    const Image expected = draw(*sharedRenderer(BackendChoice::Cuda), fittedLitView(), {volume});
+    View asJpeg = fittedLitView();
     asJpeg.settings = {.size = asJpeg.settings.size, .quality = 100};
     for (const TargetChoice target : {TargetChoice::Pbo, TargetChoice::Device}) {
         for (const EncoderChoice encoder : {EncoderChoice::Nvjpeg, EncoderChoice::Turbojpeg}) {
             Renderer renderer({.target = target, .encoder = encoder, .lanes = 1});
             EXPECT_EQ(renderer.info().target, target == TargetChoice::Pbo ? "pbo" : "device");
             EXPECT_EQ(renderer.info().encoder, encoder == EncoderChoice::Nvjpeg ? "nvjpeg" : "turbojpeg");
-            EXPECT_EQ(psnr(draw(renderer, litView(), {volume}), expected), kIdentical);
+            EXPECT_EQ(psnr(draw(renderer, fittedLitView(), {volume}), expected), kIdentical);
             EXPECT_GT(psnr(draw(renderer, asJpeg, {volume}), expected), 38);
         }
     }
