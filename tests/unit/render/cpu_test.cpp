@@ -14,7 +14,6 @@
 namespace voxcast::testing {
 namespace {
 
-using kernels::Job;
 using kernels::TexelType;
 
 /// Takes no runs, so the tracers go the way that they do on a GPU.
@@ -86,12 +85,12 @@ struct Ramp {
 constexpr glm::ivec2 kPicture(29, 19);
 
 /// Looks at the far corner, along no axis.
-Job jobFor(const GuardedTexture& texture, const Ramp& ramp) {
+kernels::Job jobFor(const GuardedTexture& texture, const Ramp& ramp) {
     const glm::vec3 corner(glm::min(texture.ref.size, GuardedTexture::kCornerSide));
     const glm::vec3 forward = glm::normalize(glm::vec3(0.31F, -0.52F, 0.83F));
     const glm::vec3 right = glm::normalize(glm::cross(forward, glm::vec3(0, 1, 0)));
     const float radius = glm::length(corner) / 2;
-    Job job{
+    kernels::Job job{
         .layerCount = 1,
         .camera = {-forward * radius, forward, right * radius, glm::cross(right, forward) * radius, true},
         .light = {.towards = -forward, .key = glm::vec3(0.7F), .ambient = glm::vec3(0.3F), .specular = 0.2F},
@@ -106,7 +105,7 @@ Job jobFor(const GuardedTexture& texture, const Ramp& ramp) {
 }
 
 template <typename Tracer>
-void expectAllDrawLike(const Job& job) {
+void expectAllDrawLike(const kernels::Job& job) {
     std::vector<std::uint8_t> expected(std::size_t{3} * kPicture.x * kPicture.y);
     for (int i = 0; i < kPicture.x * kPicture.y; ++i)
         kernels::renderPixel<Tracer>(job, {i % kPicture.x, i / kPicture.x}, expected.data(),
@@ -128,7 +127,7 @@ void expectAllDrawAlike(glm::ivec3 size, TexelType type, bool linear = true, boo
                                       << static_cast<int>(type) << ", linear " << linear);
     const GuardedTexture texture(size, type, holed);
     const Ramp ramp;
-    Job job = jobFor(texture, ramp);
+    kernels::Job job = jobFor(texture, ramp);
     job.layers[0].texture.linear = linear;
     job.layers[0].holed = holed;
     if (!holed) expectAllDrawLike<kernels::PlainCompositing<OneByOne, false>>(job);
