@@ -7,7 +7,8 @@
 namespace voxcast::kernels {
 
 inline constexpr int kCellSide = 4;
-/// In cells. Longer leaps are rare, and the cost of building the map grows with this.
+/// The greatest distance that a distance map holds, in cells. Longer leaps are rare, and the cost of building
+/// the map grows with this limit.
 inline constexpr int kMaxCellDistance = 32;
 
 VOXCAST_HD glm::ivec3 cellGridSize(glm::ivec3 texels) {
@@ -15,7 +16,7 @@ VOXCAST_HD glm::ivec3 cellGridSize(glm::ivec3 texels) {
     return {cells(texels.x), cells(texels.y), cells(texels.z)};
 }
 
-/// `texelAt(glm::ivec3)` must clamp at the far faces.
+/// Returns the range of a cell's texels. `texelAt(glm::ivec3)` must clamp indices past the far faces.
 template <typename TexelAt>
 VOXCAST_HD ValueRange cellRange(glm::ivec3 cell, const TexelAt& texelAt) {
     const glm::ivec3 first(cell.x * kCellSide, cell.y * kCellSide, cell.z * kCellSide);
@@ -35,7 +36,8 @@ struct VisibleValues {
     int count = 0;
 };
 
-/// Where the distance transform starts: 0 if the cell may show anything, and the most otherwise.
+/// Returns a cell's starting value in the distance transform: 0 if the cell may show anything, and otherwise
+/// kMaxCellDistance.
 VOXCAST_HD std::uint8_t initialDistance(ValueRange cell, const VisibleValues& visible) {
     if (cell.low > cell.high) return kMaxCellDistance;
     // Interpolation can round just past the values that it blends.
@@ -48,7 +50,7 @@ VOXCAST_HD std::uint8_t initialDistance(ValueRange cell, const VisibleValues& vi
     return kMaxCellDistance;
 }
 
-/// One of the three passes that give each cell its chessboard distance to the nearest visible one.
+/// Runs one of the three passes that give each cell its chessboard distance to the nearest visible cell.
 VOXCAST_HD std::uint8_t distanceAlongAxis(const std::uint8_t* distances, glm::ivec3 size, glm::ivec3 cell,
                                           int axis) {
     const std::uint8_t* here = distances + linearIndex(cell, size);

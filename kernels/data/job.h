@@ -2,34 +2,39 @@
 
 #include "kernels/data/layer.h"
 
-// What one launch of the ray caster is given. Scene space is world space moved to the volumes' centre
-// and scaled so that a step is 1: floats then serve nanometres and kilometres alike.
+// A job holds all that one launch of the ray caster needs. Its positions are in scene space, which is world
+// space moved to the volumes' centre and scaled so that a step along a ray has length 1. Floats then serve
+// nanometres and kilometres alike.
 namespace voxcast::kernels {
 
 inline constexpr int kMaxLayers = 8;
-/// A crop box, six clip planes and a slab.
+/// The cuts are at most the six faces of a crop box, six clip planes and the two faces of a slab.
 inline constexpr int kMaxCuts = 14;
+/// The most mesh surfaces that one ray can meet.
 inline constexpr int kMaxSurfaces = 4;
 
+/// How a ray's samples become a colour. Extreme is the maximum or the minimum projection.
 enum class Method : std::uint8_t { Composite, Isosurface, Extreme, Average, Slice };
 
+/// The camera in scene space.
 struct Camera {
     glm::vec3 position{};
     glm::vec3 forward{};
-    /// From the picture's centre to its right and top edges: a unit ahead, or in the camera's own
-    /// plane if it is orthographic.
+    /// `right` and `up` reach from the picture's centre to its right and top edges. They are measured one
+    /// unit ahead of the camera, or in the camera's own plane if it is orthographic.
     glm::vec3 right{};
     glm::vec3 up{};
     bool orthographic = false;
 };
 
-/// Keeps the points p with dot(normal, p) >= offset. The normal has length 1.
+/// A cut keeps the points p with dot(normal, p) >= offset. The normal has length 1.
 struct Cut {
     glm::vec3 normal{};
     float offset = 0;
 };
 
-/// A distant disc and an even surround. Each is given as the brightness of white matter that faces it.
+/// The lights are a distant disc (`key`) and an even surround (`ambient`). The strength of each is the
+/// brightness that it gives to white matter that faces it.
 struct Light {
     glm::vec3 towards{};
     /// The tangent of the disc's angular radius.
@@ -40,26 +45,27 @@ struct Light {
     int bounces = 0;
 };
 
-/// The optical depth across each cell of a grid along the scene's axes, and of coarser copies. Each level
-/// has a border of clear cells.
+/// The grid from which shadows are computed. It lies along the axes of scene space, and holds the optical
+/// depth across each cell. Each further level has cells twice as wide, and a border of clear cells surrounds
+/// every level.
 struct OcclusionGrid {
     static constexpr int kLevels = 6;
 
     const float* depths = nullptr;
-    /// Of the finest level, without its border.
+    /// The size of the finest level, without its border.
     glm::ivec3 cells{};
     glm::vec3 corner{};
     float cellSide = 1;
-    /// Where each level starts in `depths`, and then their end.
+    /// The index in `depths` at which each level starts. The last entry is the total number of cells.
     int starts[kLevels + 1] = {};
 
-    /// With the border.
+    /// Returns the size of a level, including its border.
     [[nodiscard]] VOXCAST_HD glm::ivec3 sizeOf(int level) const {
         return {((cells.x - 1) >> level) + 3, ((cells.y - 1) >> level) + 3, ((cells.z - 1) >> level) + 3};
     }
 };
 
-/// Counted from the picture's top left corner.
+/// A rectangle of pixels, counted from the picture's top left corner.
 struct PixelRect {
     int x = 0;
     int y = 0;
@@ -67,21 +73,22 @@ struct PixelRect {
     int height = 0;
 };
 
-/// Which of a pixel's rays to draw. Where the total is 1, that ray passes through the pixel's centre.
+/// The samples of each pixel that a job draws, out of `total`. If the total is 1, the only ray passes through
+/// the pixel's centre.
 struct SampleRange {
     int first = 0;
     int count = 1;
     int total = 1;
 };
 
-/// Where a pixel's ray meets a mesh.
+/// The depth and colour of a mesh surface that a pixel's ray meets.
 struct BackdropPixel {
-    /// Along the camera's axis; infinite where there is no surface.
+    /// The depth is measured along the camera's axis, and is infinite where there is no surface.
     float depth = kInfinity;
     std::uint8_t color[4] = {};
 };
 
-/// Of a pixel's samples so far: premultiplied colour, and transmittance.
+/// The sums of a pixel's samples so far: premultiplied colour, and transmittance.
 struct alignas(16) PixelSum {
     float red;
     float green;
@@ -89,16 +96,17 @@ struct alignas(16) PixelSum {
     float transmittance;
 };
 
+/// What a job writes for each pixel. The rows of its `rect` are packed, from the top.
 enum class Output : std::uint8_t {
-    /// The rows of `rect`, packed, from the top.
     Rgb,
     Rgba,
-    /// A float for each pixel: how far along its ray lies what it shows, or infinity.
+    /// A float: the distance along the ray to what the pixel shows, or infinity if it shows nothing.
     Depth,
-    /// Only the sums are wanted.
+    /// The job only adds to the sums.
     None,
 };
 
+/// The parameters of one kernel launch, which draws the tile `rect`. All its pointers are borrowed.
 struct Job {
     Layer layers[kMaxLayers];
     int layerCount = 0;
@@ -109,12 +117,12 @@ struct Job {
 
     Cut cuts[kMaxCuts];
     int cutCount = 0;
-    /// How far behind a cut or a face of the volume matter is lit as that plane. This fades over as far
-    /// again.
+    /// Matter up to this far behind a cut or a face of the volume is lit with that plane's normal. The effect
+    /// fades out by twice this depth.
     float faceDepth = 1;
-    /// Of a slice, along the camera's axis.
+    /// The distance from the camera to the slice, along the camera's axis.
     float sliceDepth = 0;
-    /// What a slice shows past a volume, unless it is bounded.
+    /// What a slice shows past a volume's faces. If `bounded` is set, it shows nothing there.
     Addressing outside = Addressing::Clamp;
     bool bounded = true;
 
@@ -123,11 +131,12 @@ struct Job {
     bool filmic = false;
     bool pathTraced = false;
     Light light;
-    /// Without depths, nothing casts a shadow on lit matter.
+    /// If the grid's `depths` is null, lit matter gets no shadows from it.
     OcclusionGrid occlusion;
-    /// The typical side of a voxel.
+    /// The typical side of a voxel, in scene space.
     float voxelSide = 1;
 
+    /// A ray stops once its transmittance has fallen to this.
     float minTransmittance = 0;
     float brightness = 1;
     glm::vec4 background{0, 0, 0, 1};
@@ -135,15 +144,17 @@ struct Job {
     glm::ivec2 imageSize{};
     PixelRect rect;
     SampleRange samples;
-    /// `surfaces` planes, the nearest first, with a value for each pixel of `rect`.
+    /// The rasterised meshes, as `surfaces` images of `rect`, with the nearest surface first.
     const BackdropPixel* backdrop = nullptr;
     int surfaces = 0;
-    /// Optional; one for each pixel of `rect`. They hold the samples before `first`, and take in these.
+    /// The sums of each pixel of `rect`, or null. They hold the samples before `samples.first`, and the job
+    /// adds its own samples to them.
     PixelSum* sums = nullptr;
     Output output = Output::Rgb;
 };
 
-/// Whether it composites one layer that needs no more than its table.
+/// Whether the job is plain: it composites one layer through its transfer table, with no feature that needs
+/// the general tracer. Plain jobs have a faster tracer.
 inline bool isPlain(const Job& job) {
     const Layer& layer = job.layers[0];
     return job.method == Method::Composite && !job.pathTraced && !job.occlusion.depths &&

@@ -10,7 +10,7 @@
 #define VOXCAST_OUTLINED __host__ __device__ __noinline__ inline
 #else
 #define VOXCAST_HD __attribute__((always_inline)) inline
-/// For long and seldom used functions, which would swell every loop that might call them. Static, so
+/// Marks long and seldom used functions, which would swell every loop that inlined them. They are static so
 /// that the linker cannot pick a copy that was compiled for another instruction set.
 #define VOXCAST_OUTLINED __attribute__((noinline, flatten)) static inline
 #endif
@@ -28,12 +28,14 @@
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
 
+// Macros and small functions that let one source compile for both the CPU and the GPU.
 namespace voxcast::kernels {
 
 inline constexpr float kInfinity = __builtin_huge_valf();
 inline constexpr float kNan = __builtin_nanf("");
 
-// Both give `a` where `b` is NaN. On the host, fminf and fmaxf would be library calls.
+// lesser() and greater() return `a` if `b` is NaN. They avoid fminf and fmaxf on the host, where those are
+// library calls.
 VOXCAST_HD float lesser(float a, float b) {
 #ifdef __CUDA_ARCH__
     return fminf(a, b);
@@ -70,7 +72,8 @@ struct WholeNumber {
     float value;
 };
 
-/// For numbers from 0 to below 2^23. The GPU converts at an eighth of the speed at which it adds.
+/// Rounds down a number from 0 to below 2^23, and returns it as both an int and a float. The GPU does this by
+/// addition, which is eight times as fast as its conversions.
 VOXCAST_HD WholeNumber wholePart(float number) {
 #ifdef __CUDA_ARCH__
     const float shifted = __fadd_rd(number, 0x1p23F);

@@ -12,26 +12,26 @@ VOXCAST_HD std::size_t texelBytes(TexelType type) {
 
 /// A borrowed 3D texture. Texel i is centred at i + 0.5, and samplers return values as stored.
 struct TextureRef {
-    /// For the software sampler.
+    /// The texels in host memory, which the CPU's sampler reads.
     const void* texels = nullptr;
-    /// For the GPU: a cudaTextureObject_t, which fixes the filter.
+    /// The cudaTextureObject_t that the GPU samples. Its filter was fixed when it was made.
     unsigned long long object = 0;
-    /// The same texels, without a filter.
+    /// A texture object over the same texels, with the nearest filter.
     unsigned long long nearestObject = 0;
-    /// Optional, for the GPU: each texel's central differences as halves, filtered, with a border of one. One
-    /// fetch there gives what six give here.
+    /// An optional GPU texture of each texel's central differences, as filtered half floats, with a border of
+    /// one texel. One fetch from it replaces six fetches of values.
     unsigned long long gradients = 0;
-    /// The GPU gives integers as fractions, which stand for base + fraction * fullScale.
+    /// The GPU reads integer texels as fractions of 1. The stored value is base + fraction * fullScale.
     float fullScale = 1;
     float base = 0;
     glm::ivec3 size{};
     TexelType type = TexelType::UInt8;
     bool linear = true;
-    /// In `texels`: how many unused texels follow each row, and how many unused rows each plane.
+    /// The number of unused texels after each row of `texels`, and of unused rows after each plane.
     std::uint8_t rowPadding = 0;
     std::uint8_t planePadding = 0;
 
-    /// The size with the padding.
+    /// Returns the size including the padding.
     [[nodiscard]] VOXCAST_HD glm::ivec3 storedSize() const {
         return {size.x + rowPadding, size.y + planePadding, size.z};
     }
@@ -46,7 +46,7 @@ VOXCAST_HD glm::ivec3 gradientGridSize(glm::ivec3 texels) {
 /// What lies past a texture's faces.
 enum class Addressing : std::uint8_t { Clamp, Wrap, Mirror };
 
-/// The texel that stands at `index`.
+/// Maps an index that may lie past the texture's faces to the texel that shows there.
 VOXCAST_HD int folded(int index, int size, Addressing addressing) {
     if (addressing == Addressing::Clamp) return clamped(index, 0, size - 1);
     const int period = addressing == Addressing::Wrap ? size : 2 * size;
@@ -54,7 +54,7 @@ VOXCAST_HD int folded(int index, int size, Addressing addressing) {
     return within < size ? within : period - 1 - within;
 }
 
-/// The same for a texel coordinate.
+/// Does what folded() does, for a continuous texel coordinate.
 VOXCAST_HD float foldedCoordinate(float coordinate, int size, Addressing addressing) {
     const auto side = static_cast<float>(size);
     if (addressing == Addressing::Clamp) return clamped(coordinate, 0.0F, side);
@@ -63,12 +63,12 @@ VOXCAST_HD float foldedCoordinate(float coordinate, int size, Addressing address
     return clamped(within <= side ? within : period - within, 0.0F, side);
 }
 
-/// Stored values from `low` to `high`. The default holds none.
+/// The stored values from `low` to `high`. The default range is empty.
 struct ValueRange {
     float low = kInfinity;
     float high = -kInfinity;
 
-    /// Passes over NaN.
+    /// Widens the range to hold `value`, unless that is NaN.
     VOXCAST_HD void include(float value) {
         low = lesser(low, value);
         high = greater(high, value);

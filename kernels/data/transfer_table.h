@@ -12,31 +12,32 @@
 
 namespace voxcast::kernels {
 
-/// Colour and the opacity of one step, as four halves: a filtered texture of floats is up to three
-/// times slower.
+/// A colour and the opacity of one step, as four half floats. Entries are read from plain memory, since a
+/// filtered texture of floats is up to three times slower.
 struct alignas(8) TransferEntry {
     std::uint32_t redGreen = 0;
     std::uint32_t blueAlpha = 0;
 };
 
-/// Entry 0 is clear and stands for NaN. Entry 1 is for `origin`; the ends extend outwards.
+/// A borrowed table from stored values to colour and opacity. Entry 0 is clear and stands for NaN, and entry
+/// 1 stands for the value `origin`. Values beyond either end take the entry at that end.
 struct TransferTable {
     const TransferEntry* entries = nullptr;
-    /// For each entry, -log(1 - opacity): a half near 1 is too coarse to give it.
+    /// Each entry's -log(1 - opacity), kept as a float because a half float near 1 is too coarse to give it.
     const float* extinctions = nullptr;
     float origin = 0;
     float entriesPerValue = 0;
     float lastEntry = 1;
-    /// The step over the distance for which the look gives its opacities.
+    /// The length of a step divided by the distance for which the look gives its opacities.
     float stepRatio = 1;
 };
 
-/// For halves that are finite and not negative.
+/// Converts the half float in the low 16 bits, which must be finite and not negative.
 inline float halfToFloat(std::uint32_t half) {
     return std::bit_cast<float>((half & 0x7fffU) << 13U) * 0x1p112F;
 }
 
-/// For a value that is not NaN.
+/// Returns the index of a value's entry. The value must not be NaN.
 VOXCAST_HD int entryForNumber(const TransferTable& table, float value) {
     const float position = (value - table.origin) * table.entriesPerValue + 1.5F;
     return wholePart(clamped(position, 1.0F, table.lastEntry)).index;

@@ -5,14 +5,15 @@
 #include "kernels/sampling/tile_bounds.h"
 #include "kernels/tracers/ray_caster.h"
 
-// The ray caster's kernel, and how its threads lie over the picture. For .cu files only.
+// The ray caster's kernel, and how its threads are laid over the pixels. Only .cu files may include this.
 namespace voxcast::kernels {
 
-/// A block covers two tiles side by side.
+/// A thread block covers two ray tiles (see tile_bounds.h) side by side.
 inline constexpr int kBlockWidth = 2 * kTileSide;
 inline constexpr int kBlockThreads = kBlockWidth * kTileSide;
 
-/// Left alone, the compiler spends registers until too few warps remain to hide the fetches.
+/// Asking for this many blocks limits each thread's registers. Without a limit, the compiler uses so many
+/// that too few warps remain to hide the latency of fetches.
 template <typename Tracer>
 inline constexpr int kBlocksPerMultiprocessor = Tracer::kPlain ? 8 : 5;
 
@@ -22,8 +23,8 @@ __device__ inline unsigned long long nanoseconds() {
     return time;
 }
 
-/// The texture unit serves four threads at once, and a fifth slower where they lie in different planes of
-/// the texture. So those four take a row or a column of pixels, whichever keeps closer to one plane.
+/// The texture unit serves a quad of four threads at once, and is a fifth slower if they read different
+/// planes of the texture. So a quad takes a row or a column of pixels, whichever crosses fewer planes.
 inline bool quadsAreColumns(const Job& job) {
     const auto planesAlong = [&](glm::vec3 side, int pixels) {
         return std::abs((job.layers[0].sceneToTexel * side).z) / static_cast<float>(pixels);
@@ -31,8 +32,8 @@ inline bool quadsAreColumns(const Job& job) {
     return planesAlong(job.camera.right, job.imageSize.x) > planesAlong(job.camera.up, job.imageSize.y);
 }
 
-/// A warp covers half a tile, so its rays stay close in the texture cache and end together. `tiles` is
-/// optional.
+/// Draws one pixel in each thread. A warp covers half a ray tile, so its rays stay close in the texture cache
+/// and end together. `tiles` holds each ray tile's visible span, and may be null.
 template <typename Tracer, bool OneRay>
 __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor<Tracer>)
     castRays(const __grid_constant__ Job job, std::uint8_t* output, const Span* tiles, bool columns,
@@ -47,7 +48,8 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor<Tracer
                                 tiles ? tiles[tile.y * tilesOf(job.rect).x + tile.x] : wholeRay());
 }
 
-/// Fills `tiles` and returns it, or returns null where the job has no use for them.
+/// Fills `tiles` with each ray tile's visible span and returns it, or returns null if the job cannot use such
+/// spans.
 const Span* launchTileBounds(const Job& job, Span* tiles, CUstream_st* stream);
 
 void launchClockEnd(CastClock* clock, CUstream_st* stream);
@@ -56,7 +58,7 @@ template <typename Tracer, bool OneRay = false>
 void launchRays(const Job& job, std::uint8_t* output, Span* tiles, CastClock* clock, CUstream_st* stream) {
     const Span* bounds = launchTileBounds(job, tiles, stream);
     const glm::ivec2 count = tilesOf(job.rect);
-    // Zero is the lowest.
+    // The priority's value stays zero, which is the lowest.
     cudaLaunchAttribute priority{};
     priority.id = cudaLaunchAttributePriority;
     const cudaLaunchConfig_t launch{
@@ -66,7 +68,7 @@ void launchRays(const Job& job, std::uint8_t* output, Span* tiles, CastClock* cl
                                          quadsAreColumns(job), clock));
 }
 
-/// The frames of a moving camera are mostly such jobs, so they have kernels of their own.
+/// Most frames of a moving camera are plain jobs with one ray a pixel, so such jobs have their own kernels.
 inline bool isPlainWithOneRay(const Job& job) {
     return isPlain(job) && job.samples.total == 1;
 }

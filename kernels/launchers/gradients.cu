@@ -19,7 +19,7 @@ __global__ void storeDifferences(const __grid_constant__ TextureRef texture, cud
     const auto along = [&](glm::ivec3 axis) {
         const float difference =
             HardwareSampler::fetch(texture, texel + axis) - HardwareSampler::fetch(texture, texel - axis);
-        // The greatest half is 65,504.
+        // The greatest finite half float is 65,504.
         return __half_as_ushort(__float2half(clamped(difference, -65504.0F, 65504.0F)));
     };
     surf3Dwrite(make_ushort4(along({1, 0, 0}), along({0, 1, 0}), along({0, 0, 1}), 0), surface,

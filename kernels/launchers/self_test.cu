@@ -18,7 +18,7 @@ __global__ void scrambleValues(std::uint32_t* values, int count) {
     if (i < count) values[i] = scramble(values[i], i);
 }
 
-/// Each thread writes out a value that another one brought in.
+/// Each thread writes out a value that another thread loaded, which tests shared memory and the barrier.
 __global__ void transposeTiles(const std::uint32_t* from, std::uint32_t* to, int side) {
     __shared__ std::uint32_t tile[kTransposeTile][kTransposeTile + 1];
     const int left = blockIdx.x * kTransposeTile;

@@ -18,8 +18,8 @@ inline constexpr int kTransposeTile = 32;
 /// Transposes a square whose side is a multiple of kTransposeTile, through shared memory.
 void launchTranspose(const std::uint32_t* from, std::uint32_t* to, int side, CUstream_st* stream);
 
-/// Where a pixel of a square samples a texture that is turned about its centre, in normalised
-/// coordinates. The corners fall outside 0..1.
+/// Returns the normalised coordinates at which a pixel of a square samples a texture that is rotated about
+/// its centre. The square's corners fall outside 0..1.
 VOXCAST_HD glm::vec2 rotatedCoordinate(int x, int y, int side, glm::vec2 cosineAndSine) {
     const glm::vec2 at = (glm::vec2(x, y) + 0.5F) / static_cast<float>(side) - 0.5F;
     return {at.x * cosineAndSine.x - at.y * cosineAndSine.y + 0.5F,
@@ -29,7 +29,8 @@ VOXCAST_HD glm::vec2 rotatedCoordinate(int x, int y, int side, glm::vec2 cosineA
 void launchRotation(unsigned long long texture2d, glm::vec2 cosineAndSine, float* output, int side,
                     CUstream_st* stream);
 
-/// Opaque RGBA, red in the low byte. No flip or shift of it looks the same.
+/// Returns a pixel of a test pattern as opaque RGBA, with red in the low byte. Any flip or shift changes the
+/// pattern.
 VOXCAST_HD std::uint32_t patternPixel(std::uint32_t x, std::uint32_t y) {
     return (x & 0xffU) | (y & 0xffU) << 8U | ((x ^ (y * 2)) & 0xffU) << 16U | 0xff000000U;
 }

@@ -6,6 +6,7 @@ namespace {
 
 __device__ unsigned long long fetches;
 
+/// A texture unit that counts its fetches.
 struct CountingReader : TextureUnit {
     template <typename Texel>
     static VOXCAST_HD Texel read(unsigned long long object, glm::vec3 at) {
@@ -21,7 +22,8 @@ constexpr int kThreads = 256;
 constexpr int kFetchesEach = 256;
 static_assert(kCachedFetches == double{kBlocks} * kThreads * kFetchesEach);
 
-/// Every fetch blends eight of the first few texels, which stay in the cache.
+/// Measures the texture units' peak rate: every fetch blends eight of the first few texels, which stay in the
+/// cache.
 __global__ void fetchFromCache(const __grid_constant__ TextureRef texture, CastClock* clock) {
     if ((blockIdx.x | threadIdx.x) == 0) clock->started = nanoseconds();
     const glm::vec3 start(0.6F + 0.01F * static_cast<float>(threadIdx.x % 32), 0.7F, 0.8F);
@@ -29,7 +31,7 @@ __global__ void fetchFromCache(const __grid_constant__ TextureRef texture, CastC
 #pragma unroll 8
     for (int i = 0; i < kFetchesEach; ++i)
         sum += TextureUnit::read<float>(texture.object, start + static_cast<float>(i) / 1024);
-    // Seldom true, but the compiler cannot know it, and so keeps the fetches.
+    // Using the sum keeps the compiler from removing the fetches. The condition is seldom true.
     if (sum == -1) fetches = 0;
 }
 

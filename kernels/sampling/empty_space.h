@@ -3,15 +3,16 @@
 #include "kernels/data/cells.h"
 #include "kernels/sampling/ray.h"
 
+// Skipping empty space with a layer's distance map.
 namespace voxcast::kernels {
 
 struct MappedCell {
     glm::vec3 index;
-    /// To the nearest visible cell.
+    /// The distance to the nearest visible cell, in cells.
     int distance;
 };
 
-/// The cell nearest to texel coordinates `at`.
+/// Looks up the cell nearest to texel coordinates `at` in the distance map.
 VOXCAST_HD MappedCell cellAt(const Layer& layer, glm::vec3 at) {
     glm::ivec3 cell;
     glm::vec3 index;
@@ -29,16 +30,16 @@ VOXCAST_HD MappedCell cellAt(const Layer& layer, glm::vec3 at) {
                          static_cast<std::uint32_t>(cell.x))};
 }
 
-/// The first whole t, from `t` on, that the distance map cannot show to be clear. Leaps land on the
-/// samples that plain marching takes, which is why skipping never changes a picture.
+/// Returns `t` if its cell may show anything, and otherwise the first whole t past the clear cube around that
+/// cell. Leaps land on the samples that marching would take, so skipping never changes a picture.
 VOXCAST_HD float leapOverEmptyCells(const Layer& layer, const LayerRay& ray, float t) {
-    // In texels: more than the rounding error of a position in the largest texture.
+    // This margin, in texels, exceeds the rounding error of a position in the largest texture.
     constexpr float kMargin = 1.0F / 64;
 
     const auto [cell, distance] = cellAt(layer, ray.at(t));
     if (distance == 0) return t;
 
-    // From the cell's middle to the faces of the clear cube around it, in cells.
+    // The reach is the distance in cells from the cell's middle to the faces of the clear cube around it.
     const float reach = static_cast<float>(distance) - (0.5F + kMargin / kCellSide);
     float exit = kInfinity;
     VOXCAST_UNROLL

@@ -2,9 +2,10 @@
 
 #include "kernels/data/texture.h"
 
-// For .cu files only.
+// Samplers that use the GPU's texture units. Only .cu files may include this.
 namespace voxcast::kernels {
 
+/// Makes one fetch from a CUDA texture object.
 struct TextureUnit {
     template <typename Texel>
     static VOXCAST_HD Texel read(unsigned long long object, glm::vec3 at) {
@@ -16,6 +17,7 @@ struct TextureUnit {
     }
 };
 
+/// A Sampler (see sampling.h) that fetches through `Unit`, which is TextureUnit or a wrapper that counts.
 template <typename Unit>
 struct SamplerOver {
     static constexpr int kSamplesInFlight = 4;
@@ -31,6 +33,7 @@ struct SamplerOver {
     }
 };
 
+/// A Sampler that also reads a texture's stored gradients.
 template <typename Unit>
 struct GradientSamplerOver : SamplerOver<Unit> {
     static VOXCAST_HD glm::vec3 storedDifferences(const TextureRef& texture, glm::vec3 at) {
@@ -39,7 +42,7 @@ struct GradientSamplerOver : SamplerOver<Unit> {
     }
 };
 
-/// The GPU's texture unit.
+/// The Sampler that the GPU's kernels ordinarily use.
 using HardwareSampler = SamplerOver<TextureUnit>;
 
 }  // namespace voxcast::kernels

@@ -3,6 +3,7 @@
 #include "kernels/data/job.h"
 #include "kernels/sampling/sequence.h"
 
+// Rays from the camera, and the parts of them that lie within the cuts and the layers.
 namespace voxcast::kernels {
 
 struct Ray {
@@ -12,7 +13,7 @@ struct Ray {
     [[nodiscard]] VOXCAST_HD glm::vec3 at(float t) const { return origin + direction * t; }
 };
 
-/// A stretch of a ray; empty unless enter < exit.
+/// An interval of t along a ray. It is empty unless enter < exit.
 struct Span {
     float enter;
     float exit;
@@ -24,7 +25,7 @@ VOXCAST_HD Span wholeRay() {
     return {0, kInfinity};
 }
 
-/// `point` is in pixels from the top left. The direction has length 1.
+/// Returns the ray through `point`, in pixels from the picture's top left. Its direction has length 1.
 VOXCAST_HD Ray cameraRay(const Camera& camera, glm::vec2 point, glm::ivec2 imageSize) {
     const glm::vec2 centred = point * 2.0F / glm::vec2(imageSize) - 1.0F;
     const glm::vec3 across = camera.right * centred.x - camera.up * centred.y;
@@ -32,7 +33,7 @@ VOXCAST_HD Ray cameraRay(const Camera& camera, glm::vec2 point, glm::ivec2 image
     return {camera.position, glm::normalize(camera.forward + across)};
 }
 
-/// Finite even for a ray along an axis, so that no product with it is NaN.
+/// Returns 1 / direction, kept finite even for a ray along an axis, so that no product with it is NaN.
 VOXCAST_HD glm::vec3 safeInverse(glm::vec3 direction) {
     const auto invert = [](float d) { return 1.0F / (std::fabs(d) < 1e-20F ? 1e-20F : d); };
     return {invert(direction.x), invert(direction.y), invert(direction.z)};
@@ -51,10 +52,11 @@ VOXCAST_HD Span spanInBox(glm::vec3 origin, glm::vec3 inverseDirection, glm::vec
     return span;
 }
 
-/// What the cuts leave of a ray.
+/// The part of a ray that the cuts keep.
 struct Section {
     Span span{0, kInfinity};
-    /// The normal of the cut through which the ray enters, turned to face it; zero if there is none.
+    /// The normal of the cut through which the ray enters, pointing against the ray. It is zero if the ray
+    /// enters through no cut.
     glm::vec3 face{0};
 };
 
@@ -74,14 +76,14 @@ VOXCAST_HD Section sectionOf(const Job& job, const Ray& ray) {
     return section;
 }
 
-/// One sample of a pixel.
+/// What a tracer needs to draw one sample of a pixel.
 struct RaySample {
     Ray ray;
     Section section;
     /// Where in each step the layers are sampled, from 0 to 1.
     float phase;
     Sequence* random;
-    /// No layer has any matter outside it.
+    /// The ray meets no visible matter outside this span.
     Span visible = wholeRay();
 };
 
@@ -90,7 +92,7 @@ struct LayerRay : Ray {
     glm::vec3 inverseDirection;
     Span inside;
 
-    /// Makes `t` the ray's new zero.
+    /// Moves the origin along the ray to `t`.
     VOXCAST_HD void startAt(float t) {
         origin = at(t);
         inside = {inside.enter - t, inside.exit - t};

@@ -2,12 +2,13 @@
 
 #include "kernels/data/layer.h"
 
-// A layer's values and gradients at texel coordinates. A Sampler gives sample(), with the texture's own
-// filter, and fetch(), of one texel with its index clamped.
+// Reading a layer's values and gradients at texel coordinates. A Sampler is a type with two functions:
+// sample() uses the texture's own filter, and fetch() reads one texel, clamping its index.
 namespace voxcast::kernels {
 
-/// A sampler that is quicker with many places at once. It also gives valuesAlong() and entriesAlong(), of a
-/// run of whole steps, and centralDifferences() where it has a short cut.
+/// A sampler that is quicker at a run, which is several consecutive steps of one ray. It also has
+/// valuesAlong() and entriesAlong() for runs, and a centralDifferences() that returns false where its short
+/// cut does not apply.
 template <typename Sampler>
 concept TakesRuns = requires { Sampler::kLongestRun; };
 
@@ -40,8 +41,8 @@ VOXCAST_HD float spline(float a, float b, float c, float d, float t) {
     return b + 0.5F * t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
 }
 
-/// Linear or cubic, from single texels. A cubic value is held between those of the eight nearest, so it
-/// neither rings nor leaves its cell's range. NaN takes away its own voxel and no more.
+/// Interpolates linearly or cubically from single texels. A cubic value is clamped to the range of the eight
+/// nearest texels, so it neither rings nor leaves its cell's range. A NaN texel empties only its own voxel.
 template <typename Sampler>
 VOXCAST_OUTLINED float interpolate(const TextureRef& texture, glm::vec3 at, bool cubic,
                                    Addressing addressing) {
@@ -69,7 +70,8 @@ VOXCAST_OUTLINED float interpolate(const TextureRef& texture, glm::vec3 at, bool
         float rows[4];
         VOXCAST_UNROLL
         for (int y = 0; y < 4; ++y) {
-            // Relative to the linear value, so that large values neither overflow nor lose their detail.
+            // Taps are taken relative to the linear value, so that large values neither overflow nor lose
+            // detail.
             const auto tap = [&](int x) {
                 return fetchFolded<Sampler>(texture, first + glm::ivec3(x, y - 1, z - 1), addressing) -
                        linear;
@@ -91,7 +93,7 @@ VOXCAST_HD bool maskedOut(const Mask& mask, glm::vec3 inLayer) {
     return loadConstant(mask.keeps + static_cast<int>(clamped(index, 0.0F, mask.lastIndex))) == 0;
 }
 
-/// NaN where the layer has none, or its mask hides it.
+/// Returns the layer's value, or NaN where it has none or its mask hides it.
 template <typename Sampler>
 VOXCAST_HD float valueAt(const Layer& layer, glm::vec3 at) {
     if (maskedOut<Sampler>(layer.mask, at)) return kNan;
@@ -123,8 +125,8 @@ VOXCAST_HD glm::vec3 valueGradient(const Layer& layer, glm::vec3 at) {
     return layer.gradientToScene * centralDifferences<Sampler>(layer.texture, at);
 }
 
-/// The gradient of a region, blurred over five voxels so that their steps do not show. It is about as long
-/// as a central difference. `holds(texel)` says whether a texel belongs to the region.
+/// Returns the gradient of a shape made of whole voxels, blurred over five voxels to hide their steps. It is
+/// about as long as a central difference. `holds(texel)` says whether a texel is in the shape.
 template <typename Holds>
 VOXCAST_HD glm::vec3 regionGradient(glm::vec3 at, const Holds& holds) {
     constexpr int kTaps = 5;
@@ -133,7 +135,7 @@ VOXCAST_HD glm::vec3 regionGradient(glm::vec3 at, const Holds& holds) {
     glm::vec3 slopes[kTaps];
     VOXCAST_UNROLL
     for (int i = 0; i < kTaps; ++i) {
-        // The bell (1 - x^2)^2, scaled so that its taps sum to about 1.
+        // The weights are the bell curve (1 - x^2)^2, scaled so that they sum to about 1.
         const glm::vec3 x = (glm::vec3(first + i) + 0.5F - at) * (2.0F / kTaps);
         const glm::vec3 inner = 1.0F - x * x;
         weights[i] = inner * inner * 0.375F;
@@ -145,7 +147,7 @@ VOXCAST_HD glm::vec3 regionGradient(glm::vec3 at, const Holds& holds) {
             glm::vec2 row(0);
             VOXCAST_UNROLL
             for (int x = 0; x < kTaps; ++x) {
-                // Those outside are summed, so that deep within there is exactly no gradient.
+                // Only texels outside the shape are summed, so that the gradient deep inside is exactly zero.
                 if (!holds(first + glm::ivec3(x, y, z))) row -= glm::vec2(slopes[x].x, weights[x].x);
             }
             gradient += glm::vec3(row.x * weights[y].y * weights[z].z, row.y * slopes[y].y * weights[z].z,
@@ -155,7 +157,8 @@ VOXCAST_HD glm::vec3 regionGradient(glm::vec3 at, const Holds& holds) {
     return gradient;
 }
 
-/// Ids have no order, so a label's surface is where clearer matter begins, or the volume ends.
+/// Returns the gradient of a label's surface. Ids have no order, so the surface is taken to lie where less
+/// opaque labels begin, or where the volume ends.
 template <typename Sampler>
 VOXCAST_OUTLINED glm::vec3 labelGradient(const Layer& layer, glm::vec3 at) {
     const auto opacityOf = [&](float label) {
@@ -168,7 +171,7 @@ VOXCAST_OUTLINED glm::vec3 labelGradient(const Layer& layer, glm::vec3 at) {
            });
 }
 
-/// In scene space, with a length of 1 where full lighting begins.
+/// Returns the layer's gradient in scene space. Gradients of length 1 or more are fully lit.
 template <typename Sampler>
 VOXCAST_HD glm::vec3 gradientAt(const Layer& layer, glm::vec3 at) {
     if (layer.labels) return labelGradient<Sampler>(layer, at);
@@ -176,13 +179,13 @@ VOXCAST_HD glm::vec3 gradientAt(const Layer& layer, glm::vec3 at) {
     return std::isnan(gradient.x + gradient.y + gradient.z) ? glm::vec3(0) : gradient;
 }
 
-/// The direction into what a mask keeps, in scene space; zero away from its edge.
+/// Returns the direction into what a mask keeps, in scene space, or zero away from the mask's edge.
 template <typename Sampler>
 VOXCAST_OUTLINED glm::vec3 maskGradient(const Layer& layer, glm::vec3 at) {
     const auto keeps = [&](glm::ivec3 texel) {
         return !maskedOut<Sampler>(layer.mask, glm::vec3(texel) + 0.5F);
     };
-    // Most samples are far from the edge, which six taps show for less than all of them.
+    // Most samples are far from the edge. Six taps find that out more cheaply than the whole gradient.
     bool near = false;
     for (int i = 0; i < 6 && !near; ++i) {
         glm::ivec3 texel = texelAt(at);

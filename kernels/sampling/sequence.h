@@ -2,8 +2,8 @@
 
 #include "kernels/data/portable.h"
 
-// Evenly spread numbers for a pixel's samples. They depend on the pixel and the sample alone, so any lane
-// draws the same picture.
+// Low-discrepancy numbers for a pixel's samples. They depend only on the pixel and the sample's index, so
+// every lane draws the same picture.
 namespace voxcast::kernels {
 
 VOXCAST_HD std::uint32_t reverseBits(std::uint32_t bits) {
@@ -23,7 +23,7 @@ VOXCAST_HD std::uint32_t mixBits(std::uint32_t bits) {
     return bits ^ bits >> 16U;
 }
 
-/// Flips each bit by a hash of those below it. On reversed bits that is Owen's scrambling.
+/// Flips each bit by a hash of the bits below it. Applied to reversed bits, this is Owen scrambling.
 VOXCAST_HD std::uint32_t scrambleUpwards(std::uint32_t bits, std::uint32_t seed) {
     bits ^= bits * 0x9e3779b2U;
     bits = (bits + seed) * (seed >> 16U | 1U);
@@ -31,7 +31,8 @@ VOXCAST_HD std::uint32_t scrambleUpwards(std::uint32_t bits, std::uint32_t seed)
     return bits ^ bits * 0xc2b2ae3cU;
 }
 
-/// The second coordinate of Sobol's sequence, with its bits reversed. The first is the index itself.
+/// Returns the second coordinate of Sobol's sequence, with its bits reversed. The first coordinate, in the
+/// same form, is the index itself.
 VOXCAST_HD std::uint32_t sobolPartner(std::uint32_t index) {
     index ^= index >> 1U & 0x55555555U;
     index ^= index >> 2U & 0x33333333U;
@@ -44,8 +45,8 @@ VOXCAST_HD float fractionOf(std::uint32_t reversed) {
     return static_cast<float>(reverseBits(reversed) >> 8U) * 0x1p-24F;
 }
 
-/// Where in its pixel a sample lies. It is the same for every pixel, so that OpenGL can follow it, and
-/// a total that is a power of two averages to the centre.
+/// Returns a sample's position within its pixel. All pixels share it, so that OpenGL can rasterise meshes at
+/// the same offset. If the total is a power of two, the positions average to the pixel's centre.
 VOXCAST_HD glm::vec2 sampleOffset(int sample, int total) {
     std::uint32_t strata = 1;
     while (strata < static_cast<std::uint32_t>(total)) strata *= 2;
@@ -54,15 +55,15 @@ VOXCAST_HD glm::vec2 sampleOffset(int sample, int total) {
     return glm::vec2(fractionOf(sample), fractionOf(partner)) + 0.5F / static_cast<float>(strata);
 }
 
-/// The numbers of one sample of one pixel. Each pair is well spread over the samples, and unrelated to
-/// the other pairs.
+/// Yields pairs of numbers for one sample of one pixel. Each pair is well spread over the pixel's samples,
+/// and is independent of the other pairs.
 class Sequence {
 public:
     VOXCAST_HD Sequence(glm::ivec2 pixel, int sample)
         : seed_(mixBits(pixel.x * 0x9e3779b1U ^ pixel.y * 0x85ebca77U)),
           reversedSample_(reverseBits(sample)) {}
 
-    /// Both are from 0 to below 1.
+    /// Returns the next pair. Both numbers are at least 0 and less than 1.
     VOXCAST_HD glm::vec2 next() {
         seed_ = mixBits(seed_ + 0x9e3779b9U);
         const std::uint32_t index = reverseBits(scrambleUpwards(reversedSample_, seed_));

@@ -25,7 +25,7 @@ VOXCAST_HD AxisTaps axisTaps(float coordinate, int size) {
     }
 }
 
-/// `stored` is the size with any padding.
+/// Samples an array of texels trilinearly. `stored` is its size including any padding.
 template <Addressing Mode, typename Texel>
 VOXCAST_HD float sampleLinear(const Texel* texels, glm::ivec3 size, glm::ivec3 stored, glm::vec3 at) {
     const AxisTaps x = axisTaps<Mode>(at.x, size.x);

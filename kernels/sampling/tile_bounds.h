@@ -2,7 +2,8 @@
 
 #include "kernels/sampling/empty_space.h"
 
-// Neighbouring rays leap over the same empty space. One cone for each tile of pixels does that for all.
+// Neighbouring rays leap over the same empty space. So a job's pixels are grouped into ray tiles, which are
+// squares of kTileSide pixels a side, and one cone finds the empty space for all rays of a ray tile.
 namespace voxcast::kernels {
 
 inline constexpr int kTileSide = 8;
@@ -11,15 +12,15 @@ VOXCAST_HD glm::ivec2 tilesOf(const PixelRect& rect) {
     return {(rect.width + kTileSide - 1) / kTileSide, (rect.height + kTileSide - 1) / kTileSide};
 }
 
-/// Holds every ray of a tile: at t, none is further from the axis than width + t * spread texels along
-/// any of the texture's axes.
+/// A cone that holds every ray of a ray tile. At t, no ray is further from the cone's axis than width + t *
+/// spread texels along any of the texture's axes.
 struct TileCone {
     LayerRay axis;
     float width;
     float spread;
 
     VOXCAST_HD TileCone(const Job& job, const Layer& layer, glm::ivec2 tile) {
-        // More than the rounding errors of a position, and of a direction.
+        // These margins exceed the rounding errors of a position and of a direction.
         constexpr float kMargin = 1.0F / 16;
         constexpr float kRelativeMargin = 2e-6F;
 
@@ -32,7 +33,7 @@ struct TileCone {
         const float texelsPerStep = std::sqrt(greater(squares.x, greater(squares.y, squares.z)));
         const glm::vec2 halfPicture(glm::length(camera.right), glm::length(camera.up));
         const float toCorner = glm::length(halfPicture / glm::vec2(job.imageSize)) * kTileSide;
-        // Among several layers, one is sampled up to a step past its faces.
+        // With several layers, a layer can be sampled up to a step past its faces.
         const float steps = (camera.orthographic ? toCorner : 0) + (job.layerCount > 1 ? 1.0F : 0.0F) +
                             kRelativeMargin * glm::length(camera.position);
         width = kMargin + steps * texelsPerStep + kRelativeMargin * glm::length(layer.texelOffset);
@@ -56,7 +57,7 @@ struct TileCone {
         return span;
     }
 
-    /// How far from `t`, in either direction, all of it is clear.
+    /// Returns how far from `t`, in either direction, the whole cone is known to be clear.
     [[nodiscard]] VOXCAST_HD float clearance(const Layer& layer, float t) const {
         const glm::vec3 speeds = glm::abs(axis.direction);
         const auto texels = static_cast<float>((cellAt(layer, axis.at(t)).distance - 1) * kCellSide);
@@ -65,7 +66,8 @@ struct TileCone {
 };
 
 VOXCAST_HD Span visibleSpanIn(const Layer& layer, const TileCone& cone) {
-    // A cone that grazes a surface would creep on for long, and on a GPU every ray waits for it.
+    // The leaps are limited because a cone that grazes a surface advances slowly, and on a GPU every ray
+    // waits for it.
     constexpr int kMostLeaps = 32;
 
     Span span = cone.spanInBox(glm::vec3(layer.texture.size));
@@ -79,14 +81,15 @@ VOXCAST_HD Span visibleSpanIn(const Layer& layer, const TileCone& cone) {
     return span;
 }
 
-/// In the other methods, what the maps pass over may still show.
+/// Whether the job's ray tiles can be bounded. This needs a distance map for every layer, and compositing: in
+/// the other methods, cells that a map skips may still show.
 VOXCAST_HD bool boundsTiles(const Job& job) {
     bool mapped = job.method == Method::Composite && job.samples.count > 0;
     for (int i = 0; i < job.layerCount; ++i) mapped = mapped && job.layers[i].distances;
     return mapped;
 }
 
-/// The stretch outside which no ray of the tile meets any matter. Needs boundsTiles().
+/// Returns the span outside which no ray of the ray tile meets any matter. boundsTiles() must be true.
 VOXCAST_HD Span visibleSpanOf(const Job& job, glm::ivec2 tile) {
     Span hull{kInfinity, 0};
     for (int i = 0; i < job.layerCount; ++i) {

@@ -5,8 +5,9 @@
 
 namespace voxcast::kernels {
 
-/// One ray's way through one or many layers. The way is cut into segments of one step and a shorter last
-/// one, so that the opacity of a length does not depend on the step. Here t = k is the sample of segment k.
+/// One ray's way through one or more layers. The way is divided into segments one step long and a shorter
+/// last segment, so that the total opacity does not depend on the step. Within this class, t counts segments:
+/// t = k is the sample of segment k.
 template <bool ManyLayers>
 class Traversal {
 public:
@@ -26,26 +27,27 @@ public:
         const float length = lesser(hull.exit, limits.exit) - enter_;
         length_ = length > 0 && length < kLongestMarch ? length : 0;
         for (int i = 0; i < layerCount(); ++i) rays_[i].startAt(enter_ + phase);
-        // Only whole segments are left out, so that the others keep their samples.
+        // `visible` removes only whole segments, so that the remaining samples stay where they were.
         length_ = clamped(std::ceil(visible.exit - enter_), 0.0F, length_);
         start_ = std::floor(clamped(visible.enter - enter_, 0.0F, length_));
     }
 
     [[nodiscard]] VOXCAST_HD int layerCount() const { return ManyLayers ? count_ : 1; }
     [[nodiscard]] VOXCAST_HD const Layer& layer(int i) const { return layers_[i]; }
-    /// In the texel coordinates of layer `i`.
+    /// Returns the ray in the texel coordinates of layer `i`.
     [[nodiscard]] VOXCAST_HD const Ray& ray(int i) const { return rays_[i]; }
     [[nodiscard]] VOXCAST_HD glm::vec3 texelAt(int i, float t) const { return rays_[i].at(t); }
-    /// Where the way starts, along the ray.
+    /// Returns the distance along the original ray at which the way starts.
     [[nodiscard]] VOXCAST_HD float enter() const { return enter_; }
-    /// The whole t before which nothing shows.
+    /// Returns a whole t before which nothing shows.
     [[nodiscard]] VOXCAST_HD float start() const { return start_; }
     [[nodiscard]] VOXCAST_HD float length() const { return length_; }
     [[nodiscard]] VOXCAST_HD float alongRay(float t) const { return enter_ + phase_ + t; }
-    /// The way's two ends, as values of t.
+    /// Returns the way's two ends as values of t.
     [[nodiscard]] VOXCAST_HD Span ends() const { return {-phase_, length_ - phase_}; }
 
-    /// The share of the segment around sample `t` that lies within layer `i`; 0 or less if none does.
+    /// Returns the share of the segment around sample `t` that lies within layer `i`, or at most 0 if the
+    /// segment is outside the layer.
     [[nodiscard]] VOXCAST_HD float coverage(int i, float t, float length) const {
         if constexpr (!ManyLayers) return 1;
         const float start = t - phase_ * length;
@@ -54,7 +56,7 @@ public:
         return (lesser(inside.exit, start + length) - greater(inside.enter, start)) / length;
     }
 
-    /// The normal, of either sign, of the volume's face at which the way starts.
+    /// Returns the normal of the volume's face at which the way starts. It may point inwards or outwards.
     [[nodiscard]] VOXCAST_HD glm::vec3 entryFace() const {
         int first = 0;
         for (int i = 1; i < layerCount(); ++i) {
@@ -72,10 +74,11 @@ public:
         return glm::normalize(axis * entered.sceneToTexel);
     }
 
-    /// The sample of the segment that starts at whole `t` and is `length` long.
+    /// Returns the t of the sample in the segment that starts at whole `t` and is `length` long.
     [[nodiscard]] VOXCAST_HD float sampleOf(float t, float length) const { return t + phase_ * (length - 1); }
 
-    /// One leap from whole `t` over what layer `i` cannot show; `t` itself if it may show there.
+    /// Leaps once from whole `t` over empty space in layer `i`. Returns `t` itself if the layer may show
+    /// there.
     [[nodiscard]] VOXCAST_HD float leap(int i, float t) const {
         const LayerRay& ray = rays_[i];
         if constexpr (ManyLayers) {
@@ -86,7 +89,7 @@ public:
         return layers_[i].distances ? leapOverEmptyCells(layers_[i], ray, t) : t;
     }
 
-    /// The first whole t from this one on that may show anything, or one that is not below `end`.
+    /// Returns the first whole t from `t` on that may show anything, or at least `end` if there is none.
     [[nodiscard]] VOXCAST_HD float skipEmpty(float t, float end) const {
         while (t < end) {
             float next = leap(0, t);
@@ -115,7 +118,8 @@ public:
     }
 
 private:
-    /// Beyond any legal view, so a ray that long has lost its precision and is not followed.
+    /// No valid view has a ray this long. Such a length comes from lost precision, so the ray is not
+    /// followed.
     static constexpr float kLongestMarch = 1 << 17;
 
     const Layer* layers_;

@@ -5,8 +5,8 @@
 
 namespace voxcast::kernels {
 
-/// The layers' values along a way, as valueAt() gives them. A sampler that takes runs has a reader of its
-/// own.
+/// Reads the layers' values along a Traversal, as valueAt() gives them. Samplers that take runs specialise
+/// this class in render/backend/cpu/run_reader.h.
 template <typename Sampler, bool ManyLayers>
 class ValueReader {
 public:

@@ -4,20 +4,20 @@
 #include "kernels/sampling/sampling.h"
 #include "kernels/tracers/shading.h"
 
-// Several samples of a plain layer are fetched before any is used, to hide their latency. Clear ones change
-// nothing, so a ray's colour does not depend on where its batches start. A sampler that takes runs has
-// batches of its own.
+// Compositing for a plain job, which fetches several samples before it uses any, to hide their latency. Clear
+// samples change nothing, so a ray's colour does not depend on where each group of samples starts. Samplers
+// that take runs specialise the class in render/backend/cpu/run_batches.h.
 namespace voxcast::kernels {
 
 template <typename Sampler, bool Lit>
 class Batches {
 public:
-    /// `direction` is the ray's in the scene.
+    /// `direction` is the ray's direction in scene space.
     VOXCAST_HD Batches(const Job& job, const Ray& inLayer, glm::vec3 direction)
         : job_(job), inLayer_(inLayer), direction_(direction) {}
 
-    /// Adds the samples from `first` on, while they are before `end` and `seen` is not opaque. Returns the t
-    /// after the batch.
+    /// Adds one group of samples to `seen`, starting at `first`, and stopping at `end` or once `seen` is
+    /// opaque. Returns the t after the group.
     VOXCAST_HD float add(Composite& seen, float first, float end) {
         constexpr int kBatch = Sampler::kSamplesInFlight;
         const Layer& layer = job_.layers[0];
@@ -54,10 +54,10 @@ public:
         return first + kBatch;
     }
 
-    /// Whether the last batch ended in matter, so that there is likely nothing to skip.
+    /// Whether the last group ended in matter, so that there is probably nothing to skip.
     [[nodiscard]] VOXCAST_HD bool inMatter() const { return inMatter_; }
 
-    /// Adds any colour that was held back.
+    /// Does nothing here. The CPU's specialisation adds the colour that it has held back.
     VOXCAST_HD void finish(Composite& /*seen*/) const {}
 
 private:

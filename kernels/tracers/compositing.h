@@ -3,21 +3,23 @@
 #include "kernels/tracers/batches.h"
 #include "kernels/tracers/shadowed_ray.h"
 
+// The tracers for compositing and for isosurfaces, without path tracing.
 namespace voxcast::kernels {
 
-/// Composites one layer that needs no more than its table. This is the common case, and the tuned one.
+/// The tracer for plain jobs (see isPlain()). They are the common case, so this loop is tuned.
 template <typename Sampler, bool Lit>
 struct PlainCompositing {
     static constexpr bool kPlain = true;
 
-    static VOXCAST_HD Composite trace(const Job& job, const RaySample& cast) {
+    static VOXCAST_HD Composite trace(const Job& job, const RaySample& raySample) {
         const Layer& layer = job.layers[0];
-        const Traversal<false> way(&layer, 1, cast.ray, {0, kInfinity}, cast.phase, cast.visible);
+        const Traversal<false> way(&layer, 1, raySample.ray, {0, kInfinity}, raySample.phase,
+                                   raySample.visible);
         Composite result;
         const auto opaque = [&] { return result.transmittance <= job.minTransmittance; };
         const auto gradient = [&](float t) { return valueGradient<Sampler>(layer, way.texelAt(0, t)); };
         const auto add = [&](glm::vec3 color, float opacity, [[maybe_unused]] const auto& normal) {
-            if constexpr (Lit) color = shadePhong(color, normal(), cast.ray.direction, job.light);
+            if constexpr (Lit) color = shadePhong(color, normal(), raySample.ray.direction, job.light);
             result.add(color, opacity);
         };
         // Returns whether there was any matter.
@@ -34,13 +36,13 @@ struct PlainCompositing {
 
         const float end = std::floor(way.length());
         float first = way.skipEmpty(way.start(), end);
-        // Matter at the volume's face comes first, so that the loop below need not know of it.
+        // Matter at the volume's face is lit differently. Adding it first keeps that out of the main loop.
         if (Lit && first == 0) {
             const Section uncut;
             Face face(job, uncut, way);
             const auto onFace = [&](float t) {
                 face.pass(t);
-                return face.normalFor(t, gradient(t), cast.ray.direction);
+                return face.normalFor(t, gradient(t), raySample.ray.direction);
             };
             for (; face.goesOn() && first < way.length() && addSegment(first, onFace); ++first) {
                 if (opaque()) return result;
@@ -48,7 +50,7 @@ struct PlainCompositing {
             if (first > end) return result;
             first = way.skipEmpty(first, end);
         }
-        Batches<Sampler, Lit> batches(job, way.ray(0), cast.ray.direction);
+        Batches<Sampler, Lit> batches(job, way.ray(0), raySample.ray.direction);
         while (first < end) {
             const float next = batches.add(result, first, end);
             if (opaque()) break;
@@ -60,16 +62,16 @@ struct PlainCompositing {
     }
 };
 
-/// Composites anything.
+/// The general tracer for compositing, which also handles several layers, cuts, masks, labels and shadows.
 template <typename Sampler, bool ManyLayers, bool Shadowed>
 struct Compositing {
     static constexpr bool kPlain = false;
 
-    static VOXCAST_HD Composite trace(const Job& job, const RaySample& cast) {
-        const Ray& ray = cast.ray;
-        const Traversal<ManyLayers> way(job.layers, job.layerCount, ray, cast.section.span, cast.phase,
-                                        cast.visible);
-        Face face(job, cast.section, way);
+    static VOXCAST_HD Composite trace(const Job& job, const RaySample& raySample) {
+        const Ray& ray = raySample.ray;
+        const Traversal<ManyLayers> way(job.layers, job.layerCount, ray, raySample.section.span,
+                                        raySample.phase, raySample.visible);
+        Face face(job, raySample.section, way);
         Composite result;
         float heaviest = 0;
         ShadowedRay::Groups groups;
@@ -91,7 +93,8 @@ struct Compositing {
                                    : matter.color,
                            opacity);
             }
-            // What is seen lies where the ray is half spent, or else where it loses most.
+            // The ray's depth is where its transmittance falls to a half. If it never does, the depth is that
+            // of the sample which absorbs the most.
             if (before > 0.5F && (result.transmittance <= 0.5F || before * opacity > heaviest)) {
                 heaviest = before * opacity;
                 result.depth = way.alongRay(t);
@@ -103,14 +106,14 @@ struct Compositing {
     }
 };
 
-/// The nearest isosurface, which hides all else.
+/// The tracer for isosurfaces. It shows the nearest surface, which is opaque.
 template <typename Sampler>
 struct Isosurfaces {
     static constexpr bool kPlain = false;
 
-    static VOXCAST_HD Composite trace(const Job& job, const RaySample& cast) {
-        const glm::vec3 direction = cast.ray.direction;
-        const SurfaceHit hit = nearestHit<Sampler>(job, cast.ray, cast.section, cast.phase);
+    static VOXCAST_HD Composite trace(const Job& job, const RaySample& raySample) {
+        const glm::vec3 direction = raySample.ray.direction;
+        const SurfaceHit hit = nearestHit<Sampler>(job, raySample.ray, raySample.section, raySample.phase);
         if (!hit.layer) return {};
         const Matter matter = matterOf<Sampler>(hit, direction);
         if (!job.occlusion.depths) {
@@ -119,7 +122,7 @@ struct Isosurfaces {
         }
         LitGroup group{};
         group.add(1, hit.depth, LitSample(job, matter, direction));
-        return {group.shade(job, cast.ray), 0, hit.depth};
+        return {group.shade(job, raySample.ray), 0, hit.depth};
     }
 };
 

@@ -5,8 +5,9 @@
 // Slices and projections: each layer gives a ray one value, and their colours are then blended.
 namespace voxcast::kernels {
 
+/// The one value that a layer gives a ray, and its distance along the ray.
 struct FlatSample {
-    /// NaN where the layer has none.
+    /// The value is NaN where the layer has none.
     float value = kNan;
     float depth = kInfinity;
 };
@@ -26,23 +27,26 @@ VOXCAST_HD Composite blendLayers(const Job& job, const SampleLayer& sampleLayer)
     return result;
 }
 
+/// The tracer for the slice mode.
 template <typename Sampler>
 struct Slicing {
     static constexpr bool kPlain = false;
 
-    static VOXCAST_HD Composite trace(const Job& job, const RaySample& cast) {
-        const float depth = job.sliceDepth / glm::dot(cast.ray.direction, job.camera.forward);
-        // A cut that lies in the slice's own plane keeps it.
+    static VOXCAST_HD Composite trace(const Job& job, const RaySample& raySample) {
+        const float depth = job.sliceDepth / glm::dot(raySample.ray.direction, job.camera.forward);
+        // The slack keeps a cut that lies exactly in the slice from removing the slice.
         const float slack = 1e-3F + depth * 1e-6F;
-        if (depth + slack < cast.section.span.enter || depth - slack > cast.section.span.exit) return {};
-        const glm::vec3 point = cast.ray.at(depth);
+        if (depth + slack < raySample.section.span.enter || depth - slack > raySample.section.span.exit)
+            return {};
+        const glm::vec3 point = raySample.ray.at(depth);
         return blendLayers(job, [&](const Layer& layer) {
             return FlatSample{valueOf(job, layer, layer.sceneToTexel * point + layer.texelOffset), depth};
         });
     }
 
 private:
-    /// From single texels: the texture unit cannot wrap these coordinates, and its weights have 8 bits.
+    /// Interpolates from single texels, because the texture unit cannot wrap unnormalised coordinates and its
+    /// weights have only 8 bits.
     static VOXCAST_HD float valueOf(const Job& job, const Layer& layer, glm::vec3 at) {
         if (job.bounded && !within(layer.texture, at)) return kNan;
         glm::vec3 inside = at;
@@ -55,13 +59,14 @@ private:
     }
 };
 
+/// The tracer for maximum, minimum and average projections. A label map shows its nearest visible label.
 template <typename Sampler>
 struct Projecting {
     static constexpr bool kPlain = false;
 
-    static VOXCAST_HD Composite trace(const Job& job, const RaySample& cast) {
+    static VOXCAST_HD Composite trace(const Job& job, const RaySample& raySample) {
         return blendLayers(job, [&](const Layer& layer) {
-            const Traversal<false> way(&layer, 1, cast.ray, cast.section.span, cast.phase);
+            const Traversal<false> way(&layer, 1, raySample.ray, raySample.section.span, raySample.phase);
             if (layer.labels) return nearestLabel(way);
             return job.method == Method::Average ? average(way) : extreme(way);
         });
@@ -88,14 +93,15 @@ private:
             const float value = values.at(0, t);
             if (std::isnan(value)) return true;
             covered += length;
-            // A running mean, since a sum could overflow.
+            // The mean is updated as it goes, since a sum could overflow.
             mean += (value - mean) * (length / covered);
             return true;
         });
         return covered > 0 ? FlatSample{mean, way.enter() + way.length() / 2} : FlatSample{};
     }
 
-    /// Skips the values that the table does not tell from the weakest, once the ray has met any.
+    /// Finds the ray's maximum or minimum. Once the ray has met a value, it skips cells whose values all take
+    /// the table's entry at the losing end.
     static VOXCAST_HD FlatSample extreme(const Traversal<false>& way) {
         const Layer& layer = way.layer(0);
         float best = -kInfinity;
@@ -111,7 +117,8 @@ private:
         way.march([&](float t, float) { return tryAt(t); }, [&] { return best > -kInfinity; });
         if (best == -kInfinity) return {};
 
-        // The peak lies between samples, and missing it by turns would show as rings.
+        // The true peak lies between samples, and the varying error would show as rings. So a short search
+        // around the best sample refines it.
         const int weakest = layer.sense > 0 ? 1 : static_cast<int>(layer.transfer.lastEntry);
         const bool shows = entryFor(layer.transfer, best * layer.sense) != weakest;
         float centre = bestAt;

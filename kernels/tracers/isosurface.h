@@ -2,13 +2,14 @@
 
 #include "kernels/tracers/matter.h"
 
-// An isosurface is a shell with two sides, where a layer passes its isovalue. Cuts and masks put a lid on
-// what lies above it, as the volume's faces do on labels.
+// An isosurface is a two-sided shell that lies where a layer's values cross its isovalue. Where a cut or a
+// mask opens the inside, a lid closes it. Labels also get a lid at the volume's faces.
 namespace voxcast::kernels {
 
 enum class Side { Unknown, Outside, Inside };
 
-/// `exact` does without the texture unit, whose weights have only 8 bits.
+/// Returns the side of the surface on which a point lies. `exact` bypasses the texture unit's filter, whose
+/// weights have only 8 bits.
 template <typename Sampler>
 VOXCAST_HD Side sideAt(const Layer& layer, glm::vec3 at, bool exact = false) {
     if (maskedOut<Sampler>(layer.mask, at)) return Side::Outside;
@@ -21,16 +22,17 @@ VOXCAST_HD Side sideAt(const Layer& layer, glm::vec3 at, bool exact = false) {
     return inside ? Side::Inside : Side::Outside;
 }
 
+/// Where a ray meets an isosurface. `layer` is null if it meets none.
 struct SurfaceHit {
     float depth = kInfinity;
     const Layer* layer = nullptr;
     /// Texel coordinates just inside the surface.
     glm::vec3 inside{};
-    /// The normal of the cut, if this is its lid.
+    /// The cut's normal if the hit is on a cut's lid, and otherwise zero.
     glm::vec3 lid{0};
 };
 
-/// Halves a stretch that enters outside the surface and exits inside it.
+/// Finds the surface by bisection. `stretch.enter` must be outside it, and `stretch.exit` inside.
 template <typename Sampler>
 VOXCAST_HD SurfaceHit refineHit(const Traversal<false>& way, Span stretch) {
     constexpr int kHalvings = 10;
@@ -65,7 +67,8 @@ VOXCAST_HD SurfaceHit firstHit(const Layer& layer, const Ray& ray, const Section
         }
         before = t;
         side = here;
-        // No surface passes within one leap, but its last sample must still meet the next one.
+        // No surface lies within a leap, but one may lie just after it. So the ray lands on the leap's last
+        // sample, to compare that with the next.
         whole = greater(whole, lesser(way.leap(0, whole), std::ceil(ends.exit)) - 2);
         if (whole > t) side = Side::Unknown;
     }
@@ -82,11 +85,11 @@ VOXCAST_HD SurfaceHit nearestHit(const Job& job, const Ray& ray, const Section& 
     return nearest;
 }
 
-/// However gently the values pass through it, it is wholly a surface.
+/// Returns the opaque matter at a hit. Its normal has length 1, however weak the gradient is.
 template <typename Sampler>
 VOXCAST_HD Matter matterOf(const SurfaceHit& hit, glm::vec3 direction) {
     const Layer& layer = *hit.layer;
-    // But for labels, the table of an isosurface has one colour throughout.
+    // Except with labels, an isosurface's table has one colour throughout, so any value will do.
     const float value = layer.labels ? Sampler::sample(layer.texture, hit.inside) : 0;
     Matter matter{colorAndOpacity(layer.transfer, entryFor(layer.transfer, value)), kInfinity, hit.lid};
     if (hit.lid != glm::vec3(0)) return matter;

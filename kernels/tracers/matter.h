@@ -3,14 +3,16 @@
 #include "kernels/sampling/value_reader.h"
 #include "kernels/tracers/shading.h"
 
+// Turning the layers' values at a point into matter, which has a colour, an extinction and a normal.
 namespace voxcast::kernels {
 
 /// What the layers hold at one place.
 struct Matter {
     glm::vec3 color{0};
-    /// For each step.
+    /// The optical depth of one step through this matter.
     float extinction = 0;
-    /// Faces the ray. Its length, up to 1, is how much of a surface there is.
+    /// The normal points against the ray. Its length runs from 0 for uniform fog to 1 for a clear-cut
+    /// surface.
     glm::vec3 normal{0};
 };
 
@@ -25,7 +27,8 @@ VOXCAST_HD float gradientFactor(const Layer& layer, float length) {
     return factor;
 }
 
-/// The surface that a mask leaves is that of the mask, not of the values.
+/// Returns a layer's normal. Where the ray enters through a mask's edge, the edge's normal takes over from
+/// the gradient of the values.
 template <typename Sampler>
 VOXCAST_HD glm::vec3 normalAt(const Layer& layer, glm::vec3 at, glm::vec3 gradient, glm::vec3 direction) {
     const glm::vec3 normal = facing(gradient, direction);
@@ -38,11 +41,12 @@ VOXCAST_HD glm::vec3 normalAt(const Layer& layer, glm::vec3 at, glm::vec3 gradie
 template <typename Sampler>
 class Mixture {
 public:
-    /// Without `wantsNormal` the matter has none. `direction` is the ray's.
+    /// The matter's normal stays zero unless `wantsNormal` is set. `direction` is the ray's direction.
     VOXCAST_HD Mixture(const Job& job, bool wantsNormal, glm::vec3 direction)
         : addsColors_(job.addsColors), wantsNormal_(wantsNormal), direction_(direction) {}
 
-    /// `value` is the layer's at that place.
+    /// Adds a layer whose value at texel coordinates `at` is `value`. `coverage` is the share of the segment
+    /// that lies within the layer.
     VOXCAST_HD void add(const Layer& layer, glm::vec3 at, float value, float coverage = 1) {
         const int entry = entryFor(layer.transfer, value);
         const glm::vec4 sample = colorAndOpacity(layer.transfer, entry);
@@ -82,7 +86,7 @@ private:
 template <typename Sampler, bool ManyLayers>
 VOXCAST_HD Matter matterAt(ValueReader<Sampler, ManyLayers>& values, float t, float length,
                            Mixture<Sampler> mixture) {
-    // Less than this is the rounding of a face that lies between two segments.
+    // A smaller coverage is only rounding error, from a face that lies between two segments.
     constexpr float kSliver = 1e-3F;
     const Traversal<ManyLayers>& way = values.way();
     for (int i = 0; i < way.layerCount(); ++i) {
@@ -92,24 +96,24 @@ VOXCAST_HD Matter matterAt(ValueReader<Sampler, ManyLayers>& values, float t, fl
     return mixture.matter();
 }
 
-/// Gives the matter just behind a cut, or a face of the volume, the normal of that plane. Its own would be
-/// the noise of the scan's inside.
+/// Gives the matter just behind a cut or a face of the volume the normal of that plane. The matter's own
+/// gradient there would show only the noise inside the scan.
 template <bool ManyLayers>
 class Face {
 public:
-    /// A way that starts at the ray's origin or at a mesh has none.
+    /// There is no face if the way starts at the ray's origin or at a mesh.
     VOXCAST_HD Face(const Job& job, const Section& section, const Traversal<ManyLayers>& way)
         : job_(job),
           section_(section),
           way_(way),
           reach_(atVolume() || section.face != glm::vec3(0) ? 0.5F : -1) {}
 
-    /// Call it for each sample that has matter, in order: the face ends at the first gap.
+    /// Call this for each sample that has matter, in order. The face ends at the first gap in the matter.
     VOXCAST_HD void pass(float t) { reach_ = t <= reach_ && t < 2 * job_.faceDepth ? t + 1.01F : -1; }
 
     [[nodiscard]] VOXCAST_HD bool goesOn() const { return reach_ >= 0; }
 
-    /// For the sample that was passed last, whose own gradient or normal is `own`.
+    /// Returns the normal for the sample last given to pass(), whose own gradient or normal is `own`.
     [[nodiscard]] VOXCAST_HD glm::vec3 normalFor(float t, glm::vec3 own, glm::vec3 direction) const {
         if (!goesOn()) return own;
         const glm::vec3 plane = atVolume() ? facing(way_.entryFace(), direction) : section_.face;
@@ -122,7 +126,8 @@ private:
     const Job& job_;
     const Section& section_;
     const Traversal<ManyLayers>& way_;
-    /// The furthest sample that would carry the face on; negative once it has ended.
+    /// The greatest t at which the next sample still belongs to the face. It is negative once the face has
+    /// ended.
     float reach_;
 };
 

@@ -3,15 +3,15 @@
 #include "kernels/sampling/software_sampler.h"
 #include "kernels/tracers/isosurface.h"
 
-// Soft shadows and ambient occlusion without noise: cones are followed through ever coarser copies of the
-// scene's optical depth. The grid does not depend on the camera, so viewers with one look share it.
+// Soft shadows and ambient occlusion without noise: cones are traced through ever coarser copies of the
+// scene's optical depth. The grid does not depend on the camera, so clients with the same look share it.
 namespace voxcast::kernels {
 
-/// Where a cell is opaque enough. More would spread its shadow, since depths are interpolated.
+/// The greatest optical depth that a cell holds. Depths are interpolated, so more would widen its shadow.
 inline constexpr float kDeepestCell = 3;
 
-/// The depth of a cube from those of its eight parts, along the axis in which it hides most: a thin wall
-/// then stays a wall.
+/// Merges the optical depths of a cube's eight parts. It takes the axis along which the cube hides most, so
+/// that a thin wall still blocks light at coarser levels.
 VOXCAST_HD float mergeDepths(const float (&parts)[8]) {
     float clearest = 1;
     VOXCAST_UNROLL
@@ -64,7 +64,7 @@ VOXCAST_HD float extinctionAt(const Job& job, glm::vec3 point) {
     return mixture.matter().extinction;
 }
 
-/// Fills in one cell, counted with the border. The finer levels must be complete.
+/// Fills in one cell of a level. `cell` counts the border too. The finer levels must be complete.
 template <typename Sampler>
 VOXCAST_HD void buildOcclusionCell(const Job& job, int level, glm::ivec3 cell, float* depths) {
     const OcclusionGrid& grid = job.occlusion;
@@ -88,13 +88,14 @@ VOXCAST_HD void buildOcclusionCell(const Job& job, int level, glm::ivec3 cell, f
     depth = mergeDepths(parts);
 }
 
-/// `at` is in the finest cells, from the grid's corner.
+/// Interpolates a level's optical depth. `at` is measured in cells of the finest level, from the grid's
+/// corner.
 VOXCAST_HD float depthAt(const OcclusionGrid& grid, int level, glm::vec3 at) {
     return sampleLinear<Addressing::Clamp>(grid.depths + grid.starts[level], grid.sizeOf(level),
                                            at * (1.0F / static_cast<float>(1 << level)) + 1.0F);
 }
 
-/// The shares of the two lights that reach a point.
+/// The shares of the key light and of the ambient light that reach a point.
 struct Visibility {
     float key;
     float ambient;
@@ -114,11 +115,13 @@ VOXCAST_HD float keyVisibility(const OcclusionGrid& grid, const Light& light, gl
     return std::exp(-depth);
 }
 
-/// Along those of an icosahedron's twelve directions that the surface faces.
+/// Traces a cone along each of an icosahedron's twelve directions that the surface faces, and returns the
+/// share of ambient light that arrives.
 VOXCAST_HD float ambientVisibility(const OcclusionGrid& grid, glm::vec3 at, glm::vec3 normal) {
     constexpr float kShort = 0.5257311F;
     constexpr float kLong = 0.8506508F;
-    // A wide cone is seldom hidden whole, though a cell's depth is that of its worst axis.
+    // A cell holds the depth along its most opaque axis, but seldom blocks all of a wide cone. This factor
+    // makes up for that.
     constexpr float kCoverage = 0.45F;
     const float fog = 0.25F * (1 - lesser(1, glm::length(normal)));
     float seen = 0;
@@ -132,7 +135,7 @@ VOXCAST_HD float ambientVisibility(const OcclusionGrid& grid, glm::vec3 at, glm:
         if (weight < 0.02F) continue;
         float depth = 0;
         for (int level = 0; level < OcclusionGrid::kLevels - 1; ++level) {
-            // Lifted by a cell of this level, so that a flat surface does not hide itself.
+            // The point is lifted by a cell of this level, so that a flat surface does not shade itself.
             depth += depthAt(grid, level, at + (normal + direction * 1.25F) * static_cast<float>(1 << level));
         }
         seen += (weight - 0.02F) * std::exp(-kCoverage * depth);

@@ -2,9 +2,10 @@
 
 #include "kernels/tracers/isosurface.h"
 
+// The path tracer, which draws cinematic lighting.
 namespace voxcast::kernels {
 
-/// The direction at an angle with this cosine from `axis`, and `turn` of the way round it.
+/// Returns the direction whose angle to `axis` has this cosine. `turn` goes from 0 to 1 around the axis.
 VOXCAST_HD glm::vec3 directionAbout(glm::vec3 axis, float cosine, float turn) {
     const glm::vec3 other = std::fabs(axis.x) < 0.7F ? glm::vec3(1, 0, 0) : glm::vec3(0, 1, 0);
     const glm::vec3 first = glm::normalize(glm::cross(axis, other));
@@ -13,8 +14,8 @@ VOXCAST_HD glm::vec3 directionAbout(glm::vec3 axis, float cosine, float turn) {
     return axis * cosine + (first * std::cos(angle) + glm::cross(axis, first) * std::sin(angle)) * sine;
 }
 
-/// How matter sends light on: as fog, evenly to all sides, or as a matt surface under a glossy coat.
-/// Only the matter's colour takes any light away.
+/// How matter scatters light: either as fog, evenly to all sides, or as a matt surface under a glossy coat.
+/// Only the matter's colour absorbs light.
 class Scattering {
 public:
     VOXCAST_HD Scattering(const Matter& matter, glm::vec3 incoming, float specular, bool onSurface)
@@ -22,15 +23,16 @@ public:
         if (!onSurface) return;
         normal_ = glm::normalize(matter.normal);
         mirrored_ = glm::reflect(incoming, normal_);
-        // Schlick's Fresnel term, weakened as on a rough surface.
+        // This is Schlick's Fresnel term, weakened as on a rough surface.
         const float grazing = 1 - std::fabs(glm::dot(incoming, normal_));
         gloss_ = lesser(1, specular * (0.2F + grazing * grazing * grazing * grazing * grazing));
     }
 
-    /// Zero for fog.
+    /// Returns the surface's normal, or zero for fog.
     [[nodiscard]] VOXCAST_HD glm::vec3 normal() const { return normal_; }
 
-    /// Of a distant light, where a white matt surface that faces it gives 1.
+    /// Returns how much of a distant light is sent back along the ray. A white matt surface that faces the
+    /// light gives 1.
     [[nodiscard]] VOXCAST_HD glm::vec3 reflect(glm::vec3 towardsLight) const {
         if (normal_ == glm::vec3(0)) return albedo_ / 4.0F;
         const float cosine = glm::dot(normal_, towardsLight);
@@ -39,7 +41,7 @@ public:
         return albedo_ * ((1 - gloss_) * cosine) + gloss_ * lobe * (kShininess + 1) / 2;
     }
 
-    /// Picks the way on, and takes from `throughput` what is absorbed.
+    /// Picks the path's next direction, and takes the absorbed light out of `throughput`.
     VOXCAST_HD glm::vec3 scatter(glm::vec2 random, glm::vec3& throughput) const {
         if (random.x < gloss_) {
             const glm::vec3 direction =
@@ -60,21 +62,24 @@ private:
     float gloss_ = 0;
 };
 
+/// Where a ray collides with matter, if it does.
 struct Collision {
     bool happened = false;
-    /// The optical depth before it.
+    /// The optical depth that the ray crossed before the step in which it collided, or in all if it did not.
     float crossed = 0;
     float depth = 0;
     Matter matter;
 };
 
-/// On the same steps as compositing, so that the two agree on how opaque matter is.
+/// Finds a ray's collision with translucent matter. It takes the same steps as compositing, so that the two
+/// agree on how opaque matter is.
 template <typename Sampler, bool ManyLayers>
 struct FlightThroughMatter {
-    /// In voxels. A scan's surfaces are blurred over a few, and must not shade themselves.
+    /// A bounced ray starts this many voxels above the surface. A scan's surfaces are blurred over a few
+    /// voxels, and would otherwise shade themselves.
     static constexpr float kLift = 2;
 
-    /// Goes on until the optical depth `range` is crossed.
+    /// Follows the ray until it has crossed the optical depth `range`.
     static VOXCAST_HD Collision fly(const Job& job, const Ray& ray, const Section& section, float range,
                                     float phase, bool wantsMatter) {
         const Traversal<ManyLayers> way(job.layers, job.layerCount, ray, section.span, phase);
@@ -105,9 +110,11 @@ struct FlightThroughMatter {
     }
 };
 
+/// Finds a ray's collision with the nearest isosurface.
 template <typename Sampler>
 struct FlightToIsosurface {
-    /// A normal from central differences is not quite that of the interpolated surface.
+    /// A bounced ray starts this many voxels above the surface, since a normal from central differences is
+    /// not quite that of the interpolated surface.
     static constexpr float kLift = 0.5F;
 
     static VOXCAST_HD Collision fly(const Job& job, const Ray& ray, const Section& section, float /*range*/,
@@ -118,17 +125,17 @@ struct FlightToIsosurface {
     }
 };
 
-/// Follows one path of light backwards, and looks at the key light from every collision.
+/// The tracer that follows one path of light backwards, and samples the key light at every collision.
 template <typename Flight>
 struct PathTracing {
     static constexpr bool kPlain = false;
 
-    static VOXCAST_HD Composite trace(const Job& job, const RaySample& cast) {
-        // Light that has come through this much is not worth following.
+    static VOXCAST_HD Composite trace(const Job& job, const RaySample& raySample) {
+        // A shadow ray stops at this optical depth, past which too little light remains to matter.
         constexpr float kDark = 7;
-        Sequence& random = *cast.random;
-        Ray ray = cast.ray;
-        Section section = cast.section;
+        Sequence& random = *raySample.random;
+        Ray ray = raySample.ray;
+        Section section = raySample.section;
         glm::vec3 throughput(1);
         glm::vec3 light(0);
         for (int bounce = 0;; ++bounce) {
@@ -158,7 +165,7 @@ struct PathTracing {
 
             ray.direction = scattering.scatter(random.next(), throughput);
             section = sectionOf(job, ray);
-            // Russian roulette, once most of the light is gone.
+            // Russian roulette ends paths at random once most of their light is gone.
             const float survival = lesser(1, 2 * greater(throughput.x, greater(throughput.y, throughput.z)));
             if (choice.y >= survival) break;
             throughput /= survival;

@@ -6,15 +6,17 @@
 #include "kernels/tracers/flat_images.h"
 #include "kernels/tracers/path_tracing.h"
 
-// From a job to pixels. A Tracer is a mode: its trace() gives what one ray sees of the layers.
+// The ray caster, which turns a job into pixels. A Tracer is a type that draws one mode: its trace() returns
+// what one ray sees of the layers.
 namespace voxcast::kernels {
 
-/// One ray, with the meshes that it meets. They lie over a slice or a projection, and within the rest.
+/// Traces one ray together with the mesh surfaces that it meets. Meshes are drawn over a slice or a
+/// projection. In the other modes they lie among the matter, at their own depth.
 template <typename Tracer>
-VOXCAST_HD Composite traceWithSurfaces(const Job& job, RaySample cast, std::size_t pixelIndex) {
-    const Section whole = sectionOf(job, cast.ray);
+VOXCAST_HD Composite traceWithSurfaces(const Job& job, RaySample raySample, std::size_t pixelIndex) {
+    const Section whole = sectionOf(job, raySample.ray);
     const bool flat = job.method >= Method::Extreme;
-    const float perDepth = 1 / glm::dot(cast.ray.direction, job.camera.forward);
+    const float perDepth = 1 / glm::dot(raySample.ray.direction, job.camera.forward);
     const std::size_t plane = static_cast<std::size_t>(job.rect.width) * job.rect.height;
     Composite result;
     float from = 0;
@@ -23,9 +25,9 @@ VOXCAST_HD Composite traceWithSurfaces(const Job& job, RaySample cast, std::size
             i < job.surfaces ? job.backdrop[i * plane + pixelIndex] : BackdropPixel{};
         const float to = surface.depth * perDepth;
         if (!flat || to == kInfinity) {
-            cast.section = {{greater(from, whole.span.enter), lesser(to, whole.span.exit)},
-                            from > whole.span.enter ? glm::vec3(0) : whole.face};
-            const Composite part = cast.visible.empty() ? Composite{} : Tracer::trace(job, cast);
+            raySample.section = {{greater(from, whole.span.enter), lesser(to, whole.span.exit)},
+                                 from > whole.span.enter ? glm::vec3(0) : whole.face};
+            const Composite part = raySample.visible.empty() ? Composite{} : Tracer::trace(job, raySample);
             result.color += part.color * (result.transmittance * job.brightness);
             if (result.transmittance > 0.5F && part.depth < kInfinity) result.depth = part.depth;
             result.transmittance *= part.transmittance;
@@ -59,8 +61,8 @@ VOXCAST_HD void writePixel(const Job& job, Composite pixel, std::size_t index, s
     bytes[2] = toByte(pixel.color.z);
 }
 
-/// Draws the pixel at `inRect`, counted from the corner of the job's rectangle. `visible` is its probes'.
-/// Knowing that the job has `OneRay` a pixel frees the registers of the loop.
+/// Draws the pixel at `inRect`, counted from the corner of the job's rectangle. Its rays meet no matter
+/// outside `visible`. `OneRay` promises one sample a pixel, which frees the registers of the sample loop.
 template <typename Tracer, bool OneRay = false>
 VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* output, Span visible) {
     const glm::ivec2 pixel(job.rect.x + inRect.x, job.rect.y + inRect.y);
@@ -69,7 +71,8 @@ VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* out
     const SampleRange samples = OneRay ? SampleRange{} : job.samples;
     const bool summed = !Tracer::kPlain && job.sums;
 
-    // Adding to the earlier sum one at a time gives the same result however the samples are split up.
+    // Samples are added to the earlier sums one at a time, so the result does not depend on how they are
+    // divided between jobs.
     Composite sum{glm::vec3(0), 0};
     if (summed && samples.first > 0) {
         const PixelSum earlier = job.sums[index];
@@ -80,17 +83,17 @@ VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* out
         const bool alone = samples.total == 1;
         const glm::vec2 point =
             glm::vec2(pixel) + (alone ? glm::vec2(0.5F) : sampleOffset(sample, samples.total));
-        const RaySample cast{cameraRay(job.camera, point, job.imageSize),
-                             {},
-                             alone ? 0.5F : random.next().x,
-                             &random,
-                             visible};
+        const RaySample raySample{cameraRay(job.camera, point, job.imageSize),
+                                  {},
+                                  alone ? 0.5F : random.next().x,
+                                  &random,
+                                  visible};
         if constexpr (Tracer::kPlain) {
-            const Composite seen = Tracer::trace(job, cast);
+            const Composite seen = Tracer::trace(job, raySample);
             sum.color += seen.color * job.brightness;
             sum.transmittance += seen.transmittance;
         } else {
-            const Composite seen = traceWithSurfaces<Tracer>(job, cast, index);
+            const Composite seen = traceWithSurfaces<Tracer>(job, raySample, index);
             sum = {sum.color + seen.color, sum.transmittance + seen.transmittance, seen.depth};
         }
     }
@@ -110,7 +113,7 @@ VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* out
     writePixel(job, mean, index, output);
 }
 
-/// Calls `launch.template operator()<Tracer>()` with the one that draws the job.
+/// Calls `launch.template operator()<Tracer>()` with the Tracer that draws this job.
 template <typename Sampler, typename Launch>
 void dispatchTracer(const Job& job, const Launch& launch) {
     const bool one = job.layerCount == 1;

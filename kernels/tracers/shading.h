@@ -2,9 +2,11 @@
 
 #include "kernels/data/job.h"
 
+// Phong lighting, tone mapping and front-to-back compositing, which the tracers share.
 namespace voxcast::kernels {
 
-/// A gradient as a normal: turned against `direction`, and no longer than 1. Zero if it is not finite.
+/// Turns a gradient into a normal that points against `direction` and is no longer than 1. Returns zero if
+/// the gradient is not finite.
 VOXCAST_HD glm::vec3 facing(glm::vec3 gradient, glm::vec3 direction) {
     const float lengthSquared = glm::dot(gradient, gradient);
     if (!(lengthSquared < kInfinity)) return glm::vec3(0);
@@ -18,8 +20,9 @@ struct Reflection {
     float highlight;
 };
 
-/// Phong's model, on both sides. It fades out with gradients shorter than 1: uniform matter has no
-/// surface, and lighting its noise would only darken it. Such matter reflects `fog` of the light.
+/// Applies Phong's model to both sides of a surface. The effect fades out for gradients shorter than 1,
+/// because uniform matter has no surface and lighting its noise would only darken it. Such matter reflects
+/// the share `fog` of the light.
 VOXCAST_HD Reflection reflectPhong(glm::vec3 gradient, glm::vec3 direction, const Light& light,
                                    float fog = 1) {
     const float lengthSquared = glm::dot(gradient, gradient);
@@ -49,7 +52,8 @@ VOXCAST_HD glm::vec3 toLinear(glm::vec3 color) {
     return {std::pow(color.x, kGamma), std::pow(color.y, kGamma), std::pow(color.z, kGamma)};
 }
 
-/// Linear up to a half, with a shoulder that nears 1, and then gamma.
+/// Maps linear light to a display value. The curve is straight up to 0.5 and then bends towards 1, and gamma
+/// is applied after it.
 VOXCAST_HD float toneMap(float light) {
     const float compressed = light < 0.5F ? light : 1 - 0.5F * std::exp(1 - 2 * light);
     return std::pow(greater(0, compressed), 1 / kGamma);
@@ -59,7 +63,7 @@ VOXCAST_HD float toneMap(float light) {
 struct Composite {
     glm::vec3 color{0};
     float transmittance = 1;
-    /// How far along the ray lies what is seen.
+    /// The distance along the ray to what it shows.
     float depth = kInfinity;
 
     VOXCAST_HD void add(glm::vec3 sampleColor, float opacity) {

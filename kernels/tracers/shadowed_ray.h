@@ -2,7 +2,8 @@
 
 #include "kernels/tracers/occlusion.h"
 
-// A ray can afford only a few cones, so its matter is lit in groups.
+// Shadows for compositing. Tracing cones through the occlusion grid at every sample would cost too much, so a
+// ray's samples are gathered into a few groups, and each group is lit once.
 namespace voxcast::kernels {
 
 /// What matter would send to the eye if nothing stood in the light's way.
@@ -18,7 +19,7 @@ struct LitSample {
           reflection(reflectPhong(matter.normal, direction, job.light, job.filmic ? 0.35F : 1)) {}
 };
 
-/// Matter that is lit as one, at its mean position. All but the weight are sums by weight.
+/// Samples that are lit together, at their mean position. Every member but `weight` is a weighted sum.
 struct LitGroup {
     float weight;
     float depth;
@@ -36,31 +37,34 @@ struct LitGroup {
         highlight += share * sample.reflection.highlight;
     }
 
-    /// Premultiplied.
+    /// Returns the lit colour, premultiplied by its opacity.
     [[nodiscard]] VOXCAST_HD glm::vec3 shade(const Job& job, const Ray& ray) const {
         if (!(weight > 1e-6F)) return glm::vec3(0);
         const Visibility seen = visibilityAt(job, ray.at(depth / weight), normal / weight);
-        // What hides the surround has this colour too, and passes some light on.
+        // The matter that blocks the ambient light is taken to have this colour too, and to reflect some
+        // light onwards.
         const glm::vec3 returned = color * ((job.filmic ? 0.8F : 0.4F) * (1 - seen.ambient) / weight);
         const glm::vec3 ambient = seen.ambient / (1.0F - returned);
         return color * job.light.ambient * ambient + (diffuse * job.light.key + highlight) * seen.key;
     }
 };
 
-/// Starts a new group at each third of the ray's opacity, and after a gap. A sample is shared between
-/// two thirds, so no bands show. The cones wait for the end, where a warp's rays follow them together.
+/// Gathers a ray's samples into groups. A new group starts at each third of full opacity, and after a gap in
+/// the matter. A sample that spans two thirds is split between them, which avoids banding. The cones are
+/// traced only at the end, when all rays of a warp can do so together.
 class ShadowedRay {
     static constexpr int kMostGaps = 3;
 
 public:
-    /// Kept apart, since an array that is indexed at run time would take the whole object out of registers.
+    /// The caller owns this array. As a member that is indexed at run time, it would force the whole object
+    /// out of registers.
     using Groups = LitGroup[3 + kMostGaps];
 
     VOXCAST_HD explicit ShadowedRay(Groups& closed) : closed_(closed) {}
-    /// `transmittance` is the ray's as it enters and exits the sample.
+    /// Adds a sample. `transmittance` holds the ray's transmittance before and after it.
     VOXCAST_HD void add(const Job& job, const Ray& ray, float depth, Span transmittance,
                         const Matter& matter) {
-        // A mean across a gap would lie in neither part.
+        // A wide gap closes the group, since a mean position across the gap would lie in empty space.
         const float gap = depth - lastDepth_ - 1.5F;
         if (gapsLeft_ > 0 && gap * open_.weight > 0.05F * job.occlusion.cellSide &&
             gap > 2 * job.occlusion.cellSide) {
@@ -77,7 +81,7 @@ public:
         open_.add(transmittance.enter - transmittance.exit, depth, sample);
     }
 
-    /// Premultiplied.
+    /// Returns the lit colour, premultiplied by its opacity.
     [[nodiscard]] VOXCAST_HD glm::vec3 shade(const Job& job, const Ray& ray) {
         closeGroup();
         glm::vec3 color(0);
