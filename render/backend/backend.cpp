@@ -8,7 +8,7 @@
 namespace voxcast {
 namespace {
 
-/// The option, if any, that only a GPU can honour.
+/// Returns the name of a given option that only a GPU can honour, or null if there is none.
 const char* optionNeedingGpu(const BackendOptions& options) {
     if (options.backend == BackendChoice::Cuda) return "--backend cuda";
     if (options.target != TargetChoice::Auto) return "--target";

@@ -10,6 +10,7 @@ enum class BackendChoice { Auto, Cuda, Cpu };
 enum class TargetChoice { Auto, Pbo, Device };
 enum class EncoderChoice { Auto, Nvjpeg, Turbojpeg };
 
+/// The operator's choices for the back end. Whatever is Auto or empty gets a default that suits the machine.
 struct BackendOptions {
     BackendChoice backend = BackendChoice::Auto;
     std::optional<int> device;
@@ -19,7 +20,7 @@ struct BackendOptions {
     std::optional<std::size_t> memory;
 };
 
-/// What was chosen, in the words of the protocol's greeting.
+/// Describes the running back end, in the words that the protocol's greeting uses.
 struct BackendInfo {
     std::string backend;
     std::string target;

@@ -11,25 +11,27 @@
 // The checks of `voxcast doctor`.
 namespace voxcast {
 
+/// What a check that passed has to report.
 struct Finding {
     std::string detail;
     std::optional<Image> picture;
 };
 
+/// One check, with the `remedy` to print if it fails.
 struct Check {
-    /// One word, fit for a file name.
+    /// The name is one word that can serve as a file name.
     std::string name;
-    /// Computes something and verifies it. Throws where it cannot, or the result is wrong.
+    /// Computes something and verifies it. Throws if the computation fails or its result is wrong.
     std::function<Finding()> run;
     std::string remedy;
     /// The name of an earlier check that must have passed, if any.
     std::string needs;
 };
 
-/// In the order to run them, on one thread. What `options` rules out is left out.
+/// Returns the checks that apply to `options`. Run them in this order, on one thread.
 std::vector<Check> checksFor(const BackendOptions& options);
 
-/// The smooth picture that encoders are tested on.
+/// Returns the smooth image on which encoders are tested.
 Image encoderTestPicture();
 
 /// Throws unless `jpeg` decodes to nearly encoderTestPicture().

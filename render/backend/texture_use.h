@@ -4,11 +4,12 @@
 
 namespace voxcast {
 
-/// How near a picture comes to what the GPU's texture units can do.
+/// Figures that show how near a frame comes to the peak rate of the GPU's texture units.
 struct TextureUse {
-    /// Filtered fetches of this volume's voxels, with every one in the cache.
+    /// The peak rate of filtered fetches from this volume, measured with every texel in the cache.
     double mostPerSecond = 0;
-    /// Of the picture. They are counted only for one plain layer with one ray a pixel, up to 4K.
+    /// The number of fetches that the frame makes. They are counted only for a plain job with one ray a
+    /// pixel, at sizes up to 4K.
     std::optional<double> fetches;
 };
 

@@ -27,7 +27,7 @@ private:
     std::unique_ptr<std::byte[]> bytes_;
 };
 
-/// Whatever OpenGL the machine has, for a lane that is asked for meshes.
+/// A lane's OpenGL state, on the first device that works. It is made when the lane first draws a mesh.
 struct LaneGraphics {
     EglDisplay display{std::nullopt};
     GlContext context{display};
@@ -36,6 +36,7 @@ struct LaneGraphics {
     std::vector<kernels::BackdropPixel> surfaces;
 };
 
+/// A lane that spreads each job over all cores, and finishes the job before cast() returns.
 class CpuLane final : public Lane {
 public:
     explicit CpuLane(const InstructionSet& instructions) : instructions_(instructions) {}

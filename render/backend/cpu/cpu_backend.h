@@ -4,6 +4,7 @@
 
 namespace voxcast {
 
+/// Makes the back end that renders on the processor's cores.
 std::unique_ptr<Backend> makeCpuBackend();
 
 }  // namespace voxcast

@@ -26,7 +26,8 @@ void castRays(const InstructionSet& instructions, const kernels::Job& job, std::
             }
         }
     };
-    // A task is a few tiles along a row, since neighbours that way most often share cache lines.
+    // Each piece of parallel work is a few ray tiles along a row, since such neighbours most often share
+    // cache lines.
     tbb::parallel_for(Tiles(0, count.y, 1, 0, count.x, 16), draw, tbb::simple_partitioner());
 }
 

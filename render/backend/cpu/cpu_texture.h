@@ -4,6 +4,7 @@
 
 namespace voxcast {
 
+/// Starts a texture in host memory.
 std::unique_ptr<TextureBuilder> startCpuTexture(glm::ivec3 size, kernels::TexelType type);
 
 }  // namespace voxcast

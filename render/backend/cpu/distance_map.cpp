@@ -8,14 +8,15 @@
 namespace voxcast {
 namespace {
 
-/// Lowers each of `nearest` to what a cell that is `offset` away allows.
+/// Lowers each distance in `nearest` to the distance by way of the matching cell of `others`, which lies
+/// `offset` cells away.
 void takeNearer(std::uint8_t* __restrict nearest, const std::uint8_t* __restrict others, int count,
                 int offset) {
     const auto least = static_cast<std::uint8_t>(offset);
     for (int i = 0; i < count; ++i) nearest[i] = std::min(nearest[i], std::max(others[i], least));
 }
 
-/// What kernels::distanceAlongAxis() gives, a row at a time, which vector instructions can do.
+/// Computes the same as kernels::distanceAlongAxis(), but a row at a time, which suits vector instructions.
 void spreadAlong(int axis, const std::uint8_t* from, glm::ivec3 size, std::uint8_t* to) {
     const std::ptrdiff_t stride = axis == 1 ? size.x : std::ptrdiff_t{size.x} * size.y;
     forEachCell({1, size.y, size.z}, [&](glm::ivec3 first, std::size_t index) {

@@ -7,15 +7,17 @@ namespace voxcast {
 
 struct Tracers;
 
+/// The tracers as compiled for one instruction set.
 struct InstructionSet {
     std::string_view name;
     const Tracers* tracers;
 };
 
-/// Those that this processor runs, from the plainest to the best.
+/// Returns the instruction sets that this processor can run, from the plainest to the best.
 std::span<const InstructionSet> instructionSets();
 
-/// The one that VOXCAST_CPU_INSTRUCTIONS names, or else the best. Throws if the named one cannot run.
+/// Returns the instruction set that VOXCAST_CPU_INSTRUCTIONS names, or else the best. Throws if this
+/// processor cannot run the named set.
 const InstructionSet& chooseInstructionSet();
 
 }  // namespace voxcast

@@ -6,8 +6,8 @@
 
 namespace voxcast::kernels {
 
-/// A CPU's thread has no others to fill its waits, so its batches are long runs, and it shades a vector of
-/// samples at a time.
+/// The CPU's compositing loop for plain jobs. Unlike a GPU, a core has no other threads to hide its waits for
+/// memory, so it fetches long runs of samples and shades a vector of them at a time.
 template <TakesRuns Sampler, bool Lit>
 class Batches<Sampler, Lit> {
 public:
@@ -23,7 +23,7 @@ public:
         return next_ = first + static_cast<float>(count);
     }
 
-    /// A run is long enough to pay for a look at the map.
+    /// Always returns false, so the distance map is checked after every run. That costs little beside a run.
     [[nodiscard]] bool inMatter() const { return false; }
 
     void finish(Composite& seen) {
@@ -34,7 +34,7 @@ public:
 private:
     static constexpr int kWidth = 8;
 
-    /// Returns what is left of the transmittance.
+    /// Composites a run of samples, given the ray's transmittance `left`. Returns the new transmittance.
     __attribute__((noinline, flatten)) float addRun(float left, std::span<const int> entries, float first) {
         const Layer& layer = job_.layers[0];
         const float least = job_.minTransmittance;
@@ -63,7 +63,7 @@ private:
     __attribute__((noinline, flatten)) void shadeWaiting() {
         const Light light = job_.light;
         float shaded[3][kWidth];
-        // Left as a loop, which the compiler turns into vector instructions.
+        // Unrolling is turned off so that the compiler turns this loop into vector instructions.
 #pragma GCC unroll 1
         for (int i = 0; i < kWidth; ++i) {
             const glm::vec3 color =

@@ -4,8 +4,8 @@
 
 namespace voxcast::kernels {
 
-/// Reads ahead. Each whole step comes from a run, and is the same wherever that run began, so skipping
-/// changes no value.
+/// The CPU's ValueReader, which reads ahead in runs. The value at a whole step does not depend on where its
+/// run began, so skipping changes no value.
 template <TakesRuns Sampler, bool ManyLayers>
 class ValueReader<Sampler, ManyLayers> {
 public:

@@ -9,7 +9,7 @@
 
 #include "kernels/data/portable.h"
 
-// The compiler's own vectors, as wide as the instruction set for which this is compiled.
+// SIMD vectors from the compiler's extensions, as wide as the instruction set being compiled for.
 namespace voxcast::simd {
 
 #ifdef __AVX2__
@@ -21,10 +21,10 @@ constexpr int kCount = 4;
 using Floats = float __attribute__((vector_size(4 * kCount)));
 using Ints = std::int32_t __attribute__((vector_size(4 * kCount)));
 
-/// `first`, and the whole numbers after it.
+/// Returns the vector {first, first + 1, first + 2, ...}.
 VOXCAST_HD Floats counting(float first) {
     Floats steps;
-    for (int lane = 0; lane < kCount; ++lane) steps[lane] = static_cast<float>(lane);
+    for (int i = 0; i < kCount; ++i) steps[i] = static_cast<float>(i);
     return first + steps;
 }
 

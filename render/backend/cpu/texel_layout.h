@@ -7,8 +7,8 @@
 // How texels lie in host memory.
 namespace voxcast {
 
-/// Rows and planes are padded where their size is a round number. Texels above one another would else share
-/// a few of the cache's sets, and a ray would evict what its neighbour needs.
+/// Returns a texture's layout, with padding where a side is a multiple of 64. Without it, neighbouring rows
+/// and planes would share a few of the cache's sets, and a ray would evict what the next ray needs.
 inline kernels::TextureRef texelLayout(glm::ivec3 size, kernels::TexelType type) {
     constexpr int kRound = 64;
     const int rowPadding = size.x % kRound == 0 ? std::min(size.x / kRound, 9) : 0;
@@ -18,7 +18,8 @@ inline kernels::TextureRef texelLayout(glm::ivec3 size, kernels::TexelType type)
             .planePadding = static_cast<std::uint8_t>(size.y % kRound == 0)};
 }
 
-/// Narrow texels are read four bytes at a time, so there is room for that after the last.
+/// Returns the bytes to allocate. Texels are read four bytes at a time, so a few spare bytes follow the last
+/// 8- or 16-bit texel.
 inline std::size_t storedBytes(const kernels::TextureRef& layout) {
     const std::size_t texelBytes = kernels::texelBytes(layout.type);
     return texelBytes * kernels::elementCount(layout.storedSize()) + (4 - texelBytes);

@@ -1,5 +1,6 @@
-// Compiled once for each instruction set. It must define no symbol but kTracers: of a shared inline function
-// the linker keeps any one copy, which the processor might not run. So everything is flattened.
+// This file is compiled once for each instruction set, and must export no symbol but kTracers. The linker
+// keeps an arbitrary copy of a shared inline function, perhaps with instructions that the processor lacks. So
+// every call is inlined with `flatten`.
 #include "render/backend/cpu/tracers.h"
 
 #include "kernels/tracers/ray_caster.h"

@@ -4,9 +4,11 @@
 
 namespace voxcast {
 
-/// The kernels for one thread. tracers.cpp is compiled once for each instruction set.
+/// The kernels' entry points, each of which runs on the calling thread. tracers.cpp defines them once for
+/// each instruction set.
 struct Tracers {
-    /// `tile` is counted from the corner of the job's rectangle. No ray meets matter outside `visible`.
+    /// Draws one ray tile, counted from the corner of the job's rectangle. No ray meets matter outside
+    /// `visible`.
     void (*drawTile)(const kernels::Job& job, kernels::PixelRect tile, kernels::Span visible,
                      std::uint8_t* output);
     void (*buildOcclusionCell)(const kernels::Job& job, int level, glm::ivec3 cell, float* depths);

@@ -9,17 +9,18 @@
 #include "render/backend/cpu/texel_layout.h"
 
 namespace voxcast {
-// Each instruction set compiles its own. Without linkage, neither it nor any tracer over it is shared.
+// The unnamed namespace gives each instruction set its own copy of the sampler, and of every tracer that is
+// instantiated with it. The linker therefore cannot mix them up.
 namespace {
 
-/// The processor's stand-in for a texture unit, over texels in texelLayout().
+/// The CPU's Sampler, which stands in for a texture unit. It reads texels laid out by texelLayout().
 class VectorSampler {
 public:
     static constexpr int kShortestRun = 8;
     static constexpr int kLongestRun = 64;
 
-    /// Long runs are quicker for each sample, but waste more where the ray leaps or ends. So they grow for as
-    /// long as each one `adjoins` the last.
+    /// Returns the length of the next run. Long runs cost less a sample, but waste more when the ray leaps or
+    /// ends. So the length doubles while each run `adjoins` the previous run.
     static int nextRun(int last, bool adjoins) {
         return adjoins ? kernels::clamped(2 * last, kShortestRun, kLongestRun) : kShortestRun;
     }
@@ -39,14 +40,14 @@ public:
         return visitTexels(texture, [&](const auto* texels) -> float { return texels[index]; });
     }
 
-    /// At `count` whole steps from t = `first` on.
+    /// Samples the texture at `count` whole steps, starting at t = `first`.
     __attribute__((noinline, flatten)) static void valuesAlong(const kernels::TextureRef& texture,
                                                                const kernels::Ray& ray, float first,
                                                                int count, float (&values)[kLongestRun]) {
         sampleRun(texture, ray, first, count, [&](int i, Floats some) { simd::store(values + i, some); });
     }
 
-    /// kernels::entryFor() of those values.
+    /// Samples as valuesAlong() does, and gives kernels::entryFor() of each value.
     __attribute__((noinline, flatten)) static void entriesAlong(const kernels::Layer& layer,
                                                                 const kernels::Ray& ray, float first,
                                                                 int count, int (&entries)[kLongestRun]) {
@@ -57,8 +58,8 @@ public:
         });
     }
 
-    /// The six samples share their weights, and their texels lie in twelve short rows. Returns false near a
-    /// face, where that is not so.
+    /// Computes all three differences at once: the six samples share their weights, and their texels lie in
+    /// twelve short rows. Returns false near a face or with the nearest filter, where this does not hold.
     static bool centralDifferences(const kernels::TextureRef& texture, glm::vec3 at, glm::vec3& differences) {
         const glm::vec3 index = at - 0.5F;
         const glm::vec3 end(texture.size - 2);
@@ -89,13 +90,14 @@ public:
 private:
     using Floats = simd::Floats;
     using Ints = simd::Ints;
-    /// One word holds both integers of a row; floats take one each, the second four places on.
+    /// The texels loaded for a run. Each sample needs two neighbouring texels from each of four rows r. Two
+    /// integers fit in words[r]; two floats take words[r] and words[r + 4].
     template <typename Texel>
     using Words = std::int32_t[std::is_integral_v<Texel> ? 4 : 8][kLongestRun];
     static_assert(std::endian::native == std::endian::little);
 
-    /// Along each axis: the lower of two neighbouring texels, and the weight of the upper. At the far face
-    /// that is 1, so the two are equally far apart for every sample.
+    /// For each axis and sample, this holds the lower of two neighbouring texels and the weight of the upper.
+    /// At the far face the weight is 1, so the upper texel is always at the same offset from the lower.
     struct Taps {
         alignas(Ints) int first[3][kLongestRun];
         alignas(Floats) float weight[3][kLongestRun];
@@ -118,7 +120,7 @@ private:
             for (int i = 0; i < filled; i += simd::kCount) take(i, simd::load<Floats>(values + i));
             return;
         }
-        // Three short loops, so that the processor has many loads under way at once.
+        // The work is split into three short loops, so that the processor has many loads under way at once.
         Taps taps;
         findTaps(texture.size, ray, first, filled, taps);
         visitTexels(texture, [&]<typename Texel>(const Texel* texels) {
@@ -144,7 +146,8 @@ private:
         }
     }
 
-    /// With single loads, which every instruction set has and which take any index.
+    /// Loads a run's texels one word at a time. Unlike gathers, such loads exist in every instruction set and
+    /// take any index.
     template <typename Texel>
     static void loadWords(const Texel* texels, const kernels::TextureRef& texture, const Taps& taps,
                           int count, Words<Texel>& words) {
@@ -178,14 +181,14 @@ private:
         for (int i = 0; i < count; ++i) loadRows(i, indices[i]);
     }
 
-    /// The values from the i-th on.
+    /// Interpolates one vector of samples, starting at sample `i`.
     template <typename Texel>
     static Floats blend(const Words<Texel>& words, const Taps& taps, int i) {
         constexpr bool kWhole = std::is_integral_v<Texel>;
         const auto mix = [&](Floats from, Floats to, int axis) {
             const auto weight = simd::load<Floats>(&taps.weight[axis][i]);
             const Floats mixed = from + (to - from) * weight;
-            // At the far face, neither NaN nor a huge value before it may leak in.
+            // At the far face the weight is 1, and a NaN or huge value in `from` must not affect the result.
             return kWhole ? mixed : (weight < 1 ? mixed : to);
         };
         const auto alongX = [&](int r) {

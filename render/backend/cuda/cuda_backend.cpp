@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kDefaultLanes = 8;
 
-/// Without this the pool returns its memory to the driver at every synchronisation.
+/// Lets CUDA's memory pool keep some memory. By default it returns all to the driver at each synchronisation.
 void keepPoolWarm(int device) {
     if (!hasMemoryPool(device)) return;
     cudaMemPool_t pool = nullptr;
@@ -25,7 +25,7 @@ void keepPoolWarm(int device) {
               "cudaMemPoolSetAttribute");
 }
 
-/// What is free, less a margin and what the lanes and their encoders will take.
+/// Returns the GPU's free memory, less a margin and what the lanes and their encoders will take.
 std::size_t defaultBudget(int lanes) {
     std::size_t free = 0;
     std::size_t total = 0;
@@ -38,7 +38,7 @@ public:
     explicit CudaBackend(const BackendOptions& options)
         : device_(openCudaDevice(options.device)), releaseStream_(makeStream()) {
         keepPoolWarm(device_.number);
-        // Each takes a good part of the time to the first frame.
+        // nvJPEG and OpenGL start in parallel, since each takes a good part of the time to the first frame.
         auto encoder = std::async(std::launch::async, [&] {
             if (options.encoder != EncoderChoice::Turbojpeg)
                 tryNvjpeg(options.encoder == EncoderChoice::Nvjpeg);

@@ -4,7 +4,8 @@
 
 namespace voxcast {
 
-/// Throws with the reason where there is no usable GPU, or a forced target or encoder is not to be had.
+/// Makes the back end that renders on a GPU. Throws with the reason if there is no usable GPU, or if the
+/// options demand a target or an encoder that is not available.
 std::unique_ptr<Backend> makeCudaBackend(const BackendOptions& options);
 
 }  // namespace voxcast

@@ -4,6 +4,7 @@
 
 namespace voxcast {
 
+/// Returns the checks of `voxcast doctor` that need a GPU.
 std::vector<Check> cudaChecksFor(const BackendOptions& options);
 
 }  // namespace voxcast

@@ -5,7 +5,7 @@
 
 namespace voxcast {
 
-/// Returns once any stream may use them.
+/// Stores a texture's central differences in a new texture. Returns once any stream may use the result.
 std::unique_ptr<Gradients> buildCudaGradients(const kernels::TextureRef& texture, const CudaStream& stream);
 
 }  // namespace voxcast

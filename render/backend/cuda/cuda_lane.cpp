@@ -16,29 +16,31 @@
 namespace voxcast {
 namespace {
 
-/// Of any rectangle that fits the target: whole ones, and those along two edges.
+/// The most ray tiles in any rectangle that fits the target, counting the partial ones along two edges.
 constexpr std::size_t kMostTiles =
     kMostTilePixels / (kernels::kTileSide * kernels::kTileSide) + kMaxImageSide;
 constexpr std::size_t kStagingBytes = 2 << 20;
 /// Launching the encoder's kernels and waking from a sleep take about this long together.
 constexpr double kEncoderLeadMilliseconds = 0.4;
-/// Past this the gain is small, and a wrong guess costly.
+/// The end of a job is predicted only below this many milliseconds. For longer jobs the gain is small, and a
+/// wrong guess is costly.
 constexpr double kLongestForeseen = 3;
 
 constexpr double kShortestNap = 0.02;
-/// A longer wait is left to the driver, which also knows of a fault.
+/// wait() polls for at most this many milliseconds. It then waits in the driver, which also reports faults.
 constexpr double kLongestNapping = 3;
 
 void nap(double milliseconds) {
     std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(milliseconds));
 }
 
-/// What two jobs must share for the time of one to say anything about the other.
+/// Returns the properties that two jobs must share for the time of one to predict the time of the other.
 auto likenessOf(const kernels::Job& job) {
     return std::tuple(job.layers[0].texture.object, job.layerCount, job.method, job.pathTraced,
                       job.occlusion.depths != nullptr, job.rect.width, job.rect.height, job.samples.count);
 }
 
+/// Adds one to a counter for as long as it lives.
 class UnderWay {
 public:
     explicit UnderWay(std::atomic<int>& count) : count_(count) { ++count_; }
@@ -59,6 +61,7 @@ public:
     DeviceMemory memory;
 };
 
+/// A lane with its own CUDA streams and target, and its own OpenGL context and JPEG encoder if there are any.
 class CudaLane final : public Lane {
 public:
     explicit CudaLane(const CudaLaneOptions& options)
@@ -76,7 +79,7 @@ public:
 
     std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
         auto buffer = std::make_unique<CudaBuffer>(bytes, stream_, releaseStream_);
-        // Only then may other lanes' streams use it.
+        // Other lanes' streams may use the memory only once the allocation has completed.
         synchronize(stream_);
         return buffer;
     }
@@ -139,7 +142,7 @@ public:
         if (!rasteriser_) rasteriser_.emplace();
         rasteriser_->draw(pass, surfaces_->forOpenGl());
         const auto* surfaces = reinterpret_cast<const kernels::BackdropPixel*>(surfaces_->forCuda());
-        // So that OpenGL's time is not taken for a wait behind other lanes.
+        // Waiting here keeps OpenGL's time from being counted as time queued behind other lanes.
         synchronize(stream_);
         return surfaces;
     }
@@ -164,7 +167,8 @@ public:
 
     void wait() override {
         const UnderWay counted(*busyLanes_);
-        // The driver wakes one sleeper at a time, only 6,000 to 8,000 a second. Naps need no driver.
+        // The driver wakes sleeping threads one at a time, and only 6,000 to 8,000 a second. Polling the
+        // job's clock between short sleeps avoids the driver.
         const std::atomic_ref ended(clock()->ended);
         while (ended == 0 && sinceCast_.milliseconds() < kLongestNapping)
             nap(std::max(kShortestNap, sinceCast_.milliseconds() / 6));
@@ -188,7 +192,8 @@ public:
     EncodedImage encodeJpeg(const std::uint8_t* canvas, int width, int height, int quality) override {
         if (!foreseenMilliseconds_) wait();
         const UnderWay counted(*busyLanes_);
-        // Waking for the cast's end would add to the delay. Waking a little before it does not.
+        // If the job's end is predicted, the thread wakes a little before it. The time to wake and to launch
+        // the encoder then overlaps the job.
         nap(foreseenMilliseconds_.value_or(0) - kEncoderLeadMilliseconds);
         try {
             return encoder_->encode(canvas ? canvas : target(), width, height, quality,
@@ -208,7 +213,8 @@ public:
     [[nodiscard]] double queuedMilliseconds() const override { return queuedMilliseconds_; }
 
 private:
-    /// nvJPEG allocates for the largest picture so far, which stalls every lane. A first one gets that over.
+    /// nvJPEG allocates whenever an image is its largest so far, which stalls every lane. Encoding a large
+    /// blank image at the start gets that out of the way.
     void startEncoder(const std::shared_ptr<const Nvjpeg>& library) {
         constexpr int kWidth = 1920;
         constexpr int kHeight = 1200;
@@ -223,9 +229,11 @@ private:
 
     const CudaStream& releaseStream_;
     std::atomic<int>* busyLanes_;
-    /// Urgent, so that an encoder's many small kernels do not each wait for other lanes' rays.
+    /// This stream has high priority, so that the encoder's many small kernels do not each wait for other
+    /// lanes' rays.
     CudaStream stream_ = makeStream(true);
-    /// For maps and grids, which can take long, and so queue with the rays.
+    /// Distance maps, occlusion grids and gradients can take long to build, so their stream has the same low
+    /// priority as the rays.
     CudaStream buildStream_ = makeStream();
     PinnedMemory staging_ = makePinned(kStagingBytes);
     PinnedMemory clock_ = makePinned(sizeof(kernels::CastClock));
@@ -233,12 +241,13 @@ private:
     Stopwatch sinceCast_;
     decltype(likenessOf({})) lastJob_{};
     double castBeforeLast_ = 0;
-    /// Of the cast under way, where the last two were alike and no other lane is in its way.
+    /// The predicted time of the running job. It is set only if the last two jobs took about as long as each
+    /// other, this job is like the last, and no other lane is busy.
     std::optional<double> foreseenMilliseconds_;
     double queuedMilliseconds_ = 0;
     std::optional<GlContext> context_;
     std::optional<SharedPbo> pbo_;
-    /// Made for the first mesh.
+    /// The buffer for rasterised surfaces and the rasteriser are made when the lane first draws a mesh.
     std::optional<SharedPbo> surfaces_;
     std::optional<MeshRasteriser> rasteriser_;
     std::optional<DeviceMemory> deviceTarget_;

@@ -9,15 +9,17 @@
 
 namespace voxcast {
 
+/// What the CUDA back end shares with each of its lanes.
 struct CudaLaneOptions {
     int device = 0;
-    /// With a display the target is a PBO; without, device memory.
+    /// With a display, the lane draws into an OpenGL pixel buffer. If this is null, it draws into device
+    /// memory.
     const EglDisplay* display = nullptr;
-    /// Without it the lane does not encode.
+    /// If this is null, the lane does not encode JPEGs.
     std::shared_ptr<const Nvjpeg> nvjpeg;
-    /// Where the lane's buffers are freed, since they outlive it.
+    /// The stream on which the lane's buffers are freed, since they can outlive the lane.
     const CudaStream* releaseStream = nullptr;
-    /// Shared by the lanes: how many are waiting for the GPU.
+    /// The number of lanes that are waiting for the GPU. All lanes share this counter.
     std::atomic<int>* busyLanes = nullptr;
 };
 

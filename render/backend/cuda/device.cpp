@@ -70,7 +70,8 @@ CudaDevice openCudaDevice(std::optional<int> number) {
     }
     const CudaDevice& device = devices[number.value_or(0)];
     useCudaDevice(device.number);
-    // For nvJPEG, which twice waits some microseconds. Our own longer waits sleep; see synchronize().
+    // Yielding suits nvJPEG, which twice waits for some microseconds. Our own longer waits sleep instead; see
+    // synchronize().
     checkCuda(cudaSetDeviceFlags(cudaDeviceScheduleYield), "cudaSetDeviceFlags");
     verifyRoundTrip(device);
     return device;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+// Finding a GPU and making it a thread's current device.
 namespace voxcast {
 
 struct CudaDevice {
@@ -15,11 +16,11 @@ struct CudaDevice {
     std::size_t memory = 0;
 };
 
-/// Never empty: throws with the reason where there is no driver or no device.
+/// Lists at least one GPU. Throws with the reason if there is no driver or no device.
 std::vector<CudaDevice> listCudaDevices();
 
-/// Makes the device (by default the first) current, and proves that it runs this build's kernels by
-/// sending a buffer through one and back.
+/// Makes the device (by default the first) current, and proves that it runs this build's kernels by passing a
+/// buffer through a test kernel.
 CudaDevice openCudaDevice(std::optional<int> number);
 
 /// Each thread must call this before its first use of the device.

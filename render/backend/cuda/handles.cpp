@@ -7,7 +7,7 @@
 namespace voxcast {
 namespace {
 
-/// After these, every call fails until the process ends.
+/// Whether an error ruins the CUDA context, so that every later call fails until the process ends.
 bool isSticky(cudaError_t status) {
     switch (status) {
         case cudaErrorECCUncorrectable:
@@ -23,7 +23,8 @@ bool isSticky(cudaError_t status) {
         case cudaErrorLaunchFailure:
         case cudaErrorMpsClientTerminated:
         case cudaErrorExternalDevice: return true;
-        // Such as a GPU that has left the bus: whatever the code, a dead context fails the next call too.
+        // Other errors can be fatal too, as when a GPU leaves the bus. A dead context fails the next call in
+        // the same way.
         default: return status != cudaErrorMemoryAllocation && cudaStreamQuery(cudaStreamPerThread) == status;
     }
 }
@@ -32,7 +33,7 @@ std::string describeAndClear(cudaError_t status, const char* call) {
     std::string cause =
         fmt::format("{} failed with {} ({})", call, cudaGetErrorName(status), cudaGetErrorString(status));
     if (isSticky(status)) noteDeviceFault(cause);
-    // Otherwise the check after the next launch would report it again.
+    // The error is cleared, or the check after the next launch would report it again.
     static_cast<void>(cudaGetLastError());
     return cause;
 }

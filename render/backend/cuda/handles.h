@@ -9,9 +9,9 @@
 // Owners of CUDA's handles. All belong to the thread's current device.
 namespace voxcast {
 
-/// Throws an Error, of kind OutOfMemory where that is the cause.
+/// Throws an Error if a call failed. Its kind is OutOfMemory if an allocation failed, and otherwise Device.
 void checkCuda(cudaError_t status, const char* call);
-/// For destructors: logs instead.
+/// Logs a failed call instead of throwing, as destructors need.
 void reportCuda(cudaError_t status, const char* call);
 
 void destroyStream(cudaStream_t stream);
@@ -29,33 +29,35 @@ using CudaArray = Owned<cudaArray_t, freeArray>;
 using CudaTextureObject = Owned<cudaTextureObject_t, destroyTextureObject>;
 using CudaSurfaceObject = Owned<cudaSurfaceObject_t, destroySurfaceObject>;
 
-/// One that never waits for the default stream. The kernels of an urgent one go ahead of all others, block
-/// by block.
+/// Makes a stream that never waits for the default stream. The GPU starts the thread blocks of an urgent
+/// stream ahead of those of other streams.
 CudaStream makeStream(bool urgent = false);
-/// Waiting for it puts the thread to sleep.
+/// Makes an event that puts a waiting thread to sleep, rather than have it spin.
 CudaEvent makeEvent();
 PinnedMemory makePinned(std::size_t bytes);
 CudaTextureObject makeTextureObject(const CudaArray& array, const cudaTextureDesc& description);
 CudaSurfaceObject makeSurfaceObject(const CudaArray& array);
 
-/// Some virtual GPUs have none.
+/// Whether the device supports stream-ordered memory pools. Some virtual GPUs do not.
 bool hasMemoryPool(int device);
 
 /// Sleeps until the stream's work is done.
 void synchronize(const CudaStream& stream);
-/// For work that is done sooner than a sleeping thread would wake, which takes about 0.1 ms.
+/// Waits for the stream without sleeping. Use it for work that ends sooner than a sleeping thread would wake,
+/// which takes about 0.1 ms.
 void awaitBriefly(const CudaStream& stream);
-/// Only enqueues.
+/// Enqueues the copy, and does not wait for it.
 void copyToDevice(void* device, const void* host, std::size_t bytes, const CudaStream& stream);
-/// Waits for the stream.
+/// Enqueues the copy, and waits until the stream's work is done.
 void copyToHost(void* host, const void* device, std::size_t bytes, const CudaStream& stream);
 
+/// Owns a block of the GPU's memory.
 class DeviceMemory {
 public:
-    /// Freeing this kind stalls every lane.
+    /// Allocates with cudaMalloc. Freeing such memory stalls every lane.
     explicit DeviceMemory(std::size_t bytes);
-    /// From the device's pool, usable in the order of `stream`, and freed without a stall on
-    /// `releaseStream`. All use must have ended by then.
+    /// Allocates from the device's pool, in the order of `stream`. The memory is freed on `releaseStream`
+    /// without a stall, and all use of it must have ended by then.
     DeviceMemory(std::size_t bytes, const CudaStream& stream, const CudaStream& releaseStream);
     DeviceMemory(const DeviceMemory&) = delete;
     DeviceMemory& operator=(const DeviceMemory&) = delete;

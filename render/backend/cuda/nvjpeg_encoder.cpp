@@ -78,7 +78,7 @@ struct Nvjpeg {
 
 std::shared_ptr<const Nvjpeg> openNvjpeg() {
     auto library = std::make_shared<Nvjpeg>();
-    // The back end is for decoding, and this one needs no hardware.
+    // nvJPEG's back end matters only for decoding, and the hybrid one needs no hardware decoder.
     check(
         api().CreateEx(NVJPEG_BACKEND_HYBRID, nullptr, nullptr, NVJPEG_FLAGS_DEFAULT, library->handle.out()),
         "nvjpegCreateEx");

@@ -7,8 +7,8 @@ namespace voxcast {
 
 void unregisterGraphicsResource(cudaGraphicsResource_t resource);
 
-/// An OpenGL pixel buffer object that CUDA can write. A map and unmap cost as much as a frame, so
-/// leave it mapped until OpenGL has work for it. It needs its GL context, and `stream` must outlive it.
+/// An OpenGL pixel buffer object that CUDA can write. Mapping and unmapping cost as much as a frame, so leave
+/// it mapped until OpenGL has work for it. Its OpenGL context must be current, and `stream` must outlive it.
 class SharedPbo {
 public:
     SharedPbo(std::size_t bytes, const CudaStream& stream);
@@ -16,10 +16,10 @@ public:
     SharedPbo& operator=(const SharedPbo&) = delete;
     ~SharedPbo();
 
-    /// Maps it if need be. The address holds until forOpenGl().
+    /// Maps the buffer for CUDA, unless it is mapped. The address is valid until forOpenGl().
     std::uint8_t* forCuda();
 
-    /// Unmaps it if need be, after the work that is on the stream.
+    /// Hands the buffer back to OpenGL, after the work that is on the stream.
     const GlBuffer& forOpenGl();
 
 private:

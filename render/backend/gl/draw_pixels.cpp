@@ -20,7 +20,7 @@ in vec2 at;
 out vec4 color;
 void main() { color = texture(source, at); })";
 
-/// Leaves it bound. Its texels come from `pixelBuffer`, unless that is 0.
+/// Makes a texture and leaves it bound. Its texels come from `pixelBuffer`, unless that is 0.
 GlTexture makeTexture(int width, int height, GLuint pixelBuffer) {
     GlTexture texture;
     glGenTextures(1, texture.out());

@@ -31,7 +31,7 @@ void reportEgl(bool succeeded, const char* call) {
     if (!succeeded) log::warn("{} failed with {}", call, lastErrorName());
 }
 
-/// libepoxy aborts when a library or a function is missing, so look before calling it.
+/// libepoxy aborts when a library or a function is missing, so this checks for them before it calls libepoxy.
 std::vector<EGLDeviceEXT> listDevices() {
     const SharedLibrary egl({"libEGL.so.1"});
     const SharedLibrary openGl({"libOpenGL.so.0", "libGL.so.1"});

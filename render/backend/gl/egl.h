@@ -2,15 +2,15 @@
 
 #include <optional>
 
-// The only home of EGL. Failures throw an Error of kind Device.
+// All use of EGL goes through these classes. Failures throw an Error of kind Device.
 namespace voxcast {
 
-/// A headless connection to one device. It is never ended: EGL gives every caller the same one, and Mesa
-/// loses memory when it unloads its driver.
+/// A headless connection to one device. It is never terminated, because EGL gives every caller the same
+/// connection, and Mesa leaks memory when it unloads its driver.
 class EglDisplay {
 public:
-    /// The device that CUDA knows by this number or, without one, the first that starts. Call it on a
-    /// thread without a context.
+    /// Opens the device that CUDA knows by this number or, given no number, the first device that works. The
+    /// calling thread must have no OpenGL context.
     explicit EglDisplay(std::optional<int> cudaDevice);
 
     [[nodiscard]] void* handle() const { return display_; }

@@ -63,7 +63,8 @@ bool MeshBufferCache::dropUnowned() {
 }
 
 void PeelingTarget::reserve(glm::ivec2 size) {
-    // Room for both a wide tile and a tall one would be gigabytes.
+    // The target keeps its earlier width and height only up to this area, since room for both a wide tile and
+    // a tall tile could take gigabytes.
     constexpr std::int64_t kMostPixels = 4'000'000;
     const glm::ivec2 both = glm::max(size, size_);
     if (both == size_) return;
@@ -71,12 +72,12 @@ void PeelingTarget::reserve(glm::ivec2 size) {
 
     *this = {};
     color_ = makeAttachment(size, GL_RG32UI, GL_RG_INTEGER, GL_UNSIGNED_INT);
-    for (const int turn : {0, 1}) {
-        depths_[turn] = makeAttachment(size, GL_DEPTH_COMPONENT32F, GL_DEPTH_COMPONENT, GL_FLOAT);
-        glGenFramebuffers(1, framebuffers_[turn].out());
-        glBindFramebuffer(GL_FRAMEBUFFER, framebuffers_[turn].get());
+    for (const int side : {0, 1}) {
+        depths_[side] = makeAttachment(size, GL_DEPTH_COMPONENT32F, GL_DEPTH_COMPONENT, GL_FLOAT);
+        glGenFramebuffers(1, framebuffers_[side].out());
+        glBindFramebuffer(GL_FRAMEBUFFER, framebuffers_[side].get());
         glFramebufferTexture(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, color_.get(), 0);
-        glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, depths_[turn].get(), 0);
+        glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, depths_[side].get(), 0);
         if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
             fail(ErrorKind::Device, "OpenGL cannot draw meshes into {} by {} pixels", size.x, size.y);
         }

@@ -25,25 +25,26 @@ private:
     int indexCount_;
 };
 
-/// A copy of each mesh that was drawn. It does not keep the meshes themselves alive.
+/// Keeps OpenGL's copy of each mesh that was drawn. It does not keep the meshes themselves alive.
 class MeshBufferCache {
 public:
     std::shared_ptr<const MeshBuffers> get(const MeshPtr& mesh);
 
-    /// Returns whether any copy had outlived its mesh.
+    /// Frees the copies of meshes that no longer exist, and returns whether there were any.
     bool dropUnowned();
 
 private:
     std::map<std::weak_ptr<const Mesh>, std::shared_ptr<const MeshBuffers>, std::owner_less<>> copies_;
 };
 
-/// A framebuffer of kernels::BackdropPixel with two depth textures, which take turns.
+/// A framebuffer of kernels::BackdropPixel for depth peeling. Its two depth textures alternate: one is drawn
+/// into while the other holds the previous surface.
 class PeelingTarget {
 public:
-    /// Makes it at least this large.
+    /// Makes the target at least this large.
     void reserve(glm::ivec2 size);
 
-    /// Binds and clears it, and binds the depths of the surface before as texture 0.
+    /// Binds and clears the target for one surface, and binds the previous surface's depths as texture 0.
     void begin(int surface) const;
 
 private:

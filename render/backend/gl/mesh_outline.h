@@ -6,7 +6,8 @@
 
 #include "render/volume/mesh.h"
 
-// Outlines are found here, not by a shader: a wall that stands square on a slice covers no pixel.
+// The outlines of meshes on a slice. They are computed on the CPU because a shader would miss a wall at right
+// angles to the slice, which covers no pixel.
 namespace voxcast {
 
 struct LineSegment {
@@ -14,10 +15,12 @@ struct LineSegment {
     glm::dvec3 to;
 };
 
-/// Where the triangles cross dot(plane, (position, 1)) = 0, in the space of `mesh.positions`.
+/// Returns the segments where the triangles cross dot(plane, (position, 1)) = 0, in the coordinates of
+/// `mesh.positions`.
 std::vector<LineSegment> crossSection(const Mesh& mesh, const glm::dvec4& plane);
 
-/// Triangles in pixel coordinates that draw the segments two pixels wide. `toPixels` is projective.
+/// Returns triangles in pixel coordinates that draw the segments two pixels wide. `toPixels` may include
+/// perspective.
 Mesh ribbonsAlong(const std::vector<LineSegment>& segments, const glm::dmat4& toPixels);
 
 }  // namespace voxcast

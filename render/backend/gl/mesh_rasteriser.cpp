@@ -13,7 +13,8 @@
 namespace voxcast {
 namespace {
 
-/// In scene units. Perspective needs some near plane, but depths do not depend on it.
+/// The distance to the near plane, in scene space. Perspective needs such a plane, but depths do not depend
+/// on it.
 constexpr double kNearPlane = 0.01;
 
 constexpr const char* kVertexShader = R"(#version 330 core
@@ -65,7 +66,7 @@ void main() {
 })";
 
 /// One draw call. Its matrices act on the positions in its buffers.
-struct Batch {
+struct DrawCall {
     std::shared_ptr<const MeshBuffers> buffers;
     glm::vec4 color;
     glm::dmat4 toClip;
@@ -80,13 +81,14 @@ struct DepthRange {
     double length;
 };
 
+/// A mesh's cross-section, which is kept for reuse.
 struct Section {
     std::weak_ptr<const Mesh> mesh;
     glm::dvec4 plane;
     std::vector<LineSegment> segments;
 };
 
-/// Without locking, which would be a lease.
+/// Compares without locking the weak pointer, since a locked pointer would count as a lease on the mesh.
 bool isSame(const std::weak_ptr<const Mesh>& a, const MeshPtr& b) {
     return !a.owner_before(b) && !b.owner_before(a);
 }
@@ -95,14 +97,15 @@ glm::dmat4 fromRows(const glm::dvec4& x, const glm::dvec4& y, const glm::dvec4& 
     return glm::transpose(glm::dmat4(x, y, z, w));
 }
 
-/// From Mesh::positions to the scene's axes, with the camera at the origin.
+/// Returns the matrix from Mesh::positions to scene space, moved so that the camera is at the origin.
 glm::dmat4 toEye(const MeshDraw& draw, const kernels::Camera& camera) {
     glm::dmat4 matrix = draw.meshToScene;
     matrix[3] = matrix * glm::dvec4(draw.mesh->low, 1) - glm::dvec4(camera.position, 0);
     return matrix;
 }
 
-/// From Mesh::positions to multiples of the camera's right, down and forward: cameraRay() undone.
+/// Returns the matrix from Mesh::positions to multiples of the camera's right, down and forward vectors. This
+/// undoes cameraRay().
 glm::dmat4 toView(const MeshDraw& draw, const kernels::Camera& camera) {
     const glm::dmat3 axes(glm::dvec3(camera.right), glm::dvec3(-camera.up), glm::dvec3(camera.forward));
     return glm::dmat4(glm::inverse(axes)) * toEye(draw, camera);
@@ -112,8 +115,9 @@ glm::dvec4 depthRow(const MeshDraw& draw, const kernels::Camera& camera) {
     return glm::transpose(toView(draw, camera))[2];
 }
 
-/// To pixels from the rect's corner, moved so that the rays pass through their centres. OpenGL's first
-/// row is then the picture's top one. With perspective, z is such that the near plane clips.
+/// Returns the matrix from toView()'s coordinates to pixels from the tile's corner, shifted so that this
+/// sample's rays pass through pixel centres. OpenGL's first row is then the tile's top row. With perspective,
+/// z is chosen so that the near plane clips.
 glm::dmat4 viewToPixels(const MeshPass& pass) {
     const glm::dvec2 half = glm::dvec2(pass.imageSize) / 2.0;
     const glm::dvec2 centre =
@@ -128,7 +132,8 @@ glm::dmat4 pixelsToClip(const kernels::PixelRect& rect) {
     return fromRows({2.0 / rect.width, 0, 0, -1}, {0, 2.0 / rect.height, 0, -1}, {0, 0, 1, 0}, {0, 0, 0, 1});
 }
 
-/// Cofactors, unlike an inverse, also serve a matrix that flattens the mesh.
+/// Returns the matrix for normals. It uses cofactors, which exist even if `m` flattens the mesh and so has no
+/// inverse.
 glm::dmat3 normalMatrix(const glm::dmat3& m) {
     const glm::dmat3 cofactors(glm::cross(m[1], m[2]), glm::cross(m[2], m[0]), glm::cross(m[0], m[1]));
     const double size = glm::length(cofactors[0]) + glm::length(cofactors[1]) + glm::length(cofactors[2]);
@@ -188,7 +193,7 @@ public:
                 "meshes: OpenGL has not finished an earlier picture's; if this lasts, the GPU needs a reset");
         }
         const DepthRange range = depthRangeOf(pass);
-        const std::vector<Batch> batches = pass.outlineDepth ? outlines(pass) : surfaces(pass, range);
+        const std::vector<DrawCall> calls = pass.outlineDepth ? outlines(pass) : surfaces(pass, range);
         target_.reserve({rect.width, rect.height});
 
         const PassScope scope(program_, rect, pixels);
@@ -197,7 +202,7 @@ public:
         for (int surface = 0; surface < pass.surfaces; ++surface) {
             target_.begin(surface);
             glUniform1i(uniform("peeling"), surface > 0);
-            for (const Batch& batch : batches) drawBatch(batch);
+            for (const DrawCall& call : calls) drawOne(call);
             // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes offsets as pointers.
             auto* offset = reinterpret_cast<void*>(surface * planeBytes);
             glReadPixels(0, 0, rect.width, rect.height, GL_RG_INTEGER, GL_UNSIGNED_INT, offset);
@@ -215,7 +220,8 @@ public:
     void dropUnowned() {
         std::erase_if(sections_, [](const Section& section) { return section.mesh.expired(); });
         if (!cache_.dropUnowned() || !drawn_.passedWithin({})) return;
-        // Mesa holds on to the buffers of the last draw, and any driver to those of unfinished ones.
+        // Mesa holds on to the buffers of the last draw, and any driver to those of unfinished draws. Drawing
+        // an empty triangle and waiting for it releases them.
         target_.reserve({1, 1});
         const PassScope scope(program_, {}, {});
         target_.begin(0);
@@ -226,11 +232,11 @@ public:
     }
 
 private:
-    std::vector<Batch> surfaces(const MeshPass& pass, const DepthRange& range) {
+    std::vector<DrawCall> surfaces(const MeshPass& pass, const DepthRange& range) {
         const glm::dmat4 viewToClip = pixelsToClip(pass.rect) * viewToPixels(pass);
-        std::vector<Batch> batches;
+        std::vector<DrawCall> calls;
         for (const MeshDraw& draw : pass.draws) {
-            // It would use up one of the surfaces.
+            // An invisible mesh would use up one of the few surfaces that a pixel has.
             if (draw.color.w <= 0) continue;
             glm::dmat4 toRay = toEye(draw, pass.camera);
             if (pass.camera.orthographic) {
@@ -239,17 +245,17 @@ private:
             }
             const glm::dmat4 rows = glm::transpose(toRay);
             const glm::dvec4 depth = depthRow(draw, pass.camera) - glm::dvec4(0, 0, 0, range.start);
-            batches.push_back({cache_.get(draw.mesh), draw.color, viewToClip * toView(draw, pass.camera),
-                               fromRows(rows[0], rows[1], rows[2], depth),
-                               normalMatrix(glm::dmat3(draw.meshToScene))});
+            calls.push_back({cache_.get(draw.mesh), draw.color, viewToClip * toView(draw, pass.camera),
+                             fromRows(rows[0], rows[1], rows[2], depth),
+                             normalMatrix(glm::dmat3(draw.meshToScene))});
         }
-        return batches;
+        return calls;
     }
 
-    std::vector<Batch> outlines(const MeshPass& pass) {
+    std::vector<DrawCall> outlines(const MeshPass& pass) {
         if (!pass.camera.orthographic && *pass.outlineDepth <= 0) return {};
         std::vector<Section> earlier = std::exchange(sections_, {});
-        std::vector<Batch> batches;
+        std::vector<DrawCall> calls;
         for (const MeshDraw& draw : pass.draws) {
             if (draw.color.w <= 0) continue;
             const glm::dvec4 plane = depthRow(draw, pass.camera) - glm::dvec4(0, 0, 0, *pass.outlineDepth);
@@ -261,9 +267,9 @@ private:
             const Mesh ribbons =
                 ribbonsAlong(sections_.back().segments, viewToPixels(pass) * toView(draw, pass.camera));
             if (ribbons.indices.empty()) continue;
-            batches.push_back({std::make_shared<MeshBuffers>(ribbons), draw.color, pixelsToClip(pass.rect)});
+            calls.push_back({std::make_shared<MeshBuffers>(ribbons), draw.color, pixelsToClip(pass.rect)});
         }
-        return batches;
+        return calls;
     }
 
     [[nodiscard]] GLint uniform(const char* name) const { return glGetUniformLocation(program_.get(), name); }
@@ -278,15 +284,15 @@ private:
         glUniform1f(uniform("specular"), pass.specular);
     }
 
-    void drawBatch(const Batch& batch) const {
-        const glm::mat4 toClip(batch.toClip);
-        const glm::mat4 toRayAndDepth(batch.toRayAndDepth);
-        const glm::mat3 normalToScene(batch.normalToScene);
+    void drawOne(const DrawCall& call) const {
+        const glm::mat4 toClip(call.toClip);
+        const glm::mat4 toRayAndDepth(call.toRayAndDepth);
+        const glm::mat3 normalToScene(call.normalToScene);
         glUniformMatrix4fv(uniform("toClip"), 1, GL_FALSE, &toClip[0].x);
         glUniformMatrix4fv(uniform("toRayAndDepth"), 1, GL_FALSE, &toRayAndDepth[0].x);
         glUniformMatrix3fv(uniform("normalToScene"), 1, GL_FALSE, &normalToScene[0].x);
-        glUniform4fv(uniform("color"), 1, &batch.color.x);
-        batch.buffers->draw();
+        glUniform4fv(uniform("color"), 1, &call.color.x);
+        call.buffers->draw();
     }
 
     GlProgram program_ = linkProgram(kVertexShader, kFragmentShader);
@@ -294,7 +300,7 @@ private:
     MeshBuffers pointTriangle_{Mesh{.positions = {{}}, .normals = {{}}, .indices = {0, 0, 0}}};
     PeelingTarget target_;
     GlFence drawn_;
-    /// Those of the last slice, whose other tiles and samples need them again.
+    /// The cross-sections of the last slice that was drawn. Its other tiles and samples need them again.
     std::vector<Section> sections_;
 };
 

@@ -14,14 +14,16 @@ namespace voxcast {
 
 inline constexpr std::chrono::seconds kLongestMeshPass{10};
 
+/// One mesh with its place and colour.
 struct MeshDraw {
     MeshPtr mesh;
-    /// Of the file's own coordinates.
+    /// Maps the mesh file's own coordinates, rather than Mesh::positions, to scene space.
     glm::dmat4 meshToScene{1};
-    /// w is opacity.
+    /// The fourth component is the opacity.
     glm::vec4 color{1};
 };
 
+/// All that is needed to rasterise the meshes for one sample of one tile.
 struct MeshPass {
     std::vector<MeshDraw> draws;
     kernels::Camera camera;
@@ -37,12 +39,14 @@ struct MeshPass {
     glm::vec3 ambient{};
     glm::vec3 key{};
     float specular = 0;
-    /// For slices: draw only the lines where meshes cross the plane at this depth, unlit.
+    /// If this is set, as it is for slices, the pass draws only the unlit lines where meshes cross the plane
+    /// at this depth.
     std::optional<float> outlineDepth;
     std::chrono::seconds patience = kLongestMeshPass;
 };
 
-/// Its thread's GlContext must be current for as long as it lives.
+/// Rasterises meshes into the depths and colours that the ray caster blends with the volumes. Its thread's
+/// GlContext must be current for as long as it lives.
 class MeshRasteriser {
 public:
     MeshRasteriser();
@@ -50,13 +54,13 @@ public:
     MeshRasteriser& operator=(const MeshRasteriser&) = delete;
     ~MeshRasteriser();
 
-    /// Leaves `pass.surfaces` planes of kernels::BackdropPixel in `pixels`, nearest first, each the rows
-    /// of `pass.rect` from the top. Depths are in scene units, and colours are not premultiplied.
-    /// It waits for the device, since CUDA would do so without any bound. Past `pass.patience` it throws, and
-    /// so does each later pass until that one has ended.
+    /// Writes `pass.surfaces` images of kernels::BackdropPixel to `pixels`, nearest first, each with the rows
+    /// of `pass.rect` from the top. Depths are in scene space, and colours are not premultiplied. The call
+    /// waits for the device, because CUDA would otherwise wait with no time limit. It throws after
+    /// `pass.patience`, and later calls throw too until the overdue pass has ended.
     void draw(const MeshPass& pass, const GlBuffer& pixels);
 
-    /// Frees what it keeps of the meshes that nobody owns any more.
+    /// Frees the copies and cross-sections of meshes that no longer exist.
     void dropUnowned() noexcept;
 
 private:

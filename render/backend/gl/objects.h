@@ -32,16 +32,16 @@ using GlProgram = Owned<unsigned, deleteGlProgram>;
 class GlFence {
 public:
     void place();
-    /// Waits no longer than `patience`. True if it was never placed.
+    /// Waits for the fence, for at most `patience`. Returns true if it has passed or was never placed.
     [[nodiscard]] bool passedWithin(std::chrono::nanoseconds patience) const;
 
 private:
     Owned<void*, deleteGlSync> sync_;
 };
 
-/// Uninitialised unless `contents` is given.
+/// Makes a pixel buffer, which is uninitialised unless `contents` is given.
 GlBuffer makePixelBuffer(std::size_t bytes, const void* contents = nullptr);
-/// Waits for what OpenGL is drawing into it.
+/// Copies the buffer to host memory, once OpenGL has finished drawing into it.
 void readPixelBuffer(const GlBuffer& buffer, std::span<std::byte> into);
 
 GlProgram linkProgram(const char* vertexSource, const char* fragmentSource);
