@@ -10,10 +10,10 @@ namespace voxcast {
 
 enum class ImageFormat { Jpeg, Png, Ppm };
 
-/// An image file's contents. A string, so that it can move into a message without a copy.
+/// An image file's contents. It is a string so that it can move into a message without a copy.
 using EncodedImage = std::string;
 
-/// Packed 8-bit RGB or RGBA rows, from the top. They start uninitialised.
+/// Owns packed rows of 8-bit RGB or RGBA pixels, from the top. The pixels start uninitialised.
 class Image {
 public:
     Image(int width, int height, int channels)

@@ -22,11 +22,11 @@ Orientation defaultOrientation(const VolumeHeader& volume, Mode mode) {
     const glm::dvec3 extent = extentOf(grid);
     const bool flat = extent.z < (volume.lps ? 0.1 : 0.35) * std::min(extent.x, extent.y);
     if (flat || mode == Mode::Slice || (isProjection(mode) && !volume.lps)) {
-        // Face on, with rows running down as in an image.
+        // The volume's planes are seen face on, with their rows running down as in an image.
         const glm::dvec3 x(grid.indexToWorld[0]);
         const glm::dvec3 y(grid.indexToWorld[1]);
         if (!volume.lps) return {glm::normalize(glm::cross(x, y)), -glm::normalize(y)};
-        // A patient's slices are seen from the feet, or from the left.
+        // A patient's axial planes are seen from the feet, and sagittal planes from the left.
         const glm::dvec3 normal = glm::normalize(glm::cross(x, y));
         if (std::abs(normal.z) > 0.7) return {{0, 0, 1}, {0, -1, 0}};
         if (std::abs(normal.x) > 0.7) return {{-1, 0, 0}, {0, 0, 1}};
@@ -39,7 +39,7 @@ bool parallel(const glm::dvec3& a, const glm::dvec3& b) {
     return !(glm::length(glm::cross(glm::normalize(a), glm::normalize(b))) > 1e-9);
 }
 
-/// Half the height of a picture that just holds a point at `offset` from its centre.
+/// Returns half the height of a picture that just holds a point at `offset` from its centre.
 double reachOf(const glm::dvec3& offset, const CameraAxes& axes, double aspect) {
     return std::max(std::abs(glm::dot(offset, axes.up)), std::abs(glm::dot(offset, axes.right)) / aspect);
 }
@@ -66,7 +66,8 @@ CameraAxes axesOf(const Orientation& orientation) {
     return {forward, right, glm::cross(right, forward)};
 }
 
-/// Moved back, or widened, until `corners` stay in the picture all the way round.
+/// Moves the camera back, and widens it if it is orthographic, until `corners` stay in the picture during a
+/// full orbit.
 Camera fittedToOrbit(Camera camera, std::span<const glm::dvec3> corners, double aspect) {
     double distance = 0;
     for (int degrees = 0; degrees < 360; degrees += 5) {

@@ -8,17 +8,18 @@
 
 namespace voxcast {
 
+/// A camera in world coordinates, with every default filled in.
 struct Camera {
     glm::dvec3 position{};
     glm::dvec3 target{};
     glm::dvec3 up{};
-    /// Vertical, in degrees. Unused where there is a height.
+    /// The vertical field of view in degrees. It is unused if `height` is set.
     double fov = 30;
-    /// Makes the camera orthographic.
+    /// If this is set, the camera is orthographic, and the picture is this high in world units.
     std::optional<double> height;
 };
 
-/// Unit vectors at right angles.
+/// The camera's axes, as unit vectors at right angles.
 struct CameraAxes {
     glm::dvec3 forward;
     glm::dvec3 right;
@@ -32,7 +33,7 @@ CameraAxes axesOf(const Camera& camera);
 Camera resolveCamera(const CameraRequest& request, const VolumeHeader& volume, const ViewSettings& settings,
                      std::span<const glm::dvec3> corners);
 
-/// The camera turned about the line through its target along `up`.
+/// Returns the camera rotated about the line through its target along `up`.
 Camera orbited(Camera camera, double degrees);
 
 glm::dvec3 centreOf(std::span<const glm::dvec3> points);

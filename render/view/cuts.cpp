@@ -10,7 +10,8 @@ std::vector<ClipPlane> cuttingPlanes(const Cuts& cuts, Mode mode, const Camera& 
     if (const auto& crop = cuts.crop) {
         const glm::dmat3 normals = glm::transpose(glm::inverse(glm::dmat3(crop->matrix)));
         for (int axis = 0; axis < 3; ++axis) {
-            // One coordinate at a time, since the others may be huge to leave their axes uncut.
+            // Each point uses only its own axis's coordinate, since the others may be huge to leave their
+            // axes uncut.
             const auto pointAt = [&](double along) {
                 return glm::dvec3(crop->matrix[3] + crop->matrix[axis] * along);
             };

@@ -6,8 +6,8 @@
 
 namespace voxcast {
 
-/// The planes of a view's crop box, its clip planes and, for a projection, its slab. Each keeps the side
-/// of its normal, which has length 1.
+/// Returns the planes of a view's crop box, its clip planes and, for a projection, its slab. Each plane keeps
+/// the side to which its unit normal points.
 std::vector<ClipPlane> cuttingPlanes(const Cuts& cuts, Mode mode, const Camera& camera);
 
 }  // namespace voxcast

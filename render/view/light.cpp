@@ -3,8 +3,8 @@
 namespace voxcast {
 namespace {
 
-/// Over the viewer's left shoulder, since a light at the eye would flatten shapes; further out where it
-/// casts shadows.
+/// The default light is above and to the left of the camera, since a light at the eye would flatten shapes.
+/// It lies further to the side if it casts shadows.
 Light usualLight(Lighting lighting) {
     Light light{{-0.3, 0.4, 1}, 10, glm::dvec3(0.75), glm::dvec3(0.25), 0.2, 5};
     if (lighting == Lighting::Shadows) {

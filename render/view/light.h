@@ -4,9 +4,10 @@
 
 namespace voxcast {
 
-/// A distant disc that moves with the camera, and an even surround.
+/// A view's lights: a distant disc that moves with the camera (`key`), and an even surround (`ambient`).
 struct Light {
-    /// Towards the disc: right, up, and towards the viewer.
+    /// The direction towards the disc, in the camera's axes: x is right, y is up and z points back at the
+    /// eye.
     glm::dvec3 direction{};
     /// The disc's radius in degrees.
     double angle = 0;

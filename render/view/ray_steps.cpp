@@ -20,17 +20,20 @@ double weightOfStep(const ResolvedView& view) {
     return weight;
 }
 
-/// A label's normal is found from all the voxels around it. Rays seldom take many, so jobs are not cut by it.
+/// Returns the extra cost of lighting labels, whose normals are found from all the voxels around a sample.
+/// Rays seldom take many such samples, so this counts towards the limit on a ray but not towards a job's
+/// size.
 double weightOfLitLabels(const ResolvedView& view) {
     constexpr double kEach = 15;
     if (view.settings.mode != Mode::Composite || view.settings.lighting == Lighting::None) return 0;
     return kEach * static_cast<double>(std::ranges::count(view.layers, true, &ResolvedLayer::ids));
 }
 
+/// One of the limits on a ray's samples, with its name for error messages.
 struct SampleLimit {
     int most;
     const char* what;
-    /// How many of them one step across the scene makes.
+    /// How much each step along the ray counts towards the limit.
     double perStep;
 
     [[nodiscard]] double steps() const { return most / perStep; }

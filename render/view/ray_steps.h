@@ -5,8 +5,8 @@
 // How many steps a view's rays take, and what those cost.
 namespace voxcast {
 
-/// Sets the view's step and what follows from it, for the level that its layers are at. The default grows
-/// to fit the limits on samples; for a step that was given and passes one, it throws.
+/// Sets the view's `step`, `stepLength` and `voxelSide` for its current level. The default step grows until
+/// it meets the limits on samples. Throws if the view asks for a step that exceeds a limit.
 void resolveStep(ResolvedView& view);
 
 }  // namespace voxcast

@@ -15,7 +15,7 @@ namespace voxcast {
 namespace {
 
 constexpr int kDefaultLayers = 4;
-/// In steps. Further out, a float no longer tells one sample from the next.
+/// The camera's greatest distance, in steps. Further out, a float no longer tells one sample from the next.
 constexpr double kFarthestCamera = 4e6;
 
 int defaultLayerCount(const VolumeHeader& header) {
@@ -36,7 +36,8 @@ std::vector<LayerRequest> requestedLayers(const View& view, const VolumeHeader& 
     return layers;
 }
 
-/// A streamed JPEG is to be quick, and the rays of an image of values pass through its pixels' centres.
+/// Two cases default to one sample a pixel: a JPEG that is not adaptive, which should be quick, and a slice
+/// or a projection, which should show the values at its pixels' centres.
 int defaultSamples(const ViewSettings& settings) {
     if (isPathTraced(settings)) return 256;
     return isFlat(settings.mode) || (!settings.adaptive && settings.format == ImageFormat::Jpeg) ? 1 : 8;
@@ -52,7 +53,7 @@ void requireIndex(int index, std::size_t count, const std::string& field, const 
 Voxels resolveVoxels(VolumePtr volume, int channel, std::optional<int> time, const std::string& field,
                      const ResolvedView& view) {
     const VolumeHeader& header = volume->header();
-    // A still volume stays for all of a series that it is shown with.
+    // A volume with one time point ignores the view's time, so that it can be shown with a series.
     const bool still = header.timepoints == 1;
     Voxels voxels{std::move(volume), channel, time.value_or(still ? 0 : view.settings.time)};
     requireIndex(channel, header.channels, field + ".channel", *voxels.volume);
@@ -104,7 +105,7 @@ std::vector<Level> placedGrids(const ResolvedView& view) {
     return grids;
 }
 
-/// Sets the level of `voxels`, and gives its grid.
+/// Sets `voxels.level` to match the view's level, and returns that level's grid.
 Level gridAtViewLevel(Voxels& voxels, const ResolvedView& view) {
     const VolumeHeader& header = voxels.volume->header();
     voxels.level = 0;
@@ -178,7 +179,7 @@ ResolvedView resolveView(const View& view, const VolumesById& volumes, const Mes
                           .requestedStep = view.step,
                           .layersByDefault = !view.layers};
     const VolumeHeader& header = resolved.volume->header();
-    // An image has no shape to light, only noise.
+    // A sheet is unlit by default, since it has no shape and lighting would show only its noise.
     if (!view.namesLighting && isSheet(header) && view.meshes.empty())
         resolved.settings.lighting = Lighting::None;
     if (view.settings.samples == 0) resolved.settings.samples = defaultSamples(view.settings);

@@ -18,45 +18,49 @@ inline constexpr int kMaxLayers = 8;
 inline constexpr int kMaxClipPlanes = 6;
 inline constexpr int kMaxGradientPoints = 8;
 inline constexpr int kMaxMeshes = 64;
-/// Of all a view's meshes, which are drawn in one piece.
+/// The limit on the triangles of all a view's meshes together, since they are drawn in one pass.
 inline constexpr std::size_t kMaxTriangles = 40'000'000;
 inline constexpr int kMaxSamplesPerRay = 65536;
-/// Over all layers, by what each costs. No job can be smaller than a ray, or than a path with all its
-/// bounces.
+/// These limits count the samples of all layers, weighted by their cost. They bound a job's time, since no
+/// job can be smaller than one ray, or than one path with all its bounces.
 inline constexpr int kMaxWeightedSamplesPerRay = 262144;
 inline constexpr int kMaxWeightedSamplesPerPath = 1048576;
 inline constexpr int kMaxSamplesPerPixel = 65536;
 
-/// What one texture holds.
+/// Names the voxels that one texture holds.
 struct Voxels {
     VolumePtr volume;
     int channel = 0;
     int time = 0;
-    /// Of levelsOf() the volume.
+    /// An index into levelsOf(volume->header()).
     int level = 0;
-    /// Whether the values are ids, of which no two may merge.
+    /// Whether the values are ids, which must never be blended or merged.
     bool ids = false;
 
     bool operator==(const Voxels&) const = default;
 };
 
+/// A layer's mask, checked against its volume's header.
 struct ResolvedMask : Voxels {
-    /// Takes the volume's own world into the view's.
+    /// Maps the mask volume's own world coordinates to the view's.
     glm::dmat4 placement{1.0};
     MaskRequest request;
 };
 
+/// A layer, checked against its volume's header and placed in the view's world.
 struct ResolvedLayer : Voxels {
     glm::dmat4 matrix{1.0};
-    /// Takes the volume's own world into the view's: its unit, and then `matrix`.
+    /// Maps the volume's own world coordinates to the view's, by converting the unit and then applying
+    /// `matrix`.
     glm::dmat4 placement{1.0};
     Interpolation interpolation = Interpolation::Linear;
-    /// In the view's world: its least spacing, and the side of a cube as large as a voxel.
+    /// The least spacing of the voxels, and the side of a cube as large as a voxel, in the view's world
+    /// units.
     double finestSpacing = 1;
     double voxelSide = 1;
     Blend blend = Blend::Add;
     std::optional<ResolvedMask> mask;
-    /// Its defaults need the voxels, so they wait for the Scene.
+    /// The look is still as requested. Its defaults depend on the voxels, so the Scene fills them in.
     LookRequest look;
 };
 
@@ -76,9 +80,10 @@ struct ResolvedView {
     std::optional<double> requestedStep;
     double step = 1;
     double opacityDistance = 1;
-    /// Empty for `auto`, which the Scene's view settles.
+    /// This is empty for `auto`. The level is then chosen when the Scene is made.
     std::optional<int> requestedLevel;
-    /// One of `levelCount`, which are those of the volume that has the most.
+    /// The level that is drawn, from 0 to below `levelCount`. Levels are those of the volume that has the
+    /// most.
     int level = 0;
     int levelCount = 1;
     std::vector<ResolvedLayer> layers;
@@ -89,7 +94,8 @@ struct ResolvedView {
     double stepLength = 1;
     /// The side of a cube as large as the finest layer's voxels.
     double voxelSide = 1;
-    /// A box along the world's axes, and a sphere, that hold every layer.
+    /// The centre and extent of an axis-aligned box that holds every layer, and the diameter of such a
+    /// sphere.
     glm::dvec3 centre{};
     glm::dvec3 extent{};
     double diameter = 0;
@@ -97,26 +103,27 @@ struct ResolvedView {
     /// Scene space, which kernels work in, is centred on the layers and has a step of 1.
     [[nodiscard]] glm::dvec3 toScene(const glm::dvec3& world) const { return (world - centre) / stepLength; }
 
-    /// The layers' voxels, and then their masks'.
+    /// Returns the voxels of each layer, followed by those of each mask.
     [[nodiscard]] std::vector<Voxels> voxels() const;
 
-    /// The level of a volume with `count` of them. It is reduced only once the largest has come down to it.
+    /// Returns the level at which to draw a volume that has `count` levels. A volume with fewer levels stays
+    /// at level 0 until the largest volume has been reduced to about its size.
     [[nodiscard]] int ownLevel(int viewLevel, std::size_t count) const {
         return std::max(0, viewLevel - levelCount + static_cast<int>(count));
     }
 
-    /// Changes the voxels and the step, and nothing of where things are.
+    /// Changes the level of all voxels, and the step with it. The camera and the bounds stay as they are.
     void setLevel(int newLevel);
 
-    /// The most that a ray can cost if it never skips or stops, in steps through one plain layer.
+    /// Returns the cost of a ray that never skips or stops early, counted in steps through one plain layer.
     [[nodiscard]] double stepsPerRay(bool quick) const;
 };
 
 using VolumesById = std::map<std::string, VolumePtr>;
 using MeshesById = std::map<std::string, MeshFilePtr>;
 
-/// `volumes` holds each of volumeIdsOf(view), and `meshes` each of the view's. Throws an Error that names
-/// the field at fault.
+/// Checks a view and fills in its defaults. `volumes` must hold each of volumeIdsOf(view), and `meshes` each
+/// of the view's meshes. Throws an Error that names the field at fault.
 ResolvedView resolveView(const View& view, const VolumesById& volumes, const MeshesById& meshes = {});
 
 /// Whether the first three channels are the primaries of one colour.

@@ -28,7 +28,7 @@ inline bool isProjection(Mode mode) {
     return mode == Mode::Mip || mode == Mode::MinIp || mode == Mode::Average;
 }
 
-/// Whether the mode makes an image of values, without light or depth.
+/// Whether the mode shows the values themselves, without light or depth.
 inline bool isFlat(Mode mode) {
     return isProjection(mode) || mode == Mode::Slice;
 }
@@ -39,7 +39,7 @@ struct ControlPoint {
     Level level{};
 };
 
-/// At least one point, in ascending order of value.
+/// A piecewise linear curve. It has at least one point, and its points are in ascending order of value.
 template <typename Level>
 struct Curve {
     std::vector<ControlPoint<Level>> points;
@@ -71,7 +71,7 @@ struct LabelsRequest {
 struct MaskRequest {
     std::string volume;
     int channel = 0;
-    /// In ascending order. Without a list, every label but 0.
+    /// The labels to keep, in ascending order. Without a list, the mask keeps every label but 0.
     std::optional<std::vector<std::int64_t>> labels;
     bool invert = false;
 
@@ -82,7 +82,7 @@ struct LookRequest {
     std::optional<Interval> window;
     std::optional<OpacityCurve> opacity;
     std::optional<ColorCurve> color;
-    /// If it is relative, its gradients are fractions of the window a voxel.
+    /// If this curve is relative, its gradients are in fractions of the window per voxel.
     std::optional<OpacityCurve> gradientOpacity;
     std::optional<double> isovalue;
     std::optional<LabelsRequest> labels;
@@ -105,7 +105,8 @@ struct CameraRequest {
     std::optional<glm::dvec3> up;
     std::optional<double> fov;
     std::optional<double> height;
-    /// Whether a camera that is left to fit the picture must do so all the way round its `up`.
+    /// Whether a camera that is fitted automatically must keep everything in the picture during a full orbit
+    /// about `up`.
     bool orbits = false;
 };
 
@@ -121,7 +122,7 @@ struct LightRequest {
 struct CropBox {
     glm::dvec3 min{};
     glm::dvec3 max{};
-    /// From the box's own axes to the world.
+    /// Maps the box's own coordinates to the world.
     glm::dmat4 matrix{1.0};
 };
 
@@ -149,7 +150,7 @@ struct ViewSettings {
     Mode mode = Mode::Composite;
     Lighting lighting = Lighting::Phong;
     Outside outside = Outside::Empty;
-    /// Rays a pixel; 0 until the view is resolved, where it does not say.
+    /// The number of rays a pixel. 0 asks for the default, which resolveView() fills in.
     int samples = 0;
     double maxOpacity = 0.99;
     double density = 1;
@@ -172,9 +173,11 @@ inline bool castsShadows(const ViewSettings& settings) {
     return settings.lighting >= Lighting::Shadows && !isFlat(settings.mode);
 }
 
+/// The description of a picture, as a client asked for it.
 struct View {
     std::string volume;
     ViewSettings settings;
+    /// Whether the lighting was asked for, rather than left at its default.
     bool namesLighting = false;
     CameraRequest camera;
     LightRequest light;
@@ -184,12 +187,12 @@ struct View {
     std::optional<double> opacityDistance;
     std::optional<int> level;
     std::optional<std::vector<LayerRequest>> layers;
-    /// From the preset: entry i fills in what layer i leaves empty.
+    /// The preset's layers. Entry i fills in what layer i leaves empty.
     std::vector<LayerRequest> layerDefaults;
     std::vector<MeshRequest> meshes;
 };
 
-/// `layer`, with its empty fields taken from `defaults`.
+/// Returns `layer` with its empty fields taken from `defaults`.
 LayerRequest withDefaults(LayerRequest layer, const LayerRequest& defaults);
 
 /// The ids that must be opened to resolve `view`, each once.

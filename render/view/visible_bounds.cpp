@@ -15,9 +15,9 @@ namespace voxcast {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-/// In voxels. Each plane is moved outwards by this, which gives a slice some thickness.
+/// Each plane is moved outwards by this many voxels, which gives a slice some thickness.
 constexpr double kSlack = 0.05;
-/// In voxels, and further than a camera can look.
+/// This distance, in voxels, is further than any camera can look.
 constexpr double kFarOutside = 1e10;
 
 /// Keeps the points p with dot(normal, p) >= offset.
@@ -57,7 +57,8 @@ void clip(const Polygon& polygon, const HalfSpace& half, Polygon& kept) {
     }
 }
 
-/// Of the solid that they all keep, which lies within `radius` of `centre`. Each corner is on some face.
+/// Returns the bounds of the solid that all the half-spaces keep, which must lie within `radius` of `centre`.
+/// It finds the solid's corners by clipping a large square on each plane by all the planes.
 std::optional<IndexBounds> boundsOf(const std::vector<HalfSpace>& halves, const glm::dvec3& centre,
                                     double radius) {
     IndexBounds bounds{glm::dvec3(kInfinity), glm::dvec3(-kInfinity)};

@@ -4,6 +4,7 @@
 
 #include "render/view/resolved_view.h"
 
+// Finding the part of a volume that a view can show, so that only a region need be loaded.
 namespace voxcast {
 
 /// A box of a grid's continuous indices, in which voxel i is centred at i.
@@ -11,18 +12,19 @@ struct IndexBounds {
     glm::dvec3 low{};
     glm::dvec3 high{};
 
-    /// The least box that holds this one after `matrix`.
+    /// Returns the smallest box that holds this box once `matrix` has transformed it.
     [[nodiscard]] IndexBounds through(const glm::dmat4& matrix) const;
 };
 
 /// Whether the view's slices go on past the volumes' faces.
 bool showsOutside(const ViewSettings& settings);
 
-/// Whether it is a slice or a slab, which nothing beside the picture's edges can affect.
+/// Whether the view is a slice or a slab, so that voxels beyond the picture's edges cannot affect it.
 bool showsOnlyWhatIsInSight(const ResolvedView& view);
 
-/// Where in its level 0 a layer can affect the picture: within the cuts and, for a slice or a slab, within
-/// sight. They lie within the volume unless the view shows what is outside. Nothing where it cannot.
+/// Returns the bounds of the voxels of a layer's level 0 that can affect the picture, or nothing if none can.
+/// These voxels lie within the cuts and, for a slice or a slab, within sight. The bounds reach past the
+/// volume only if showsOutside().
 std::optional<IndexBounds> visibleBounds(const ResolvedView& view, const ResolvedLayer& layer);
 
 /// The height of one pixel in the plane of the camera's target.

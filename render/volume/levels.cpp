@@ -8,7 +8,7 @@
 namespace voxcast {
 namespace {
 
-/// No level follows one whose sides are all this short.
+/// A level whose sides are all at most this long is the last.
 constexpr std::int64_t kShortSide = 32;
 
 /// Halves the axes with the finest spacing, so that voxels tend towards cubes.
@@ -22,7 +22,7 @@ LevelSpec nextAfter(const LevelSpec& finer, const Level& source) {
     LevelSpec next = finer;
     glm::dmat4 toSource(1);
     for (int axis = 0; axis < 3; ++axis) {
-        // A block that reached far past a thin axis would thicken the volume.
+        // A thin axis is not halved, since a block that reached far past its end would thicken the volume.
         if (finer.grid.size[axis] >= kShortSide / 2 && !(spacing[axis] > 1.5 * finest))
             next.factors[axis] *= 2;
         toSource[axis][axis] = static_cast<double>(next.factors[axis]);

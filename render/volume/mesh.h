@@ -15,11 +15,11 @@ struct Mesh {
     /// The bounds, in the file's coordinates.
     glm::dvec3 low{};
     glm::dvec3 high{};
-    /// Relative to `low`, so that far-away coordinates keep their precision.
+    /// Positions are relative to `low`, so that far-away coordinates keep their precision.
     std::vector<glm::vec3> positions;
-    /// One for each position.
+    /// There is one normal for each position.
     std::vector<glm::vec3> normals;
-    /// Three for each triangle.
+    /// Each triangle has three indices into `positions`.
     std::vector<std::uint32_t> indices;
 
     [[nodiscard]] std::size_t bytes() const {
@@ -32,13 +32,13 @@ using MeshPtr = std::shared_ptr<const Mesh>;
 
 /// An opened mesh: its bounds and size are known, and none of its triangles need be in memory.
 struct MeshFile {
-    /// Differs between any two contents, so it keys the triangles in the cache.
+    /// The version changes whenever the contents do, so it keys the triangles in the cache.
     std::string version;
     glm::dvec3 low{};
     glm::dvec3 high{};
     std::size_t triangles = 0;
     std::size_t bytes = 0;
-    /// Waits for the disk, and throws if the file has changed.
+    /// Reads the triangles. It blocks on the disk, and throws if the file has changed.
     std::function<Mesh()> read;
 };
 
@@ -49,7 +49,7 @@ struct LoadedMesh {
     Mesh triangles;
 };
 
-/// Opening a mesh reads all of it. This is given the result, so that the first frame need not read it again.
+/// Receives the triangles that were read to open a mesh, so that the first frame need not read them again.
 using MeshSink = std::function<void(LoadedMesh)>;
 
 }  // namespace voxcast

@@ -43,9 +43,10 @@ private:
     static constexpr bool kFloats = std::is_floating_point_v<Stored>;
 
     struct Plane {
-        /// Weighted, so that they cannot overflow.
+        /// Each block's total. Values are divided by the block's size as they are added, so that it cannot
+        /// overflow.
         std::vector<double> sums;
-        /// Of the finite values, where there can be others.
+        /// The number of finite values in each block. Only floating-point types need it.
         std::vector<double> counts;
         std::int64_t added = 0;
     };
@@ -129,7 +130,7 @@ private:
 
     static Stored toStored(double mean) {
         if constexpr (kFloats) return static_cast<Stored>(mean);
-        // As a double, the largest 64-bit integer rounds up to one that is too large.
+        // Converted to a double, the largest 64-bit integer rounds up to a value that its type cannot hold.
         constexpr Stored kLargest = std::numeric_limits<Stored>::max();
         if (mean >= static_cast<double>(kLargest)) return kLargest;
         return static_cast<Stored>(mean + std::copysign(0.5, mean));

@@ -6,7 +6,7 @@
 namespace voxcast {
 namespace {
 
-// In the order of ScalarType.
+// The names are in the order of ScalarType.
 constexpr std::array<std::string_view, 10> kNames = {"uint8", "int8",   "uint16", "int16",   "uint32",
                                                      "int32", "uint64", "int64",  "float32", "float64"};
 

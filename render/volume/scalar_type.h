@@ -32,7 +32,7 @@ inline std::size_t byteSize(ScalarType type) {
     return visitScalarType(type, [](auto value) { return sizeof(value); });
 }
 
-/// "uint8", "int16", "float32" and so on.
+/// Returns a type's name, such as "uint8", "int16" or "float32".
 std::string_view nameOf(ScalarType type);
 std::optional<ScalarType> scalarTypeNamed(std::string_view name);
 

@@ -10,7 +10,7 @@ namespace voxcast {
 /// An opened volume: its header is known, and none of its voxels need be in memory.
 struct Volume {
     std::string id;
-    /// Differs between any two contents, so it keys whatever is derived from the voxels.
+    /// The version changes whenever the contents do, so it keys whatever is derived from the voxels.
     std::string version;
     std::unique_ptr<const VolumeReader> reader;
 

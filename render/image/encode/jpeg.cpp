@@ -18,7 +18,7 @@ EncodedImage encodeJpeg(const Image& image, int quality) {
     thread_local const Handle handle(tjInitCompress(), tjDestroy);
     check(handle != nullptr, handle);
     unsigned long size = tjBufSize(image.width(), image.height(), TJSAMP_420);
-    // Sized for the worst case, but only the pages that are written cost anything.
+    // The buffer is sized for the worst case, but only the pages that are written take memory.
     const auto buffer = std::make_unique_for_overwrite<unsigned char[]>(size);
     unsigned char* jpeg = buffer.get();
     check(tjCompress2(handle.get(), image.bytes().data(), image.width(), 0, image.height(), TJPF_RGB, &jpeg,

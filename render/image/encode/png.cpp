@@ -36,7 +36,7 @@ std::string headerOf(const Image& image) {
     return header.append({8, colorType, 0, 0, 0});
 }
 
-/// A viewer is waiting, so every row gets the same cheap filter: its difference from the row above.
+/// Speed matters more than size, so every row gets the same cheap filter: its difference from the row above.
 void filterRow(const Image& image, int y, std::span<std::uint8_t> filtered) {
     filtered[0] = SPNG_FILTER_UP;
     const std::uint8_t* row = image.pixel(0, y);
@@ -50,14 +50,15 @@ void filterRow(const Image& image, int y, std::span<std::uint8_t> filtered) {
 
 }  // namespace
 
-// libspng can compress only with zlib, which takes several times as long as ISA-L.
+// The chunks are written here because libspng can compress only with zlib, which takes several times as long
+// as ISA-L.
 EncodedImage encodePng(const Image& image) {
-    constexpr std::size_t kBatchBytes = 1 << 18;
+    constexpr std::size_t kStripBytes = 1 << 18;
     const std::size_t rowBytes = image.rowBytes() + 1;
-    const int batchRows = std::clamp(static_cast<int>(kBatchBytes / rowBytes), 1, image.height());
-    std::vector<std::uint8_t> filtered(rowBytes * batchRows);
+    const int stripRows = std::clamp(static_cast<int>(kStripBytes / rowBytes), 1, image.height());
+    std::vector<std::uint8_t> filtered(rowBytes * stripRows);
     std::vector<std::uint8_t> workspace(ISAL_DEF_LVL2_DEFAULT);
-    std::string packed(kBatchBytes, '\0');
+    std::string packed(kStripBytes, '\0');
 
     const auto stream = std::make_unique<isal_zstream>();
     isal_deflate_init(stream.get());
@@ -79,11 +80,11 @@ EncodedImage encodePng(const Image& image) {
             stream->end_of_stream = y == image.height() ? 1 : 0;
         }
         stream->next_out = reinterpret_cast<std::uint8_t*>(packed.data());
-        stream->avail_out = kBatchBytes;
+        stream->avail_out = kStripBytes;
         if (const int status = isal_deflate(stream.get()); status != COMP_OK) {
             fail(ErrorKind::Internal, "ISA-L could not compress a PNG (error {})", status);
         }
-        const std::size_t bytes = kBatchBytes - stream->avail_out;
+        const std::size_t bytes = kStripBytes - stream->avail_out;
         if (bytes > 0) appendChunk(png, "IDAT", {packed.data(), bytes});
     }
     appendChunk(png, "IEND", "");
