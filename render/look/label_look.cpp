@@ -6,7 +6,8 @@
 namespace voxcast {
 namespace {
 
-/// Hues a golden angle apart, in three shades, so that labels with close ids differ.
+/// Returns a label's default colour. Successive ids are a golden angle apart in hue and cycle through three
+/// shades, so that close ids look different.
 glm::dvec3 colorOfLabel(std::int64_t label) {
     const auto id = static_cast<std::uint64_t>(label);
     const double hue = static_cast<double>(id * 0x9e3779b97f4a7c15U >> 11U) * 0x1p-53;

@@ -16,14 +16,15 @@ struct LabelColor {
 /// How a label map is drawn. Label 0 is clear.
 struct LabelLook {
     std::map<std::int64_t, LabelColor> listed;
-    /// Without one, each label that is not listed has a colour of its own.
+    /// The colour of the labels that are not listed. If it is empty, each gets a colour derived from its id.
     std::optional<glm::dvec3> otherColor;
     double otherOpacity = 1;
 
     [[nodiscard]] LabelColor of(std::int64_t label) const;
 };
 
-/// A label's own style comes first, then the default one, and then the file's colour.
+/// Fills in what `request` leaves open. A label's listed style wins over the request's style for other
+/// labels, which wins over the colour in the file.
 LabelLook completeLabels(const LabelsRequest& request, const VolumeHeader& header, int channel,
                          double usualOpacity);
 

@@ -27,7 +27,7 @@ bool inHounsfieldUnits(const VolumeHeader& header, const Interval& values) {
            (header.modality.empty() || header.modality == "CT");
 }
 
-/// Clear at the ramp's low end, and most solid at its high end.
+/// Returns a look that is clear at the ramp's low end and most opaque at its high end.
 Look rampLook(const VolumeHeader& header, int channel, const Interval& ramp) {
     if (header.channels > 1) {
         const glm::dvec3 color = channelColor(header, channel);
@@ -40,12 +40,12 @@ Look rampLook(const VolumeHeader& header, int channel, const Interval& ramp) {
                       {ramp.high, {1, 0.98, 0.93}}}};
 }
 
-/// Black to `color` over `shown`, and opaque.
+/// Returns an opaque look that runs from black to `color` over the values `shown`.
 Look imageLook(const Interval& shown, const glm::dvec3& color) {
     return {.opacity = {{shown.low, 1}}, .color = {{shown.low, kBlack}, {shown.high, color}}};
 }
 
-/// The same look with the window's two ends swapped.
+/// Returns `look` mirrored so that the window's two ends are swapped.
 Look inverted(Look look, const Interval& window) {
     const auto mirror = [&](auto& points) {
         for (auto& point : points) point.value = window.low + window.high - point.value;
@@ -90,7 +90,7 @@ Look solidLook(const ResolvedLayer& layer, const Interval& window, const ValueSu
                     {window.low + 0.8 * (values.threshold - window.low), values.bright});
 }
 
-/// Stretching the primaries apart would change the colours.
+/// An 8-bit RGB volume gets the full range, since a separate window for each primary would shift its colours.
 Interval defaultWindow(const VolumeHeader& header, const ValueSummary& values) {
     const bool bytes = header.type == ScalarType::UInt8 && header.slope == 1 && header.intercept == 0;
     return isRgb(header) && bytes ? Interval{0, 255} : values.window;

@@ -13,14 +13,15 @@ struct Look {
     Interval window;
     std::vector<ControlPoint<double>> opacity;
     std::vector<ControlPoint<glm::dvec3>> color;
-    /// At gradients in physical values a world unit. Empty if they do not matter.
+    /// A factor on the opacity, by the gradient's length in physical values per world unit. It is empty if
+    /// the opacity does not depend on the gradient.
     std::vector<ControlPoint<double>> gradientOpacity;
     double isovalue = 0;
-    /// Stands in for the curves.
+    /// If this is set, the layer is a label map, and the curves are not used.
     std::optional<LabelLook> labels;
 };
 
-/// A curve at `value`: linear between its points, and constant beyond its ends.
+/// Evaluates a curve at `value`. It is linear between its points, and constant beyond its ends.
 template <typename Level>
 Level levelAt(const std::vector<ControlPoint<Level>>& points, double value) {
     const auto after = std::ranges::upper_bound(points, value, {}, &ControlPoint<Level>::value);
@@ -31,10 +32,11 @@ Level levelAt(const std::vector<ControlPoint<Level>>& points, double value) {
     return before->level + (after->level - before->level) * fraction;
 }
 
-/// Chooses whatever the view leaves open of a layer, from the mode, the kind of scan and its histogram.
+/// Fills in what the view leaves open of layer `index`'s look, from the mode, the kind of scan and the
+/// summary of its values.
 Look completeLook(const ResolvedView& view, std::size_t index, const ValueSummary& values);
 
-/// The file's colour for a channel, or else one that stands out from its neighbours.
+/// Returns the file's colour for a channel, or else a colour that differs from the neighbouring channels'.
 glm::dvec3 channelColor(const VolumeHeader& header, int channel);
 
 }  // namespace voxcast

@@ -9,7 +9,7 @@
 
 namespace voxcast {
 
-/// The label that a physical value stands for; 0 if it is not finite or too large to be one.
+/// Returns the label that a physical value stands for, or 0 if the value is not finite or is too large.
 inline std::int64_t labelOf(double value) {
     return std::abs(value) < 0x1p63 ? std::llround(value) : 0;
 }
@@ -19,12 +19,13 @@ struct StoredValues {
     kernels::ValueRange range;
     bool integers = false;
     ValueMapping mapping;
-    /// Whether any is NaN.
+    /// Whether any texel is NaN.
     bool holed = false;
-    /// Ids that a texel might not hold exactly are numbered, and the texels are their places here.
+    /// If a texel might not hold the ids exactly, they are listed here and each texel holds an index into
+    /// this list. Otherwise the list is empty.
     std::vector<std::int64_t> numberedIds;
 
-    /// Of the whole value that lies this far above the lowest.
+    /// Returns the label of the stored value `range.low + offset`.
     [[nodiscard]] std::int64_t labelAt(std::size_t offset) const {
         const std::size_t stored = static_cast<std::size_t>(range.low) + offset;
         return numberedIds.empty() ? labelOf(mapping.physical(static_cast<double>(stored)))

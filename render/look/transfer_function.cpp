@@ -14,16 +14,16 @@ namespace {
 constexpr double kFewestIntervals = 1024;
 constexpr double kMostIntervals = 65536;
 constexpr double kIntervalsPerSegment = 64;
-/// Stands for infinity, and can still be summed.
+/// This extinction stands for infinity, but is small enough to be summed as a float.
 constexpr double kOpaqueExtinction = 1e30;
 
-/// Between stored values and the values that the look's curves are read at.
+/// Converts between stored values and the values at which the look's curves are read.
 struct Lookup {
     const Interval& window;
     const TransferSettings& settings;
     const ValueMapping& mapping;
 
-    // Written as a change to the value, so that the defaults leave it exact.
+    // The result is written as a change to the value, so that the default offset and scale leave it exact.
     [[nodiscard]] double fromStored(double stored) const {
         const double value = mapping.physical(stored);
         return value + (value - window.low) * (settings.scale - 1) -
@@ -36,7 +36,7 @@ struct Lookup {
     }
 };
 
-/// Outside it the opacity is zero, so the colour does not matter.
+/// Returns the interval of values outside which the opacity is zero, so that the colour does not matter.
 Interval visibleStretch(const std::vector<ControlPoint<double>>& opacity) {
     constexpr double kInfinity = std::numeric_limits<double>::infinity();
     const auto shows = [](const ControlPoint<double>& point) { return point.level > 0; };
@@ -46,7 +46,7 @@ Interval visibleStretch(const std::vector<ControlPoint<double>>& opacity) {
             last == opacity.rbegin() ? kInfinity : std::prev(last)->value};
 }
 
-/// Where the look varies, and its narrowest segment, in stored values.
+/// The interval over which the look varies, and the width of its narrowest segment, in stored values.
 struct Detail {
     double low = std::numeric_limits<double>::infinity();
     double high = -std::numeric_limits<double>::infinity();
@@ -68,6 +68,7 @@ struct Detail {
     }
 };
 
+/// The evenly spaced stored values at which a table has entries.
 struct Grid {
     double origin = 0;
     double entriesPerValue = 0;
@@ -95,7 +96,8 @@ Grid chooseGrid(const Detail& detail, const StoredValues& values) {
     return {low, perValue, static_cast<int>(std::lround(span * perValue))};
 }
 
-/// A background often lies exactly at the foot of a ramp. Between entries it could round up into fog.
+/// Clears the entries nearest to each point of zero opacity. A background often lies exactly at the foot of a
+/// ramp, and could otherwise round to a faintly opaque entry and show as fog.
 void clearFeetOfRamps(const Look& look, const Lookup& lookup, const Grid& grid, TransferFunction& function) {
     constexpr double kReach = 0.51;
     for (const ControlPoint<double>& point : look.opacity) {
@@ -115,7 +117,7 @@ double contrastOf(const Detail& detail, double windowSpan) {
 }
 
 kernels::VisibleValues findVisible(const std::vector<kernels::TransferEntry>& entries, const Grid& grid) {
-    // An entry serves values up to half an interval away; the rest allows for rounding.
+    // An entry serves values up to half an interval away. The extra quarter allows for rounding.
     constexpr double kReach = 0.75;
     const auto valueAt = [&](std::size_t entry, double offset) {
         return static_cast<float>(grid.origin +
@@ -130,7 +132,8 @@ kernels::VisibleValues findVisible(const std::vector<kernels::TransferEntry>& en
             runs.push_back({.low = entry == 1 ? -kernels::kInfinity : valueAt(entry, -kReach)});
         runs.back().high = entry + 1 == entries.size() ? kernels::kInfinity : valueAt(entry, kReach);
     }
-    // Only the widest gaps are kept. Bridging one costs some skipping, never correctness.
+    // VisibleValues holds few ranges, so only the widest gaps between runs are kept. Closing a gap costs some
+    // skipping, but never changes the picture.
     std::vector<std::size_t> gaps(runs.empty() ? 0 : runs.size() - 1);
     std::iota(gaps.begin(), gaps.end(), 1);
     std::ranges::stable_sort(gaps, std::greater(),
@@ -168,7 +171,8 @@ TransferFunction fillTable(const Grid& grid, const TransferSettings& settings, c
     return result;
 }
 
-/// Where the table is too coarse to follow a peak, the entry that the peak's own value reads gets its height.
+/// Preserves peaks of opacity that are too narrow for the table, by giving a peak's full height to the entry
+/// that its value reads.
 void keepNarrowPeaks(const Look& look, const Lookup& lookup, const Grid& grid, TransferFunction& function) {
     const auto& points = look.opacity;
     const auto positionOf = [&](std::size_t i) {

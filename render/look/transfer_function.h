@@ -14,21 +14,24 @@ struct TransferSettings {
     double density = 1;
     double offset = 0;
     double scale = 1;
-    /// The step over the opacity distance.
+    /// The length of a step divided by the view's opacity distance.
     double stepRatio = 1;
 
-    /// The value that the offset and the scale take to `value`. The defaults leave it exact.
+    /// Undoes the offset and the scale: returns the physical value that is looked up at `value`. With the
+    /// defaults, that is exactly `value`.
     [[nodiscard]] double unshifted(double value, const Interval& window) const;
 };
 
+/// A look tabulated over stored values, ready to upload for the kernels.
 struct TransferFunction {
     std::vector<kernels::TransferEntry> entries;
     std::vector<float> extinctions;
-    /// Without its pointers, which the back end supplies.
+    /// The table's pointers are null until `entries` and `extinctions` have been uploaded.
     kernels::TransferTable table;
     kernels::VisibleValues visible;
-    /// The stretch of stored values over which the look changes, up to its window's. It does not depend
-    /// on the voxels, so a series is lit alike throughout.
+    /// The width of the interval of stored values over which the look changes, and at most the window's
+    /// width. Lighting scales gradients by it. It does not depend on the voxels, so a whole series is lit
+    /// alike.
     double contrast = 1;
 };
 
