@@ -7,9 +7,10 @@ namespace voxcast {
 namespace {
 
 constexpr std::size_t kBytesPerPixel = 4;
-/// A 5K screen is just within it.
+/// A larger image counts as a poster. The image of a 5K screen is just within this limit.
 constexpr std::size_t kLargestScreenBytes = 64 << 20;
-/// Nobody is told of a cancellation, and a picture that waits keeps its voxels from being evicted.
+/// Cancellation only sets a flag, so the queue polls at this interval. It must notice soon, since a waiting
+/// frame keeps its voxels from being evicted.
 constexpr std::chrono::milliseconds kLookForCancelled{50};
 
 enum LineKind : std::uint8_t { Moving, Resting, Screens, Posters };

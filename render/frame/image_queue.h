@@ -11,14 +11,15 @@
 
 namespace voxcast {
 
-/// Bounds the host memory of pictures under way, which would otherwise all be drawn in turns. Moving
-/// frames, resting frames, other screens and posters each have a line and a quarter of the room, so that
-/// none holds up another. Thread-safe.
+/// Bounds the host memory that the images of unfinished frames take. Without it, the scheduler would work on
+/// all requested frames at once, each with its own image. There are four lines, each with a quarter of the
+/// memory, so that no kind of frame holds up another: moving frames, resting frames, other frames up to the
+/// size of a screen, and posters. The class is thread-safe.
 class ImageQueue {
     struct Line;
 
 public:
-    /// What a picture holds until it is released. By default, nothing.
+    /// The memory that a frame holds until release(). A default Room holds none.
     struct Room {
         Line* line = nullptr;
         const Account* account = nullptr;
@@ -27,16 +28,17 @@ public:
 
     using Start = std::function<void(Room)>;
 
-    /// A picture larger than its quarter is drawn alone.
+    /// `bytes` is the memory for all lines. An image larger than its line's quarter is drawn alone in that
+    /// line.
     explicit ImageQueue(std::size_t bytes);
 
-    /// Calls `start`, on any thread, once the picture has room, or with none once it is cancelled. Pictures
-    /// start in the order given, but an account's further ones stay within half of the line, and are
-    /// overtaken.
+    /// Calls `start` on any thread once the image has room, or with an empty Room if the request is cancelled
+    /// first. Frames start in the order given, with one exception: an account that already holds room gets
+    /// more only while the line stays at most half full, and other accounts may overtake it.
     void submit(const FrameRequest& request, Start start);
     void release(const Room& room);
 
-    /// Once it returns, no picture that had to wait is started.
+    /// After this returns, no frame that had to wait is started.
     void stop();
 
 private:
@@ -49,11 +51,11 @@ private:
     struct Line {
         std::list<Picture> waiting;
         std::size_t usedBytes = 0;
-        /// Of those that hold any.
+        /// The bytes that each account holds in this line. An account that holds none has no entry.
         std::map<const Account*, std::size_t> usedByAccount;
     };
 
-    // These need the mutex.
+    // The caller of take() and moveUp() must hold the mutex.
     bool take(const Room& room) const;
     void moveUp(Line& line, std::list<Picture>& due) const;
 

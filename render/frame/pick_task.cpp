@@ -10,7 +10,8 @@
 namespace voxcast {
 namespace {
 
-/// Where in its own world a layer takes the value that it shows at `world`.
+/// Returns the point in a layer's own world coordinates whose value is shown at `world`. Past a volume's
+/// faces, a slice may show a clamped, repeated or mirrored voxel.
 glm::dvec3 sourceOf(const glm::dvec3& world, const ResolvedLayer& layer, const kernels::Job& job) {
     const glm::dvec4 own = glm::inverse(layer.placement) * glm::dvec4(world, 1);
     if (job.method != kernels::Method::Slice || job.bounded) return own;
@@ -53,7 +54,8 @@ private:
         const kernels::Ray ray = kernels::cameraRay(prepared.job.camera, glm::vec2(pixel_) + 0.5F, size);
         Picked picked{view.centre +
                       (glm::dvec3(ray.origin) + glm::dvec3(ray.direction) * double{depth}) * view.stepLength};
-        // A hit on a volume's very face is to count as within it.
+        // An isosurface's hit is moved slightly inwards, so that a hit exactly on a volume's face lies within
+        // the volume.
         const double inwards = prepared.job.method == kernels::Method::Isosurface ? view.stepLength / 100 : 0;
         for (const ResolvedLayer& layer : view.layers) {
             picked.sources.push_back(

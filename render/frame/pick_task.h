@@ -8,7 +8,7 @@
 
 namespace voxcast {
 
-/// Finds the world position of what a pixel shows, if it shows anything.
+/// Makes a task that finds the world position of what a pixel shows, if it shows anything.
 std::unique_ptr<Task> makePickTask(Scene scene, glm::ivec2 pixel, ResourceCache& cache, Done<Picked> done);
 
 }  // namespace voxcast

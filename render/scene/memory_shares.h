@@ -15,15 +15,16 @@ struct ScenePlan;
 
 /// What a view would keep resident if it had the budget to itself.
 struct Demand {
-    /// Stays the same while a viewer moves through the same volumes and meshes in the same way.
+    /// A hash of what is being looked at. It stays the same while a client explores the same volumes and
+    /// meshes in the same way.
     std::size_t subject = 0;
     /// A hash of each texture's key, and its bytes.
     std::vector<std::pair<std::size_t, std::size_t>> textures;
-    /// With all else that a frame takes.
+    /// The total for a frame: its textures, meshes, tables and maps.
     std::size_t bytes = 0;
-    /// Whether it names its level, and so cannot make do with less.
+    /// Whether the view names its level, and so cannot make do with less memory.
     bool fixed = false;
-    /// As `textures`, but no coarser level makes them smaller.
+    /// A hash of each mesh's key, and its bytes. Unlike textures, meshes are no smaller at a coarser level.
     std::map<std::size_t, std::size_t> meshes;
 
     bool operator==(const Demand&) const = default;
@@ -31,32 +32,36 @@ struct Demand {
 
 Demand demandOf(const ResolvedView& view, const ScenePlan& plan);
 
-/// Divides the budget between viewers who take turns. One who starts on a subject may evict anything, so an
-/// idle tab costs it nothing; whoever asks again after that is its rival for a while. Thread-safe.
+/// Divides the memory budget between clients that would otherwise keep evicting each other's voxels. A client
+/// that starts on a subject may evict anything, so idle clients cost it nothing. Any client that asks for a
+/// frame after that counts as its rival for a while. The class is thread-safe.
 class MemoryShares {
 public:
     using Clock = std::chrono::steady_clock;
-    /// How long a viewer counts as active after a frame; longer if it had to wait for its voxels.
+    /// A client counts as active for this long after a frame, or for longer if it had to wait for its voxels.
     static constexpr std::chrono::seconds kActiveFor{3};
 
-    /// Call it for each frame, and now and then while one waits.
+    /// Records a client's demand. Call this for each frame, and now and then while a frame waits.
     void note(const std::shared_ptr<Account>& account, const Demand& demand, Clock::time_point now,
               Clock::duration waited = {});
 
-    /// All of `budget` if the demand that was noted fits beside its rivals'. Otherwise all get their
-    /// meshes, those who want little else get that, and the others get equal parts of the rest.
+    /// Returns the memory that an account may use for a subject. That is all of `budget` if its noted demand
+    /// fits beside its rivals' demands. Otherwise meshes are provided for first, small demands are met in
+    /// full, and the remaining clients get equal parts of the rest.
     [[nodiscard]] std::size_t shareOf(const Account& account, std::size_t subject, std::size_t budget,
                                       Clock::time_point now) const;
 
 private:
+    /// One client's recent demand for one subject.
     struct Viewer {
-        /// It also keeps the address in the key from being used again.
+        /// The weak pointer also keeps the account's address, which is in the key, from being reused.
         std::weak_ptr<Account> account;
         Demand demand;
         Clock::time_point since;
         Clock::time_point last;
         Clock::duration activeFor = kActiveFor;
-        /// How often the account has come back to this subject from another.
+        /// How often the account has come back to this subject from another. An account that keeps coming
+        /// back shows panes side by side, and these are then each other's rivals.
         int returns = 0;
 
         [[nodiscard]] bool isActive(Clock::time_point now) const {

@@ -15,10 +15,10 @@
 namespace voxcast {
 namespace {
 
-/// In voxels: how far from a sample interpolation and gradients reach, on a slice and elsewhere.
+/// How many voxels from a sample interpolation and gradients reach, on a slice and in the other modes.
 constexpr double kSliceMargin = 2.5;
 constexpr double kMargin = 5;
-/// The largest transfer tables.
+/// The sizes of the largest transfer tables, for 8-bit values and for all others.
 constexpr std::size_t kByteTableBytes = 4 << 10;
 constexpr std::size_t kTableBytes = 800 << 10;
 
@@ -28,7 +28,7 @@ VoxelBox boxAround(const IndexBounds& bounds, double margin, const Index3& size,
         const auto last = static_cast<double>(size[axis] - 1);
         const double low = std::ceil(bounds.low[axis] - margin);
         const double high = std::floor(bounds.high[axis] + margin);
-        // What is repeated or mirrored comes from anywhere along the axis.
+        // A slice that repeats or mirrors the volume past a face may need the whole axis.
         if (!(low <= high) || (folds && (low < 0 || high > last))) continue;
         box.origin[axis] = static_cast<std::int64_t>(std::clamp(low, 0.0, last));
         box.size[axis] = static_cast<std::int64_t>(std::clamp(high, 0.0, last)) - box.origin[axis] + 1;
@@ -41,7 +41,7 @@ IndexBounds boundsOf(const VoxelBox& box) {
     return {low, low + glm::dvec3(box.size[0], box.size[1], box.size[2])};
 }
 
-/// Grown to a coarse lattice, so that nearby views come to the same box.
+/// Grows a box to a coarse lattice, so that nearby views arrive at the same box.
 VoxelBox snapped(VoxelBox box, const Index3& size) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const auto grain = std::max<std::int64_t>(
@@ -58,7 +58,8 @@ const PlannedTexture& largestOf(const ScenePlan& plan) {
                                      [](const auto& texture) { return voxelCount(texture.box.size); });
 }
 
-/// The grid spans the whole scene, with a float a cell and its coarser levels.
+/// Estimates the bytes of the occlusion grid. It spans the whole scene with one float a cell, and its coarser
+/// levels add a seventh.
 std::size_t shadowBytes(const ResolvedView& view, const ScenePlan& plan) {
     if (!castsShadows(view.settings) || view.layers.empty()) return 0;
     double voxelSide = view.diameter;
@@ -159,12 +160,14 @@ void ScenePlanner::addUpBytes(ScenePlan& plan) const {
         if (std::ranges::find(view_.meshes, placed->mesh, &ResolvedMesh::mesh) == placed)
             plan.bytes += residentBytesOf(*placed->mesh);
     }
-    // Most tables are far smaller. A frame that finds no room for one is drawn again at a coarser level.
+    // Most tables are far below the largest size, so they count for at most an eighth of the budget. A frame
+    // that finds no room for a table is drawn again at a coarser level.
     plan.workingBytes = maps + shadowBytes(view_, plan) + std::min(tables, budget_ / 8);
     plan.bytes += plan.workingBytes;
 }
 
-// A wide view of a very large slice would otherwise load gigabytes that no pixel can show.
+// Whether a large slice's voxels are at most half a pixel wide. Without this check, a wide view of a very
+// large slice would load gigabytes that no pixel can show.
 bool ScenePlanner::isFinerThanPixels(const ScenePlan& plan) const {
     if (view_.settings.mode != Mode::Slice || view_.requestedLevel || plan.textures.empty()) return false;
     if (voxelCount(largestOf(plan).box.size) <= kQuickVoxels) return false;

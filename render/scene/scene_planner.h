@@ -8,17 +8,18 @@
 
 namespace voxcast {
 
+/// A texture that a plan calls for.
 struct PlannedTexture : TextureSpec {
-    /// Any resident box that holds this one draws the same picture.
+    /// The region that the view needs. Any resident texture whose box holds it draws the same picture.
     VoxelBox needed;
 };
 
-/// One way to draw a view.
+/// One way to draw a view: a level, and the textures to load at that level.
 struct ScenePlan {
     int level = 0;
-    /// One for each of the view's voxels().
+    /// There is one texture for each entry of the view's voxels().
     std::vector<PlannedTexture> textures;
-    /// All that a frame takes of the budget, and how much of that is for its tables and maps.
+    /// `bytes` is all that a frame takes of the budget. `workingBytes` is the part for its tables and maps.
     std::size_t bytes = 0;
     std::size_t workingBytes = 0;
 
@@ -27,28 +28,30 @@ struct ScenePlan {
     [[nodiscard]] bool fits(std::size_t room) const { return bytes <= room && fitsTextures(); }
 };
 
-/// Works out the levels and boxes that a view can be drawn from. It knows nothing of what is resident.
+/// Works out the levels and regions that a view can be drawn from. It knows nothing of what is resident.
 class ScenePlanner {
 public:
-    /// It borrows `view`.
+    /// `view` must outlive the planner.
     ScenePlanner(const ResolvedView& view, std::size_t budget);
 
     [[nodiscard]] ScenePlan whole(int level) const;
-    /// Only what the view can show, and with `roomy` enough around it for small moves.
+    /// Plans only the regions that the view can show. `roomy` adds enough around them for small moves.
     ScenePlan region(int level, bool roomy);
 
-    /// The level that the view names, or else the finest from `first` on that fits `room`: whole if it can
-    /// be, and otherwise a region. Where none fits, the least there is.
+    /// Plans the level that the view names, or else the finest level from `first` on that fits `room`. The
+    /// plan is whole if that fits, and otherwise has regions. If nothing fits, it returns the smallest plan.
     ScenePlan finest(std::size_t room, int first = 0);
-    /// The same without regions, for a view that names no level.
+    /// Does what finest() does but never plans regions. The view must not name a level.
     [[nodiscard]] ScenePlan finestWhole(std::size_t room, int first = 0) const;
 
-    /// The finest level that is quick to load whole, or after which none is quicker.
+    /// Returns the finest level that is quick to load whole, or the level after which none is quicker.
     [[nodiscard]] int quickLevel() const;
 
-    /// Such as "level 0 of 'x' needs 2.0 GiB, and the memory budget (--memory) is 1.0 GiB".
+    /// Says why a plan does not fit, such as "level 0 of 'x' needs 2.0 GiB, and the memory budget (--memory)
+    /// is 1.0 GiB".
     [[nodiscard]] std::string whyNot(const ScenePlan& plan) const;
-    /// Such as "drawn reduced to 512x512x256 (level 1), since level 0 of 'x' needs ...".
+    /// Says why a plan is coarse, such as "drawn reduced to 512x512x256 (level 1), since level 0 of 'x' needs
+    /// ...".
     [[nodiscard]] std::string whyReduced(const ScenePlan& plan) const;
 
 private:
@@ -58,9 +61,9 @@ private:
     const ResolvedView& view_;
     std::size_t budget_;
     std::vector<Voxels> voxels_;
-    /// For each of `voxels_`.
+    /// The levels of each entry of `voxels_`.
     std::vector<std::vector<LevelSpec>> levels_;
-    /// For each layer, once a region is asked for.
+    /// Each layer's visibleBounds(), computed by the first call of region().
     std::vector<std::optional<IndexBounds>> visible_;
 };
 

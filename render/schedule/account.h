@@ -5,21 +5,24 @@
 
 namespace voxcast {
 
-/// What the renderer keeps for one connection.
+/// What the renderer keeps for one client.
 struct Account {
-    /// Of the lanes' time. Only the scheduler touches it.
+    /// The account's share of the lanes' time, in milliseconds. Only the scheduler touches it.
     struct Share {
+        /// The time on the fair queue's virtual clock up to which the account has been served.
         double servedUntil = 0;
-        /// Of its recent turns.
+        /// A running mean of what its recent turns cost.
         double usualCost = 0;
+        /// The number of its turns that are queued or running.
         int pending = 0;
     };
 
+    /// The share for work that the client is waiting for.
     Share awaited;
-    /// Apart, so that refining a picture does not hold up the next move.
+    /// Resting work has a separate share, so that refining a picture does not hold up the client's next move.
     Share resting;
-    /// For each mode and lighting, what the last frame took for each step that it might have made. 0 if
-    /// there was none.
+    /// The last frame's time divided by the most steps that its rays could have taken, indexed by mode and
+    /// then by lighting. An entry is 0 until such a frame has been timed.
     std::array<std::array<std::atomic<float>, 4>, 6> millisecondsPerStep{};
 };
 

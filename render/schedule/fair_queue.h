@@ -9,16 +9,19 @@
 
 namespace voxcast {
 
+/// The kind of a task's turns decides which lanes take them, and how soon.
 enum class WorkKind : std::uint8_t {
+    /// Any lane takes short work.
     Short,
-    /// Only some lanes take it.
+    /// Only some lanes take long work (see kMostLongLanes).
     Long,
-    /// Long too, and nobody is without a picture meanwhile.
+    /// Resting work is long work that improves a picture which its client already has.
     Resting,
 };
 
-/// Start-time fair queueing: the next turn goes to whoever has had the least time. Time spent idle is
-/// not saved up. Resting work gets what the rest leaves, and at least a tenth. Not thread-safe.
+/// Orders turns by start-time fair queueing: the next turn goes to the account that has had the least time.
+/// An idle account does not save up time. Resting work gets the time that other work leaves, and at least a
+/// tenth. The class is not thread-safe.
 template <typename Work>
 class FairQueue {
 public:
@@ -41,7 +44,8 @@ public:
     [[nodiscard]] bool hasShort() const { return !short_.empty(); }
     [[nodiscard]] bool hasLong() const { return !long_.empty() || !resting_.empty(); }
 
-    /// Needs work of a kind that is taken. Report the turn's cost with finish().
+    /// Takes the next turn. hasShort() must be true, or hasLong() if the lane `takesLong`. Report the turn's
+    /// cost with finish().
     Turn pop(bool takesLong) {
         ++running_;
         const bool restingDue =
@@ -57,12 +61,13 @@ public:
 
     void finish(const Turn& turn, double cost) {
         Account::Share& share = shareOf(turn);
-        // A turn that met a stall in the driver would otherwise cost its viewer dozens of rounds.
+        // The charge is capped, or a turn that met a stall in the driver would cost its client dozens of
+        // rounds.
         share.servedUntil += std::min(cost, kMostOfUsual * share.usualCost + kLeastStall);
         share.usualCost = (share.usualCost + std::min(cost, 4 * (share.usualCost + kLeastStall))) / 2;
         --share.pending;
-        // Time moves on with the service too. New accounts start at the present, so an endless stream of
-        // them would otherwise hold it still, and all others back.
+        // The virtual clock also advances as work is done. New accounts start at the present, so an endless
+        // stream of them would otherwise stop the clock and starve all other accounts.
         if (turn.kind == WorkKind::Resting) {
             restingNow_ += cost / static_cast<double>(resting_.size() + restingTurns_--);
             restingDebt_ = cost * kOthersForResting;

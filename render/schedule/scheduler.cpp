@@ -14,7 +14,7 @@ Scheduler::Scheduler(Backend& backend, int lanes) {
         std::promise<Result<bool>> made;
         std::shared_future<Result<bool>> result = made.get_future();
         worker.thread = std::thread([this, &backend, &worker, previous, made = std::move(made)]() mutable {
-            // The driver makes them one at a time anyway.
+            // Lanes are made one after another, since the driver would serialise that work anyway.
             if (previous.valid()) previous.wait();
             std::unique_ptr<Lane> lane;
             const Result<bool> outcome = attempt([&] {

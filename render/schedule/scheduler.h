@@ -12,15 +12,17 @@
 
 namespace voxcast {
 
-/// A GPU runs its lanes' jobs in turn, so each long slice at once adds its time to a short frame's wait.
-/// Two keep it busy. Only they draw meshes, since each lane that does keeps its own copies.
+/// The most lanes that take long work. A GPU runs its lanes' jobs one after another, so every long turn under
+/// way adds to a short frame's wait, and two are enough to keep the GPU busy. Only these lanes draw meshes,
+/// since each lane that does so keeps its own copies of them.
 inline constexpr int kMostLongLanes = 2;
 
-/// Work for the lanes, in slices that may each run on a different one.
+/// Work for the lanes. A task runs in short turns, each of which may be on a different lane.
 class Task {
 public:
     virtual ~Task() = default;
-    /// Returns whether there is more to do. It reports its own failures, and must not throw.
+    /// Runs one turn, and returns whether there is more to do. A task reports its own failures, and must not
+    /// throw.
     virtual bool runTurn(Lane& lane) = 0;
     [[nodiscard]] virtual WorkKind kind() const { return WorkKind::Short; }
 };
@@ -28,16 +30,16 @@ public:
 /// Owns the lanes and their threads, and shares their measured time fairly between accounts.
 class Scheduler {
 public:
-    /// Throws if the first lane cannot be made. The others are made while it is already at work.
+    /// Throws if the first lane cannot be made. The other lanes are made while the first is already at work.
     Scheduler(Backend& backend, int lanes);
     ~Scheduler();
 
     void submit(std::shared_ptr<Account> account, std::unique_ptr<Task> task);
 
-    /// Has the lanes drop their copies of evicted meshes, as soon as they are between slices.
+    /// Has the lanes drop their copies of evicted meshes, as soon as they are between turns.
     void tidyLanes();
 
-    /// Waits for the slices that are running. The rest never run.
+    /// Waits for the turns that are running. Queued turns never run.
     void stop();
 
 private:
@@ -50,14 +52,15 @@ private:
     };
 
     void work(Worker& worker, Lane& lane);
-    /// Null if nobody is idle who could take what is queued.
+    /// Takes a worker off the idle list, for the caller to notify. Returns null if no idle worker can take
+    /// the queued work.
     Worker* callIdleWorker();
 
-    /// Guards the queue, its accounts, the flags and the list of the idle.
+    /// Guards the queue, its accounts' shares, `stopping_`, the workers' flags and `idle_`.
     std::mutex mutex_;
     FairQueue<std::unique_ptr<Task>> queue_;
     bool stopping_ = false;
-    /// The last to become idle is called first: its core is awake and its caches are warm.
+    /// The worker that became idle last is called first, since its core is awake and its caches are warm.
     std::vector<Worker*> idle_;
     std::deque<Worker> workers_;
 };
