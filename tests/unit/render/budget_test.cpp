@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 
 VOXCAST_ON_BOTH_BACKENDS(Budget);
 
-TEST_P(Budget, AnIdleViewerPinsNothingAndRivalsGoCoarserInsteadOfThrashing) {
+TEST_P(Budget, AnIdleClientPinsNothingAndRivalsGoCoarserInsteadOfThrashing) {
     const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3 << 20});
     const Viewer first{small, volumes[0].volume};
@@ -72,25 +72,25 @@ TEST_P(Budget, AFrameWaitsOrGoesCoarserWhileAnotherHoldsTheMemory) {
 
 TEST_P(Budget, AFrameThatWaitsForRoomKeepsItsSums) {
     const WatchedVolume cube(16);
-    // There is room for one picture at a time, and for the sums of one.
+    // There is room for one image at a time, and for the sums of one picture.
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 600 << 10}, 4);
-    const auto converging = [&] {
+    const auto withSums = [&] {
         const View view{.settings = {.size = {40, 40}, .samples = 48}};
         FrameRequest request{
             .view = resolved(view, {cube.volume}), .spec = FrameSpec::of(view.settings), .sums = makeSums()};
         request.spec.milliseconds = 0;
         return request;
     };
-    const FrameRequest own = converging();
+    const FrameRequest own = withSums();
     const int before = renderAndWait(small, own).samples;
 
     std::promise<void> mayEnd;
-    FrameRequest holder = converging();
+    FrameRequest holder = withSums();
     holder.drawn = [ending = mayEnd.get_future().share()](double /*fraction*/) { ending.wait(); };
     auto held = startFrame(small, holder);
-    auto rival = startFrame(small, converging());
+    auto rival = startFrame(small, withSums());
     auto next = startFrame(small, own);
-    // Longer than a viewer may stall.
+    // This is longer than a stalled client keeps its sums.
     std::this_thread::sleep_for(600ms);
     mayEnd.set_value();
     EXPECT_GT(next.get().value().samples, before);
@@ -163,7 +163,7 @@ TEST_P(Budget, ABackEndThatFreesLateIsAskedOnceMore) {
     Renderer own({.lanes = 1, .memory = 1 << 30}, backend);
     const std::array volumes{WatchedVolume(64), WatchedVolume(128)};
     EXPECT_EQ((Viewer{own, volumes[0].volume}.frame().level), 0);
-    // Before the eviction, and straight after it.
+    // The back end refuses twice: before the eviction, and straight after it.
     backend->refuses = [asked = 0]() mutable { return ++asked <= 2; };
     EXPECT_EQ((Viewer{own, volumes[1].volume}.frame().level), 0);
 }
@@ -195,10 +195,11 @@ TEST(Shares, RivalsAreThoseWhoAskedAgainAndOnlyForAWhile) {
     EXPECT_EQ(ask(0, 1, 80, 50ms), 45);
     EXPECT_EQ(ask(0, 1, 80, 2900ms), 45);
     EXPECT_EQ(ask(0, 1, 80, 3100ms), 100);
-    // Viewers of one volume share it.
+    // Clients that show the same volume share its memory.
     ask(1, 1, 80, 3200ms);
     EXPECT_EQ(ask(0, 1, 80, 3300ms), 100);
-    // One viewer may look at another volume and come back, but two panes keep taking turns.
+    // A client may look at another volume and come back. If it keeps alternating, it has two panes, which are
+    // rivals.
     EXPECT_EQ(ask(2, 4, 80, 10s), 100);
     EXPECT_EQ(ask(2, 5, 80, 10100ms), 100);
     EXPECT_EQ(ask(2, 4, 80, 10200ms), 100);
@@ -221,12 +222,12 @@ TEST(Shares, RivalsDivideWhatTheirMeshesLeave) {
         return Demand{.textures = {volume}, .bytes = volume.second + mesh.second, .meshes = {mesh}};
     };
     using Sizes = std::vector<std::size_t>;
-    // One volume with a mesh each, and one mesh with a volume each.
+    // First two clients share a volume and have a mesh each. Then they share a mesh and have a volume each.
     EXPECT_EQ(sharesOf(wanting({1, 50}, {7, 30}), wanting({1, 50}, {8, 30})), Sizes({50, 50}));
     EXPECT_EQ(sharesOf(wanting({1, 30}, {7, 40}), wanting({2, 30}, {7, 40})), Sizes({100, 100}));
-    // A mesh of over half the budget.
+    // A mesh that takes over half the budget still gets its room.
     EXPECT_EQ(sharesOf(wanting({1, 10}, {7, 60}), wanting({2, 80}, {})), Sizes({80, 30}));
-    // Meshes that must take turns leave the volumes as much as one does.
+    // If the meshes do not fit together, room is set aside for only one client's meshes at a time.
     EXPECT_EQ(sharesOf(wanting({1, 30}, {7, 60}), wanting({1, 30}, {8, 60})), Sizes({100, 100}));
 }
 

@@ -1,4 +1,4 @@
-// Pictures against answers worked out on paper.
+// These tests compare pictures with answers worked out on paper.
 #include <cmath>
 #include <numbers>
 
@@ -19,7 +19,7 @@ View sphereView(double opacity, int side) {
     return view;
 }
 
-/// Everything nearer the centre than `radius` is white and the rest black, to within `margin` pixels.
+/// Expects white within `radius` of the centre and black outside, to within `margin` pixels.
 void expectDisc(const Image& image, double radius, double margin) {
     int wrong = 0;
     for (int y = 0; y < image.height(); ++y) {
@@ -32,7 +32,7 @@ void expectDisc(const Image& image, double radius, double margin) {
     EXPECT_EQ(wrong, 0);
 }
 
-TEST_P(ClosedForm, SlabAbsorbsTheSameAtEveryStep) {
+TEST_P(ClosedForm, ABlockAbsorbsTheSameAtEveryStep) {
     const glm::dvec3 color(1, 0.5, 0.25);
     for (const ScalarType type : {ScalarType::UInt8, ScalarType::Int16, ScalarType::Float32}) {
         const VolumePtr slab = uniformSlab(type);
@@ -192,7 +192,7 @@ TEST_P(ClosedForm, RightIsForwardCrossUpAndRowsRunDown) {
 TEST_P(ClosedForm, FiltersAreLinearOrNearest) {
     for (const ScalarType type :
          {ScalarType::UInt8, ScalarType::UInt16, ScalarType::Int16, ScalarType::Float32}) {
-        // Values one apart: neither the filter nor the table may round what lies between them.
+        // The two values differ by 1, and neither the filter nor the table may round what lies between them.
         const VolumePtr ramp = makeVolume({2, 2, 1}, type, [](glm::dvec3 at) { return 7 + at.x; });
         View view = viewAlongZ({0.5, 0.5, 0}, 2, 16);
         view.layers = {{layerOf(kWhite, {{0, 1}})}};

@@ -1,4 +1,4 @@
-// The CPU's vector code, against plain loops.
+// These tests compare the CPU's vector code with plain loops.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -16,14 +16,15 @@ namespace {
 
 using kernels::TexelType;
 
-/// Takes no runs, so the tracers go the way that they do on a GPU.
+/// A sampler that takes no runs, so that the tracers follow the same code as on a GPU.
 struct OneByOne {
     static constexpr int kSamplesInFlight = 4;
     static constexpr auto sample = VectorSampler::sample;  // NOLINT(readability-identifier-naming)
     static constexpr auto fetch = VectorSampler::fetch;    // NOLINT(readability-identifier-naming)
 };
 
-/// Texels that end at a page which cannot be read. Only the far corner is written, and takes memory.
+/// A texture that ends at an unreadable page, so that reading past it crashes. Only its far corner is
+/// written, so the rest takes no memory.
 class GuardedTexture {
 public:
     static constexpr int kCornerSide = 64;
@@ -66,7 +67,7 @@ private:
     std::size_t mapped_;
 };
 
-/// From clear blue to a translucent orange.
+/// A transfer table that runs from clear blue to translucent orange.
 struct Ramp {
     static constexpr int kLast = 1024;
     std::vector<kernels::TransferEntry> entries{kLast + 1};
@@ -84,7 +85,7 @@ struct Ramp {
 
 constexpr glm::ivec2 kPicture(29, 19);
 
-/// Looks at the far corner, along no axis.
+/// Makes a job that looks at the texture's far corner from an oblique direction.
 kernels::Job jobFor(const GuardedTexture& texture, const Ramp& ramp) {
     const glm::vec3 corner(glm::min(texture.ref.size, GuardedTexture::kCornerSide));
     const glm::vec3 forward = glm::normalize(glm::vec3(0.31F, -0.52F, 0.83F));

@@ -1,4 +1,4 @@
-// Slices and projections, against the formulas of their volumes.
+// These tests compare slices and projections with the formulas of their volumes.
 
 #include "scenes.h"
 
@@ -7,7 +7,7 @@ namespace {
 
 VOXCAST_ON_BOTH_BACKENDS(Flat);
 
-/// From 0 to 250, without any order.
+/// Returns values from 0 to 250 that look random.
 double noise(glm::dvec3 at) {
     return std::fmod(at.x * 73 + at.y * at.y * 31 + at.z * at.z * at.x * 17 + at.z * 101, 251);
 }
@@ -51,7 +51,7 @@ TEST_P(Flat, ProjectionsAreTheExtremeOrMeanOfEachColumnAndOfASlab) {
             view.cuts.slab = 2.999;
             view.layers->front().interpolation = Interpolation::Nearest;
             expectImage(draw(view, volume), view, [&](glm::dvec3 at) { return projected(mode, at, 4, 6); });
-            // Even from within the slab.
+            // The picture is the same with the camera inside the slab.
             view.camera.position->z = 5.1;
             expectImage(draw(view, volume), view, [&](glm::dvec3 at) { return projected(mode, at, 4, 6); });
         }

@@ -1,7 +1,7 @@
 #include "render/image/encode/encode.h"
 #include "support.h"
 
-// However a frame is cut up, and whatever memory helps it along, it is the same picture.
+// A picture must be the same however its frame is divided up, and whatever is cached to speed it up.
 namespace voxcast::testing {
 namespace {
 
@@ -9,7 +9,7 @@ VOXCAST_ON_BOTH_BACKENDS(Frames);
 
 constexpr int kSide = 96;
 
-/// It reaches every face, where gradients are clamped.
+/// The pattern reaches every face of the volume, where gradients are clamped.
 VolumePtr ripples(ScalarType type) {
     return makeVolume({40, 36, 30}, type, [](glm::dvec3 at) {
         return 128 + 120 * std::sin(at.x / 3) * std::cos(at.y / 4 + at.z / 5);
@@ -42,7 +42,7 @@ Image drawInStrips(Renderer& renderer, FrameRequest request) {
     return joined;
 }
 
-TEST_P(Frames, BandsJoinToTheWholePicture) {
+TEST_P(Frames, StripsJoinToTheWholePicture) {
     const VolumePtr volume = ripples(ScalarType::UInt8);
     for (const int samples : {1, 8, 20}) {
         View view = litView(kSide);
@@ -53,7 +53,7 @@ TEST_P(Frames, BandsJoinToTheWholePicture) {
     }
 }
 
-TEST_P(Frames, BandsOfAConvergedPictureComeFromItsSumsAndTheLastFreesThem) {
+TEST_P(Frames, StripsOfAFinishedPictureComeFromItsSumsAndTheLastFreesThem) {
     const VolumePtr volume = ripples(ScalarType::UInt8);
     View view = litView(kSide);
     view.settings.lighting = Lighting::Cinematic;
@@ -65,7 +65,8 @@ TEST_P(Frames, BandsOfAConvergedPictureComeFromItsSumsAndTheLastFreesThem) {
     const Image whole = decodePng(renderAndWait(own, request).image);
     const std::size_t withSums = own.residentBytes();
 
-    // Sampled anew, this view would give another picture.
+    // The changed view would give another picture if it were sampled anew, so an equal picture must come from
+    // the sums.
     view.layers = {{layerOf({0, 0, 1}, {{150, 0}, {220, 0.3}})}};
     testing::draw(own, view, {volume});
     const std::size_t tables = own.residentBytes() - withSums;
@@ -75,21 +76,21 @@ TEST_P(Frames, BandsOfAConvergedPictureComeFromItsSumsAndTheLastFreesThem) {
     EXPECT_EQ(withSums + tables - own.residentBytes(), kSide * kSide * 16);
 }
 
-TEST_P(Frames, AJpegInSlicesIsTheOneDrawnAtOnce) {
+TEST_P(Frames, AJpegInTurnsIsTheOneDrawnAtOnce) {
     const VolumePtr volume = ripples(ScalarType::UInt8);
     const auto jpegAfter = [&](float millisecondsPerStep) {
         FrameRequest request = requestFor(litView(900), volume, ImageFormat::Jpeg);
         for (auto& mode : request.account->millisecondsPerStep) std::ranges::fill(mode, millisecondsPerStep);
-        int slices = 0;
-        request.drawn = [&](double) { ++slices; };
+        int turns = 0;
+        request.drawn = [&](double) { ++turns; };
         EncodedImage jpeg = renderAndWait(renderer(), request).image;
-        return std::pair(std::move(jpeg), slices);
+        return std::pair(std::move(jpeg), turns);
     };
     const auto [atOnce, one] = jpegAfter(1e-15F);
-    const auto [sliced, many] = jpegAfter(1);
+    const auto [inTurns, many] = jpegAfter(1);
     EXPECT_EQ(one, 1);
     EXPECT_GT(many, 2);
-    EXPECT_TRUE(sliced == atOnce);
+    EXPECT_TRUE(inTurns == atOnce);
 }
 
 TEST_P(Frames, StoredGradientsAreKeptOnlyWithRoomToSpareAndLightAlike) {

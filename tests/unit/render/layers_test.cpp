@@ -12,7 +12,7 @@ constexpr glm::dvec3 kRed(1, 0, 0);
 constexpr glm::dvec3 kGreen(0, 1, 0);
 constexpr glm::dvec3 kBlue(0, 0, 1);
 
-/// Four bars, each two voxels wide.
+/// Makes a volume of four bars with the given ids, each two voxels wide.
 VolumePtr bars(ScalarType type, std::array<double, 4> ids) {
     return makeVolume({8, 8, 20}, type, [ids](glm::dvec3 at) { return ids[static_cast<int>(at.x) / 2]; });
 }
@@ -26,7 +26,7 @@ TEST_P(Layers, LabelsNeitherMergeNorShowFringes) {
         for (const Mode mode : {Mode::Composite, Mode::Isosurface, Mode::Mip, Mode::Slice}) {
             View view = viewAlongZ({3.5, 3.5, 9.5}, 8, 40);
             view.settings.mode = mode;
-            // Any id between them would be white.
+            // An id made by blending these would be unlisted, and would show as white.
             view.layers = {
                 {{.look = {.labels = LabelsRequest{{{3, {kRed}}, {large, {kGreen}}, {large - 1, {kBlue}}},
                                                    {kWhite}}}}}};
@@ -78,12 +78,13 @@ TEST_P(Layers, LabelIsLitAsTheSphereThatItsVoxelsFill) {
             error += std::abs(image.pixel(x, y)[0] - 255 * phong(kWhite * 0.8, normal).x) / (24 * 24);
         }
     }
-    // Lit by the voxels' own faces, it would be near 30.
+    // If the voxels' own faces were lit, the error would be near 30.
     EXPECT_LT(error, 13);
 }
 
 TEST_P(Layers, MaskKeepsOrTakesAwayItsLabelsOnItsOwnGrid) {
-    // Labels 0, 16,777,216, 16,777,217 and 0, of which the last three cover 4, 4 and 2 of the slab's 20.
+    // Along z the mask holds the labels 0, 16,777,216, 16,777,217 and 0. The last three cover 4, 4 and 2 of
+    // the volume's 20 planes.
     VolumeHeader header = makeHeader({1, 1, 4}, ScalarType::Int32, {50, 50, 4});
     header.levels[0].indexToWorld[3].z = 7.5;
     const VolumePtr mask =
@@ -146,7 +147,7 @@ TEST_P(Layers, AClearLayerChangesNothingAtAnyStep) {
 TEST_P(Layers, SeriesPlaysOverAStillVolumeAndTakesItsMaskAlong) {
     VolumeHeader header = makeHeader({8, 8, 20}, ScalarType::UInt8);
     header.timepoints = 3;
-    // Its values are 1, 2 and 3 in turn.
+    // The series holds 1, 2 and 3 at its three times.
     const VolumePtr series = makeVolume(header, [](glm::dvec3) { return 1; });
     const VolumePtr still = uniformSlab();
     View view = slabView(kWhite, 0);
@@ -199,7 +200,7 @@ TEST_P(Layers, PrimariesCanAddUpToOneColour) {
 }
 
 TEST_P(Layers, GradientOpacityFollowsThePhysicalGradient) {
-    // 2 * 3 values for each 0.5 units.
+    // The physical value rises by 2 * 3 every 0.5 units, so the gradient is 12.
     VolumeHeader header = makeHeader({16, 8, 20}, ScalarType::UInt8, {0.5, 1, 1});
     header.slope = 2;
     const VolumePtr ramp = makeVolume(header, [](glm::dvec3 at) { return 3 * at.x; });
@@ -224,7 +225,7 @@ TEST_P(Layers, SeriesIsPreloadedWhileItFits) {
         View view = viewAlongZ(kCentre, 64, 4);
         testing::draw(renderer, view, {series});
         renderer.preloadSeries(*resolved(view, {series}));
-        // Preloads run in turn, so this one's start marks the end of the first.
+        // Preloads run one after another, so the start of a second preload marks the end of the first.
         std::promise<void> reached;
         header = makeHeader({1, 1, 1}, ScalarType::UInt8);
         header.timepoints = 2;

@@ -16,9 +16,9 @@ template <typename Stored>
 std::vector<Stored> reduced(ScalarType type, const std::vector<Stored>& values, Index3 size, Index3 factors,
                             bool ids = false) {
     std::vector<Stored> result;
-    reducingSink(type, size, factors, ids, [&](const PlaneBatch& slab) {
-        const auto* first = reinterpret_cast<const Stored*>(slab.voxels.data());
-        result.insert(result.end(), first, first + slab.voxels.size() / sizeof(Stored));
+    reducingSink(type, size, factors, ids, [&](const PlaneBatch& batch) {
+        const auto* first = reinterpret_cast<const Stored*>(batch.voxels.data());
+        result.insert(result.end(), first, first + batch.voxels.size() / sizeof(Stored));
     })({0, size[2], std::as_bytes(std::span(values))});
     return result;
 }
@@ -45,7 +45,7 @@ Scene sceneOf(Renderer& renderer, const View& view, const VolumePtr& volume) {
 }
 
 TEST_P(Levels, ACoarserLevelKeepsItsPlaceLookAndOpacity) {
-    // The speckle would average away, and take the default window with it.
+    // A coarser level averages the speckle away, so a survey of that level would give another default window.
     const VolumePtr ball = makeVolume({128, 128, 128}, ScalarType::UInt8, [](glm::dvec3 at) {
         const double speckle = std::fmod(at.x + at.y + at.z, 2) * 40;
         return speckle + std::clamp(20 * (40 - glm::distance(at, {50, 70, 60})), 0.0, 200.0);
@@ -65,7 +65,8 @@ TEST_P(Levels, ACoarserLevelKeepsItsPlaceLookAndOpacity) {
     EXPECT_GT(psnr(picture, draw(view, ball)), 45);
 }
 
-/// A random slice, slab or crop of a small part of a volume of 128 a side, at times across its faces.
+/// Returns a random slice, slab or crop of a small part of a volume of 128 voxels a side. It sometimes
+/// crosses the volume's faces.
 View randomCloseUp(std::mt19937& random, int round) {
     const auto between = [&](double low, double high) {
         return std::uniform_real_distribution(low, high)(random);
@@ -102,7 +103,7 @@ TEST_P(Levels, ARegionDrawsWhatTheWholeLevelWould) {
             view.layers->push_back({.volume = labels->id, .look = {.labels = LabelsRequest{}}});
         const Frame frame =
             renderAndWait(small, {resolved(view, {waves, labels}), FrameSpec::of(view.settings)});
-        // A grid of shadows spans the whole volume, and at level 0 it alone passes this budget.
+        // The occlusion grid spans the whole volume, and at level 0 it exceeds this budget by itself.
         EXPECT_EQ(frame.level > 0, castsShadows(view.settings)) << round;
         view.level = frame.level;
         EXPECT_GT(psnr(decodePng(frame.image), testing::draw(renderer(), view, {waves, labels})), 48)

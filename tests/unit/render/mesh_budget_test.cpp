@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 
 VOXCAST_ON_BOTH_BACKENDS(MeshBudget);
 
-/// One triangle among unused corners, so that it has about 240 kB.
+/// Returns one triangle, padded with unused vertices to about 240 kB.
 Mesh paddedTriangle() {
     Mesh mesh{.high = {8, 8, 0}, .positions = {{0, 0, 0}, {8, 0, 0}, {0, 8, 0}}, .indices = {0, 1, 2}};
     mesh.positions.resize(10'000);
@@ -22,6 +22,7 @@ Mesh paddedTriangle() {
 
 constexpr std::size_t kRoomForOneMesh = 1 << 20;
 
+/// A view of a mesh whose reads a test can count, hold up or make fail.
 struct WatchedMesh {
     explicit WatchedMesh(const std::string& version, const VolumePtr& volume = WatchedVolume(8).volume) {
         const Mesh mesh = paddedTriangle();
@@ -90,7 +91,7 @@ TEST_P(MeshBudget, AnOfferedMeshDoesNotEvictItsOwnVolume) {
     EXPECT_EQ(mesh.reads, 0);
 }
 
-TEST_P(MeshBudget, ViewersWhoseMeshesFitBesideACoarserLevelDoNotThrash) {
+TEST_P(MeshBudget, ClientsWhoseMeshesFitBesideACoarserLevelDoNotThrash) {
     const WatchedVolume cube(128);
     const WatchedMesh first("first", cube.volume);
     const WatchedMesh second("second", cube.volume);
@@ -104,7 +105,7 @@ TEST_P(MeshBudget, ViewersWhoseMeshesFitBesideACoarserLevelDoNotThrash) {
     EXPECT_LE(first.reads + second.reads, 4);
 }
 
-TEST_P(MeshBudget, AReadThatLostItsViewerServesTheNext) {
+TEST_P(MeshBudget, AReadThatLostItsClientServesTheNext) {
     WatchedMesh slow("slow");
     Renderer renderer({.backend = GetParam(), .lanes = 1, .memory = 8 * kRoomForOneMesh});
     slow.readable = false;
@@ -113,7 +114,7 @@ TEST_P(MeshBudget, AReadThatLostItsViewerServesTheNext) {
     EXPECT_TRUE(comesTrue([&] { return slow.reads == 1; }));
     *cancelled = true;
     EXPECT_FALSE(left.get().ok());
-    // Longer than a load outlives its waiters.
+    // This is longer than a load is kept once nobody waits for it.
     std::this_thread::sleep_for(700ms);
     auto next = slow.startOn(renderer);
     EXPECT_EQ(next.wait_for(100ms), std::future_status::timeout);
@@ -179,7 +180,7 @@ TEST(MeshLanes, GiveUpOnAPassThatTakesTooLongAndRecover) {
     if (IsSkipped() || HasFailure()) return;
     const auto backend = makeBackend({.backend = BackendChoice::Cuda});
     const auto lane = backend->makeLane();
-    // Each of them covers the whole picture.
+    // Each of the 500 triangles covers the whole picture.
     Mesh pile{.high = {90, 90, 0}, .positions = {{0, 0, 0}, {90, 0, 0}, {0, 90, 0}}, .normals = {{}, {}, {}}};
     for (std::uint32_t corner = 0; corner < 3 * 500; ++corner) pile.indices.push_back(corner % 3);
     MeshPass pass{

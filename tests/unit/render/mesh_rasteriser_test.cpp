@@ -1,4 +1,5 @@
-// Rasterised meshes against the ray caster's own rays. Mesa's software driver serves where there is no GPU.
+// These tests compare rasterised meshes with the ray caster's own rays. Mesa's software driver serves where
+// there is no GPU.
 
 #include "render/backend/gl/mesh_rasteriser.h"
 
@@ -38,7 +39,7 @@ struct Sphere {
     glm::dvec3 centre;
     double radius;
 
-    /// Its facets lie within 0.0004 radii of the true surface.
+    /// Returns a mesh whose facets lie within 0.0004 radii of the true sphere.
     [[nodiscard]] MeshPtr mesh() const {
         constexpr std::uint32_t kRings = 96;
         constexpr std::uint32_t kSectors = 2 * kRings;
@@ -64,7 +65,7 @@ struct Sphere {
 
 struct PixelRay {
     glm::dvec3 origin;
-    /// Scaled so that its multiples are depths.
+    /// The ray's direction, scaled to advance by 1 along the camera's axis.
     glm::dvec3 step;
 
     [[nodiscard]] glm::dvec3 at(double depth) const { return origin + step * depth; }
@@ -74,7 +75,7 @@ struct PixelRay {
     [[nodiscard]] double distanceFrom(glm::dvec3 point) const {
         return glm::distance(at(depthNearest(point)), point);
     }
-    /// `side` is -1 where it enters and 1 where it leaves.
+    /// Returns the depth at which the ray enters the sphere if `side` is -1, or leaves it if `side` is 1.
     [[nodiscard]] double depthOn(const Sphere& sphere, int side) const {
         const double chord = std::sqrt(std::pow(sphere.radius, 2) - std::pow(distanceFrom(sphere.centre), 2));
         return depthNearest(sphere.centre) + side * chord / glm::length(step);
@@ -83,7 +84,7 @@ struct PixelRay {
 
 class MeshPasses : public ::testing::TestWithParam<bool> {
 protected:
-    /// Looks at the origin, where the picture is 60 units high.
+    /// Makes a pass that looks at the origin, where the picture is 60 units high.
     static MeshPass passFrom(glm::vec3 position, glm::ivec2 size = {80, 60}) {
         const glm::vec3 forward = -glm::normalize(position);
         const glm::vec3 right = glm::normalize(glm::cross(forward, {0, 1, 0}));

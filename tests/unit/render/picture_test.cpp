@@ -1,4 +1,4 @@
-// Properties: two ways to a picture must agree.
+// These tests check that two ways of drawing a picture agree.
 #include <cmath>
 #include <limits>
 
@@ -14,7 +14,7 @@ VOXCAST_ON_BOTH_BACKENDS(Picture);
 
 const Index3 kSize{45, 38, 51};
 
-/// From 0 to 100, with flat background around three blobs of different sizes.
+/// Returns values from 0 to 100: three blobs of different sizes on a flat background.
 double blobs(glm::dvec3 at) {
     const auto blob = [&](glm::dvec3 centre, double radius) {
         return std::max(0.0, 1 - glm::distance(at, centre) / radius);
@@ -125,10 +125,10 @@ TEST_P(Picture, IsNotChangedByPaddingOrAHotVoxelOutOfSight) {
     }
 }
 
-TEST_P(Picture, ByDefaultShowsALargeSingleSliceAsAnImage) {
-    const VolumePtr slice =
+TEST_P(Picture, ByDefaultShowsALargeSinglePlaneAsAnImage) {
+    const VolumePtr sheet =
         makeVolume({2048, 2048, 1}, ScalarType::UInt8, [](glm::dvec3 at) { return at.x < 1024 ? 0 : 200; });
-    const Image image = draw({.settings = {.size = {32, 32}, .format = ImageFormat::Png}}, slice);
+    const Image image = draw({.settings = {.size = {32, 32}, .format = ImageFormat::Png}}, sheet);
     EXPECT_EQ(image.pixel(8, 16)[0], 0);
     EXPECT_EQ(image.pixel(24, 16)[0], 255);
 }
@@ -140,7 +140,7 @@ TEST_P(Picture, ShowsAVolumeThatLiesFarBeyondTheTarget) {
 }
 
 TEST_P(Picture, WithRowsTooCostlyForOneJobHasNoSeams) {
-    // Opaque, so that the rays which might be long are not.
+    // The volume is opaque, so the rays stop at once although their estimated cost is high.
     const VolumePtr ramp = makeVolume({2, 2, 32}, ScalarType::Float32, [](glm::dvec3 at) { return at.x; });
     View view = viewAlongZ({0.5, 0.5, 32}, 2.0 / 5000, 2);
     view.settings.size = {5000, 2};

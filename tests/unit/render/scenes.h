@@ -7,12 +7,12 @@
 
 #include "support.h"
 
-// Scenes whose pictures can be worked out on paper.
+// Volumes and views whose pictures can be worked out on paper.
 namespace voxcast::testing {
 
-/// The PSNR of equal pictures.
+/// The PSNR of equal images.
 inline constexpr double kIdentical = std::numeric_limits<double>::infinity();
-/// Rounding to a byte, and the table's halves.
+/// This tolerance allows for rounding to a byte, and for the half floats of the transfer table.
 inline constexpr double kTolerance = 0.7;
 inline constexpr glm::dvec3 kWhite(1);
 
@@ -27,7 +27,7 @@ inline double absorbed(double opacity, double length) {
     return 1 - std::pow(1 - opacity, length);
 }
 
-/// 8 by 8 by 20 voxels, seen through its length.
+/// Makes a uniform volume of 8 by 8 by 20 voxels. slabView() looks along its length.
 inline VolumePtr uniformSlab(ScalarType type = ScalarType::UInt8) {
     return makeVolume({8, 8, 20}, type, [](glm::dvec3) { return 100; });
 }
@@ -65,14 +65,14 @@ inline double coverage(const Image& image) {
     return static_cast<double>(shown) / image.width() / image.height();
 }
 
-/// What the default light makes of `color` with `normal`, for a camera of viewAlongZ().
+/// Returns the colour of a surface under the default light, as a camera of viewAlongZ() sees it.
 inline glm::dvec3 phong(glm::dvec3 color, glm::dvec3 normal) {
     const glm::dvec3 light = glm::normalize(glm::dvec3(-0.3, 0.4, 1));
     const double highlight = std::max(0.0, glm::reflect(-light, normal).z);
     return color * (0.25 + 0.75 * std::max(0.0, glm::dot(normal, light))) + 0.2 * std::pow(highlight, 16);
 }
 
-/// Where the ray of a pixel of viewAlongZ() passes, with the target's z.
+/// Returns the point at which the ray of a pixel of viewAlongZ() reaches the target's z.
 inline glm::dvec3 pointOf(const View& view, int x, int y) {
     const double side = *view.camera.height / view.settings.size[1];
     return *view.camera.target +

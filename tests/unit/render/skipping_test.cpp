@@ -10,6 +10,7 @@ namespace {
 
 VOXCAST_ON_BOTH_BACKENDS(Skipping);
 
+/// Makes random volumes and views from a seed.
 class RandomScene {
 public:
     explicit RandomScene(unsigned seed) : random_(seed) {}
@@ -107,7 +108,7 @@ TEST_P(Skipping, LeavesCompositingUnchanged) {
         expectNoChange(renderer(), Mode::Composite, lighting, 120);
 }
 
-/// Here a tile of rays is narrow enough to pass between the matter.
+/// At this picture size, a ray tile is narrow enough to pass between pieces of matter.
 TEST_P(Skipping, LeavesFinePicturesUnchanged) {
     expectNoChange(renderer(), Mode::Composite, Lighting::Phong, 60, 5);
 }

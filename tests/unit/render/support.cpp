@@ -16,7 +16,7 @@ public:
 
     [[nodiscard]] const VolumeHeader& header() const override { return header_; }
 
-    /// From the last plane to the first, since a sink must take any order.
+    /// Hands over the planes from last to first, since a sink must take them in any order.
     void read(const Region& region, const PlaneSink& sink) const override {
         const Index3& origin = region.box.origin;
         const Index3& size = region.box.size;
@@ -122,7 +122,7 @@ void requireBackend(BackendChoice backend) {
 int main(int argc, char** argv) {
     ::testing::InitGoogleTest(&argc, argv);
     const int status = RUN_ALL_TESTS();
-    // While CUDA's runtime is still there.
+    // The renderers must be destroyed before CUDA's runtime shuts down.
     voxcast::testing::renderers.clear();
     return status;
 }

@@ -7,6 +7,7 @@
 
 #include "render/renderer.h"
 
+// What the renderer's tests share: volumes made from formulas, simple views, and a renderer on each back end.
 namespace voxcast::testing {
 
 /// Gives a voxel's stored value.
@@ -17,13 +18,14 @@ VolumePtr makeVolume(VolumeHeader header, Formula formula);
 VolumePtr makeVolume(Index3 size, ScalarType type, Formula formula, glm::dvec3 spacing = glm::dvec3(1));
 VolumeHeader makeHeader(Index3 size, ScalarType type, glm::dvec3 spacing = glm::dvec3(1));
 
-/// Unlit and orthographic, looking down the z axis with y up. One ray a pixel, and none stops early.
+/// Returns an unlit, orthographic view down the z axis with y up. It has one ray a pixel, and no ray stops
+/// early.
 View viewAlongZ(glm::dvec3 target, double height, int side);
 
-/// One colour, and `opacity` at the given values.
+/// Returns a layer of one colour with the given opacity curve.
 LayerRequest layerOf(glm::dvec3 color, std::vector<ControlPoint<double>> opacity);
 
-/// The first volume is the view's own.
+/// Resolves a view, with the first of `volumes` as its main volume.
 std::shared_ptr<const ResolvedView> resolved(View view, const std::vector<VolumePtr>& volumes,
                                              const MeshesById& meshes = {});
 
@@ -32,7 +34,7 @@ Image draw(Renderer& renderer, const View& view, const std::vector<VolumePtr>& v
 
 std::optional<glm::dvec3> pick(Renderer& renderer, std::shared_ptr<const ResolvedView> view, int x, int y);
 
-/// One for each back end, shared by all tests; null where it cannot run.
+/// Returns the renderer that all tests share for a back end, or null if that back end cannot run.
 Renderer* sharedRenderer(BackendChoice backend);
 
 /// Skips the test without a GPU, or fails it if VOXCAST_REQUIRE_GPU is set.

@@ -1,4 +1,4 @@
-// Isosurfaces, cuts, meshes and picks, against geometry.
+// These tests compare isosurfaces, cuts, meshes and picks with answers from geometry.
 #include <numeric>
 
 #include <glm/gtc/matrix_transform.hpp>
@@ -21,7 +21,7 @@ View isosurfaceView(int side) {
     return view;
 }
 
-/// Falls outwards, through kRadius at that radius.
+/// Makes a volume whose values fall with the distance from its centre, and equal kRadius at that radius.
 VolumePtr solidBall() {
     return makeVolume({64, 64, 64}, ScalarType::Float32,
                       [](glm::dvec3 at) { return 2 * kRadius - glm::distance(at, kCentre); });
@@ -61,7 +61,7 @@ TEST_P(Surfaces, IsosurfaceFollowsTheTransferOffset) {
     EXPECT_NEAR(pick(renderer(), resolved(view, {distanceField()}), 0, 0).value().z, kCentre.z + 24, 0.05);
 }
 
-TEST_P(Surfaces, CutsLeaveTheirLengthOfASlab) {
+TEST_P(Surfaces, CutsLeaveTheirLengthOfABlock) {
     const VolumePtr slab = uniformSlab();
     const auto expectLength = [&](const Cuts& cuts, int x, double length) {
         View view = slabView(kWhite, 0.1);
@@ -76,7 +76,7 @@ TEST_P(Surfaces, CutsLeaveTheirLengthOfASlab) {
     expectLength({.clip = {{{4, 0, 10}, {-2, 0, -1}}}}, 10, 6.5);
     expectLength({.clip = {{{5, 0, 0}, {1, 0, 0}}}}, 8, 0);
     expectLength({.clip = {{{5, 0, 0}, {1, 0, 0}}}}, 10, 20);
-    // A square of side 4, turned on its corner about the middle of pixel 8.
+    // The crop is a square of side 4, rotated by 45 degrees about the middle of pixel 8.
     const glm::dmat4 turned =
         glm::rotate(glm::translate(glm::dmat4(1), {4, 0, 10}), glm::radians(45.0), {0, 1, 0});
     expectLength({.crop = CropBox{{-2, -9, -2}, {2, 9, 2}, turned}}, 9, 4 * std::sqrt(2) - 2);
@@ -99,7 +99,7 @@ TEST_P(Surfaces, CutFaceIsLitByItsPlaneAndNotByTheNoiseInside) {
         for (int i = 0; i < 144; ++i) expectColor(image, i % 12, i / 12, phong(kClay, normal));
     }
 
-    // So is a face of the volume, with the plain kernel and with the general one.
+    // A face of the volume is lit by its plane too, in both the plain tracer and the general tracer.
     View view = viewAlongZ(glm::dvec3(15.5), 12, 12);
     view.settings.lighting = Lighting::Phong;
     view.layers = {{layerOf(kClay, {{0, 0}, {90, 0.7}})}};
@@ -133,7 +133,7 @@ TEST_P(Surfaces, PickFindsWhatEachModeShows) {
     }
 }
 
-/// The rectangle from -50 to `right` and from -50 to 50, in the plane z = `z` + `slope` * x.
+/// Makes a rectangle in the plane z = `z` + `slope` * x, with x from -50 to `right` and y from -50 to 50.
 MeshFilePtr plane(double z, double slope = 0, double right = 50) {
     Mesh mesh{.indices = {0, 1, 2, 2, 1, 3}};
     for (const double y : {-50, 50}) {
@@ -195,7 +195,7 @@ TEST_P(Surfaces, MeshIsAnOutlineOnASlice) {
     View view = slabView({1, 0, 0}, 1);
     view.settings.mode = Mode::Slice;
     view.meshes = {{"ramp", {0, 1, 0}}};
-    // It meets the slice at x = 3.5, between pixels 7 and 8.
+    // The mesh meets the slice at x = 3.5, between pixels 7 and 8.
     const Image image = testing::draw(renderer(), view, {uniformSlab()}, {{"ramp", plane(6, 1)}});
     for (int x = 4; x < 12; ++x)
         expectColor(image, x, 8, x == 7 || x == 8 ? glm::dvec3(0, 1, 0) : glm::dvec3(1, 0, 0));
@@ -207,7 +207,7 @@ TEST_P(Surfaces, FinishedPictureHasNoRings) {
     view.layers = {{layerOf(kWhite, {{kRadius, 0}, {kRadius, 1}})}};
     view.layers->front().look.color = ColorCurve{{{kRadius, kWhite * 0.2}, {kRadius + 2, kWhite * 0.8}}};
     const VolumePtr ball = solidBall();
-    // The mean over a step's worth of depths is known.
+    // The expected colour is the mean over all depths within one step.
     const auto unevenness = [&](int samples) {
         view.settings.samples = samples;
         const Image image = draw(view, ball);

@@ -33,7 +33,7 @@ public:
         return reader_->reads;
     }
 
-    /// While it is held, a read of level 0 goes on and on without giving a plane.
+    /// While the volume is held, a read of level 0 keeps handing over empty batches and never ends.
     void hold(bool held) const { reader_->held = held; }
     [[nodiscard]] int readsUnderWay() const { return reader_->underWay; }
 
@@ -81,7 +81,7 @@ inline std::future<Result<Frame>> startFrame(Renderer& renderer, FrameRequest re
     return future;
 }
 
-/// Asks for frames of a small picture, all on one account.
+/// Stands for a client, which asks for frames of a small picture on one account.
 struct Viewer {
     Renderer& renderer;
     VolumePtr volume;
