@@ -1,4 +1,4 @@
-"""The examples that test_examples.py does not run, and why. It runs every other one."""
+"""The examples that test_examples.py and test_guides.py do not run, and why. They run every other one."""
 
 import re
 from collections import namedtuple
@@ -12,10 +12,11 @@ class Exemption(namedtuple("Exemption", "page language start reason")):
         return is_here and re.match(self.start, example.text)
 
 
-NO_DOCKER = "needs a Docker engine; tests/packaging/test_container.py runs the Dockerfile's final stage"
+NO_DOCKER = "needs a Docker engine; tests/release/test_container.py runs the Dockerfile's final stage"
+INSTALLED_ELSEWHERE = "clients/python/tests/test_package.py installs the package"
 
 EXEMPTIONS = [
-    Exemption("README.md", "sh", "scripts/run", "builds; tests/packaging/test_installs.py runs it"),
+    Exemption("README.md", "sh", "scripts/run", "builds; tests/release/test_installs.py runs it"),
     Exemption("README.md", "sh", "scripts/test", "is what runs these tests"),
     Exemption("README.md", "sh", "docker ", NO_DOCKER),
     Exemption("docs/architecture.md", "", "", "is a diagram"),
@@ -23,18 +24,18 @@ EXEMPTIONS = [
         "docs/cluster.md",
         "sh",
         r"export VOXCAST_TOKEN=|for gpu in |cat certificate\.pem |PROXY_CERTIFICATE=",
-        "needs three GPUs; tests/deployment/test_haproxy.py runs that configuration before three servers",
+        "needs three GPUs; tests/release/test_haproxy.py runs that configuration before three servers",
     ),
     Exemption(
         "docs/cluster.md",
         "sh",
         "helm install ",
-        "needs a cluster; tests/deployment/test_chart_install.py installs the chart on an API server",
+        "needs a cluster; tests/release/test_chart_install.py installs the chart on an API server",
     ),
     Exemption(
         "docs/commands.md",
         "sh",
-        r"scripts/bench_table\.py ",
+        r"scripts/bench/table\.py ",
         "takes minutes; tests/integration/test_bench.py runs it at a small scale",
     ),
     Exemption("docs/deployment.md", "sh", r"(DATA=\S+ )?docker ", NO_DOCKER),
@@ -42,14 +43,14 @@ EXEMPTIONS = [
         "docs/deployment.md",
         "sh",
         "sudo (systemctl|journalctl) ",
-        "changes the machine's services; tests/packaging/test_deb.py checks the unit",
+        "changes the machine's services; tests/release/test_deb.py checks the unit",
     ),
     Exemption("docs/deployment.md", "sh", "(scripts/package && )?apptainer ", "needs Apptainer"),
     Exemption(
         "docs/deployment.md",
         "sh",
         "sbatch |cat voxcast-JOB",
-        "needs Slurm; tests/packaging/test_slurm.py runs the job script",
+        "needs Slurm; tests/release/test_slurm.py runs the job script",
     ),
     Exemption(
         "docs/development.md",
@@ -57,13 +58,15 @@ EXEMPTIONS = [
         "export VOXCAST_REQUIRE_GPU=|for tool in |compute-sanitizer |done$",
         "needs a GPU",
     ),
+    Exemption("docs/guides/script.md", "sh", "pip install ", INSTALLED_ELSEWHERE),
+    Exemption("docs/guides/view-your-scans.md", "sh", "ssh ", "needs a second machine"),
     Exemption(
         "docs/performance.md",
         "sh",
-        r"(build/)?voxcast (serve|bench) |scripts/bench_\w+\.py",
+        r"(build/)?voxcast (serve|bench) |scripts/bench/\w+\.py",
         "measures a GPU, on volumes that are not in the repository",
     ),
-    Exemption("docs/python.md", "sh", "pip install ", "clients/python/tests/test_package.py installs it"),
+    Exemption("docs/python.md", "sh", "pip install ", INSTALLED_ELSEWHERE),
     Exemption("docs/python.md", "python", "", "clients/python/tests/test_package.py runs these on the wheel"),
 ]
 

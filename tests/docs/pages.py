@@ -5,8 +5,9 @@ from collections import namedtuple
 
 from harness import ROOT
 
-PATHS = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PATHS = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 PAGES = {path.relative_to(ROOT).as_posix(): path.read_text() for path in PATHS}
+GUIDES = [page for page in PAGES if page.startswith("docs/guides/")]
 FENCED = re.compile(r"^ *(```+|~~~+) *(\w*).*\n((?s:.*?))^ *\1 *$", re.M)
 
 Example = namedtuple("Example", "page language text")

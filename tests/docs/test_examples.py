@@ -1,74 +1,24 @@
-"""Runs the manual's examples, as they stand in its Markdown, against the real program on the CPU."""
+"""Runs the reference pages' examples, as they stand in the Markdown, against the real program on the CPU."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
-import sys
 from urllib.parse import parse_qs, urlsplit
 
-import jsonschema
 import pytest
 import yaml
 from exemptions import EXEMPTIONS, is_exempt
-from harness import BINARY, PATIENCE, ROOT, TOKEN, Server, decode, environment
-from pages import EXAMPLES, FENCED, PAGES
-
-USUAL_ADDRESS = "127.0.0.1:8080"
-SCHEMA = json.loads((ROOT / "docs/view.schema.json").read_text())
-
-
-class Reader:
-    """Has a server running, and a folder with the scans and the program."""
-
-    def __init__(self, server, scans, folder):
-        self.server = server
-        self.folder = shutil.copytree(scans, folder / "work")
-        (self.folder / "build").mkdir()
-        (self.folder / "build/voxcast").symlink_to(os.path.abspath(BINARY))
-        # Otherwise curl succeeds whatever the server answers.
-        (folder / ".curlrc").write_text("fail\nnoproxy *\n")
-        self.variables = environment(
-            PATH=f"{self.folder / 'build'}:{os.environ['PATH']}",
-            PYTHONPATH=ROOT / "clients/python/src",
-            HOME=folder,
-            CURL_HOME=folder,
-            XDG_STATE_HOME=folder,
-            TOKEN=TOKEN,
-            VOXCAST_BACKEND="cpu",
-            # The usual port may be somebody else's.
-            VOXCAST_PORT=server.port,
-            VOXCAST_URL=server.url,
-        )
-
-    def run(self, *interpreter, code):
-        code = code.replace(USUAL_ADDRESS, f"127.0.0.1:{self.server.port}")
-        done = subprocess.run(
-            [*interpreter, "-c", code.replace("#token=TOKEN", f"#token={TOKEN}")],
-            cwd=self.folder,
-            env=self.variables,
-            capture_output=True,
-            text=True,
-            timeout=5 * PATIENCE,
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        for name in re.findall(r"[\w-]+\.(?:png|jpg)\b", code):
-            assert decode((self.folder / name).read_bytes()).any(), f"{name} is black"
-
-    def draw(self, view, volume):
-        jsonschema.validate(view, SCHEMA)
-        reply = self.server.render({"samples": 1, **view}, volume)
-        assert reply.status == 200, reply.body
-        assert decode(reply.body).any(), "the picture is black"
+from harness import ROOT, TOKEN, Server
+from manual_reader import USUAL_ADDRESS, Reader
+from pages import EXAMPLES, FENCED, GUIDES, PAGES
 
 
 def run_commands(reader, texts):
-    reader.run("bash", "-euxo", "pipefail", code="\n".join(texts))
+    reader.run_commands("\n".join(texts))
 
 
 def run_python(reader, texts):
-    reader.run(sys.executable, "-W", "error::UserWarning", code="\n".join(texts))
+    reader.run_python("\n".join(texts))
 
 
 def draw_views(reader, texts):
@@ -121,7 +71,7 @@ BY_LANGUAGE = {
     "url": open_links,
 }
 BY_PLACE = {("docs/operations.md", "json"): compare_log_lines, ("docs/operations.md", "yaml"): scrape_metrics}
-TO_RUN = [example for example in EXAMPLES if not is_exempt(example)]
+TO_RUN = [example for example in EXAMPLES if example.page not in GUIDES and not is_exempt(example)]
 
 
 @pytest.mark.parametrize("page, language", sorted({(example.page, example.language) for example in TO_RUN}))
@@ -129,7 +79,7 @@ def test_a_pages_examples_run_in_their_order(page, language, server, scans, tmp_
     run = BY_PLACE.get((page, language)) or BY_LANGUAGE.get(language)
     assert run, f"nothing runs a block of '{language}': add a way here, or a reason to exemptions.py"
     texts = [example.text for example in TO_RUN if (example.page, example.language) == (page, language)]
-    run(Reader(server, scans, tmp_path), texts)
+    run(Reader(shutil.copytree(scans, tmp_path / "work"), tmp_path, server), texts)
 
 
 @pytest.mark.parametrize("page", PAGES)

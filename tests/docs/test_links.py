@@ -28,7 +28,8 @@ def test_links_and_their_anchors_resolve(page):
     assert [link for link in relative_links_of(page) if not resolves(page, link)] == []
 
 
-@pytest.mark.parametrize("page", PAGES)
+# The changelog also speaks of files that later releases remove.
+@pytest.mark.parametrize("page", [page for page in PAGES if page != "CHANGELOG.md"])
 def test_the_source_files_that_are_named_exist(page):
     named = re.compile(r"(clients|cmake|docker|kernels|packaging|render|scripts|server|tests|web)/[\w./-]*")
     paths = [found[0] for span in code_spans_of(page) if (found := named.match(span))]

@@ -1,0 +1,159 @@
+"""Follows each guide from top to bottom against the real program, and checks the results that it promises."""
+
+import json
+import re
+import shlex
+import subprocess
+
+import jsonschema
+import numpy as np
+import pytest
+from exemptions import is_exempt
+from guide_scans import HOT_SPOT_VALUE, LIVER_HU, write_scans
+from harness import PATIENCE
+from manual_reader import SCHEMA, Reader
+from pages import GUIDES, PAGES, code_spans_of, examples_of
+
+
+def follow(page, reader):
+    """Does what the guide says, and returns all that its commands printed.
+
+    A JSON block is saved under the name that ends the sentence before it. The Python blocks are one program.
+    """
+    examples = [example for example in examples_of(page) if not is_exempt(example)]
+    names = iter(re.findall(r"`([\w-]+\.json)`:\n\n```json\n", PAGES[page]))
+    python = [example for example in examples if example.language == "python"]
+    printed = ""
+    for example in examples:
+        if example.language == "json":
+            jsonschema.validate(json.loads(example.text), SCHEMA)
+            (reader.folder / next(names)).write_text(example.text)
+        elif example in python:
+            if example is python[-1]:
+                printed += reader.run_python("\n".join(block.text for block in python))
+        elif example.text.startswith("voxcast serve "):
+            reader.serve(shlex.split(example.text)[2:])
+        else:
+            assert example.language == "sh", f"nothing runs a block of '{example.language}'"
+            printed += reader.run_commands(example.text)
+    return printed
+
+
+def try_suggestions(page, reader):
+    """Draws each view field that the prose suggests, such as `"lighting": "cinematic"`, very small."""
+    for field in (span for span in code_spans_of(page) if re.match(r'"\w+": ', span)):
+        view = {"size": [32, 24], "preset": "ct-bone", "samples": 1, **json.loads(f"{{{field}}}")}
+        (reader.folder / "suggestion.json").write_text(json.dumps(view))
+        reader.run_commands("voxcast render scans/ct --view suggestion.json -o suggestion.png")
+
+
+def colours_of(image):
+    """The red, green and blue planes, as integers that do not wrap around."""
+    return np.moveaxis(image[..., :3].astype(int), -1, 0)
+
+
+def centre_of(pixels):
+    """Where the true pixels lie on average, as fractions of the width and height. There must be a few."""
+    assert pixels.mean() > 0.002
+    rows, columns = np.nonzero(pixels)
+    return columns.mean() / pixels.shape[1], rows.mean() / pixels.shape[0]
+
+
+def is_well_framed(shown):
+    """Whether what is shown fills a fair part of the picture, and touches none of its edges."""
+    return shown.mean() > 0.08 and not (shown[[0, -1]].any() or shown[:, [0, -1]].any())
+
+
+def check_view_your_scans(reader, printed):
+    listed = reader.server.get("api/volumes", token=reader.token).json["volumes"]
+    assert sorted(volume["id"] for volume in listed) == ["ct", "organs.nii.gz", "pet.nii.gz"]
+    assert reader.server.get("api/volumes", token=None).status == 401
+    assert re.search(r"size +80 x 60 x 41\nspacing +4 x 4 x 4\n", printed) and "indexToWorld" in printed
+
+    bone = reader.image("bone.png").any(axis=-1)
+    assert is_well_framed(bone)
+    # The flesh is clear, so the background shows between the ribs.
+    assert np.count_nonzero(np.diff(bone[:, bone.shape[1] // 3])) >= 8
+
+
+def check_overlay(reader, printed):
+    # The hot spot lies in the liver, on the patient's right. That is the picture's left.
+    red, _, blue = colours_of(reader.image("fusion.png"))
+    hot = red > blue + 50
+    x, y = centre_of(hot)
+    assert 0.25 < x < 0.35 and 0.4 < y < 0.5 and hot.mean() < 0.02
+    assert np.mean((red == blue) & (red > 100)) > 0.4, "the CT must stay grey around it"
+
+    red, green, blue = colours_of(reader.image("organs.png"))
+    liver, spleen, bone = red > 2 * green + 20, blue > red + 40, (green > 100) & (red > blue)
+    assert centre_of(liver)[0] < 0.45 < centre_of(bone)[0] < 0.55 < centre_of(spleen)[0]
+
+    masked = reader.image("liver.png").any(axis=-1)
+    assert centre_of(masked) == pytest.approx(centre_of(liver), abs=0.03)
+    assert not masked[:, masked.shape[1] * 11 // 20 :].any()
+
+
+def check_figure(reader, printed):
+    figure = reader.image("figure.png")
+    assert figure.shape == (600, 800, 4) and figure[..., 3].max() == 255
+    assert is_well_framed(figure[..., 3] > 0)
+
+    # Without the cut, the middle of the picture would show pale skin and not red flesh.
+    cut = reader.image("cut.png")
+    red, green, _ = colours_of(cut)[:, 270, 420]
+    assert is_well_framed((cut < 255).any(axis=-1)) and red > 1.5 * green
+
+    decode = ["ffmpeg", "-i", reader.folder / "orbit.mp4", "-f", "rawvideo", "-pix_fmt", "gray", "-"]
+    pixels = subprocess.run(decode, capture_output=True, check=True, timeout=PATIENCE).stdout
+    film = np.frombuffer(pixels, np.uint8).reshape(24, 360, 480) > 40
+    # A quarter of the way round, the torso is seen from its narrow side.
+    widths = film.any(axis=1).sum(axis=1)
+    assert all(map(is_well_framed, film)) and widths[6] < 0.85 * widths[0]
+
+
+def check_script(reader, printed):
+    assert "ct [80, 60, 41] [4.0, 4.0, 4.0] []" in printed
+    values = re.search(r"CT: \[(.*)\] PET: \[(.*)\]", printed).groups()
+    assert list(map(float, values)) == [LIVER_HU, HOT_SPOT_VALUE]
+
+    sheet = reader.image("sheet.png")
+    assert sheet.shape == (256, 768, 3) and all(part.any() for part in np.hsplit(sheet, 3))
+    ring = reader.image("ring.png").any(axis=-1)
+    assert is_well_framed(ring) and not ring[235, 320], "a ring has a hole"
+    assert (reader.folder / "scans/ring.nrrd").is_file()
+    assert is_well_framed(reader.image("skin.png").any(axis=-1))
+
+
+def check_lab(reader, printed):
+    files = [reader.folder / name for name in ("owner.token", "view.token")]
+    assert [file.stat().st_mode & 0o777 for file in files] == [0o600, 0o600]
+    assert '"id":"ct"' in printed and "voxcast_viewers 0\n" in printed
+    assert float(re.search(r"voxcast_memory_budget_bytes (\S+)", printed)[1]) == 8 << 30
+
+    owner, view = (file.read_text().strip() for file in files)
+    upload = "PUT", "api/volume?volume=new.nii.gz", (reader.folder / "scans/organs.nii.gz").read_bytes()
+    statuses = [reader.server.request(*upload, token=token).status for token in (None, view, owner)]
+    assert statuses == [401, 403, 201]
+    assert reader.server.get("api/access", token=owner).json["viewToken"] == view
+
+
+CHECKS = {
+    "docs/guides/view-your-scans.md": check_view_your_scans,
+    "docs/guides/overlay.md": check_overlay,
+    "docs/guides/figure.md": check_figure,
+    "docs/guides/script.md": check_script,
+    "docs/guides/lab.md": check_lab,
+}
+
+
+@pytest.mark.parametrize("page", GUIDES)
+def test_a_guide_gives_what_it_promises(page, tmp_path):
+    assert page in CHECKS, "each guide needs a check of its results"
+    write_scans(tmp_path / "work/scans")
+    reader = Reader(tmp_path / "work", tmp_path)
+    try:
+        CHECKS[page](reader, follow(page, reader))
+        try_suggestions(page, reader)
+    finally:
+        if reader.server:
+            reader.server.stop()
