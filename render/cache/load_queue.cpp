@@ -37,23 +37,22 @@ LoadQueue::LoadQueue(Backend& backend, ResourceCache& cache, VolumeSummaries& su
       finished_(std::move(finished)),
       threads_(kThreads[0] + kThreads[1] + kThreads[2]) {}
 
-LoadPtr LoadQueue::find(const std::string& key) const {
+LoadPtr LoadQueue::find(const AnyKey& key) const {
     const auto found = std::ranges::find_if(loads_, [&](const LoadPtr& load) {
         return (load->key == key || load->surveyKey == key) && !load->abandoned;
     });
     return found == loads_.end() ? nullptr : *found;
 }
 
-LoadPtr LoadQueue::add(std::string key, TextureSpec spec, std::int64_t values) {
-    const LoadPtr& load = loads_.emplace_back(std::make_shared<Load>());
-    load->key = std::move(key);
+LoadPtr LoadQueue::add(AnyKey key, TextureSpec spec, std::int64_t values) {
+    const LoadPtr& load = loads_.emplace_back(std::make_shared<Load>(std::move(key)));
     load->spec = std::move(spec);
     load->size = values > kQuickVoxels ? Load::Size::Large : Load::Size::Small;
     return load;
 }
 
 LoadPtr LoadQueue::addTexture(TextureSpec spec, ResourceCache::Reservation reservation, bool preload) {
-    std::string key = spec.key();
+    TextureKey key = spec.key();
     const std::int64_t voxels = voxelCount(spec.source().box.size);
     LoadPtr load = add(std::move(key), std::move(spec), voxels);
     if (load->spec.surveysVolume()) load->surveyKey = VolumeSummaries::keyOf(load->spec);
@@ -84,7 +83,7 @@ void LoadQueue::offer(LoadedMesh mesh, Load::Clock::time_point now) {
     if (auto room = fits ? cache_.tryReserve(bytes, ResourceCache::Kind::Texture) : std::nullopt) {
         insertMesh(cache_, std::move(mesh), std::move(*room));
     } else {
-        std::string key = cacheKeyOf(*mesh.file);
+        MeshKey key = cacheKeyOf(*mesh.file);
         offers_.insert_or_assign(std::move(key), Offer{std::move(mesh), now});
     }
 }
@@ -165,7 +164,7 @@ TextureLease LoadQueue::loadTexture(Load& load, const ReadProgress& progress) {
         if (spec.surveysVolume()) summaries_.record(spec, texture.summary);
         if (!preload) logLoaded(spec, stopwatch.milliseconds(), cache_.usedBytes());
         const auto kind = spec.isWhole() ? ResourceCache::Kind::Texture : ResourceCache::Kind::Region;
-        return cache_.insert(load.key, kind, std::move(texture), std::move(*load.reservation));
+        return cache_.insert(spec.key(), kind, std::move(texture), std::move(*load.reservation));
     }
 }
 

@@ -20,9 +20,11 @@ struct Load {
     /// Each has threads of its own, so that a small volume never waits behind large ones.
     enum class Size { Small, Large, Preload };
 
-    std::string key;
+    explicit Load(AnyKey loaded) : key(std::move(loaded)) {}
+
+    AnyKey key;
     /// That of the survey which it makes, if any.
-    std::string surveyKey;
+    std::optional<AnyKey> surveyKey;
     /// Empty for a mesh.
     TextureSpec spec;
     MeshFilePtr mesh;
@@ -54,7 +56,7 @@ public:
               std::function<void()> finished);
 
     /// One that is queued or running for a texture's, a survey's or a mesh's key, or null.
-    [[nodiscard]] LoadPtr find(const std::string& key) const;
+    [[nodiscard]] LoadPtr find(const AnyKey& key) const;
     LoadPtr addTexture(TextureSpec spec, ResourceCache::Reservation reservation, bool preload = false);
     LoadPtr addSurvey(const Voxels& voxels);
     LoadPtr addMesh(MeshFilePtr mesh, ResourceCache::Reservation reservation);
@@ -79,7 +81,7 @@ private:
         Load::Clock::time_point made;
     };
 
-    LoadPtr add(std::string key, TextureSpec spec, std::int64_t values);
+    LoadPtr add(AnyKey key, TextureSpec spec, std::int64_t values);
     void run(Load& load);
     MeshPtr loadMesh(Load& load);
     TextureLease loadTexture(Load& load, const ReadProgress& progress);
@@ -92,7 +94,7 @@ private:
     std::atomic<Load::Clock::time_point> ceilingEnds_{};
     /// In the order in which they were asked for.
     std::list<LoadPtr> loads_;
-    std::map<std::string, Offer> offers_;
+    std::map<AnyKey, Offer> offers_;
     WorkerPool threads_;
 };
 

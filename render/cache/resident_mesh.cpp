@@ -11,8 +11,8 @@ MeshPtr trianglesOf(const std::shared_ptr<const LoadedMesh>& lease) {
 
 }  // namespace
 
-std::string cacheKeyOf(const MeshFile& file) {
-    return "mesh " + file.version;
+MeshKey cacheKeyOf(const MeshFile& file) {
+    return MeshKey::of(file.version);
 }
 
 std::size_t residentBytesOf(const MeshFile& file) {
@@ -20,11 +20,11 @@ std::size_t residentBytesOf(const MeshFile& file) {
 }
 
 MeshPtr findMesh(ResourceCache& cache, const MeshFile& file) {
-    return trianglesOf(cache.find<LoadedMesh>(cacheKeyOf(file)));
+    return trianglesOf(cache.find(cacheKeyOf(file)));
 }
 
 MeshPtr insertMesh(ResourceCache& cache, LoadedMesh mesh, ResourceCache::Reservation reservation) {
-    std::string key = cacheKeyOf(*mesh.file);
+    MeshKey key = cacheKeyOf(*mesh.file);
     return trianglesOf(
         cache.insert(std::move(key), ResourceCache::Kind::Texture, std::move(mesh), std::move(reservation)));
 }

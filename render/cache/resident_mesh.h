@@ -6,12 +6,14 @@
 // Meshes in the cache. The pointers that these give are leases.
 namespace voxcast {
 
-std::string cacheKeyOf(const MeshFile& file);
+using MeshKey = CacheKey<LoadedMesh>;
 
-/// What it takes of the budget: its triangles, and OpenGL's copy on each lane that may draw it.
+MeshKey cacheKeyOf(const MeshFile& file);
+
+/// What a mesh takes of the budget: its triangles, and OpenGL's copy on each lane that may draw it.
 std::size_t residentBytesOf(const MeshFile& file);
 
-/// Null unless it is resident.
+/// Gives null unless the mesh is resident.
 MeshPtr findMesh(ResourceCache& cache, const MeshFile& file);
 
 MeshPtr insertMesh(ResourceCache& cache, LoadedMesh mesh, ResourceCache::Reservation reservation);

@@ -173,7 +173,8 @@ ResidentTexture makeTexture(const TextureSpec& spec, Backend& backend, const Rea
         });
     });
 
-    ResidentTexture resident{.key = spec.key(), .texture = builder->finish(), .box = spec.box};
+    ResidentTexture resident{
+        .identity = spec.key().ingredients, .texture = builder->finish(), .box = spec.box};
     glm::dmat4 texelToIndex(1);
     texelToIndex[3] = {glm::dvec3(origin[0], origin[1], origin[2]) - 0.5, 1};
     resident.texelToWorld = spec.levelSpec.grid.indexToWorld * texelToIndex;

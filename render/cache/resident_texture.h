@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <memory>
-#include <string>
 
 #include "render/backend/backend.h"
 #include "render/cache/texture_spec.h"
@@ -12,7 +11,8 @@ namespace voxcast {
 
 /// A region of a volume in the back end's memory.
 struct ResidentTexture {
-    std::string key;
+    /// The ingredients of its key, on which the keys of its tables and maps build.
+    Ingredients identity;
     std::unique_ptr<const Texture> texture;
     VoxelBox box;
     /// From texel coordinates, in which texel i is centred at i + 0.5, to the volume's own world.

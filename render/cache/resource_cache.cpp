@@ -40,7 +40,8 @@ std::optional<ResourceCache::Reservation> ResourceCache::tryReserve(std::size_t 
     {
         const std::lock_guard lock(mutex_);
         std::size_t lacking = bytes - std::min(bytes, budget_ - usedBytes());
-        // A table that took another's place would only have that made again for the next frame.
+        // Tables do not evict tables first, since the evicted one would only be made again for its next
+        // frame.
         const auto victims = chooseVictims(lacking, kind != Kind::Derived);
         if (lacking > 0) return std::nullopt;
         for (const auto victim : victims) evict(victim, evicted);
@@ -86,7 +87,7 @@ std::shared_ptr<const void> ResourceCache::lease(Entries::iterator entry) {
     return entry->resource;
 }
 
-std::shared_ptr<const void> ResourceCache::findAny(const std::string& key) {
+std::shared_ptr<const void> ResourceCache::findAny(const AnyKey& key) {
     const std::lock_guard lock(mutex_);
     const auto found = byKey_.find(key);
     return found == byKey_.end() ? nullptr : lease(found->second);

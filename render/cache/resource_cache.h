@@ -9,9 +9,10 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
+
+#include "render/cache/cache_key.h"
 
 namespace voxcast {
 
@@ -21,9 +22,15 @@ class ResourceCache {
     using Counter = std::shared_ptr<std::atomic<std::size_t>>;
 
 public:
-    /// Derived resources are cheap to make again, so they are the first to make room for voxels. A Region
-    /// is a part of a volume; a whole one, or a mesh, is a Texture.
-    enum class Kind { Derived, Region, Texture };
+    /// Decides what is evicted first, and how many entries there may be.
+    enum class Kind {
+        /// A table or map that is cheap to make again, and so the first to make room for voxels.
+        Derived,
+        /// A part of a volume.
+        Region,
+        /// A whole volume or a mesh.
+        Texture,
+    };
 
     /// Bytes set aside for something that is being made, or that is in the cache. It may outlive the cache.
     class Reservation {
@@ -32,7 +39,7 @@ public:
         Reservation& operator=(Reservation&&) = delete;
         ~Reservation();
 
-        /// Takes that many of its bytes.
+        /// Moves `bytes` of this reservation into a new one.
         Reservation split(std::size_t bytes);
 
     private:
@@ -51,24 +58,23 @@ public:
     /// Evicts, least recently used first, until `bytes` fit. If they cannot, it evicts nothing and
     /// throws an Error that names `what`.
     Reservation reserve(std::size_t bytes, std::string_view what);
-    /// The same for something of `kind`, giving nothing instead of throwing.
+    /// As reserve(), but it makes room for a resource of `kind`, and gives nothing instead of throwing.
     std::optional<Reservation> tryReserve(std::size_t bytes, Kind kind);
 
-    /// For when the back end has less memory than the budget: evicts `bytes`, or all that it can. Returns
-    /// whether that was anything.
+    /// Evicts `bytes`, or all that it can, and returns whether that was anything. Call it when the back end
+    /// turns out to have less memory than the budget.
     bool release(std::size_t bytes);
 
-    /// The key decides the type: each type has a prefix of its own.
     template <typename T>
-    std::shared_ptr<const T> find(const std::string& key) {
+    std::shared_ptr<const T> find(const CacheKey<T>& key) {
         return std::static_pointer_cast<const T>(findAny(key));
     }
 
-    /// Any one whose key starts with `prefix` and that `suits`.
+    /// Gives any resource whose key starts with the ingredients of `family`, and which `suits` accepts.
     template <typename T, typename Suits>
-    std::shared_ptr<const T> findSuitable(const std::string& prefix, const Suits& suits) {
+    std::shared_ptr<const T> findSuitable(const CacheKey<T>& family, const Suits& suits) {
         const std::lock_guard lock(mutex_);
-        for (auto at = byKey_.lower_bound(prefix); at != byKey_.end() && at->first.starts_with(prefix);
+        for (auto at = byKey_.lower_bound(family); at != byKey_.end() && at->first.get().startsWith(family);
              ++at) {
             if (suits(*static_cast<const T*>(at->second->resource.get())))
                 return std::static_pointer_cast<const T>(lease(at->second));
@@ -76,21 +82,21 @@ public:
         return nullptr;
     }
 
-    /// Where another thread was quicker, gives that thread's resource instead.
+    /// If another thread has inserted the same key meanwhile, this gives that thread's resource instead.
     template <typename T>
-    std::shared_ptr<const T> insert(std::string key, Kind kind, T resource, Reservation reservation) {
+    std::shared_ptr<const T> insert(CacheKey<T> key, Kind kind, T resource, Reservation reservation) {
         return std::static_pointer_cast<const T>(insertAny(
             {std::move(key), kind, std::move(reservation), std::make_shared<const T>(std::move(resource))}));
     }
 
     [[nodiscard]] std::size_t budget() const { return budget_; }
     [[nodiscard]] std::size_t usedBytes() const { return *used_; }
-    /// Of volumes and meshes, to make room.
+    /// How many volumes, regions and meshes have been evicted to make room.
     [[nodiscard]] std::uint64_t evictions() const { return evictions_; }
 
 private:
     struct Entry {
-        std::string key;
+        AnyKey key;
         Kind kind;
         Reservation reservation;
         std::shared_ptr<const void> resource;
@@ -99,12 +105,12 @@ private:
     };
     using Entries = std::list<Entry>;
 
-    std::shared_ptr<const void> findAny(const std::string& key);
+    std::shared_ptr<const void> findAny(const AnyKey& key);
     std::shared_ptr<const void> insertAny(Entry entry);
     std::shared_ptr<const void> lease(Entries::iterator entry);
-    /// Unleased entries that free `bytes` together, or else all of them. It lowers `bytes` by what they free.
+    /// Picks unleased entries until they add up to `bytes` or run out, and lowers `bytes` by their size.
     std::vector<Entries::iterator> chooseVictims(std::size_t& bytes, bool derivedFirst);
-    /// Call it without `mutex_`.
+    /// Freeing can be slow, so call it without holding `mutex_`.
     void destroy(Entries evicted);
     void evict(Entries::iterator entry, Entries& evicted);
     std::size_t& countOf(Kind kind) { return counts_[static_cast<std::size_t>(kind)]; }
@@ -117,9 +123,9 @@ private:
     std::mutex reserveMutex_;
     /// Guards the members below.
     std::mutex mutex_;
-    /// The least recently used first.
+    /// The least recently used entry comes first.
     Entries byAge_;
-    std::map<std::string_view, Entries::iterator> byKey_;
+    std::map<std::reference_wrapper<const AnyKey>, Entries::iterator, std::less<AnyKey>> byKey_;
     std::array<std::size_t, 3> counts_{};
 };
 

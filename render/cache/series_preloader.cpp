@@ -34,7 +34,7 @@ void SeriesPreloader::tend(Load::Clock::time_point now) {
         if (series.ahead >= count) continue;
         TextureSpec next = series.shown;
         next.time = static_cast<int>((std::int64_t{next.time} + series.ahead++) % count);
-        if (const std::string key = next.key(); !loads_.find(key) && !cache_.find<ResidentTexture>(key)) {
+        if (const TextureKey key = next.key(); !loads_.find(key) && !cache_.find(key)) {
             // It evicts nothing, and leaves room for what viewers ask for.
             if (cache_.usedBytes() + next.bytes() > loads_.capacity(now) / 4 * 3) continue;
             auto reservation = cache_.tryReserve(next.bytes(), ResourceCache::Kind::Texture);

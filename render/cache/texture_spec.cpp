@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "kernels/data/cells.h"
 #include "render/backend/cpu/texel_layout.h"
 
@@ -13,16 +11,16 @@ bool hasNumberedIds(const Voxels& voxels) {
     return voxels.ids && byteSize(voxels.volume->header().type) > 2;
 }
 
-std::string TextureSpec::family() const {
-    // Otherwise ids are stored as any values are, and can share their texture.
-    const bool apart = hasNumberedIds(*this) || (ids && levelSpec.isReduced());
-    return fmt::format("texture {} {} {} {} {}{}", apart, level, time, channel, volume->version, '\0');
+TextureKey TextureSpec::family() const {
+    // Ids that are neither numbered nor reduced are stored like any values, and so can share their texture.
+    const bool storedAsIds = hasNumberedIds(*this) || (ids && levelSpec.isReduced());
+    return TextureKey::of(storedAsIds, level, time, channel, volume->version);
 }
 
-std::string TextureSpec::key() const {
-    const auto& [origin, size] = box;
-    return fmt::format("{}{},{},{} {},{},{}", family(), origin[0], origin[1], origin[2], size[0], size[1],
-                       size[2]);
+TextureKey TextureSpec::key() const {
+    TextureKey key = family();
+    key.ingredients.add(box);
+    return key;
 }
 
 std::size_t TextureSpec::cells() const {

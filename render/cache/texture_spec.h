@@ -1,20 +1,22 @@
 #pragma once
 
-#include <string>
-
+#include "render/cache/cache_key.h"
 #include "render/view/resolved_view.h"
 #include "render/volume/levels.h"
 
 namespace voxcast {
+
+struct ResidentTexture;
+using TextureKey = CacheKey<ResidentTexture>;
 
 /// A box of one level of a volume.
 struct TextureSpec : Voxels {
     LevelSpec levelSpec;
     VoxelBox box;
 
-    /// What the keys of all boxes of these voxels start with.
-    [[nodiscard]] std::string family() const;
-    [[nodiscard]] std::string key() const;
+    /// The start that the keys of all boxes of these voxels share.
+    [[nodiscard]] TextureKey family() const;
+    [[nodiscard]] TextureKey key() const;
     [[nodiscard]] std::size_t cells() const;
     /// What the texture takes of the memory budget.
     [[nodiscard]] std::size_t bytes() const;

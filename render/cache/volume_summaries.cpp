@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "render/cache/texture_spec.h"
 
 namespace voxcast {
@@ -13,19 +11,19 @@ constexpr std::size_t kMostRecent = 8192;
 
 }  // namespace
 
-std::string VolumeSummaries::keyOf(const Voxels& voxels) {
-    return fmt::format("summary {} {} {}", voxels.time, voxels.channel, voxels.volume->version);
+VolumeSummaries::Key VolumeSummaries::keyOf(const Voxels& voxels) {
+    return Key::of(voxels.time, voxels.channel, voxels.volume->version);
 }
 
 void VolumeSummaries::record(const Voxels& voxels, const ValueSummary& summary) {
-    std::string key = keyOf(voxels);
+    Key key = keyOf(voxels);
     const std::lock_guard lock(mutex_);
     if (recall(key)) return;
     if (recent_.size() >= kMostRecent) older_ = std::exchange(recent_, {});
     recent_.emplace(std::move(key), summary);
 }
 
-const ValueSummary* VolumeSummaries::recall(const std::string& key) {
+const ValueSummary* VolumeSummaries::recall(const Key& key) {
     if (const auto found = recent_.find(key); found != recent_.end()) return &found->second;
     auto node = older_.extract(key);
     return node ? &recent_.insert(std::move(node)).position->second : nullptr;
@@ -35,7 +33,7 @@ std::variant<ValueSummary, Voxels> VolumeSummaries::find(const ResolvedLayer& la
     // All the other defaults follow from a window.
     if (layer.look.window || hasNumberedIds(layer)) return ValueSummary{};
     Voxels surveyed{layer.volume, layer.channel};
-    const std::string firstKey = keyOf(surveyed);
+    const Key firstKey = keyOf(surveyed);
     const std::lock_guard lock(mutex_);
     const ValueSummary* summary = recall(firstKey);
     // A simulation often starts from nothing, which says nothing about its later values.

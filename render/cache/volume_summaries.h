@@ -1,10 +1,10 @@
 #pragma once
 
+#include <map>
 #include <mutex>
-#include <string>
-#include <unordered_map>
 #include <variant>
 
+#include "render/cache/cache_key.h"
 #include "render/look/value_summary.h"
 #include "render/view/resolved_view.h"
 
@@ -14,7 +14,9 @@ namespace voxcast {
 /// of a series, gets the same one. Thread-safe.
 class VolumeSummaries {
 public:
-    static std::string keyOf(const Voxels& voxels);
+    using Key = CacheKey<ValueSummary>;
+
+    static Key keyOf(const Voxels& voxels);
 
     void record(const Voxels& voxels, const ValueSummary& summary);
 
@@ -22,12 +24,12 @@ public:
     std::variant<ValueSummary, Voxels> find(const ResolvedLayer& layer);
 
 private:
-    const ValueSummary* recall(const std::string& key);
+    const ValueSummary* recall(const Key& key);
 
     std::mutex mutex_;
     /// When the first is full it replaces the second, so what is no longer asked for is forgotten.
-    std::unordered_map<std::string, ValueSummary> recent_;
-    std::unordered_map<std::string, ValueSummary> older_;
+    std::map<Key, ValueSummary> recent_;
+    std::map<Key, ValueSummary> older_;
 };
 
 }  // namespace voxcast

@@ -19,6 +19,8 @@ namespace {
 
 static_assert(kMaxLayers == kernels::kMaxLayers && 6 + kMaxClipPlanes + 2 == kernels::kMaxCuts);
 
+using OcclusionDepths = DerivedBuffer<float, struct OpticalDepths>;
+
 kernels::Method methodOf(const ViewSettings& settings) {
     using enum kernels::Method;
     if (settings.mode == Mode::Slice) return Slice;
@@ -26,8 +28,8 @@ kernels::Method methodOf(const ViewSettings& settings) {
     return settings.mode == Mode::Isosurface ? Isosurface : Composite;
 }
 
-/// How far an orthographic camera stands from a slice or a slab is of no account, so it is put just before
-/// them. That keeps all of the slab ahead, and distances short enough for floats.
+/// An orthographic camera's distance does not change a slice or a slab, so the eye is put just in front.
+/// That keeps all of the slab ahead, and distances short enough for floats.
 glm::dvec3 eyeOf(const ResolvedView& view, const glm::dvec3& forward) {
     const bool slice = view.settings.mode == Mode::Slice;
     const bool slab = isProjection(view.settings.mode) && view.cuts.slab;
@@ -87,18 +89,15 @@ kernels::OcclusionGrid occlusionGridFor(const ResolvedView& view) {
     return grid;
 }
 
-/// `key` tells the job's layers from any others.
-void addOcclusion(PreparedJob& prepared, const ResolvedView& view, std::string key, Lane& lane,
+/// `matter` tells the job's layers from any others.
+void addOcclusion(PreparedJob& prepared, const ResolvedView& view, const Ingredients& matter, Lane& lane,
                   ResourceCache& cache) {
     kernels::Job& job = prepared.job;
     job.occlusion = occlusionGridFor(view);
-    appendBytes(key, job.cuts, job.cutCount);
-    appendBytes(key, &job.method);
-    const std::size_t bytes = job.occlusion.starts[kernels::OcclusionGrid::kLevels] * sizeof(float);
-    const BufferLease grid = leaseBuffer(cache, "occlusion " + key, bytes, "a grid of shadows",
-                                         [&] { return lane.buildOcclusionGrid(job); });
-    prepared.leases.push_back(grid);
-    job.occlusion.depths = static_cast<const float*>((*grid)->data());
+    auto key = CacheKey<OcclusionDepths>::of(matter, std::span(job.cuts, job.cutCount), job.method);
+    job.occlusion.depths =
+        leaseBuffer(cache, std::move(key), job.occlusion.starts[kernels::OcclusionGrid::kLevels],
+                    "a grid of shadows", prepared.leases, [&] { return lane.buildOcclusionGrid(job); });
 }
 
 std::optional<MeshPass> meshPassOf(const kernels::Job& job, const Scene& scene) {
@@ -169,10 +168,10 @@ PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, Reso
     LayerBuilder builder(scene, job.method, lane, cache, prepared.leases);
     for (int i = 0; i < job.layerCount; ++i) job.layers[i] = builder.build(i);
     if (castsShadows(settings) && !job.pathTraced && spec.output != kernels::Output::Depth) {
-        addOcclusion(prepared, view, builder.key(), lane, cache);
+        addOcclusion(prepared, view, builder.matter(), lane, cache);
     }
     prepared.meshes = meshPassOf(job, scene);
-    // A series would make them anew for each frame.
+    // A time series gets no stored gradients, since playing it would make new ones for each frame.
     if (spec.lossy && samples == 1 && job.lit && !prepared.meshes && kernels::isPlain(job) &&
         job.layers[0].texture.linear && view.layers[0].volume->header().timepoints == 1) {
         if (const auto gradients = leaseGradients(*scene.layers[0].texture, lane, cache)) {

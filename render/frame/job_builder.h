@@ -1,40 +1,38 @@
 #pragma once
 
-#include <memory>
 #include <optional>
-#include <vector>
 
 #include "render/backend/backend.h"
 #include "render/backend/gl/mesh_rasteriser.h"
-#include "render/cache/resource_cache.h"
+#include "render/frame/derived_buffer.h"
 #include "render/scene/scene.h"
 
 namespace voxcast {
 
 /// What is wanted of a scene.
 struct JobSpec {
-    /// It need not be the view's size, whose aspect it keeps.
+    /// This may differ from the view's size. The camera keeps the view's aspect ratio.
     glm::ivec2 imageSize{};
     kernels::Output output = kernels::Output::Rgb;
-    /// One ray a pixel, and in place of path tracing a likeness of it without noise.
+    /// Has the meaning of FrameSpec::quick.
     bool quick = false;
-    /// Lets the last bit of a pixel depend on how much memory there is to spare.
+    /// Allows stored gradients, which make a pixel's last bit depend on how much memory there is to spare.
     bool lossy = false;
 };
 
 struct PreparedJob {
-    /// For the whole picture and every sample; narrow `rect` and `samples` to run a part.
+    /// The job covers the whole picture and every sample. Narrow `rect` and `samples` to run a part.
     kernels::Job job;
     std::optional<MeshPass> meshes;
-    /// Keep its tables and maps resident. The scene does that for its textures.
-    std::vector<std::shared_ptr<const void>> leases;
+    /// These keep the job's tables and maps resident, as the scene does its textures.
+    Leases leases;
 
-    /// Starts the job, after its meshes. With any, it must have one sample at most. Returns the
-    /// milliseconds that they took.
+    /// Rasterises the meshes, starts the job, and returns the milliseconds that the meshes took. A job with
+    /// meshes may have at most one sample.
     double cast(Lane& lane, std::uint8_t* canvas = nullptr);
 };
 
-/// Takes a scene to the kernel's terms, making on `lane` whatever tables and maps the cache lacks.
+/// Translates a scene into the kernel's terms, making on `lane` whatever tables and maps the cache lacks.
 /// Any lane can then run the job.
 PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, ResourceCache& cache);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
 #include <glm/matrix.hpp>
 
 #include "render/cache/resident_texture.h"
@@ -16,6 +15,9 @@ static_assert(kMaxGradientPoints == kernels::kMaxGradientPoints);
 
 /// Lighting is full where values change by this share of the look's contrast in one voxel.
 constexpr double kFullyLitGradient = 0.01;
+
+using DistanceMap = DerivedBuffer<std::uint8_t, struct CellDistances>;
+using MaskTable = DerivedBuffer<std::uint8_t, struct KeptLabels>;
 
 /// What is tabulated for a layer in its view's mode.
 struct TableRecipe {
@@ -33,7 +35,7 @@ TableRecipe recipeFor(const ResolvedView& view, const ResolvedLayer& layer, cons
         recipe.settings.density = 1;
     }
     if (settings.mode == Mode::Isosurface) {
-        // Its table is only for its colour, and for which labels show.
+        // An isosurface's table only gives its colour, and says which labels show.
         recipe.look.opacity = {{0, 1}};
         recipe.look.color = {{0, levelAt(look.color, look.isovalue)}};
         recipe.settings = {};
@@ -41,20 +43,15 @@ TableRecipe recipeFor(const ResolvedView& view, const ResolvedLayer& layer, cons
     return recipe;
 }
 
-std::string keyOf(const TableRecipe& recipe, const ResidentTexture& texture) {
+Ingredients ingredientsOf(const TableRecipe& recipe) {
     const Look& look = recipe.look;
-    std::string key = look.labels ? "label table " : "table ";
-    appendBytes(key, &recipe.settings);
-    appendBytes(key, &look.window);
-    appendBytes(key, look.opacity.data(), look.opacity.size());
-    appendBytes(key, look.color.data(), look.color.size());
+    Ingredients ingredients;
+    ingredients.add(recipe.settings, look.window, look.opacity, look.color, look.labels.has_value());
     if (const auto& labels = look.labels) {
-        appendBytes(key, &labels->otherOpacity);
-        const glm::dvec3 otherColor = labels->otherColor.value_or(glm::dvec3(-1));
-        appendBytes(key, &otherColor);
-        for (const auto& entry : labels->listed) appendBytes(key, &entry);
+        ingredients.add(labels->otherOpacity, labels->otherColor);
+        for (const auto& [label, shown] : labels->listed) ingredients.add(label, shown);
     }
-    return key + texture.key;
+    return ingredients;
 }
 
 kernels::VisibleValues only(float low, float high) {
@@ -84,13 +81,6 @@ std::optional<kernels::VisibleValues> valuesThatMatter(const kernels::Layer& lay
 
 }  // namespace
 
-BufferLease leaseBuffer(ResourceCache& cache, std::string key, std::size_t bytes, std::string_view what,
-                        const std::function<std::unique_ptr<Buffer>()>& make) {
-    if (auto found = cache.find<std::unique_ptr<Buffer>>(key)) return found;
-    auto reservation = cache.reserve(bytes, what);
-    return cache.insert(std::move(key), ResourceCache::Kind::Derived, make(), std::move(reservation));
-}
-
 struct LayerBuilder::Table {
     std::unique_ptr<Buffer> buffer;
     kernels::TransferTable table;
@@ -101,9 +91,9 @@ struct LayerBuilder::Table {
 const LayerBuilder::Table& LayerBuilder::leaseTable(std::size_t index) {
     const ResidentTexture& resident = *scene_.layers[index].texture;
     const TableRecipe recipe = recipeFor(*scene_.view, scene_.view->layers[index], scene_.layers[index].look);
-    std::string key = keyOf(recipe, resident);
-    key_ += key;
-    auto lease = cache_.find<Table>(key);
+    auto key = CacheKey<Table>::of(ingredientsOf(recipe), resident.identity);
+    matter_.add(key.ingredients);
+    auto lease = cache_.find(key);
     if (!lease) {
         const TransferFunction function = tabulate(recipe.look, recipe.settings, resident.values);
         const auto entries = std::as_bytes(std::span(function.entries));
@@ -121,17 +111,13 @@ const LayerBuilder::Table& LayerBuilder::leaseTable(std::size_t index) {
     return *lease;
 }
 
-// Keyed by which values are visible, so that changes of colour or density share one map.
+// The map is keyed by which values are visible, so that changes of colour or density share one map.
 const std::uint8_t* LayerBuilder::leaseDistances(const ResidentTexture& texture,
                                                  const kernels::VisibleValues& visible) {
-    std::string key = "distances ";
-    appendBytes(key, visible.ranges, visible.count);
+    auto key = CacheKey<DistanceMap>::of(std::span(visible.ranges, visible.count), texture.identity);
     const glm::ivec3 cells = kernels::cellGridSize(texture.texture->ref(false).size);
-    const BufferLease map =
-        leaseBuffer(cache_, key + texture.key, kernels::elementCount(cells), "a distance map",
-                    [&] { return lane_.buildDistanceMap(*texture.texture, visible); });
-    leases_.push_back(map);
-    return static_cast<const std::uint8_t*>((*map)->data());
+    return leaseBuffer(cache_, std::move(key), kernels::elementCount(cells), "a distance map", leases_,
+                       [&] { return lane_.buildDistanceMap(*texture.texture, visible); });
 }
 
 kernels::Mask LayerBuilder::buildMask(std::size_t index, const glm::dmat4& layerToWorld) {
@@ -139,21 +125,17 @@ kernels::Mask LayerBuilder::buildMask(std::size_t index, const glm::dmat4& layer
     const ResidentTexture& resident = *scene_.layers[index].mask;
     const StoredValues& values = resident.values;
     const auto count = static_cast<std::size_t>(values.range.high - values.range.low) + 1;
-    std::string key = fmt::format("mask {} {} ", mask.request.invert, mask.request.labels.has_value());
-    if (const auto& labels = mask.request.labels) appendBytes(key, labels->data(), labels->size());
-    key += resident.key;
-    key_ += key;
-    const BufferLease keeps = leaseBuffer(cache_, key, count, "a mask's table", [&] {
+    const auto key = CacheKey<MaskTable>::of(mask.request.invert, mask.request.labels, resident.identity);
+    const std::uint8_t* keeps = leaseBuffer(cache_, key, count, "a mask's table", leases_, [&] {
         std::vector<std::uint8_t> kept(count);
         for (std::size_t i = 0; i < count; ++i) kept[i] = mask.request.keeps(values.labelAt(i)) ? 1 : 0;
         return lane_.upload(std::as_bytes(std::span(kept)));
     });
-    leases_.push_back(keeps);
 
     const glm::dmat4 fromLayer = glm::inverse(mask.placement * resident.texelToWorld) * layerToWorld;
-    appendBytes(key_, &fromLayer);
+    matter_.add(key.ingredients, fromLayer);
     return {.texture = resident.texture->ref(false),
-            .keeps = static_cast<const std::uint8_t*>((*keeps)->data()),
+            .keeps = keeps,
             .lowest = values.range.low,
             .lastIndex = static_cast<float>(count - 1),
             .keepsOutside = mask.request.keeps(0),
@@ -172,7 +154,7 @@ kernels::Layer LayerBuilder::build(std::size_t index) {
     const glm::dmat4 texelToWorld = resolved.placement * resident.texelToWorld;
     const glm::dmat3 worldToTexel = glm::inverse(glm::dmat3(texelToWorld));
     const glm::dmat3 sceneToTexel = worldToTexel * view.stepLength;
-    // The stored values a step that make a gradient of length 1.
+    // A gradient has length 1 where the stored values change by this much in one step.
     const double unitGradient = view.stepLength / resolved.finestSpacing * kFullyLitGradient * table.contrast;
     const double sense = (mapping.slope < 0) != (view.settings.mode == Mode::MinIp) ? -1 : 1;
     const TransferSettings shift{.offset = view.settings.transferOffset,
@@ -190,7 +172,7 @@ kernels::Layer LayerBuilder::build(std::size_t index) {
                          .holed = resident.values.holed,
                          .covers = resolved.blend == Blend::Over,
                          .sense = static_cast<float>(sense),
-                         // So that rounding cannot speckle a plateau that lies exactly at the isovalue.
+                         // The nudge keeps rounding from speckling a plateau exactly at the isovalue.
                          .isovalue = static_cast<float>(isovalue - sense * std::abs(isovalue) * 2e-7)};
     layer.cells = kernels::cellGridSize(layer.texture.size);
     layer.lastCell = layer.cells - 1;
@@ -207,11 +189,9 @@ kernels::Layer LayerBuilder::build(std::size_t index) {
         layer.distances = leaseDistances(resident, *matters);
     }
 
-    appendBytes(key_, &texelToWorld);
-    appendBytes(key_, &resolved.interpolation);
-    appendBytes(key_, &view.stepLength);
-    if (method_ == kernels::Method::Isosurface) appendBytes(key_, &layer.isovalue);
-    appendBytes(key_, layer.gradientOpacity, layer.gradientPoints);
+    matter_.add(texelToWorld, resolved.interpolation, view.stepLength,
+                std::span(layer.gradientOpacity, layer.gradientPoints));
+    if (method_ == kernels::Method::Isosurface) matter_.add(layer.isovalue);
     return layer;
 }
 

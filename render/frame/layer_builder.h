@@ -1,40 +1,21 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "render/backend/backend.h"
-#include "render/cache/resource_cache.h"
+#include "render/frame/derived_buffer.h"
 #include "render/scene/scene.h"
 
 namespace voxcast {
 
-/// For types without padding. The length keeps one part of a key from running into the next.
-template <typename T>
-void appendBytes(std::string& key, const T* values, std::size_t count = 1) {
-    key.append(reinterpret_cast<const char*>(&count), sizeof(count));
-    key.append(reinterpret_cast<const char*>(values), count * sizeof(T));
-}
-
-using BufferLease = std::shared_ptr<const std::unique_ptr<Buffer>>;
-
-/// The cache's buffer for `key`, which `make` supplies if there is none. `what` names it in errors.
-BufferLease leaseBuffer(ResourceCache& cache, std::string key, std::size_t bytes, std::string_view what,
-                        const std::function<std::unique_ptr<Buffer>()>& make);
-
-/// Takes a scene's layers to the kernel's terms, and adds to `leases` the tables and maps that they use.
+/// Translates a scene's layers into the kernel's terms, and adds to `leases` the tables and maps that they
+/// use.
 class LayerBuilder {
 public:
-    LayerBuilder(const Scene& scene, kernels::Method method, Lane& lane, ResourceCache& cache,
-                 std::vector<std::shared_ptr<const void>>& leases)
+    LayerBuilder(const Scene& scene, kernels::Method method, Lane& lane, ResourceCache& cache, Leases& leases)
         : scene_(scene), method_(method), lane_(lane), cache_(cache), leases_(leases) {}
 
     kernels::Layer build(std::size_t index);
 
-    /// Equal for two builders whose layers so far hold the same matter in the same places.
-    [[nodiscard]] const std::string& key() const { return key_; }
+    /// This is equal for two builders whose layers so far hold the same matter in the same places.
+    [[nodiscard]] const Ingredients& matter() const { return matter_; }
 
 private:
     struct Table;
@@ -47,8 +28,8 @@ private:
     kernels::Method method_;
     Lane& lane_;
     ResourceCache& cache_;
-    std::vector<std::shared_ptr<const void>>& leases_;
-    std::string key_;
+    Leases& leases_;
+    Ingredients matter_;
 };
 
 }  // namespace voxcast

@@ -11,7 +11,8 @@ namespace voxcast {
 namespace {
 
 constexpr MemoryShares::Clock::duration kLongestActive = std::chrono::minutes(1);
-/// From then on it is two panes side by side, and not one that went back and forth.
+/// A client that has come back to a subject this often has two panes side by side, and not one pane that
+/// went back and forth.
 constexpr int kReturnsOfAPane = 2;
 
 std::uintptr_t addressOf(const Account& account) {
@@ -28,7 +29,7 @@ std::size_t bytesBesideMeshes(const Demand& demand) {
     return demand.bytes - sumOf(demand.meshes);
 }
 
-/// All of them, or where they do not fit together, one viewer's at a time.
+/// Room for all the demands' meshes or, where those do not fit together, for one demand's at a time.
 std::size_t roomForMeshes(const std::vector<const Demand*>& demands, std::size_t budget) {
     std::map<std::size_t, std::size_t> all;
     std::size_t most = 0;
@@ -68,10 +69,10 @@ Demand demandOf(const ResolvedView& view, const ScenePlan& plan) {
         .subject = kindOfPart(view, plan), .bytes = plan.bytes, .fixed = view.requestedLevel.has_value()};
     for (const TextureSpec& texture : plan.textures) {
         demand.subject = demand.subject * 31 + hash(texture.volume->version);
-        demand.textures.emplace_back(hash(texture.key()), texture.bytes());
+        demand.textures.emplace_back(texture.key().ingredients.hash(), texture.bytes());
     }
     for (const ResolvedMesh& placed : view.meshes) {
-        const std::size_t key = hash(cacheKeyOf(*placed.mesh));
+        const std::size_t key = cacheKeyOf(*placed.mesh).ingredients.hash();
         if (demand.meshes.emplace(key, residentBytesOf(*placed.mesh)).second) demand.subject += key;
     }
     return demand;

@@ -9,7 +9,7 @@
 namespace voxcast {
 
 TextureLease SceneAssembler::lease(const PlannedTexture& planned) const {
-    return cache_.findSuitable<ResidentTexture>(
+    return cache_.findSuitable(
         planned.family(), [&](const ResidentTexture& texture) { return holds(texture.box, planned.needed); });
 }
 
@@ -59,7 +59,7 @@ std::optional<Scene> SceneAssembler::bestResident(const ViewPtr& view, ScenePlan
 
 std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const ScenePlan& plan,
                                                bool onlyLooks, LoadQueue& queue) const {
-    std::map<std::string, Voxels> unsurveyed;
+    std::map<VolumeSummaries::Key, Voxels> unsurveyed;
     for (const ResolvedLayer& layer : view.layers) {
         const auto found = summaries_.find(layer);
         if (const auto* voxels = std::get_if<Voxels>(&found))
@@ -67,8 +67,8 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
     }
 
     Admission admission;
-    std::map<std::string, const TextureSpec*> textures;
-    std::map<std::string, MeshFilePtr> meshes;
+    std::map<TextureKey, const TextureSpec*> textures;
+    std::map<MeshKey, MeshFilePtr> meshes;
     std::size_t bytes = 0;
     for (const PlannedTexture& planned : plan.textures) {
         TextureLease resident = lease(planned);

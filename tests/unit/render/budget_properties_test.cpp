@@ -51,7 +51,7 @@ TEST(BudgetProperty, TheCacheEvictsExactlyTheOldestThatAreNotLeased) {
             if (!model.entries.empty() && below(2) == 0) {
                 const auto used =
                     model.entries.begin() + static_cast<std::ptrdiff_t>(below(model.entries.size()));
-                const auto lease = cache.find<int>(used->key);
+                const auto lease = cache.find(CacheKey<int>::of(used->key));
                 used->lease = below(3) == 0 ? lease : nullptr;
                 std::rotate(used, used + 1, model.entries.end());
                 continue;
@@ -66,8 +66,8 @@ TEST(BudgetProperty, TheCacheEvictsExactlyTheOldestThatAreNotLeased) {
             }
             if (reservation) {
                 const std::string key = std::to_string(step);
-                const auto lease =
-                    cache.insert(key, ResourceCache::Kind::Texture, 0, std::move(*reservation));
+                const auto lease = cache.insert(CacheKey<int>::of(key), ResourceCache::Kind::Texture, 0,
+                                                std::move(*reservation));
                 model.entries.push_back({key, bytes, below(3) == 0 ? lease : nullptr, lease});
             }
             RC_ASSERT(cache.usedBytes() == model.bytes(false));

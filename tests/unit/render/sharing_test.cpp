@@ -117,9 +117,27 @@ TEST_P(Residency, CancelledFrameIsNotDrawn) {
     EXPECT_EQ(kindOfFailure([&] { renderAndWait(renderer(), request); }), ErrorKind::Cancelled);
 }
 
+std::shared_ptr<const int> find(ResourceCache& cache, const std::string& key) {
+    return cache.find(CacheKey<int>::of(key));
+}
+
 std::shared_ptr<const int> put(ResourceCache& cache, const std::string& key, ResourceCache::Kind kind,
                                std::size_t bytes) {
-    return cache.insert(key, kind, 0, cache.tryReserve(bytes, kind).value());
+    return cache.insert(CacheKey<int>::of(key), kind, 0, cache.tryReserve(bytes, kind).value());
+}
+
+TEST(CacheKeys, TellTypesApartAndKeepIngredientsFromRunningTogether) {
+    ResourceCache cache(100);
+    const std::string name = "shared";
+    put(cache, name, ResourceCache::Kind::Texture, 1);
+    EXPECT_TRUE(cache.find(CacheKey<int>::of(name)));
+    EXPECT_FALSE(cache.find(CacheKey<float>::of(name)));
+    EXPECT_FALSE(cache.findSuitable(CacheKey<float>::of(), [](float /*value*/) { return true; }));
+    EXPECT_TRUE(cache.findSuitable(CacheKey<int>::of(), [](int /*value*/) { return true; }));
+
+    using Labels = std::vector<int>;
+    EXPECT_FALSE(CacheKey<int>::of(Labels{1, 2}, Labels{}) == CacheKey<int>::of(Labels{1}, Labels{2}));
+    EXPECT_FALSE(CacheKey<int>::of(std::optional<Labels>()) == CacheKey<int>::of(std::optional(Labels{})));
 }
 
 TEST(Cache, NeverEvictsWhatIsLeasedNorEvictsInVain) {
@@ -127,10 +145,10 @@ TEST(Cache, NeverEvictsWhatIsLeasedNorEvictsInVain) {
     auto lease = put(cache, "leased", ResourceCache::Kind::Texture, 60);
     put(cache, "idle", ResourceCache::Kind::Texture, 30);
     EXPECT_EQ(kindOfFailure([&] { cache.reserve(50, "more"); }), ErrorKind::OutOfMemory);
-    EXPECT_TRUE(cache.find<int>("idle"));
+    EXPECT_TRUE(find(cache, "idle"));
     put(cache, "new", ResourceCache::Kind::Texture, 40);
-    EXPECT_FALSE(cache.find<int>("idle"));
-    EXPECT_EQ(cache.find<int>("leased"), lease);
+    EXPECT_FALSE(find(cache, "idle"));
+    EXPECT_EQ(find(cache, "leased"), lease);
     lease.reset();
     put(cache, "all", ResourceCache::Kind::Texture, 100);
     EXPECT_EQ(cache.usedBytes(), 100U);
@@ -142,7 +160,7 @@ TEST(Cache, EvictsDerivedResourcesFirstAndBoundsTheirNumber) {
     for (int i = 0; i < 1000; ++i) put(cache, std::to_string(i), ResourceCache::Kind::Derived, 1);
     EXPECT_EQ(cache.usedBytes(), 1256U);
     put(cache, "large", ResourceCache::Kind::Texture, 9000);
-    EXPECT_TRUE(cache.find<int>("texture"));
+    EXPECT_TRUE(find(cache, "texture"));
 }
 
 TEST(Fairness, AccountsGetEqualTimeWhateverTheirJobsCostOrNumber) {
