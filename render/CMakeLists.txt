@@ -10,7 +10,7 @@ target_link_libraries(voxcast_render
 target_compile_definitions(voxcast_render PRIVATE EGL_NO_X11)
 set_source_files_properties(image/encode/png.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(backend/cpu/cpu_texture.cpp backend/cpu/distance_map.cpp cache/resident_texture.cpp
-  look/value_survey.cpp PROPERTIES COMPILE_OPTIONS "${hot_loop_options}")
+  PROPERTIES COMPILE_OPTIONS "${hot_loop_options}")
 
 # add_tracers(NAME OPTIONS...) compiles the ray caster for one instruction set, as voxcast::NAME::kTracers.
 function(add_tracers name)

@@ -165,6 +165,10 @@ void Renderer::offerMesh(LoadedMesh mesh) {
     parts_->loader.offer(std::move(mesh));
 }
 
+SurveyResults& Renderer::surveyResults() {
+    return parts_->loader.surveyResults();
+}
+
 std::shared_ptr<Sums> makeSums() {
     return std::make_shared<Sums>();
 }

@@ -10,6 +10,7 @@
 namespace voxcast {
 
 class Backend;
+class SurveyResults;
 
 /// The counts are since the start.
 struct RendererStats {
@@ -57,6 +58,9 @@ public:
 
     /// Takes a mesh that was just opened, so that a frame that soon asks for it need not read it again.
     void offerMesh(LoadedMesh mesh);
+
+    /// What loading has found out about the values of volumes.
+    [[nodiscard]] SurveyResults& surveyResults();
 
     /// Ends all work. Once it returns, no callback is running or will be called.
     void stop();

@@ -6,16 +6,17 @@
 struct CUstream_st;
 
 // The GPU's launchers. They only enqueue; the caller checks cudaGetLastError. Pointers are to device
-// memory, and textures for statistics must have the nearest filter.
+// memory, and textures whose ranges are wanted must have the nearest filter.
 namespace voxcast::kernels {
 
-/// The GPU's own clock, in nanoseconds. Unlike a stream's events it leaves out the wait for other streams.
+/// When a cast ran, in nanoseconds of the GPU's clock. Unlike events, it leaves out the wait for other
+/// streams.
 struct CastClock {
     unsigned long long started = 0;
     unsigned long long ended = 0;
 };
 
-/// The rays take the lowest priority, whatever the stream's. `tiles` has room for each of the job's.
+/// The rays take the lowest priority, whatever the stream's. `tiles` has room for each of the job's tiles.
 void launchRayCaster(const Job& job, std::uint8_t* output, Span* tiles, CastClock* clock,
                      CUstream_st* stream);
 
@@ -25,13 +26,13 @@ bool launchFetchCount(const Job& job, std::uint8_t* output, Span* tiles, CastClo
                       unsigned long long* count, CUstream_st* stream);
 
 inline constexpr double kCachedFetches = 1 << 29;
-/// Makes that many, and does nothing else.
+/// Makes kCachedFetches fetches that all hit the cache, to measure the texture units' best rate.
 void launchCachedFetches(const TextureRef& texture, CastClock* clock, CUstream_st* stream);
 
 /// Fills a cudaSurfaceObject_t as TextureRef::gradients describes.
 void launchGradients(const TextureRef& texture, unsigned long long surface, CUstream_st* stream);
 
-/// Fills every level of job.occlusion, for whose depths this stands.
+/// Fills every level of job.occlusion. `depths` is the writable memory that its depths will point to.
 void launchOcclusionGrid(const Job& job, float* depths, CUstream_st* stream);
 
 /// Fills one range for each cell of cellGridSize(texture.size).
@@ -41,10 +42,6 @@ inline constexpr int kPartialRanges = 2048;
 /// Reduces `count` ranges to kPartialRanges, which is few enough for the host.
 void launchRangeReduction(const ValueRange* ranges, std::size_t count, ValueRange* partial,
                           CUstream_st* stream);
-
-/// Adds to kHistogramBins counters.
-void launchHistogram(const TextureRef& texture, ValueRange range, unsigned long long* counts,
-                     CUstream_st* stream);
 
 /// Replaces each 16-bit texel behind a cudaSurfaceObject_t with (texel - base) * factor.
 void launchStretch(unsigned long long surface, glm::ivec3 size, int base, int factor, CUstream_st* stream);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -8,13 +7,12 @@
 #include <string>
 
 #include "kernels/data/cells.h"
-#include "kernels/data/histogram.h"
 #include "kernels/data/job.h"
 #include "render/backend/backend_options.h"
 #include "render/backend/texture_use.h"
 #include "render/image/image.h"
 
-// What a processor must provide. render/cpu and render/cuda each implement it.
+// What a processor must provide. The folders cpu/ and cuda/ each implement it.
 namespace voxcast {
 
 struct MeshPass;
@@ -26,17 +24,14 @@ public:
     [[nodiscard]] virtual void* data() const = 0;
 };
 
-using Histogram = std::array<std::uint64_t, kernels::kHistogramBins>;
-
 /// Immutable texels with their min/max cells, for any thread.
 class Texture {
 public:
     virtual ~Texture() = default;
     [[nodiscard]] virtual kernels::TextureRef ref(bool linear) const = 0;
-    /// In the back end's memory.
+    /// The cells lie in the back end's memory.
     [[nodiscard]] virtual const kernels::ValueRange* cells() const = 0;
     [[nodiscard]] virtual kernels::ValueRange range() const = 0;
-    [[nodiscard]] virtual Histogram histogram(kernels::ValueRange range) const = 0;
 };
 
 /// What kernels::TextureRef::gradients refers to.
@@ -63,12 +58,12 @@ inline constexpr int kMostMeshPixels = 2'400'000;
 inline constexpr std::size_t kSurfaceBytes =
     sizeof(kernels::BackdropPixel) * kernels::kMaxSurfaces * kMostMeshPixels;
 
-/// Somewhere to run jobs, one after another. It belongs to the thread that made it.
+/// A lane runs jobs, one after another. It belongs to the thread that made it.
 class Lane {
 public:
     virtual ~Lane() = default;
 
-    /// Uninitialised.
+    /// The bytes are uninitialised.
     virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
     virtual std::unique_ptr<Buffer> upload(std::span<const std::byte> bytes) = 0;
     virtual std::unique_ptr<Buffer> buildDistanceMap(const Texture& texture,
@@ -79,7 +74,7 @@ public:
     [[nodiscard]] virtual bool buildsGradients() const { return false; }
     virtual std::unique_ptr<Gradients> buildGradients(const Texture& /*texture*/) { return nullptr; }
 
-    /// Empty without texture units.
+    /// Gives nothing on a processor without texture units.
     virtual std::optional<TextureUse> measureTextures(const kernels::Job& /*job*/) { return std::nullopt; }
 
     /// Rasterises with OpenGL, for the next job on this lane. Throws where there is no OpenGL.
@@ -91,14 +86,14 @@ public:
     /// three calls; the job has ended once that returns or throws.
     virtual void cast(const kernels::Job& job, std::uint8_t* canvas) = 0;
     virtual void wait() = 0;
-    /// Of the target.
+    /// Copies what the last job drew into the target.
     virtual void readPixels(std::span<std::uint8_t> pixels) = 0;
-    /// Of `canvas`, or else the target. Needs encodesJpeg().
+    /// Encodes `canvas`, or the target if that is null. Call it only if encodesJpeg().
     virtual EncodedImage encodeJpeg(const std::uint8_t* canvas, int width, int height, int quality) = 0;
     [[nodiscard]] virtual bool encodesJpeg() const = 0;
     /// How long the last cast took, once it has ended.
     [[nodiscard]] virtual double castMilliseconds() const = 0;
-    /// How long all its casts together have waited for other lanes' to end.
+    /// How long all its casts together have waited for those of other lanes to end.
     [[nodiscard]] virtual double queuedMilliseconds() const { return 0; }
 };
 
@@ -108,22 +103,22 @@ struct BackendLimits {
     std::size_t memory = 0;
     /// The most steps, counted as if no ray skipped or stopped, that one job should be given.
     double stepsPerJob = 0;
-    /// What a slice should take where its time can be measured.
+    /// How long a turn should take, where its time can be measured.
     double turnMilliseconds = 0;
-    /// Fewer pixels than this leave the processor partly idle, so a smaller slice would be no shorter.
+    /// Fewer pixels than this leave the processor partly idle, so a smaller job would be no shorter.
     double fewestJobPixels = 0;
 
-    /// For a job whose like has not been timed.
+    /// The most steps for a job, until one like it has been timed.
     [[nodiscard]] double firstSteps() const { return stepsPerJob / 4; }
 };
 
-/// It must outlive everything that it makes.
+/// A processor that holds textures and runs jobs. It must outlive everything that it makes.
 class Backend {
 public:
     virtual ~Backend() = default;
     [[nodiscard]] virtual const BackendInfo& info() const = 0;
     [[nodiscard]] virtual const BackendLimits& limits() const = 0;
-    /// What every process together has taken of a GPU.
+    /// How much of a GPU's memory all processes together are using.
     [[nodiscard]] virtual std::size_t deviceBytes() const { return 0; }
     virtual std::unique_ptr<TextureBuilder> startTexture(glm::ivec3 size, kernels::TexelType type) = 0;
     virtual std::unique_ptr<Lane> makeLane() = 0;

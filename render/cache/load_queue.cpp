@@ -29,11 +29,11 @@ void logLoaded(const TextureSpec& spec, double milliseconds, std::size_t residen
 
 }  // namespace
 
-LoadQueue::LoadQueue(Backend& backend, ResourceCache& cache, VolumeSummaries& summaries,
+LoadQueue::LoadQueue(Backend& backend, ResourceCache& cache, SurveyResults& surveys,
                      std::function<void()> finished)
     : backend_(backend),
       cache_(cache),
-      summaries_(summaries),
+      surveys_(surveys),
       finished_(std::move(finished)),
       threads_(kThreads[0] + kThreads[1] + kThreads[2]) {}
 
@@ -55,7 +55,8 @@ LoadPtr LoadQueue::addTexture(TextureSpec spec, ResourceCache::Reservation reser
     TextureKey key = spec.key();
     const std::int64_t voxels = voxelCount(spec.source().box.size);
     LoadPtr load = add(std::move(key), std::move(spec), voxels);
-    if (load->spec.surveysVolume()) load->surveyKey = VolumeSummaries::keyOf(load->spec);
+    if (load->spec.canSurvey() && surveys_.lacks(load->spec))
+        load->surveyKey = SurveyResults::keyOf(load->spec);
     load->reservation.emplace(std::move(reservation));
     if (preload) load->size = Load::Size::Preload;
     return load;
@@ -63,8 +64,7 @@ LoadPtr LoadQueue::addTexture(TextureSpec spec, ResourceCache::Reservation reser
 
 LoadPtr LoadQueue::addSurvey(const Voxels& voxels) {
     const VolumeHeader& header = voxels.volume->header();
-    return add(VolumeSummaries::keyOf(voxels), {voxels},
-               voxelCount(header.levels[surveyedLevel(header)].size));
+    return add(SurveyResults::keyOf(voxels), {voxels}, voxelCount(header.levels[surveyedLevel(header)].size));
 }
 
 LoadPtr LoadQueue::addMesh(MeshFilePtr mesh, ResourceCache::Reservation reservation) {
@@ -123,7 +123,7 @@ void LoadQueue::run(Load& load) {
     };
     try {
         if (!load.reservation) {
-            summaries_.record(load.spec, surveyVolume(load.spec, progress));
+            surveys_.conduct(load.spec, [&](Survey& survey) { readForSurvey(load.spec, progress, survey); });
         } else if (load.mesh) {
             load.lease = loadMesh(load);
         } else {
@@ -143,13 +143,21 @@ MeshPtr LoadQueue::loadMesh(Load& load) {
     return insertMesh(cache_, {load.mesh, std::move(triangles)}, std::move(*load.reservation));
 }
 
+ResidentTexture LoadQueue::readTexture(const Load& load, const ReadProgress& progress) {
+    if (!load.surveyKey) return makeTexture(load.spec, backend_, progress);
+    ResidentTexture made;
+    surveys_.conduct(load.spec,
+                     [&](Survey& survey) { made = makeTexture(load.spec, backend_, progress, &survey); });
+    return made;
+}
+
 TextureLease LoadQueue::loadTexture(Load& load, const ReadProgress& progress) {
     const TextureSpec& spec = load.spec;
     const Stopwatch stopwatch;
     const bool preload = load.size == Load::Size::Preload;
     bool released = false;
     while (true) {
-        Result<ResidentTexture> made = attempt([&] { return makeTexture(spec, backend_, progress); });
+        Result<ResidentTexture> made = attempt([&] { return readTexture(load, progress); });
         if (!made.ok() && made.error().kind() == ErrorKind::OutOfMemory && !preload) {
             const bool releasedBefore = std::exchange(released, cache_.release(spec.bytes()));
             if (releasedBefore && !released) std::this_thread::sleep_for(kTidyingTakes);
@@ -161,7 +169,6 @@ TextureLease LoadQueue::loadTexture(Load& load, const ReadProgress& progress) {
                  spec.volume->id, describeBytes(spec.bytes()), backend_.info().backend, made.error().what());
         }
         ResidentTexture& texture = made.value();
-        if (spec.surveysVolume()) summaries_.record(spec, texture.summary);
         if (!preload) logLoaded(spec, stopwatch.milliseconds(), cache_.usedBytes());
         const auto kind = spec.isWhole() ? ResourceCache::Kind::Texture : ResourceCache::Kind::Region;
         return cache_.insert(spec.key(), kind, std::move(texture), std::move(*load.reservation));

@@ -9,7 +9,7 @@
 #include "render/base/worker_pool.h"
 #include "render/cache/resident_texture.h"
 #include "render/cache/resource_cache.h"
-#include "render/cache/volume_summaries.h"
+#include "render/cache/survey_results.h"
 #include "render/volume/mesh.h"
 
 namespace voxcast {
@@ -52,8 +52,7 @@ using LoadPtr = std::shared_ptr<Load>;
 class LoadQueue {
 public:
     /// `finished` is called on a loading thread.
-    LoadQueue(Backend& backend, ResourceCache& cache, VolumeSummaries& summaries,
-              std::function<void()> finished);
+    LoadQueue(Backend& backend, ResourceCache& cache, SurveyResults& surveys, std::function<void()> finished);
 
     /// One that is queued or running for a texture's, a survey's or a mesh's key, or null.
     [[nodiscard]] LoadPtr find(const AnyKey& key) const;
@@ -84,11 +83,12 @@ private:
     LoadPtr add(AnyKey key, TextureSpec spec, std::int64_t values);
     void run(Load& load);
     MeshPtr loadMesh(Load& load);
+    ResidentTexture readTexture(const Load& load, const ReadProgress& progress);
     TextureLease loadTexture(Load& load, const ReadProgress& progress);
 
     Backend& backend_;
     ResourceCache& cache_;
-    VolumeSummaries& summaries_;
+    SurveyResults& surveys_;
     std::function<void()> finished_;
     std::atomic<std::size_t> ceiling_ = 0;
     std::atomic<Load::Clock::time_point> ceilingEnds_{};

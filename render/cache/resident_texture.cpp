@@ -8,7 +8,6 @@
 
 #include "render/base/error.h"
 #include "render/look/texels.h"
-#include "render/look/value_survey.h"
 #include "render/volume/reduction.h"
 
 namespace voxcast {
@@ -75,12 +74,12 @@ bool writeBatch(const PlaneBatch& batch, TextureBuilder& builder, IdNumbers* num
         texels = converted.data();
     }
     builder.write(static_cast<int>(batch.firstPlane), static_cast<int>(batch.planes), texels);
-    // Counted, since a search cannot use vector instructions.
+    // This counts, since a search cannot use vector instructions.
     return std::is_floating_point_v<Stored> &&
            std::ranges::count_if(converted, [](float texel) { return std::isnan(texel); }) > 0;
 }
 
-/// As VolumeReader::read(), but it trusts no reader to keep within the region or to fill it.
+/// Calls VolumeReader::read(), and checks that the reader keeps within the region and fills it.
 void readChecked(const Volume& volume, const Region& region, const ReadProgress& progress,
                  const PlaneSink& sink) {
     const Index3& size = region.box.size;
@@ -89,7 +88,7 @@ void readChecked(const Volume& volume, const Region& region, const ReadProgress&
     volume.reader->read(region, [&](const PlaneBatch& batch) {
         if (batch.firstPlane < 0 || batch.firstPlane + batch.planes > size[2] ||
             batch.voxels.size() != planeBytes * batch.planes) {
-            fail(ErrorKind::Internal, "the reader of '{}' gave a slab outside the region", volume.id);
+            fail(ErrorKind::Internal, "the reader of '{}' gave planes outside the region", volume.id);
         }
         sink(batch);
         planesRead += batch.planes;
@@ -102,8 +101,8 @@ void readChecked(const Volume& volume, const Region& region, const ReadProgress&
 
 using PartReader = std::function<void(const Region& part, const ReadProgress& progress)>;
 
-/// Has `region` read whole; or, where its planes are too large to hold, in bands of rows that are each one
-/// block of `factors` deep, in order.
+/// Has `region` read whole or, where its planes are too large to hold, in order in parts. Each part is some
+/// rows of as many planes as `factors` reduces to one.
 void readInParts(const Region& region, const Index3& factors, const ReadProgress& progress,
                  const PartReader& read) {
     const Index3& size = region.box.size;
@@ -122,8 +121,12 @@ void readInParts(const Region& region, const Index3& factors, const ReadProgress
     }
 }
 
+void addToSurvey(const PlaneBatch& batch, const Region& part, Survey& survey) {
+    survey.add(batch.voxels, batch.firstPlane * part.box.size[0] * part.box.size[1]);
+}
+
 /// Hands `sink` the texture's planes, and `survey`, if there is one, those that they are made from.
-void readReduced(const TextureSpec& spec, ValueSurvey* survey, const ReadProgress& progress,
+void readReduced(const TextureSpec& spec, Survey* survey, const ReadProgress& progress,
                  const PlaneSink& sink) {
     const ScalarType type = spec.volume->header().type;
     const Index3& factors = spec.levelSpec.factors;
@@ -141,7 +144,7 @@ void readReduced(const TextureSpec& spec, ValueSurvey* survey, const ReadProgres
         const PlaneSink reduce =
             reducingSink(type, part.box.size, factors, spec.ids, isWhole ? sink : joinParts);
         readChecked(*spec.volume, part, partProgress, [&](const PlaneBatch& batch) {
-            if (survey) survey->add(batch);
+            if (survey) addToSurvey(batch, part, *survey);
             reduce(batch);
         });
     });
@@ -154,21 +157,19 @@ kernels::TexelType texelTypeFor(ScalarType type) {
 
 }  // namespace
 
-ResidentTexture makeTexture(const TextureSpec& spec, Backend& backend, const ReadProgress& progress) {
+ResidentTexture makeTexture(const TextureSpec& spec, Backend& backend, const ReadProgress& progress,
+                            Survey* survey) {
     const VolumeHeader& header = spec.volume->header();
     const auto& [origin, size] = spec.box;
     const kernels::TexelType type = texelTypeFor(header.type);
     const auto builder = backend.startTexture({size[0], size[1], size[2]}, type);
     std::optional<IdNumbers> numbers;
     if (hasNumberedIds(spec)) numbers.emplace(*spec.volume);
-    // Means have a narrower spread than the voxels that they are made of.
-    std::optional<ValueSurvey> survey;
-    if (spec.surveysVolume() && spec.levelSpec.isReduced()) survey.emplace(header, spec.source().box.size);
 
     bool holed = false;
     visitScalarType(header.type, [&]<typename Stored>(Stored) {
         std::vector<TexelFor<Stored>> converted;
-        readReduced(spec, survey ? &*survey : nullptr, progress, [&](const PlaneBatch& batch) {
+        readReduced(spec, survey, progress, [&](const PlaneBatch& batch) {
             holed = writeBatch<Stored>(batch, *builder, numbers ? &*numbers : nullptr, converted) || holed;
         });
     });
@@ -181,20 +182,17 @@ ResidentTexture makeTexture(const TextureSpec& spec, Backend& backend, const Rea
     resident.values = {resident.texture->range(), type != kernels::TexelType::Float32, texelMappingOf(header),
                        holed};
     if (numbers) resident.values.numberedIds = std::move(*numbers).ids();
-    if (spec.surveysVolume())
-        resident.summary = survey ? survey->summary() : summarise(*resident.texture, resident.values.mapping);
     return resident;
 }
 
-ValueSummary surveyVolume(const Voxels& voxels, const ReadProgress& progress) {
+void readForSurvey(const Voxels& voxels, const ReadProgress& progress, Survey& survey) {
     const VolumeHeader& header = voxels.volume->header();
     const int level = surveyedLevel(header);
     const Region region{level, voxels.time, voxels.channel, {.size = header.levels[level].size}};
-    ValueSurvey survey(header, region.box.size);
     readInParts(region, {1, 1, 1}, progress, [&](const Region& part, const ReadProgress& partProgress) {
-        readChecked(*voxels.volume, part, partProgress, [&](const PlaneBatch& batch) { survey.add(batch); });
+        readChecked(*voxels.volume, part, partProgress,
+                    [&](const PlaneBatch& batch) { addToSurvey(batch, part, survey); });
     });
-    return survey.summary();
 }
 
 }  // namespace voxcast

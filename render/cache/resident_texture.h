@@ -6,6 +6,7 @@
 #include "render/backend/backend.h"
 #include "render/cache/texture_spec.h"
 #include "render/look/stored_values.h"
+#include "render/volume/survey.h"
 
 namespace voxcast {
 
@@ -18,8 +19,6 @@ struct ResidentTexture {
     /// From texel coordinates, in which texel i is centred at i + 0.5, to the volume's own world.
     glm::dmat4 texelToWorld{1.0};
     StoredValues values;
-    /// Only where its spec surveys the volume.
-    ValueSummary summary;
 };
 
 /// While one is held, the texture cannot be evicted.
@@ -28,10 +27,12 @@ using TextureLease = std::shared_ptr<const ResidentTexture>;
 /// Is told the fraction that is done, and stops the work by throwing.
 using ReadProgress = std::function<void(double fraction)>;
 
-/// Streams the voxels into the back end, slab by slab.
-ResidentTexture makeTexture(const TextureSpec& spec, Backend& backend, const ReadProgress& progress);
+/// Streams the voxels into the back end, a few planes at a time. If there is a `survey`, the values that are
+/// read from the file are added to it.
+ResidentTexture makeTexture(const TextureSpec& spec, Backend& backend, const ReadProgress& progress,
+                            Survey* survey = nullptr);
 
-/// Finds what the default look needs of a channel at one time, without taking any of the budget.
-ValueSummary surveyVolume(const Voxels& voxels, const ReadProgress& progress);
+/// Adds a channel's values at one time to `survey`, without making a texture or taking any of the budget.
+void readForSurvey(const Voxels& voxels, const ReadProgress& progress, Survey& survey);
 
 }  // namespace voxcast

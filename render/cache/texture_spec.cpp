@@ -42,7 +42,7 @@ Region TextureSpec::source() const {
     return {levelSpec.source, time, channel, levelSpec.sourceOf(box, volume->header())};
 }
 
-bool TextureSpec::surveysVolume() const {
+bool TextureSpec::canSurvey() const {
     return isWhole() && levelSpec.source == surveyedLevel(volume->header()) && !hasNumberedIds(*this);
 }
 

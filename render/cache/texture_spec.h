@@ -23,8 +23,8 @@ struct TextureSpec : Voxels {
     /// What is read from the file.
     [[nodiscard]] Region source() const;
     [[nodiscard]] bool isWhole() const { return box.size == levelSpec.grid.size; }
-    /// Whether loading it also finds what surveyVolume() would.
-    [[nodiscard]] bool surveysVolume() const;
+    /// Whether loading it reads all the values that a survey of its channel needs.
+    [[nodiscard]] bool canSurvey() const;
 };
 
 /// Whether the texels only number the ids, so that nothing may be made of their values.

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/data/texture.h"
-#include "render/look/value_summary.h"
+#include "render/look/texels.h"
 
 namespace voxcast {
 

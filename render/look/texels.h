@@ -5,11 +5,19 @@
 #include <limits>
 #include <type_traits>
 
-#include "render/look/value_summary.h"
 #include "render/volume/volume_reader.h"
 
 // How a file's values are kept in a texture.
 namespace voxcast {
+
+/// Converts between what a texture stores and physical values.
+struct ValueMapping {
+    double slope = 1;
+    double intercept = 0;
+
+    [[nodiscard]] double physical(double stored) const { return slope * stored + intercept; }
+    [[nodiscard]] double stored(double physical) const { return (physical - intercept) / slope; }
+};
 
 /// Texture units filter 8- and 16-bit integers and floats. Signed integers are shifted to unsigned,
 /// because the GPU reads their two lowest values as the same.
@@ -35,10 +43,12 @@ TexelFor<Stored> toTexel(Stored value) {
     }
 }
 
+inline int texelShiftOf(ScalarType type) {
+    return visitScalarType(type, []<typename Stored>(Stored) { return texelShift<Stored>(); });
+}
+
 inline ValueMapping texelMappingOf(const VolumeHeader& header) {
-    const int shift =
-        visitScalarType(header.type, []<typename Stored>(Stored) { return texelShift<Stored>(); });
-    return {header.slope, header.intercept - header.slope * shift};
+    return {header.slope, header.intercept - header.slope * texelShiftOf(header.type)};
 }
 
 }  // namespace voxcast

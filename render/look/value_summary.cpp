@@ -5,16 +5,50 @@
 #include <numeric>
 #include <utility>
 
-#include "render/look/value_survey.h"
+#include "kernels/data/texture.h"
+#include "render/look/texels.h"
+#include "render/volume/survey.h"
 
 namespace voxcast {
 namespace {
 
-constexpr int kBins = kernels::kHistogramBins;
+constexpr int kBins = 1024;
+
+using Counts = std::vector<std::uint64_t>;
+
+/// A survey's values as a texture holds them, which is what a look is applied to.
+class SurveyedTexels {
+public:
+    explicit SurveyedTexels(const Survey& survey)
+        : survey_(survey), shift_(texelShiftOf(survey.header().type)) {
+        const ValueTotals totals = survey.storedTotals();
+        if (totals.count > 0) range_ = {toTexel(totals.low + shift_), toTexel(totals.high + shift_)};
+    }
+
+    [[nodiscard]] kernels::ValueRange range() const { return range_; }
+    [[nodiscard]] bool areIntegers() const { return byteSize(survey_.header().type) <= 2; }
+
+    [[nodiscard]] Counts countsOver(kernels::ValueRange range) const {
+        Histogram histogram(range.low, range.high, kBins);
+        survey_.countInto(histogram, [shift = shift_](std::span<double> values) {
+            for (double& value : values) value = toTexel(value + shift);
+        });
+        if (survey_.keepsOnlyASample()) {
+            // The sample may have missed the extremes.
+            for (const float end : {range_.low, range_.high}) histogram.add(end, 1);
+        }
+        return histogram.counts();
+    }
+
+private:
+    const Survey& survey_;
+    double shift_;
+    kernels::ValueRange range_;
+};
 
 struct Distribution {
     kernels::ValueRange range;
-    Histogram counts;
+    Counts counts;
 
     [[nodiscard]] float edge(double bin) const {
         return static_cast<float>(
@@ -23,7 +57,7 @@ struct Distribution {
 };
 
 /// The first and last bins that remain once a few voxels are dropped from each end.
-std::pair<int, int> bulkOf(const Histogram& counts) {
+std::pair<int, int> bulkOf(const Counts& counts) {
     const std::uint64_t total = std::reduce(counts.begin(), counts.end());
     const std::uint64_t outliers = total < 1000 ? 0 : 1 + total / 100000;
     int first = 0;
@@ -42,9 +76,9 @@ bool startsWithPadding(const Distribution& values, const ValueMapping& mapping) 
 }
 
 /// Zooms in on the bulk where padding or outliers stretch the range.
-Distribution withoutOutliers(const CountedValues& values, const ValueMapping& mapping) {
-    constexpr int kMaxZooms = 14;  // Each gains ten bits, and floats reach 2^128.
-    const Distribution whole{values.range, values.histogram(values.range)};
+Distribution withoutOutliers(const SurveyedTexels& values, const ValueMapping& mapping) {
+    constexpr int kMaxZooms = 14;  // Each zoom gains ten bits, and floats reach 2^128.
+    const Distribution whole{values.range(), values.countsOver(values.range())};
     const bool padded = startsWithPadding(whole, mapping);
     Distribution zoomed = whole;
     if (padded) zoomed.counts.front() = 0;
@@ -52,10 +86,10 @@ Distribution withoutOutliers(const CountedValues& values, const ValueMapping& ma
         const auto [first, last] = bulkOf(zoomed.counts);
         const bool resolved = last - first >= kBins / 8;
         if (resolved && zoom == 0 && !padded) break;
-        // A little wider than the bins, for values on their edges.
+        // The new range is a little wider than the bins, so that it keeps the values on their edges.
         zoomed.range = {zoomed.edge(first - 0.01), zoomed.edge(last + 1.01)};
-        if (zoomed.range.high - zoomed.range.low <= (values.integers ? 0.5F : 0.0F)) break;
-        zoomed.counts = values.histogram(zoomed.range);
+        if (zoomed.range.high - zoomed.range.low <= (values.areIntegers() ? 0.5F : 0.0F)) break;
+        zoomed.counts = values.countsOver(zoomed.range);
         if (resolved) return zoomed;
     }
     // There are no outliers, or the bulk is one value and they are all there is to see.
@@ -63,7 +97,7 @@ Distribution withoutOutliers(const CountedValues& values, const ValueMapping& ma
 }
 
 /// Otsu's method: the first bin of the upper of the two classes that differ most.
-int splittingBin(const Histogram& counts) {
+int splittingBin(const Counts& counts) {
     double total = 0;
     double totalMoment = 0;
     for (int bin = 0; bin < kBins; ++bin) {
@@ -87,11 +121,11 @@ int splittingBin(const Histogram& counts) {
         }
         if (variance == best) lastBest = bin;
     }
-    // Across a gap in the values every bin ties.
+    // Every bin in a gap between the classes ties, so this takes the middle of the gap.
     return (firstBest + lastBest) / 2;
 }
 
-int brightBin(const Histogram& counts, int split) {
+int brightBin(const Counts& counts, int split) {
     const std::uint64_t brightest = std::reduce(counts.begin() + split, counts.end()) / 20;
     int bin = kBins - 1;
     for (std::uint64_t seen = counts[bin]; seen <= brightest && bin > split;) seen += counts[--bin];
@@ -105,14 +139,10 @@ ValueSummary constantSummary(double value) {
 
 }  // namespace
 
-ValueSummary summarise(const Texture& texture, const ValueMapping& mapping) {
-    return summarise({texture.range(), texture.ref(false).type != kernels::TexelType::Float32,
-                      [&](kernels::ValueRange range) { return texture.histogram(range); }},
-                     mapping);
-}
-
-ValueSummary summarise(const CountedValues& values, const ValueMapping& mapping) {
-    const kernels::ValueRange range = values.range;
+ValueSummary summarise(const Survey& survey) {
+    const SurveyedTexels values(survey);
+    const ValueMapping mapping = texelMappingOf(survey.header());
+    const kernels::ValueRange range = values.range();
     if (range.low > range.high) return constantSummary(0);
     if (mapping.physical(range.low) == mapping.physical(range.high)) {
         return constantSummary(mapping.physical(range.low));

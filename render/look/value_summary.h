@@ -4,20 +4,11 @@
 
 namespace voxcast {
 
-class Texture;
+class Survey;
 
-/// From what a texture stores to physical values.
-struct ValueMapping {
-    double slope = 1;
-    double intercept = 0;
-
-    [[nodiscard]] double physical(double stored) const { return slope * stored + intercept; }
-    [[nodiscard]] double stored(double physical) const { return (physical - intercept) / slope; }
-};
-
-/// What the histogram says about how to draw a channel, in physical values.
+/// What a channel's default look is made from, in physical values.
 struct ValueSummary {
-    /// The range, less padding and any few voxels that lie far outside the rest. Never empty.
+    /// The range of the values, without padding and far outliers. Its span is never zero.
     Interval window;
     /// Whether there are fewer than two different finite values.
     bool constant = false;
@@ -27,6 +18,6 @@ struct ValueSummary {
     double bright = 1;
 };
 
-ValueSummary summarise(const Texture& texture, const ValueMapping& mapping);
+ValueSummary summarise(const Survey& survey);
 
 }  // namespace voxcast

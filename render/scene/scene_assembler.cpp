@@ -22,7 +22,7 @@ std::optional<Scene> SceneAssembler::looksOf(const ViewPtr& view, int level) con
     }
     scene.layers.reserve(view->layers.size());
     for (std::size_t i = 0; i < view->layers.size(); ++i) {
-        const auto found = summaries_.find(view->layers[i]);
+        const auto found = surveys_.summaryFor(view->layers[i]);
         const auto* summary = std::get_if<ValueSummary>(&found);
         if (!summary) return std::nullopt;
         scene.layers.push_back({.look = completeLook(*scene.view, i, *summary)});
@@ -59,11 +59,11 @@ std::optional<Scene> SceneAssembler::bestResident(const ViewPtr& view, ScenePlan
 
 std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const ScenePlan& plan,
                                                bool onlyLooks, LoadQueue& queue) const {
-    std::map<VolumeSummaries::Key, Voxels> unsurveyed;
+    std::map<SurveyResults::Key, Voxels> unsurveyed;
     for (const ResolvedLayer& layer : view.layers) {
-        const auto found = summaries_.find(layer);
+        const auto found = surveys_.summaryFor(layer);
         if (const auto* voxels = std::get_if<Voxels>(&found))
-            unsurveyed.emplace(VolumeSummaries::keyOf(*voxels), *voxels);
+            unsurveyed.emplace(SurveyResults::keyOf(*voxels), *voxels);
     }
 
     Admission admission;
@@ -71,17 +71,16 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
     std::map<MeshKey, MeshFilePtr> meshes;
     std::size_t bytes = 0;
     for (const PlannedTexture& planned : plan.textures) {
-        TextureLease resident = lease(planned);
-        // A smaller box may hold all that is needed, and it knows nothing of the rest.
-        const bool surveys = planned.surveysVolume() && (!resident || holds(resident->box, planned.box));
-        const bool surveying = surveys && unsurveyed.erase(VolumeSummaries::keyOf(planned)) > 0;
-        if (onlyLooks && !surveying) continue;
-        if (resident) {
-            if (surveying) summaries_.record(planned, resident->summary);
+        const SurveyResults::Key surveyKey = SurveyResults::keyOf(planned);
+        const bool givesSurvey = planned.canSurvey() && unsurveyed.contains(surveyKey);
+        if (onlyLooks && !givesSurvey) continue;
+        if (TextureLease resident = lease(planned)) {
             admission.leases.push_back(std::move(resident));
         } else if (LoadPtr load = queue.find(planned.key())) {
+            if (load->surveyKey) unsurveyed.erase(surveyKey);
             admission.loads.push_back(std::move(load));
         } else if (textures.emplace(planned.key(), &planned).second) {
+            if (givesSurvey) unsurveyed.erase(surveyKey);
             bytes += planned.bytes();
         }
     }

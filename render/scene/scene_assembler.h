@@ -19,7 +19,7 @@ class SceneAssembler {
 public:
     using ViewPtr = std::shared_ptr<const ResolvedView>;
 
-    SceneAssembler(ResourceCache& cache, VolumeSummaries& summaries) : cache_(cache), summaries_(summaries) {}
+    SceneAssembler(ResourceCache& cache, SurveyResults& surveys) : cache_(cache), surveys_(surveys) {}
 
     /// Nothing unless all of it is resident. Any thread may call it.
     [[nodiscard]] std::optional<Scene> assemble(const ViewPtr& view, const ScenePlan& plan) const;
@@ -38,7 +38,7 @@ private:
     [[nodiscard]] TextureLease lease(const PlannedTexture& planned) const;
 
     ResourceCache& cache_;
-    VolumeSummaries& summaries_;
+    SurveyResults& surveys_;
 };
 
 }  // namespace voxcast

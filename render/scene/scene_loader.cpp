@@ -58,7 +58,7 @@ struct SceneLoader::Waiter : SceneRequest {
 SceneLoader::SceneLoader(Backend& backend, ResourceCache& cache, std::function<void()> reclaim)
     : cache_(cache),
       reclaim_(std::move(reclaim)),
-      loads_(backend, cache, summaries_, [this] { wake(); }),
+      loads_(backend, cache, surveys_, [this] { wake(); }),
       thread_([this] { tendWaiters(); }) {}
 
 SceneLoader::~SceneLoader() {

@@ -56,6 +56,8 @@ public:
     /// As Renderer::offerMesh().
     void offer(LoadedMesh mesh);
 
+    SurveyResults& surveyResults() { return surveys_; }
+
     /// Abandons the loads that are under way.
     void stop();
 
@@ -83,8 +85,8 @@ private:
 
     ResourceCache& cache_;
     std::function<void()> reclaim_;
-    VolumeSummaries summaries_;
-    SceneAssembler assembler_{cache_, summaries_};
+    SurveyResults surveys_;
+    SceneAssembler assembler_{cache_, surveys_};
     MemoryShares shares_;
     DrawnLevels drawn_;
     /// Until then memory is scarce, and even a view that is resident keeps to its share.

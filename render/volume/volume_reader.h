@@ -28,9 +28,10 @@ struct VoxelBox {
     Index3 size{};
 };
 
+/// One level of a file's pyramid: a grid of voxels in the world.
 struct Level {
     Index3 size{};
-    /// Invertible, and to voxel centres. GLM indexes it as [column][row].
+    /// Takes an index to the centre of its voxel, and is invertible. GLM indexes it as [column][row].
     glm::dmat4 indexToWorld{1.0};
 };
 
@@ -50,7 +51,7 @@ struct Segment {
 
 struct VolumeHeader {
     std::string format;
-    /// The full resolution first.
+    /// The finest level comes first.
     std::vector<Level> levels;
     int channels = 1;
     int timepoints = 1;
@@ -64,13 +65,13 @@ struct VolumeHeader {
     bool lps = false;
     /// DICOM's code ("CT", "MR"); empty if unknown.
     std::string modality;
-    /// Empty, or one for each channel.
+    /// This is empty, or has an entry for each channel.
     std::vector<ChannelLabel> channelLabels;
     /// Whether low values are meant to be shown bright (DICOM's MONOCHROME1).
     bool inverted = false;
     /// Whether the values are ids of regions, with 0 for none.
     bool labelMap = false;
-    /// Those of a label map's ids that the file describes.
+    /// The ids of a label map that its file describes.
     std::vector<Segment> segments;
     std::vector<std::string> warnings;
 };
@@ -85,10 +86,10 @@ struct Region {
 
 /// Whole z planes of a region: packed, aligned for the header's type, in this machine's byte order.
 struct PlaneBatch {
-    /// Counted from the region's first plane.
+    /// This counts from the region's first plane.
     std::int64_t firstPlane = 0;
     std::int64_t planes = 0;
-    /// Valid only during the call.
+    /// These are valid only during the call to the sink.
     std::span<const std::byte> voxels;
 };
 
@@ -103,15 +104,18 @@ public:
 
     [[nodiscard]] virtual const VolumeHeader& header() const = 0;
 
-    /// Hands over each plane of `region` once, in any order, holding only a few slabs in memory.
+    /// Hands over each plane of `region` once, in any order, holding only a few batches in memory.
     virtual void read(const Region& region, const PlaneSink& sink) const = 0;
 
-    /// Hands over every full-resolution value once, in any order. Formats that interleave channels
-    /// or cannot seek override it, to go through the file a single time. A reader that resamples hands
-    /// over the values as stored.
+    /// Whether read() interpolates between the file's planes, and so gives other values than scan().
+    [[nodiscard]] virtual bool resamples() const { return false; }
+
+    /// Hands over every full-resolution value once, as stored and in any order. Formats that interleave
+    /// channels or cannot seek override it, to go through the file a single time.
     virtual void scan(const ValueSink& sink) const;
 
-    /// Hands over one full-resolution voxel's value in each channel. Overridden for the same reasons.
+    /// Hands over one full-resolution voxel's value in each channel. Formats override it for the reasons
+    /// above.
     virtual void readVoxel(const Index3& voxel, int time, const ValueSink& sink) const;
 };
 

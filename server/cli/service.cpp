@@ -37,7 +37,7 @@ Service::Service(const ServeOptions& options)
     : catalog_(options.paths, options.raw, options.fixed),
       uploads_(options.allowUpload ? std::make_unique<UploadService>(catalog_, options.maxUpload) : nullptr),
       server_(options.host, options.port),
-      volumes_(catalog_, [this](LoadedMesh mesh) { renderer_.offerMesh(std::move(mesh)); }),
+      volumes_(catalog_, renderer_),
       renderer_(options.backend, options.limits.bufferedBytes),
       limits_(withinFileLimit(options.limits)),
       application_(Access({options.token, options.viewToken, options.allowedOrigins, options.host,

@@ -1,38 +1,32 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <functional>
 #include <optional>
 #include <vector>
 
-#include "render/volume/volume_reader.h"
+#include "render/volume/survey.h"
 
 namespace voxcast {
 
-inline constexpr int kStatisticsBins = 256;
-
-struct ChannelStatistics {
-    /// Empty where no value is finite.
-    std::optional<std::array<double, 2>> range;
-    /// kStatisticsBins equal bins over `range`; the last includes its upper edge.
-    std::vector<std::uint64_t> histogram;
-};
-
-/// Of the finite physical values, over all time points.
+/// What users are told about a volume's finite physical values, over all its time points.
 struct Statistics {
+    /// These two are empty where no value is finite.
     std::optional<std::array<double, 2>> range;
     std::optional<double> mean;
+    /// Each of these has its histogram.
     std::vector<ChannelStatistics> channels;
-    /// Whether they are those of a coarse level.
+    /// Whether they come from a coarse level.
     bool approximate = false;
 };
 
 /// Is told the fraction that is done, and stops the work by throwing.
 using ScanProgress = std::function<void(double fraction)>;
 
-/// Streams every voxel of one of the file's levels through the processor. Those of level 0 are exact.
-Statistics computeStatistics(const VolumeReader& reader, const ScanProgress& progress = {}, int level = 0);
+/// Goes through every value of one of the file's levels. That takes one pass, and a second for the histograms
+/// where a Survey cannot keep all the values. If `surveyed` has every channel of the level, it replaces the
+/// first pass.
+Statistics computeStatistics(const VolumeReader& reader, const ScanProgress& progress = {}, int level = 0,
+                             std::vector<ChannelStatistics> surveyed = {});
 
 /// The finest of the file's levels that is quick to go through, with all its channels and times.
 int quickStatisticsLevel(const VolumeHeader& header);

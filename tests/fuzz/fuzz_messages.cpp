@@ -79,7 +79,7 @@ struct World {
     Mailbox mailbox;
     fs::path folder = writeVolumes();
     Catalog catalog{{folder}, {}};
-    VolumeService volumes{catalog, [this](LoadedMesh mesh) { renderer.offerMesh(std::move(mesh)); }};
+    VolumeService volumes{catalog, renderer};
     Renderer renderer{{.backend = BackendChoice::Cpu, .memory = 8 << 20}};
     ViewAllowance views{net::Limits{}};
 };

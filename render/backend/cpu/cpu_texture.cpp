@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
-#include <mutex>
 #include <vector>
 
 #include "render/backend/cpu/for_each_cell.h"
@@ -46,33 +45,6 @@ void fillCellRow(const Texel* texels, const kernels::TextureRef& texture, int ce
     }
 }
 
-/// Adds up what `binOf` makes of each texel; it gives -1 for those that do not count.
-template <typename Texel, typename BinOf>
-std::vector<std::uint64_t> countTexels(const Texel* texels, const kernels::TextureRef& texture,
-                                       std::size_t bins, const BinOf& binOf) {
-    constexpr std::size_t kTexelsPerTask = 1 << 24;
-    // Neighbours are often equal. With a counter each, their increments need not wait on one another.
-    constexpr std::size_t kLanes = 4;
-    std::vector<std::uint64_t> total(bins);
-    std::mutex totalMutex;
-    const glm::ivec3 size = texture.size;
-    const std::size_t rows = static_cast<std::size_t>(size.y) * size.z;
-    const std::size_t rowsPerTask = kTexelsPerTask / size.x + 1;
-    tbb::parallel_for(std::size_t{0}, rows, rowsPerTask, [&](std::size_t first) {
-        std::vector<std::uint32_t> counts(bins * kLanes);
-        for (std::size_t i = first; i < std::min(first + rowsPerTask, rows); ++i) {
-            const std::span row(
-                texels + kernels::linearIndex({0, i % size.y, i / size.y}, texture.storedSize()), size.x);
-            for (std::size_t x = 0; x < row.size(); ++x) {
-                if (const int bin = binOf(row[x]); bin >= 0) ++counts[bin * kLanes + x % kLanes];
-            }
-        }
-        const std::lock_guard lock(totalMutex);
-        for (std::size_t i = 0; i < counts.size(); ++i) total[i / kLanes] += counts[i];
-    });
-    return total;
-}
-
 class CpuTexture final : public Texture {
 public:
     CpuTexture(Pages texels, const kernels::TextureRef& layout) : texels_(std::move(texels)), ref_(layout) {
@@ -95,27 +67,6 @@ public:
 
     [[nodiscard]] const kernels::ValueRange* cells() const override { return cells_.data(); }
     [[nodiscard]] kernels::ValueRange range() const override { return range_; }
-
-    [[nodiscard]] Histogram histogram(kernels::ValueRange range) const override {
-        Histogram histogram{};
-        if (ref_.type == kernels::TexelType::Float32) {
-            const auto* values = static_cast<const float*>(ref_.texels);
-            const auto binOf = [range](float value) { return kernels::histogramBin(value, range); };
-            std::ranges::copy(countTexels(values, ref_, histogram.size(), binOf), histogram.begin());
-            return histogram;
-        }
-        // These are not kept: they can be larger than a small texture, and the budget does not know of them.
-        const std::vector<std::uint64_t> occurrences = visitTexels(ref_, [&](const auto* values) {
-            const int lowest = static_cast<int>(range_.low);
-            return countTexels(values, ref_, static_cast<std::size_t>(range_.high - range_.low) + 1,
-                               [lowest](auto value) { return static_cast<int>(value) - lowest; });
-        });
-        for (std::size_t i = 0; i < occurrences.size(); ++i) {
-            const int bin = kernels::histogramBin(range_.low + static_cast<float>(i), range);
-            if (bin >= 0) histogram[bin] += occurrences[i];
-        }
-        return histogram;
-    }
 
 private:
     Pages texels_;

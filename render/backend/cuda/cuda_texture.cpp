@@ -69,17 +69,6 @@ public:
     }
     [[nodiscard]] kernels::ValueRange range() const override { return range_; }
 
-    [[nodiscard]] Histogram histogram(kernels::ValueRange range) const override {
-        useCudaDevice(device_);
-        Histogram histogram{};
-        const DeviceMemory counts(sizeof(histogram), stream_, stream_);
-        checkCuda(cudaMemsetAsync(counts.as<void>(), 0, sizeof(histogram), stream_.get()), "cudaMemsetAsync");
-        kernels::launchHistogram(ref(false), range, counts.as<unsigned long long>(), stream_.get());
-        checkCuda(cudaGetLastError(), "launching the histogram");
-        copyToHost(histogram.data(), counts.as<void>(), sizeof(histogram), stream_);
-        return histogram;
-    }
-
 private:
     [[nodiscard]] std::size_t cellCount() const {
         return kernels::elementCount(kernels::cellGridSize(size_));
@@ -163,7 +152,7 @@ private:
     TexelType type_;
     CudaStream stream_;
     CudaArray array_;
-    /// Taken at the start, so that a lack of memory shows before anything is read.
+    /// This is allocated at the start, so that a lack of memory shows before anything is read.
     std::unique_ptr<DeviceMemory> cells_;
 };
 

@@ -79,8 +79,8 @@ Json describeVolume(const VolumePtr& volume, const Statistics& statistics, std::
     for (int channel = 0; channel < header.channels; ++channel) {
         channels.push_back({{"name", channelName(header, channel)},
                             {"color", listOf(channelColor(header, channel))},
-                            {"range", orNull(statistics.channels[channel].range)},
-                            {"histogram", statistics.channels[channel].histogram}});
+                            {"range", orNull(statistics.channels[channel].totals.range())},
+                            {"histogram", statistics.channels[channel].histogram->counts()}});
     }
     std::vector<std::string> warnings = header.warnings;
     const int level = autoLevel(volume, budget, warnings);

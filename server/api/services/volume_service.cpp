@@ -1,11 +1,14 @@
 #include "api/services/volume_service.h"
 
 #include "measure/probe.h"
+#include "render/cache/survey_results.h"
 
 namespace voxcast {
 namespace {
 
 constexpr std::size_t kMostMeasurements = 1024;
+/// A pass for the statistics that has come this far no longer gives way to a load.
+constexpr double kWorthFinishing = 0.5;
 
 }  // namespace
 
@@ -64,9 +67,11 @@ void VolumeService::resolveRest(const std::shared_ptr<Resolving>& resolving) {
     }
     for (const MeshRequest& request : resolving->view.meshes) {
         if (MeshFilePtr& mesh = resolving->meshes[request.mesh]; !mesh) {
-            return openingMeshes_.request(
-                request.mesh, [this, id = request.mesh] { return catalog_.openMesh(id, meshSink_); },
-                goOnWith(mesh));
+            const auto openMesh = [this, id = request.mesh] {
+                return catalog_.openMesh(id,
+                                         [this](LoadedMesh read) { renderer_.offerMesh(std::move(read)); });
+            };
+            return openingMeshes_.request(request.mesh, openMesh, goOnWith(mesh));
         }
     }
     resolving->done(attempt([&] {
@@ -88,7 +93,7 @@ void VolumeService::describe(const std::string& id, Done<Description> done) {
         const VolumePtr volume = opened.value();
         if (StatisticsPtr known = findStatistics(*volume)) return done(Description{volume, std::move(known)});
         measuring_.request(
-            volume->version, [this, volume] { return measure(*volume); },
+            volume->version, [this, volume] { return measure(volume); },
             [volume, done](Result<StatisticsPtr> measured) {
                 done(attempt([&] { return Description{volume, measured.value()}; }));
             });
@@ -101,16 +106,35 @@ VolumeService::StatisticsPtr VolumeService::findStatistics(const Volume& volume)
     return found == statistics_.end() ? nullptr : found->second;
 }
 
-VolumeService::StatisticsPtr VolumeService::measure(const Volume& volume) {
-    if (StatisticsPtr known = findStatistics(volume)) return known;
+VolumeService::StatisticsPtr VolumeService::measure(const VolumePtr& volume) {
+    if (StatisticsPtr known = findStatistics(*volume)) return known;
+    auto statistics = std::make_shared<const Statistics>(computeOrShareStatistics(volume));
+    const std::lock_guard lock(statisticsMutex_);
+    if (statistics_.size() >= kMostMeasurements) statistics_.clear();
+    return statistics_[volume->version] = std::move(statistics);
+}
+
+// The viewer asks for a volume's statistics and its first frame together, and they arrive in either order.
+// The frame's load sees every value, so a pass of our own gives way to it, and the file is read once.
+Statistics VolumeService::computeOrShareStatistics(const VolumePtr& volume) {
+    const int level = quickStatisticsLevel(volume->header());
+    SurveyResults& surveys = renderer_.surveyResults();
     const auto stopIfAsked = [this](double /*fraction*/) {
         if (stopping_.stop_requested()) fail(ErrorKind::Cancelled, "the server is stopping");
     };
-    auto statistics = std::make_shared<const Statistics>(
-        computeStatistics(*volume.reader, stopIfAsked, quickStatisticsLevel(volume.header())));
-    const std::lock_guard lock(statisticsMutex_);
-    if (statistics_.size() >= kMostMeasurements) statistics_.clear();
-    return statistics_[volume.version] = std::move(statistics);
+    bool covered = surveys.covers(volume, level);
+    if (!covered) {
+        const auto giveWayToLoads = [&](double fraction) {
+            stopIfAsked(fraction);
+            covered = covered || (fraction < kWorthFinishing && surveys.covers(volume, level));
+            if (covered) fail(ErrorKind::Cancelled, "a load is reading the same values");
+        };
+        Result<Statistics> own =
+            attempt([&] { return computeStatistics(*volume->reader, giveWayToLoads, level); });
+        if (!covered) return std::move(own.value());
+    }
+    return computeStatistics(*volume->reader, stopIfAsked, level,
+                             surveys.awaitStatistics(volume, level, stopping_.get_token()));
 }
 
 void VolumeService::probe(const std::string& id, glm::dvec3 world, int time,

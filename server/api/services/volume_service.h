@@ -7,13 +7,13 @@
 #include "api/services/shared_work.h"
 #include "catalog/catalog.h"
 #include "measure/statistics.h"
-#include "render/view/resolved_view.h"
+#include "render/renderer.h"
 
 namespace voxcast {
 
 using ResolvedViewPtr = std::shared_ptr<const ResolvedView>;
 
-/// The catalog for threads that must not wait for the disk.
+/// Does the catalog's work on threads of its own, for callers that must not wait for the disk.
 class VolumeService {
 public:
     struct Description {
@@ -23,17 +23,17 @@ public:
 
     using Listing = std::shared_ptr<const std::vector<CatalogEntry>>;
 
-    /// `meshSink` is called on any thread, until stop().
-    VolumeService(Catalog& catalog, MeshSink meshSink) : catalog_(catalog), meshSink_(std::move(meshSink)) {}
+    /// It borrows both, and uses them on any thread until stop().
+    VolumeService(Catalog& catalog, Renderer& renderer) : catalog_(catalog), renderer_(renderer) {}
     ~VolumeService() { stop(); }
 
-    /// Null unless the view's volumes were all opened a moment ago. Throws where the view is at fault.
+    /// Gives null unless the view's volumes were all opened a moment ago. Throws where the view is at fault.
     [[nodiscard]] ResolvedViewPtr resolveNow(const View& view);
     void resolve(View view, Done<ResolvedViewPtr> done);
 
     /// The first listing reads every header; later ones only look for changes.
     void list(Done<Listing> done);
-    /// Reads a volume, or a coarse level of a large pyramid, through once, however many ask.
+    /// Gives a volume's statistics, or a large pyramid's at a coarse level. They are computed only once.
     void describe(const std::string& id, Done<Description> done);
     void probe(const std::string& id, glm::dvec3 world, int time,
                Done<std::vector<std::optional<double>>> done);
@@ -49,16 +49,17 @@ private:
     /// Opens the view's volumes and meshes that are still missing, one after another.
     void resolveRest(const std::shared_ptr<Resolving>& resolving);
     [[nodiscard]] StatisticsPtr findStatistics(const Volume& volume);
-    StatisticsPtr measure(const Volume& volume);
+    StatisticsPtr measure(const VolumePtr& volume);
+    Statistics computeOrShareStatistics(const VolumePtr& volume);
 
     Catalog& catalog_;
-    MeshSink meshSink_;
+    Renderer& renderer_;
     std::stop_source stopping_;
     std::mutex statisticsMutex_;
-    /// By the volume's version.
+    /// The key is the volume's version.
     std::map<std::string, StatisticsPtr> statistics_;
-    // Apart, so that no frame waits for a long listing or for a pass through a large file. An id takes
-    // one opener however many ask for it, which leaves the others to other volumes.
+    // Each kind of work has its own threads, so that no frame waits for a long listing or for a pass through
+    // a large file. An id takes one opener however many ask for it, which leaves the rest to other volumes.
     WorkerPool openers_{16};
     WorkerPool listers_{1};
     WorkerPool readers_{4};
@@ -68,7 +69,7 @@ private:
     SharedWork<StatisticsPtr> measuring_{readers_};
 };
 
-/// Resolves the view with the volumes and meshes that these give; null as soon as one of them gives null.
+/// Resolves the view with the volumes and meshes that the two functions give. Gives null if either does.
 ResolvedViewPtr resolveWith(const View& view, const std::function<VolumePtr(const std::string&)>& open,
                             const std::function<MeshFilePtr(const std::string&)>& openMesh);
 

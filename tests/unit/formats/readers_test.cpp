@@ -169,7 +169,7 @@ TEST_F(Reader, StatisticsAreTheSameForEveryType) {
         histogram[128] = 2;
         EXPECT_EQ(statistics.range, (std::array{-64.0, 64.0}));
         EXPECT_EQ(statistics.mean, 0.2);
-        EXPECT_EQ(statistics.channels.at(0).histogram, histogram);
+        EXPECT_EQ(statistics.channels.at(0).histogram->counts(), histogram);
     };
     check("int8", std::int8_t{});
     check("int16", std::int16_t{});
@@ -185,8 +185,8 @@ TEST_F(Reader, StatisticsKeepFewOrManyChannelsApart) {
         std::iota(values.begin(), values.end(), 40000);
         const Statistics statistics = statisticsOf("uint16", values, channels);
         EXPECT_EQ(statistics.mean, 40000 + (3.0 * channels - 1) / 2);
-        EXPECT_EQ(statistics.channels.at(1).range, (std::array{40001.0, 40001.0 + 2 * channels}));
-        EXPECT_EQ(statistics.channels.at(1).histogram.at(128), 1U);
+        EXPECT_EQ(statistics.channels.at(1).totals.range(), (std::array{40001.0, 40001.0 + 2 * channels}));
+        EXPECT_EQ(statistics.channels.at(1).histogram->counts().at(128), 1U);
     }
 }
 
@@ -198,13 +198,13 @@ TEST_F(Reader, StatisticsLeaveOutWhatIsNotFinite) {
         {Limits::max(), nan, 7, Limits::infinity(), nan, 7, Limits::lowest(), -Limits::infinity(), nan}, 3);
     EXPECT_EQ(statistics.range, (std::array{Limits::lowest(), Limits::max()}));
     EXPECT_EQ(statistics.mean, 3.5);
-    const std::vector<std::uint64_t>& extremes = statistics.channels.at(0).histogram;
+    const std::vector<std::uint64_t>& extremes = statistics.channels.at(0).histogram->counts();
     EXPECT_EQ(std::accumulate(extremes.begin(), extremes.end(), std::uint64_t{0}), 2U);
     EXPECT_EQ(extremes.front(), 1U);
     EXPECT_EQ(extremes.back(), 1U);
-    EXPECT_EQ(statistics.channels.at(1).range, std::nullopt);
-    EXPECT_THAT(statistics.channels.at(1).histogram, Each(0U));
-    EXPECT_EQ(statistics.channels.at(2).histogram.back(), 2U);
+    EXPECT_EQ(statistics.channels.at(1).totals.range(), std::nullopt);
+    EXPECT_THAT(statistics.channels.at(1).histogram->counts(), Each(0U));
+    EXPECT_EQ(statistics.channels.at(2).histogram->counts().back(), 2U);
     EXPECT_EQ(statisticsOf<double>("double", {nan}).mean, std::nullopt);
 }
 

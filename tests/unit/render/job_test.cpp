@@ -22,18 +22,21 @@ public:
 
     Lane& lane() { return *lane_; }
 
-    TextureLease load(const VolumePtr& volume, std::optional<VoxelBox> box = std::nullopt) {
+    TextureLease load(const VolumePtr& volume, std::optional<VoxelBox> box = std::nullopt,
+                      Survey* survey = nullptr) {
         const Level& grid = volume->header().levels[0];
         const TextureSpec spec{{volume}, {grid}, box.value_or(VoxelBox{.size = grid.size})};
         return textures_.emplace_back(
-            std::make_shared<ResidentTexture>(makeTexture(spec, *backend_, [](double) {})));
+            std::make_shared<ResidentTexture>(makeTexture(spec, *backend_, [](double) {}, survey)));
     }
 
     kernels::Job prepare(const View& view, const VolumePtr& volume,
                          std::optional<VoxelBox> box = std::nullopt) {
         Scene scene{resolved(view, {volume})};
         const TextureLease texture = load(volume, box);
-        scene.layers = {{texture, nullptr, completeLook(*scene.view, 0, texture->summary)}};
+        Survey survey(volume->header(), volume->header().levels[0].size);
+        readForSurvey({volume}, [](double) {}, survey);
+        scene.layers = {{texture, nullptr, completeLook(*scene.view, 0, summarise(survey))}};
         // The budget is ample, so nothing is evicted once the leases have gone.
         return prepareJob(scene, {{view.settings.size[0], view.settings.size[1]}}, *lane_, cache_).job;
     }
@@ -65,13 +68,13 @@ View ballView() {
     return view;
 }
 
-TEST_P(Job, TextureKnowsItsRangeAndHistogram) {
+TEST_P(Job, LoadingFindsTheRangeAndHistogram) {
     Workbench bench(GetParam());
     const Index3 size{67, 35, 21};
     const auto formula = [](glm::dvec3 at) {
         return at == glm::dvec3(66, 34, 20) ? 255 : 3 + std::fmod(at.x * at.y + 7 * at.z, 200);
     };
-    Histogram expected{};
+    std::vector<std::uint64_t> expected(1024);
     for (glm::dvec3 at(0); at.z < 21; ++at.z) {
         for (at.y = 0; at.y < 35; ++at.y) {
             for (at.x = 0; at.x < 67; ++at.x) {
@@ -80,10 +83,14 @@ TEST_P(Job, TextureKnowsItsRangeAndHistogram) {
         }
     }
     for (const ScalarType type : {ScalarType::UInt8, ScalarType::UInt16, ScalarType::Float32}) {
-        const TextureLease resident = bench.load(makeVolume(size, type, formula));
+        const VolumePtr volume = makeVolume(size, type, formula);
+        Survey survey(volume->header(), size);
+        const TextureLease resident = bench.load(volume, std::nullopt, &survey);
         EXPECT_EQ(resident->texture->range().low, 3);
         EXPECT_EQ(resident->texture->range().high, 255);
-        EXPECT_EQ(resident->texture->histogram({10, 266}), expected);
+        Histogram histogram(10, 266, 1024);
+        survey.countInto(histogram, [](std::span<double> /*values*/) {});
+        EXPECT_EQ(histogram.counts(), expected);
     }
 }
 

@@ -34,7 +34,6 @@ public:
     }
     [[nodiscard]] const kernels::ValueRange* cells() const override { return nullptr; }
     [[nodiscard]] kernels::ValueRange range() const override { return {}; }
-    [[nodiscard]] Histogram histogram(kernels::ValueRange /*range*/) const override { return {}; }
 };
 
 /// A second back end shares the server's CUDA context.

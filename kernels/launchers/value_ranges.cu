@@ -1,20 +1,18 @@
 #include "kernels/launchers/launch.h"
 
-#include "kernels/data/histogram.h"
-
 namespace voxcast::kernels {
 namespace {
 
 constexpr int kThreads = 256;
 constexpr int kWarp = 32;
 
-/// Exactly the stored value, as the processor reads it.
+/// Undoes the texture unit's normalising, so that the value is exactly the one that the CPU would read.
 __device__ float storedTexel(const TextureRef& texture, int x, int y, int z) {
     const float value = tex3D<float>(texture.object, x + 0.5F, y + 0.5F, z + 0.5F);
     return texture.type == TexelType::Float32 ? value : rintf(value * texture.fullScale + texture.base);
 }
 
-// A block's cells. Neighbouring cells share texels, so the block fetches each once into a tile.
+// A block takes this many cells. Neighbouring cells share texels, so the block fetches each once into a tile.
 constexpr int kCellsX = 8;
 constexpr int kCellsY = 4;
 constexpr int kCellsZ = 4;
@@ -54,23 +52,6 @@ __global__ void reduceRanges(const ValueRange* ranges, std::size_t count, ValueR
     if (thread % kWarp == 0) partial[thread / kWarp] = range;
 }
 
-/// Each block counts one plane in shared memory, where atomics are cheap, and then adds it to the total.
-__global__ void countValues(TextureRef texture, ValueRange range, unsigned long long* counts) {
-    __shared__ unsigned tile[kHistogramBins];
-    for (int bin = threadIdx.x; bin < kHistogramBins; bin += kThreads) tile[bin] = 0;
-    __syncthreads();
-    for (int y = threadIdx.x / kWarp; y < texture.size.y; y += kThreads / kWarp) {
-        for (int x = threadIdx.x % kWarp; x < texture.size.x; x += kWarp) {
-            const int bin = histogramBin(storedTexel(texture, x, y, blockIdx.x), range);
-            if (bin >= 0) atomicAdd(&tile[bin], 1U);
-        }
-    }
-    __syncthreads();
-    for (int bin = threadIdx.x; bin < kHistogramBins; bin += kThreads) {
-        if (tile[bin] != 0) atomicAdd(&counts[bin], static_cast<unsigned long long>(tile[bin]));
-    }
-}
-
 }  // namespace
 
 void launchCellRanges(const TextureRef& texture, ValueRange* cells, CUstream_st* stream) {
@@ -83,11 +64,6 @@ void launchCellRanges(const TextureRef& texture, ValueRange* cells, CUstream_st*
 void launchRangeReduction(const ValueRange* ranges, std::size_t count, ValueRange* partial,
                           CUstream_st* stream) {
     reduceRanges<<<kPartialRanges * kWarp / kThreads, kThreads, 0, stream>>>(ranges, count, partial);
-}
-
-void launchHistogram(const TextureRef& texture, ValueRange range, unsigned long long* counts,
-                     CUstream_st* stream) {
-    countValues<<<texture.size.z, kThreads, 0, stream>>>(texture, range, counts);
 }
 
 }  // namespace voxcast::kernels

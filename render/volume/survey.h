@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "render/volume/histogram.h"
+#include "render/volume/volume_reader.h"
+
+namespace voxcast {
+
+/// The range, sum and number of some finite values.
+struct ValueTotals {
+    double low = std::numeric_limits<double>::infinity();
+    double high = -std::numeric_limits<double>::infinity();
+    long double sum = 0;
+    std::uint64_t count = 0;
+
+    void add(const ValueTotals& other);
+    [[nodiscard]] std::optional<std::array<double, 2>> range() const;
+};
+
+inline constexpr int kStatisticsBins = 256;
+
+/// What users are told about a channel's finite physical values.
+struct ChannelStatistics {
+    ValueTotals totals;
+    /// kStatisticsBins bins over the range. It is missing where the survey kept only a sample of the values.
+    std::optional<Histogram> histogram;
+};
+
+/// Turns stored values, in place, into those that a histogram is to count.
+using ValueConversion = std::function<void(std::span<double> values)>;
+
+/// Takes in one channel's values as they stream past, and keeps enough to make a histogram over any range
+/// afterwards. The statistics and the default look both come from it.
+///
+/// Integers of up to 16 bits are counted by value. Other values are kept while they fit in `mostBytes`;
+/// where there are more, an even sample is kept. The totals are exact in every case.
+class Survey {
+public:
+    static constexpr std::size_t kUsualBytes = 64 << 20;
+
+    /// It borrows `header`. `size` is that of the box of values that will be added.
+    Survey(const VolumeHeader& header, const Index3& size, std::size_t mostBytes = kUsualBytes);
+
+    /// `firstIndex` is the place of the first value in the box, so that the sample does not depend on the
+    /// order in which a reader gives its planes.
+    void add(std::span<const std::byte> values, std::int64_t firstIndex);
+
+    [[nodiscard]] const VolumeHeader& header() const { return header_; }
+    [[nodiscard]] bool keepsOnlyASample() const { return stride_ > 1; }
+    /// The totals of the values as they are stored, leaving out those whose physical value is not finite.
+    [[nodiscard]] ValueTotals storedTotals() const;
+    void countInto(Histogram& histogram, const ValueConversion& convert) const;
+    [[nodiscard]] ChannelStatistics statistics() const;
+
+private:
+    template <typename Bits>
+    void count(std::span<const Bits> patterns);
+    void keep(std::span<const std::byte> values, std::int64_t firstIndex);
+    /// Calls `visit(value, times)` for each stored value that the tables have counted.
+    template <typename Visit>
+    void forEachCounted(const Visit& visit) const;
+
+    const VolumeHeader& header_;
+    /// How often each 8- or 16-bit pattern occurs, in a table for each core that has counted.
+    std::vector<std::vector<std::uint64_t>> tables_;
+    /// This is 0 where the values are kept instead.
+    std::size_t mostTables_ = 0;
+    /// Every `stride_`th value, as stored, and the totals of all of them.
+    std::vector<std::byte> kept_;
+    std::int64_t stride_ = 1;
+    ValueTotals totals_;
+};
+
+/// A histogram for ChannelStatistics that has counted nothing yet.
+Histogram emptyHistogramOver(const ValueTotals& totals);
+
+/// Adds values of the header's type to a histogram of physical values.
+void countPhysicalValues(const VolumeHeader& header, std::span<const std::byte> values, Histogram& histogram);
+
+}  // namespace voxcast
