@@ -34,7 +34,7 @@ struct Renderer::Parts {
         : backend(std::move(chosen)),
           cache(options.memory.value_or(backend->limits().memory), [this] { scheduler.tidyLanes(); }),
           lanes(options.lanes.value_or(backend->limits().lanes)),
-          scheduler(*backend, lanes),
+          scheduler(*backend, lanes, [this] { loader.noteLeasesEnded(); }),
           pictures(imageBytes),
           loader(*backend, cache, [this] { sumsPool.dropStalled(); }) {}
 

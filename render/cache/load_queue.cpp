@@ -12,12 +12,16 @@
 namespace voxcast {
 namespace {
 
-/// For each Load::Size.
+/// How many loads of each Load::Size may run at once.
 constexpr std::array<unsigned, 3> kThreads{4, 4, 1};
-/// Each new try at the full budget evicts what other viewers will want back.
+/// A load goes on for this long after its last waiter has left, since a pane's next frame often wants it
+/// again.
+constexpr std::chrono::milliseconds kLoadGrace{500};
+/// How long the capacity stays lowered. Each new try at the full budget evicts what other clients will want
+/// back.
 constexpr std::chrono::seconds kCeilingLasts{30};
 constexpr std::chrono::seconds kOfferLasts{2};
-/// OpenGL's copies of an evicted mesh are freed only once their lanes are between slices.
+/// OpenGL's copies of an evicted mesh are freed only once their lanes are between turns.
 constexpr std::chrono::milliseconds kTidyingTakes{100};
 
 void logLoaded(const TextureSpec& spec, double milliseconds, std::size_t residentBytes) {
@@ -84,15 +88,20 @@ void LoadQueue::offer(LoadedMesh mesh, Load::Clock::time_point now) {
         insertMesh(cache_, std::move(mesh), std::move(*room));
     } else {
         MeshKey key = cacheKeyOf(*mesh.file);
-        offers_.insert_or_assign(std::move(key), Offer{std::move(mesh), now});
+        offers_.insert_or_assign(std::move(key), Offer{std::move(mesh), now + kOfferLasts});
     }
 }
 
-void LoadQueue::tend(Load::Clock::time_point wantedSince) {
-    std::erase_if(offers_, [&](const auto& offer) { return offer.second.made + kOfferLasts < wantedSince; });
+void LoadQueue::tend(Load::Clock::time_point now, bool roomIsWanted) {
+    std::erase_if(offers_, [&](const auto& offer) { return now >= offer.second.lapses; });
     std::array<unsigned, 3> running{};
     std::erase_if(loads_, [&](const LoadPtr& load) {
-        if (load->wantedAt < wantedSince && !(load->mesh && load->started)) load->abandoned = true;
+        if (load.use_count() > 1 || (load->mesh && load->started)) {
+            load->unwantedSince.reset();
+        } else {
+            load->unwantedSince = load->unwantedSince.value_or(now);
+            if (roomIsWanted || now >= *load->unwantedSince + kLoadGrace) load->abandoned = true;
+        }
         if (load->finished || (load->abandoned && !load->started)) return true;
         running[static_cast<std::size_t>(load->size)] += load->started ? 1 : 0;
         return false;
@@ -102,9 +111,20 @@ void LoadQueue::tend(Load::Clock::time_point wantedSince) {
         if (load->started || running[size] == kThreads[size]) continue;
         ++running[size];
         load->started = true;
-        // The list keeps it until it has finished. A share held here would be a lease that nobody sees.
+        // The list keeps the load until it has finished. A pointer held here would count as wanting it.
         threads_.post([this, &started = *load] { run(started); });
     }
+}
+
+std::optional<Load::Clock::time_point> LoadQueue::deadline() const {
+    std::vector<Load::Clock::time_point> deadlines;
+    deadlines.reserve(offers_.size());
+    for (const auto& [key, offer] : offers_) deadlines.push_back(offer.lapses);
+    for (const LoadPtr& load : loads_) {
+        if (load->unwantedSince && !load->abandoned) deadlines.push_back(*load->unwantedSince + kLoadGrace);
+    }
+    if (deadlines.empty()) return std::nullopt;
+    return std::ranges::min(deadlines);
 }
 
 void LoadQueue::stop() {

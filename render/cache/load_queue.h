@@ -14,32 +14,32 @@
 
 namespace voxcast {
 
-/// The reading of one texture, survey or mesh, for all who wait for it.
+/// The reading of one texture, survey or mesh, for all who wait for it. It is wanted for as long as anyone
+/// but the queue holds a pointer to it.
 struct Load {
     using Clock = std::chrono::steady_clock;
-    /// Each has threads of its own, so that a small volume never waits behind large ones.
+    /// Each size has threads of its own, so that a small volume never waits behind large ones.
     enum class Size { Small, Large, Preload };
 
     explicit Load(AnyKey loaded) : key(std::move(loaded)) {}
 
     AnyKey key;
-    /// That of the survey which it makes, if any.
+    /// The key of the survey that this load makes, if it makes one.
     std::optional<AnyKey> surveyKey;
-    /// Empty for a mesh.
+    /// Only one of these two is set.
     TextureSpec spec;
     MeshFilePtr mesh;
-    /// Where they were offered, and need not be read.
+    /// The mesh's triangles, if they were offered and so need not be read.
     std::optional<Mesh> triangles;
-    /// Empty for a survey.
+    /// A load that only surveys has no reservation.
     std::optional<ResourceCache::Reservation> reservation;
     Size size = Size::Small;
-    /// Those who wait for it keep this up to date.
-    Clock::time_point wantedAt = Clock::now();
+    std::optional<Clock::time_point> unwantedSince;
     bool started = false;
 
     std::atomic<double> fraction = 0;
     std::atomic<bool> abandoned = false;
-    /// The members after it may be read once it is set.
+    /// The members after this one may be read once it is set.
     std::atomic<bool> finished = false;
     std::shared_ptr<const void> lease;
     std::optional<Error> error;
@@ -54,30 +54,31 @@ public:
     /// `finished` is called on a loading thread.
     LoadQueue(Backend& backend, ResourceCache& cache, SurveyResults& surveys, std::function<void()> finished);
 
-    /// One that is queued or running for a texture's, a survey's or a mesh's key, or null.
+    /// Gives the load that is queued or running for a texture's, a survey's or a mesh's key, or null.
     [[nodiscard]] LoadPtr find(const AnyKey& key) const;
     LoadPtr addTexture(TextureSpec spec, ResourceCache::Reservation reservation, bool preload = false);
     LoadPtr addSurvey(const Voxels& voxels);
     LoadPtr addMesh(MeshFilePtr mesh, ResourceCache::Reservation reservation);
-    /// It goes into free room, or else waits a moment for addMesh(). Evicting for it could hit the volumes of
-    /// its own view, which are not leased yet.
+    /// The mesh goes into free room, or else is kept a moment for addMesh(). Evicting for it could hit the
+    /// volumes of its own view, which are not leased yet.
     void offer(LoadedMesh mesh, Load::Clock::time_point now);
 
-    /// Forgets, stops and starts loads. One that was last wanted before `wantedSince` is stopped, unless it
-    /// is reading a mesh, which cannot be.
-    void tend(Load::Clock::time_point wantedSince);
+    /// Forgets the loads that have ended, stops those that nobody wants, and starts the next. An unwanted
+    /// load runs on for a moment unless `roomIsWanted`. One that is reading a mesh cannot be stopped.
+    void tend(Load::Clock::time_point now, bool roomIsWanted);
+    /// When tend() must next be called, if no load ends before.
+    [[nodiscard]] std::optional<Load::Clock::time_point> deadline() const;
     void stop();
 
     [[nodiscard]] std::size_t count() const { return loads_.size(); }
-    [[nodiscard]] bool needsTending() const { return !loads_.empty() || !offers_.empty(); }
 
-    /// The budget; or for a while after the back end itself ran out, what that was found to hold.
+    /// This is the budget or, for a while after the back end itself ran out, what that was found to hold.
     [[nodiscard]] std::size_t capacity(Load::Clock::time_point now) const;
 
 private:
     struct Offer {
         LoadedMesh mesh;
-        Load::Clock::time_point made;
+        Load::Clock::time_point lapses;
     };
 
     LoadPtr add(AnyKey key, TextureSpec spec, std::int64_t values);
@@ -92,7 +93,7 @@ private:
     std::function<void()> finished_;
     std::atomic<std::size_t> ceiling_ = 0;
     std::atomic<Load::Clock::time_point> ceilingEnds_{};
-    /// In the order in which they were asked for.
+    /// The loads are in the order in which they were asked for.
     std::list<LoadPtr> loads_;
     std::map<AnyKey, Offer> offers_;
     WorkerPool threads_;

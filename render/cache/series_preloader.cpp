@@ -35,12 +35,11 @@ void SeriesPreloader::tend(Load::Clock::time_point now) {
         TextureSpec next = series.shown;
         next.time = static_cast<int>((std::int64_t{next.time} + series.ahead++) % count);
         if (const TextureKey key = next.key(); !loads_.find(key) && !cache_.find(key)) {
-            // It evicts nothing, and leaves room for what viewers ask for.
+            // Preloading evicts nothing, and leaves room for what clients ask for.
             if (cache_.usedBytes() + next.bytes() > loads_.capacity(now) / 4 * 3) continue;
             auto reservation = cache_.tryReserve(next.bytes(), ResourceCache::Kind::Texture);
             if (!reservation) continue;
             running_ = loads_.addTexture(std::move(next), std::move(*reservation), true);
-            running_->wantedAt = Load::Clock::time_point::max();
         }
         const auto nextView = std::ranges::upper_bound(queue_, series.view, {}, &Series::view);
         queue_.insert(nextView, std::move(series));

@@ -21,7 +21,7 @@ public:
 private:
     struct Series {
         TextureSpec shown;
-        /// Those of one view take turns, so that all channels of a time come together.
+        /// The series of one view take turns, so that all channels of a time come together.
         std::uint64_t view = 0;
         /// How far after the shown time the next load lies.
         int ahead = 1;

@@ -9,7 +9,7 @@
 
 namespace voxcast {
 
-/// The level that each viewer's demands last got, however long ago. Thread-safe.
+/// Remembers the level at which each client's demands were last drawn, however long ago. Thread-safe.
 class DrawnLevels {
 public:
     void record(const std::weak_ptr<Account>& account, const Demand& demand, int level) {

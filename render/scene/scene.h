@@ -18,13 +18,13 @@ struct SceneLayer {
 
 /// A view with nothing left open and its textures and meshes leased. Hold it no longer than a frame takes.
 struct Scene {
-    /// At the level of the textures.
+    /// This view is set to the level of the textures.
     std::shared_ptr<const ResolvedView> view;
-    /// One for each of the view's.
+    /// There is one for each of the view's layers.
     std::vector<SceneLayer> layers;
     /// Whether finer voxels are to be had by waiting for them.
     bool provisional = false;
-    /// One for each of the view's.
+    /// There is one for each of the view's meshes.
     std::vector<MeshPtr> meshes;
 };
 

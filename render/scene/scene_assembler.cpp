@@ -3,10 +3,34 @@
 #include <algorithm>
 #include <map>
 
+#include "render/base/log.h"
 #include "render/cache/resident_mesh.h"
 #include "render/schedule/requests.h"
 
 namespace voxcast {
+
+const Load* Admission::unfinishedLoad() const {
+    const auto found = std::ranges::find_if(loads, [](const LoadPtr& load) { return !load->finished; });
+    return found == loads.end() ? nullptr : found->get();
+}
+
+const Error* Admission::firstError() const {
+    for (const LoadPtr& load : loads) {
+        if (load->finished && load->error) return &*load->error;
+    }
+    return nullptr;
+}
+
+double Admission::fraction() const {
+    double sum = 0;
+    for (const LoadPtr& load : loads) sum += load->fraction;
+    return loads.empty() ? 0 : sum / static_cast<double>(loads.size());
+}
+
+void warnIfReduced(const ResolvedView& view, const ScenePlan& plan, const ScenePlanner& planner) {
+    if (plan.level > 0 && !view.requestedLevel)
+        log::warn("{}: {}", view.volume->id, planner.whyReduced(plan));
+}
 
 TextureLease SceneAssembler::lease(const PlannedTexture& planned) const {
     return cache_.findSuitable(
@@ -57,6 +81,12 @@ std::optional<Scene> SceneAssembler::bestResident(const ViewPtr& view, ScenePlan
     return std::nullopt;
 }
 
+std::shared_ptr<const void> SceneAssembler::leaseCoarser(const ViewPtr& view, ScenePlanner& planner,
+                                                         int level) const {
+    std::optional<Scene> scene = view->requestedLevel ? std::nullopt : bestResident(view, planner, level + 1);
+    return scene ? std::make_shared<Scene>(std::move(*scene)) : nullptr;
+}
+
 std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const ScenePlan& plan,
                                                bool onlyLooks, LoadQueue& queue) const {
     std::map<SurveyResults::Key, Voxels> unsurveyed;
@@ -103,7 +133,7 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
         added > 0 && queue.count() + added > kMaxLoads)
         fail(ErrorKind::Limit, "the limit is {} loads under way at once; try again shortly", kMaxLoads);
 
-    // The working bytes are only cleared here. The frame reserves them itself.
+    // Room for the frame's tables and maps is made here too, but the frame reserves those bytes itself.
     auto room = cache_.tryReserve(bytes > 0 ? bytes + plan.workingBytes : 0, ResourceCache::Kind::Texture);
     if (!room) return std::nullopt;
     for (const auto& [key, spec] : textures)

@@ -10,24 +10,33 @@ namespace voxcast {
 struct Admission {
     std::vector<std::shared_ptr<const void>> leases;
     std::vector<LoadPtr> loads;
-    /// Whether it was the first to ask for any texture.
+    /// Whether this plan was the first to ask for any of its textures.
     bool addedTextures = false;
+
+    /// These two give null if there is none.
+    [[nodiscard]] const Load* unfinishedLoad() const;
+    [[nodiscard]] const Error* firstError() const;
+    /// How far the loads have come together, from 0 to 1.
+    [[nodiscard]] double fraction() const;
 };
 
-/// Makes scenes of plans from what is resident, and starts the loads of what is not.
+/// Makes a plan into a scene from what is resident, and starts the loads of what is not.
 class SceneAssembler {
 public:
     using ViewPtr = std::shared_ptr<const ResolvedView>;
 
     SceneAssembler(ResourceCache& cache, SurveyResults& surveys) : cache_(cache), surveys_(surveys) {}
 
-    /// Nothing unless all of it is resident. Any thread may call it.
+    /// Gives nothing unless all of the plan is resident. Any thread may call it.
     [[nodiscard]] std::optional<Scene> assemble(const ViewPtr& view, const ScenePlan& plan) const;
-    /// A scene without textures. Nothing unless its volumes were surveyed.
+    /// Gives a scene without textures, or nothing if its volumes have not been surveyed.
     [[nodiscard]] std::optional<Scene> looksOf(const ViewPtr& view, int level) const;
-    /// From the finest level from `first` on whose resident textures hold all that the view shows.
+    /// Assembles the finest level, from `first` on, whose resident textures hold all that the view shows.
     [[nodiscard]] std::optional<Scene> bestResident(const ViewPtr& view, ScenePlanner& planner,
                                                     int first) const;
+    /// Leases the best resident level that is coarser than `level`. Gives null if the view can use none.
+    [[nodiscard]] std::shared_ptr<const void> leaseCoarser(const ViewPtr& view, ScenePlanner& planner,
+                                                           int level) const;
 
     /// Sets aside room for all that the plan lacks, and queues it. It is all or nothing, so no two plans can
     /// each hold a part and wait for the rest. With `onlyLooks` it loads no more than looksOf() needs.
@@ -40,5 +49,8 @@ private:
     ResourceCache& cache_;
     SurveyResults& surveys_;
 };
+
+/// Tells the operator when a view that names no level cannot have the finest.
+void warnIfReduced(const ResolvedView& view, const ScenePlan& plan, const ScenePlanner& planner);
 
 }  // namespace voxcast

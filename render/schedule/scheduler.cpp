@@ -6,7 +6,8 @@
 
 namespace voxcast {
 
-Scheduler::Scheduler(Backend& backend, int lanes) {
+Scheduler::Scheduler(Backend& backend, int lanes, std::function<void()> taskEnded)
+    : taskEnded_(std::move(taskEnded)) {
     std::shared_future<Result<bool>> previous;
     for (int i = 0; i < lanes; ++i) {
         Worker& worker = workers_.emplace_back();
@@ -101,7 +102,10 @@ void Scheduler::work(Worker& worker, Lane& lane) {
 
         const Stopwatch stopwatch;
         const double queuedBefore = lane.queuedMilliseconds();
-        if (!turn.work->runTurn(lane)) turn.work.reset();
+        if (!turn.work->runTurn(lane)) {
+            turn.work.reset();
+            taskEnded_();
+        }
         const double cost = stopwatch.milliseconds() - (lane.queuedMilliseconds() - queuedBefore);
 
         lock.lock();

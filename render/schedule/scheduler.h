@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <future>
 #include <mutex>
 #include <thread>
@@ -31,7 +32,8 @@ public:
 class Scheduler {
 public:
     /// Throws if the first lane cannot be made. The other lanes are made while the first is already at work.
-    Scheduler(Backend& backend, int lanes);
+    /// `taskEnded` is called on a lane's thread after each task has been destroyed.
+    Scheduler(Backend& backend, int lanes, std::function<void()> taskEnded = [] {});
     ~Scheduler();
 
     void submit(std::shared_ptr<Account> account, std::unique_ptr<Task> task);
@@ -56,6 +58,7 @@ private:
     /// the queued work.
     Worker* callIdleWorker();
 
+    const std::function<void()> taskEnded_;
     /// Guards the queue, its accounts' shares, `stopping_`, the workers' flags and `idle_`.
     std::mutex mutex_;
     FairQueue<std::unique_ptr<Task>> queue_;

@@ -1,0 +1,147 @@
+#include "render/scene/pending_scene.h"
+
+#include <algorithm>
+
+#include "render/base/log.h"
+
+namespace voxcast {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kProgressInterval = 100ms;
+/// Time alone can make room, as idle clients lose their shares and their sums. A request without room
+/// therefore tries again after as long as it has waited so far, within these bounds.
+constexpr auto kShortestPause = 10ms;
+constexpr auto kLongestPause = 250ms;
+/// How long a request waits for leased memory before it goes coarser, and before it is refused.
+constexpr auto kCoarserAfter = 1s;
+constexpr auto kRefuseAfter = 30s;
+/// A frame that ran out of memory is first only tried again, then after evictions, and then coarser.
+constexpr int kFailuresToEvict = 2;
+constexpr int kFailuresToGoCoarser = 4;
+
+}  // namespace
+
+PendingScene::PendingScene(SceneRequest request, const Services& services, Clock::time_point now)
+    : request_(std::move(request)),
+      services_(services),
+      began_(now),
+      nextReport_(now),
+      state_(Choosing{now}) {
+    if (request_.failures > 0)
+        state_ = Choosing{now + kShortestPause * (1 << std::min(request_.failures, 5))};
+    if (request_.failures >= kFailuresToGoCoarser) firstLevel_ = request_.failedLevel + 1;
+}
+
+std::optional<Scene> PendingScene::advance(Clock::time_point now) {
+    if ((request_.cancelled && *request_.cancelled) || request_.account.expired())
+        fail(ErrorKind::Cancelled, "the frame was cancelled");
+    std::optional<Scene> scene = seekScene(now);
+    if (!scene) return std::nullopt;
+    services_.chooser.noteAnswer(request_, choice_.demand, *scene);
+    // The scene is leased by now, so this evicts only what its frame does not need.
+    if (request_.failures >= kFailuresToEvict)
+        services_.cache.release(std::size_t{4} << (20 + 2 * request_.failures));
+    return scene;
+}
+
+PendingScene::Clock::time_point PendingScene::deadline(Clock::time_point now) const {
+    if (const auto* choosing = std::get_if<Choosing>(&state_)) return choosing->notBefore;
+    if (const auto* waiting = std::get_if<WaitingForRoom>(&state_))
+        return now + std::clamp<Clock::duration>(now - waiting->since, kShortestPause, kLongestPause);
+    // It may have joined loads that had ended already, and those wake nobody.
+    if (!std::get<Loading>(state_).admission.unfinishedLoad()) return now;
+    return nextReport_ > now ? nextReport_ : now + kProgressInterval;
+}
+
+std::optional<Scene> PendingScene::seekScene(Clock::time_point now) {
+    if (const auto* choosing = std::get_if<Choosing>(&state_); choosing && now < choosing->notBefore)
+        return std::nullopt;
+    if (const auto* loading = std::get_if<Loading>(&state_)) {
+        if (!followLoads(loading->admission, now)) return std::nullopt;
+        // What it waited for is drawn, even if the shares have changed meanwhile.
+        if (auto scene = assembleChoice()) return scene;
+    }
+
+    choice_ = services_.chooser.choose(request_, firstLevel_, now);
+    if (choice_.scene) return std::exchange(choice_.scene, std::nullopt);
+    ScenePlanner planner(*request_.view, services_.cache.budget());
+    if (!startLoading(choice_.plan, choice_.bestLevel, planner)) waitForRoom(planner, now);
+    return std::nullopt;
+}
+
+bool PendingScene::followLoads(const Admission& admission, Clock::time_point now) {
+    // This is read before the errors, so that a load that fails just now is not taken for a success.
+    const bool ended = !admission.unfinishedLoad();
+    if (const Error* error = admission.firstError()) {
+        if (error->kind() != ErrorKind::OutOfMemory || !canGoCoarser()) throw Error(*error);
+        log::warn("{}", error->what());
+        firstLevel_ = choice_.plan.level + 1;
+        state_ = Choosing{now + kShortestPause};
+        return false;
+    }
+    services_.chooser.noteWaiting(request_, choice_.demand, now, now - began_);
+    if (request_.progress && now >= nextReport_) reportProgress(admission, now);
+    return ended;
+}
+
+void PendingScene::reportProgress(const Admission& admission, Clock::time_point now) {
+    const Load* unfinished = admission.unfinishedLoad();
+    const double fraction = admission.fraction();
+    // A mesh has no fraction to show until it is read.
+    const bool slowMesh = unfinished && unfinished->mesh && now >= began_ + kProgressInterval;
+    if (fraction == 0 && !slowMesh) return;
+    const Load& named = unfinished ? *unfinished : *admission.loads.back();
+    request_.progress((named.mesh ? request_.view->volume : named.spec.volume)->id, fraction);
+    nextReport_ = now + kProgressInterval;
+}
+
+std::optional<Scene> PendingScene::assembleChoice() const {
+    if (request_.need == SceneRequest::Need::Looks)
+        return services_.assembler.looksOf(request_.view, choice_.bestLevel);
+    auto scene = services_.assembler.assemble(request_.view, choice_.plan);
+    if (scene) scene->provisional = choice_.plan.level > choice_.bestLevel;
+    return scene;
+}
+
+bool PendingScene::startLoading(const ScenePlan& plan, int bestLevel, ScenePlanner& planner) {
+    const bool onlyLooks = request_.need == SceneRequest::Need::Looks;
+    std::optional<Admission> admission =
+        services_.assembler.admit(*request_.view, plan, onlyLooks, services_.loads);
+    if (!admission) return false;
+    // The back end may yet run out of memory, and this is then what the frame falls back on.
+    admission->leases.push_back(services_.assembler.leaseCoarser(request_.view, planner, plan.level));
+    if (admission->addedTextures && plan.level == bestLevel) warnIfReduced(*request_.view, plan, planner);
+    state_ = Loading{std::move(*admission)};
+    return true;
+}
+
+bool PendingScene::startLoadingCoarser(ScenePlanner& planner) {
+    for (int level = choice_.plan.level + 1; canGoCoarser() && level < request_.view->levelCount; ++level) {
+        ScenePlan plan = planner.finest(choice_.share, level);
+        if (!startLoading(plan, plan.level, planner)) continue;
+        firstLevel_ = choice_.bestLevel = plan.level;
+        choice_.plan = std::move(plan);
+        return true;
+    }
+    return false;
+}
+
+void PendingScene::waitForRoom(ScenePlanner& planner, Clock::time_point now) {
+    if (!waitsForRoom()) state_ = WaitingForRoom{now};
+    const Clock::duration waited = now - std::get<WaitingForRoom>(state_).since;
+    if (waited > kCoarserAfter && startLoadingCoarser(planner)) return;
+    if (services_.loads.count() > 0) {
+        // A load ends by itself, however long it takes, so waiting for one does not lead to a refusal.
+        state_ = WaitingForRoom{now - std::min<Clock::duration>(waited, 2 * kCoarserAfter)};
+    } else if (waited > kRefuseAfter) {
+        throw Error(ErrorKind::OutOfMemory, planner.whyNot(choice_.plan));
+    }
+}
+
+bool PendingScene::canGoCoarser() const {
+    return !request_.view->requestedLevel && choice_.plan.level + 1 < request_.view->levelCount;
+}
+
+}  // namespace voxcast

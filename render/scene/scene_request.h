@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "render/schedule/requests.h"
+
+namespace voxcast {
+
+/// Asks for the scene of a view.
+struct SceneRequest {
+    enum class Need {
+        /// The finest voxels that fit.
+        Finest,
+        /// The best voxels that are resident or quick to load. Finer ones are then loaded for later frames.
+        Quick,
+        /// Only the looks, with the level that this client was last shown or that Finest would give.
+        Looks,
+    };
+
+    std::shared_ptr<const ResolvedView> view;
+    Need need = Need::Finest;
+    /// The request is given up once the account has gone.
+    std::weak_ptr<Account> account;
+    CancelFlag cancelled;
+    LoadProgress progress;
+    /// How often the request's frame has run out of memory, and at which level that last happened.
+    int failures = 0;
+    int failedLevel = 0;
+    /// Whether the scene is for a frame, and not for a question about the view.
+    bool shown = false;
+};
+
+}  // namespace voxcast
