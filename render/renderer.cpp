@@ -12,15 +12,31 @@
 namespace voxcast {
 namespace {
 
-/// For a frame that finds no memory for its tables and maps.
+/// How often a frame is tried if it finds no memory for its tables and maps.
 constexpr int kMostTries = 9;
 
+/// A frame on its way from the request to the answer, over all its tries.
 struct Drawing {
     FrameRequest request;
     Done<Frame> done;
     int failures = 0;
     int level = 0;
     ImageQueue::Room room;
+};
+
+/// Adds up the frames that were finished.
+struct FrameTotals {
+    std::atomic<std::uint64_t> frames = 0;
+    std::atomic<double> waitMs = 0;
+    std::atomic<double> renderMs = 0;
+    std::atomic<double> encodeMs = 0;
+
+    void add(const Frame& frame) {
+        ++frames;
+        waitMs += frame.waitMs;
+        renderMs += frame.renderMs;
+        encodeMs += frame.encodeMs;
+    }
 };
 
 unsigned cores() {
@@ -35,7 +51,7 @@ struct Renderer::Parts {
           cache(options.memory.value_or(backend->limits().memory), [this] { scheduler.tidyLanes(); }),
           lanes(options.lanes.value_or(backend->limits().lanes)),
           scheduler(*backend, lanes, [this] { loader.noteLeasesEnded(); }),
-          pictures(imageBytes),
+          images(imageBytes),
           loader(*backend, cache, [this] { sumsPool.dropStalled(); }) {}
 
     void draw(const std::shared_ptr<Drawing>& drawing);
@@ -46,11 +62,10 @@ struct Renderer::Parts {
     ResourceCache cache;
     FrameTotals totals;
     SumsPool sumsPool{backend, cache};
-    WorkerPool jpegEncoders{std::min(cores(), 16U)};
-    WorkerPool losslessEncoders{std::clamp(cores() / 2, 1U, 8U)};
+    Encoders encoders{WorkerPool(std::min(cores(), 16U)), WorkerPool(std::clamp(cores() / 2, 1U, 8U))};
     int lanes;
     Scheduler scheduler;
-    ImageQueue pictures;
+    ImageQueue images;
     SceneLoader loader;
 };
 
@@ -111,10 +126,9 @@ void Renderer::Parts::draw(const std::shared_ptr<Drawing>& drawing) {
     loader.load(std::move(wanted), [this, drawing](Result<Scene> scene) {
         if (!scene.ok()) return drawing->done(scene.error());
         drawing->level = scene.value().view->level;
-        // A frame that waits for room has not stalled. Without its sums it would never converge.
+        // A frame that waits for host memory has not stalled, so it keeps its sums from here on.
         sumsPool.resume(drawing->request.sums);
-        const FrameServices services{backend->limits(), cache, sumsPool, jpegEncoders,
-                                     losslessEncoders,  totals};
+        const FrameServices services{backend->limits(), cache, sumsPool, encoders};
         awaitRoom(drawing,
                   makeFrameTask(std::move(scene.value()), drawing->request, services,
                                 [this, drawing](Result<Frame> frame) { finish(drawing, std::move(frame)); }));
@@ -122,23 +136,24 @@ void Renderer::Parts::draw(const std::shared_ptr<Drawing>& drawing) {
 }
 
 void Renderer::Parts::awaitRoom(const std::shared_ptr<Drawing>& drawing, std::unique_ptr<Task> task) {
-    // It is drawn in one turn and encoded at once, so few of them are ever in memory.
+    // A short JPEG is drawn in one turn and encoded at once, so few of them are ever in memory.
     if (task->kind() == WorkKind::Short && drawing->request.spec.format == ImageFormat::Jpeg)
         return scheduler.submit(drawing->request.account, std::move(task));
     // A task that was cancelled meanwhile ends in its first turn, before it has allocated anything.
-    pictures.submit(drawing->request,
-                    [this, drawing,
-                     held = std::make_shared<std::unique_ptr<Task>>(std::move(task))](ImageQueue::Room room) {
-                        drawing->room = room;
-                        scheduler.submit(drawing->request.account, std::move(*held));
-                    });
+    images.submit(drawing->request,
+                  [this, drawing,
+                   held = std::make_shared<std::unique_ptr<Task>>(std::move(task))](ImageQueue::Room room) {
+                      drawing->room = room;
+                      scheduler.submit(drawing->request.account, std::move(*held));
+                  });
 }
 
 void Renderer::Parts::finish(const std::shared_ptr<Drawing>& drawing, Result<Frame> frame) {
-    pictures.release(std::exchange(drawing->room, {}));
+    images.release(std::exchange(drawing->room, {}));
     sumsPool.pause(drawing->request.sums);
     const bool outOfMemory = !frame.ok() && frame.error().kind() == ErrorKind::OutOfMemory;
     if (outOfMemory && ++drawing->failures < kMostTries) return draw(drawing);
+    if (frame.ok()) totals.add(frame.value());
     drawing->done(std::move(frame));
 }
 
@@ -169,16 +184,12 @@ SurveyResults& Renderer::surveyResults() {
     return parts_->loader.surveyResults();
 }
 
-std::shared_ptr<Sums> makeSums() {
-    return std::make_shared<Sums>();
-}
-
 void Renderer::stop() {
     parts_->loader.stop();
-    parts_->pictures.stop();
+    parts_->images.stop();
     parts_->scheduler.stop();
-    parts_->jpegEncoders.stop();
-    parts_->losslessEncoders.stop();
+    parts_->encoders.prompt.stop();
+    parts_->encoders.lossless.stop();
 }
 
 Frame renderAndWait(Renderer& renderer, FrameRequest request) {

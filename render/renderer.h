@@ -12,7 +12,7 @@ namespace voxcast {
 class Backend;
 class SurveyResults;
 
-/// The counts are since the start.
+/// What the renderer has done since it started, and the memory that it holds now.
 struct RendererStats {
     std::uint64_t frames = 0;
     double waitMs = 0;
@@ -21,7 +21,7 @@ struct RendererStats {
     std::uint64_t evictions = 0;
     std::size_t residentBytes = 0;
     std::size_t budgetBytes = 0;
-    /// What every process together has taken of the GPU; 0 on the CPU back end.
+    /// How much of the GPU's memory all processes together are using. It is 0 on the CPU back end.
     std::size_t deviceBytes = 0;
 };
 
@@ -31,7 +31,7 @@ class Renderer {
 public:
     static constexpr std::size_t kUsualImageBytes = std::size_t{2} << 30U;
 
-    /// `imageBytes` is the host memory for pictures under way. Those that find no room wait.
+    /// `imageBytes` is the host memory for the images of frames under way. Frames that find no room wait.
     explicit Renderer(const BackendOptions& options, std::size_t imageBytes = kUsualImageBytes);
     Renderer(const BackendOptions& options, std::shared_ptr<Backend> backend,
              std::size_t imageBytes = kUsualImageBytes);
@@ -70,7 +70,7 @@ private:
     std::unique_ptr<Parts> parts_;
 };
 
-/// For callers that have nothing else to do. Throws the frame's error.
+/// Blocks until the frame is made, and throws its error if it fails.
 Frame renderAndWait(Renderer& renderer, FrameRequest request);
 
 }  // namespace voxcast

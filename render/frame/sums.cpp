@@ -1,6 +1,7 @@
 #include "render/frame/sums.h"
 
 #include "render/base/result.h"
+#include "render/schedule/requests.h"
 
 namespace voxcast {
 namespace {
@@ -9,20 +10,25 @@ constexpr std::chrono::milliseconds kStalledAfter{500};
 
 }  // namespace
 
-SumsBuffer SumsPool::tryAllocate(std::size_t bytes, Lane& lane) {
+std::shared_ptr<Sums> makeSums() {
+    return std::make_shared<Sums>();
+}
+
+std::shared_ptr<Buffer> SumsPool::tryAllocate(std::size_t bytes, Lane& lane) {
     const std::size_t most = cache_.budget() / 16;
     if (*used_ + bytes > most) dropStalled();
     if (used_->fetch_add(bytes) + bytes <= most) {
-        Result<SumsBuffer> sums = attempt([&] {
+        Result<std::shared_ptr<Buffer>> made = attempt([&] {
             auto room =
                 std::make_shared<ResourceCache::Reservation>(cache_.reserve(bytes, "a picture's sums"));
-            return SumsBuffer(lane.allocate(bytes).release(),
-                              [backend = backend_, used = used_, room, bytes](const Buffer* buffer) {
-                                  delete buffer;
-                                  *used -= bytes;
-                              });
+            return std::shared_ptr<Buffer>(
+                lane.allocate(bytes).release(),
+                [backend = backend_, used = used_, room, bytes](const Buffer* buffer) {
+                    delete buffer;
+                    *used -= bytes;
+                });
         });
-        if (sums.ok()) return std::move(sums.value());
+        if (made.ok()) return std::move(made.value());
     }
     *used_ -= bytes;
     return nullptr;
@@ -32,7 +38,7 @@ void SumsPool::pause(const std::shared_ptr<Sums>& sums) {
     if (!sums) return;
     const std::lock_guard lock(mutex_);
     std::erase_if(paused_, [](const auto& entry) { return entry.first.expired(); });
-    if (sums->sums) paused_[sums] = Clock::now();
+    if (sums->buffer) paused_[sums] = Clock::now();
 }
 
 void SumsPool::resume(const std::shared_ptr<Sums>& sums) {

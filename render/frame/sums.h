@@ -12,32 +12,34 @@
 
 namespace voxcast {
 
-/// The sums of a picture's samples, in the back end's memory.
-using SumsBuffer = std::shared_ptr<Buffer>;
-
 /// What the frames of one view, at one size, have sampled so far.
 struct Sums {
-    /// Null where the pool had no room. Each frame then starts again, and goes twice as far.
-    SumsBuffer sums;
+    /// A PixelSum for each pixel, in the back end's memory. It is null between frames if the pool had no
+    /// room.
+    std::shared_ptr<Buffer> buffer;
     int samples = 0;
-    /// What one sample of every pixel took.
+    /// How long one sample of every pixel took.
     double passMilliseconds = 0;
+
+    [[nodiscard]] kernels::PixelSum* pixels() const {
+        return static_cast<kernels::PixelSum*>(buffer->data());
+    }
 };
 
-/// Gives whole pictures' sums, and canvases for their slices, up to a sixteenth of the memory budget.
+/// Gives out the buffers for whole frames' sums and canvases, up to a sixteenth of the memory budget.
 /// Thread-safe.
 class SumsPool {
 public:
     SumsPool(std::shared_ptr<Backend> backend, ResourceCache& cache)
         : backend_(std::move(backend)), cache_(cache) {}
 
-    /// Null if there is no room. The sums may outlive the pool.
-    SumsBuffer tryAllocate(std::size_t bytes, Lane& lane);
+    /// Gives null if there is no room. The buffer may outlive the pool.
+    std::shared_ptr<Buffer> tryAllocate(std::size_t bytes, Lane& lane);
 
-    /// Between a pause and the next resume, its sums may be taken from it. Either may be given null.
+    /// Sums that are paused belong to no frame, and so may be dropped. Both functions accept null.
     void pause(const std::shared_ptr<Sums>& sums);
     void resume(const std::shared_ptr<Sums>& sums);
-    /// Frees the sums of viewers that have stopped asking for frames. Their pictures start again.
+    /// Frees the sums of clients that have stopped asking for frames. Their pictures start again.
     void dropStalled();
 
 private:

@@ -7,19 +7,19 @@
 
 namespace voxcast {
 
-/// How many pixels of a picture one job may draw. Running work cannot be pre-empted, and skipping makes
+/// Decides how many pixels of a frame one job may draw. Running work cannot be pre-empted, and skipping makes
 /// the same view's cost differ a hundredfold between volumes, so this goes by measured time. The steps
 /// that a job might make bound the harm of a wrong guess.
 class TileSizer {
 public:
-    /// `remembered` carries the time of a step from one picture to the next like it.
+    /// `remembered` carries the time of a step from one frame to the next like it.
     TileSizer(const BackendLimits& limits, double stepsPerPixel, std::atomic<float>& remembered)
         : limits_(limits),
           stepsPerPixel_(stepsPerPixel),
           remembered_(remembered),
           perPixel_(remembered * stepsPerPixel) {}
 
-    /// A picture of up to two slices is not cut, since that costs time too.
+    /// The first tile's pixels. A frame of up to two turns is drawn whole, since cutting it costs time too.
     [[nodiscard]] double first(double pixelsInAll) const {
         return pixelsFor(2 * limits_.turnMilliseconds) >= pixelsInAll ? pixelsInAll
                                                                       : pixelsFor(limits_.turnMilliseconds);

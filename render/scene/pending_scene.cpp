@@ -35,8 +35,8 @@ PendingScene::PendingScene(SceneRequest request, const Services& services, Clock
 }
 
 std::optional<Scene> PendingScene::advance(Clock::time_point now) {
-    if ((request_.cancelled && *request_.cancelled) || request_.account.expired())
-        fail(ErrorKind::Cancelled, "the frame was cancelled");
+    throwIfCancelled(request_.cancelled);
+    if (request_.account.expired()) fail(ErrorKind::Cancelled, "the frame was cancelled");
     std::optional<Scene> scene = seekScene(now);
     if (!scene) return std::nullopt;
     services_.chooser.noteAnswer(request_, choice_.demand, *scene);

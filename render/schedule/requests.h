@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "render/backend/texture_use.h"
+#include "render/base/error.h"
 #include "render/schedule/account.h"
 #include "render/view/resolved_view.h"
 
@@ -18,12 +19,17 @@ namespace voxcast {
 /// Set it to give up a frame, which then ends with ErrorKind::Cancelled unless it is already made.
 using CancelFlag = std::shared_ptr<std::atomic<bool>>;
 
-/// Called on any thread, with a volume's id and the fraction of the scene that is loaded.
+inline void throwIfCancelled(const CancelFlag& cancelled) {
+    if (cancelled && *cancelled) fail(ErrorKind::Cancelled, "the frame was cancelled");
+}
+
+/// It is called on any thread, with a volume's id and the fraction of the scene that is loaded.
 using LoadProgress = std::function<void(const std::string& volume, double fraction)>;
 
 /// The most loads that may be running or queued at once.
 inline constexpr std::size_t kMaxLoads = 256;
 
+/// Lets the frames of one view go on from each other's samples. Only the renderer looks inside.
 struct Sums;
 std::shared_ptr<Sums> makeSums();
 
@@ -33,18 +39,19 @@ struct Strip {
     int count = 0;
 };
 
+/// How one frame of a view is to be drawn and encoded.
 struct FrameSpec {
     std::array<int, 2> size{};
     ImageFormat format = ImageFormat::Jpeg;
     int quality = 85;
-    /// One ray a pixel, and in place of path tracing a likeness of it without noise.
+    /// A quick frame has one ray a pixel, and imitates path tracing without its noise.
     bool quick = false;
-    /// Lets a frame that has a Sums stop short of the view's samples after about this long.
+    /// Lets a frame that was given Sums stop short of the view's samples after about this long.
     std::optional<double> milliseconds;
-    /// The image holds only these, exactly as the whole picture would. A Sums serves each band of
-    /// a picture, until the last.
+    /// The image holds only these rows, exactly as the whole picture would. Finished Sums serve each strip of
+    /// their picture, and are freed after the last.
     std::optional<Strip> rows;
-    /// Improves on a picture that its viewer already has, so it gives way to frames that do not.
+    /// A resting frame improves on one that its client already has, so it gives way to other frames.
     bool resting = false;
 
     static FrameSpec of(const ViewSettings& view) { return {view.size, view.format, view.quality}; }
@@ -56,11 +63,11 @@ struct FrameRequest {
     std::shared_ptr<Account> account = std::make_shared<Account>();
     CancelFlag cancelled;
     LoadProgress progress;
-    /// Called on any thread, with the fraction of the picture that is drawn.
+    /// This is called on any thread, with the fraction of the frame that is drawn.
     std::function<void(double)> drawn;
-    /// Lets the frames of one view go on from each other's samples, one frame at a time.
+    /// Only one frame at a time may use these.
     std::shared_ptr<Sums> sums;
-    /// For benchmarks. It takes far longer than the frame.
+    /// Benchmarks set this to get Frame::textureUse, which takes far longer than the frame.
     bool measuresTextures = false;
 };
 
@@ -70,20 +77,20 @@ struct Frame {
     int level = 0;
     /// Whether a frame that is resting or not quick would be drawn from finer voxels.
     bool provisional = false;
-    /// For a lane, once the voxels were resident.
+    /// How long the frame waited for lanes and encoders, once its voxels were resident.
     double waitMs = 0;
     double renderMs = 0;
     double encodeMs = 0;
     int samples = 0;
     /// Whether it has all the samples that were asked for.
     bool complete = true;
-    /// Where it was asked for, and the back end has texture units.
+    /// This is set if it was asked for, and the back end has texture units.
     std::optional<TextureUse> textureUse;
 };
 
 /// What a pixel shows.
 struct Picked {
-    /// Empty where that is the background.
+    /// This is empty where the pixel shows the background.
     std::optional<glm::dvec3> world;
     /// Where each layer takes its value from, in its volume's own world.
     std::vector<glm::dvec3> sources;

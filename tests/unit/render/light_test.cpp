@@ -203,16 +203,16 @@ TEST_P(Light, IsosurfaceIsLitFromEitherSide) {
     }
 }
 
-TEST_P(Light, SlowPassesAreNotCutIntoBandsTooThinToFillTheProcessor) {
+TEST_P(Light, SlowPassesAreNotCutIntoStripsTooThinToFillTheProcessor) {
     const auto backend = makeBackend({.backend = GetParam()});
     const auto lane = backend->makeLane();
     const BackendLimits limits{.turnMilliseconds = 3, .fewestJobPixels = 1000};
-    Sums state{.sums = lane->allocate(sizeof(kernels::PixelSum) * 64 * 64), .passMilliseconds = 1e6};
-    TileSampler sampler({0, 0, 64, 64}, state, 1, limits);
+    Sums sums{.buffer = lane->allocate(sizeof(kernels::PixelSum) * 64 * 64), .passMilliseconds = 1e6};
+    TileSampler sampler({0, 0, 64, 64}, sums, 1, limits);
     PreparedJob empty{.job = {.camera = {.forward = {0, 0, 1}}, .imageSize = {64, 64}}};
-    int slices = 0;
-    for (; state.samples == 0; ++slices) sampler.drawTurn(empty, 1, *lane);
-    EXPECT_EQ(slices, 4);
+    int turns = 0;
+    for (; sums.samples == 0; ++turns) sampler.drawTurn(empty, 1, *lane);
+    EXPECT_EQ(turns, 4);
 }
 
 TEST_P(Light, ConvergingFramesImproveAndEndOnTheSamePictureWithOrWithoutRoomForTheirSums) {

@@ -1,0 +1,58 @@
+#include "render/frame/frame_output.h"
+
+#include "render/base/stopwatch.h"
+#include "render/image/encode/encode.h"
+
+namespace voxcast {
+
+FrameOutput::FrameOutput(const FrameSpec& spec, int channels, const Tiling& tiling,
+                         const ResourceCache& cache, SumsPool& pool, Lane& lane)
+    : channels_(channels), quality_(spec.quality) {
+    if (spec.format == ImageFormat::Jpeg && lane.encodesJpeg() && tiling.pixelsInAll() <= kMostTilePixels) {
+        if (tiling.isOneTile()) return;
+        // A canvas only saves time, so it is not worth an eviction.
+        const std::size_t bytes = tiling.pixelsInAll() * channels;
+        if (cache.usedBytes() + bytes <= cache.budget()) canvas_ = pool.tryAllocate(bytes, lane);
+        if (canvas_) return;
+    }
+    image_ = std::make_shared<Image>(tiling.area().width, tiling.area().height, channels);
+}
+
+std::uint8_t* FrameOutput::canvasOf(const Tiling& tiling) const {
+    return canvas_ ? static_cast<std::uint8_t*>(canvas_->data()) + tiling.pixelsBefore() * channels_
+                   : nullptr;
+}
+
+void FrameOutput::collect(const Tiling& tiling, Lane& lane) {
+    if (image_) {
+        lane.readPixels(
+            image_->bytes().subspan(tiling.pixelsBefore() * channels_, tiling.tilePixels() * channels_));
+    } else if (tiling.isAtLastTile()) {
+        const auto* canvas = canvas_ ? static_cast<const std::uint8_t*>(canvas_->data()) : nullptr;
+        encodedOnLane_ = lane.encodeJpeg(canvas, tiling.area().width, tiling.area().height, quality_);
+    } else {
+        lane.wait();
+    }
+}
+
+void FrameOutput::deliver(Frame frame, CancelFlag cancelled, Encoders& encoders, Done<Frame> done) && {
+    if (!image_) {
+        frame.image = std::move(encodedOnLane_);
+        return done(std::move(frame));
+    }
+    const bool prompt = frame.spec.quick || frame.spec.format == ImageFormat::Jpeg;
+    WorkerPool& pool = prompt ? encoders.prompt : encoders.lossless;
+    pool.post([frame = std::move(frame), image = std::move(image_), cancelled = std::move(cancelled),
+               done = std::move(done), posted = Stopwatch()]() mutable {
+        done(attempt([&] {
+            throwIfCancelled(cancelled);
+            frame.waitMs += posted.milliseconds();
+            const Stopwatch stopwatch;
+            frame.image = encode(*image, frame.spec.format, frame.spec.quality);
+            frame.encodeMs += stopwatch.milliseconds();
+            return std::move(frame);
+        }));
+    });
+}
+
+}  // namespace voxcast
