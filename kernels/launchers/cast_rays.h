@@ -2,15 +2,15 @@
 
 #include "kernels/launchers/launch.h"
 #include "kernels/sampling/hardware_sampler.h"
-#include "kernels/sampling/tile_bounds.h"
+#include "kernels/sampling/patch_bounds.h"
 #include "kernels/tracers/ray_caster.h"
 
 // The ray caster's kernel, and how its threads are laid over the pixels. Only .cu files may include this.
 namespace voxcast::kernels {
 
-/// A thread block covers two ray tiles (see tile_bounds.h) side by side.
-inline constexpr int kBlockWidth = 2 * kTileSide;
-inline constexpr int kBlockThreads = kBlockWidth * kTileSide;
+/// A thread block covers two patches (see patch_bounds.h) side by side.
+inline constexpr int kBlockWidth = 2 * kPatchSide;
+inline constexpr int kBlockThreads = kBlockWidth * kPatchSide;
 
 /// Asking for this many blocks limits each thread's registers. Without a limit, the compiler uses so many
 /// that too few warps remain to hide the latency of fetches.
@@ -32,37 +32,37 @@ inline bool quadsAreColumns(const Job& job) {
     return planesAlong(job.camera.right, job.imageSize.x) > planesAlong(job.camera.up, job.imageSize.y);
 }
 
-/// Draws one pixel in each thread. A warp covers half a ray tile, so its rays stay close in the texture cache
-/// and end together. `tiles` holds each ray tile's visible span, and may be null.
+/// Draws one pixel in each thread. A warp covers half a patch, so its rays stay close in the texture cache
+/// and end together. `patches` holds each patch's visible span, and may be null.
 template <typename Tracer, bool OneRay>
 __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor<Tracer>)
-    castRays(const __grid_constant__ Job job, std::uint8_t* output, const Span* tiles, bool columns,
+    castRays(const __grid_constant__ Job job, std::uint8_t* output, const Span* patches, bool columns,
              CastClock* clock) {
     if ((blockIdx.x | blockIdx.y | threadIdx.x | threadIdx.y | threadIdx.z) == 0)
         clock->started = nanoseconds();
-    const glm::ivec2 tile(blockIdx.x * 2 + threadIdx.z, blockIdx.y);
-    const glm::ivec2 inRect = tile * kTileSide + (columns ? glm::ivec2(threadIdx.y, threadIdx.x)
-                                                          : glm::ivec2(threadIdx.x, threadIdx.y));
+    const glm::ivec2 patch(blockIdx.x * 2 + threadIdx.z, blockIdx.y);
+    const glm::ivec2 inRect = patch * kPatchSide + (columns ? glm::ivec2(threadIdx.y, threadIdx.x)
+                                                            : glm::ivec2(threadIdx.x, threadIdx.y));
     if (inRect.x >= job.rect.width || inRect.y >= job.rect.height) return;
     renderPixel<Tracer, OneRay>(job, inRect, output,
-                                tiles ? tiles[tile.y * tilesOf(job.rect).x + tile.x] : wholeRay());
+                                patches ? patches[patch.y * patchesOf(job.rect).x + patch.x] : wholeRay());
 }
 
-/// Fills `tiles` with each ray tile's visible span and returns it, or returns null if the job cannot use such
+/// Fills `patches` with each patch's visible span and returns it, or returns null if the job cannot use such
 /// spans.
-const Span* launchTileBounds(const Job& job, Span* tiles, CUstream_st* stream);
+const Span* launchPatchBounds(const Job& job, Span* patches, CUstream_st* stream);
 
 void launchClockEnd(CastClock* clock, CUstream_st* stream);
 
 template <typename Tracer, bool OneRay = false>
-void launchRays(const Job& job, std::uint8_t* output, Span* tiles, CastClock* clock, CUstream_st* stream) {
-    const Span* bounds = launchTileBounds(job, tiles, stream);
-    const glm::ivec2 count = tilesOf(job.rect);
+void launchRays(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock, CUstream_st* stream) {
+    const Span* bounds = launchPatchBounds(job, patches, stream);
+    const glm::ivec2 count = patchesOf(job.rect);
     // The priority's value stays zero, which is the lowest.
     cudaLaunchAttribute priority{};
     priority.id = cudaLaunchAttributePriority;
     const cudaLaunchConfig_t launch{
-        dim3((count.x + 1) / 2, count.y), dim3(kTileSide, kTileSide, 2), 0, stream, &priority, 1};
+        dim3((count.x + 1) / 2, count.y), dim3(kPatchSide, kPatchSide, 2), 0, stream, &priority, 1};
     // The caller gets any error from cudaGetLastError.
     static_cast<void>(cudaLaunchKernelEx(&launch, castRays<Tracer, OneRay>, job, output, bounds,
                                          quadsAreColumns(job), clock));
@@ -74,13 +74,13 @@ inline bool isPlainWithOneRay(const Job& job) {
 }
 
 template <typename Unit>
-void launchPlainRays(const Job& job, std::uint8_t* output, Span* tiles, CastClock* clock,
+void launchPlainRays(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock,
                      CUstream_st* stream) {
     auto* launch = launchRays<PlainCompositing<SamplerOver<Unit>, false>, true>;
     if (job.lit) launch = launchRays<PlainCompositing<SamplerOver<Unit>, true>, true>;
     if (job.layers[0].texture.gradients)
         launch = launchRays<PlainCompositing<GradientSamplerOver<Unit>, true>, true>;
-    launch(job, output, tiles, clock, stream);
+    launch(job, output, patches, clock, stream);
 }
 
 }  // namespace voxcast::kernels

@@ -16,13 +16,14 @@ struct CastClock {
     unsigned long long ended = 0;
 };
 
-/// The rays take the lowest priority, whatever the stream's. `tiles` has room for each of the job's tiles.
-void launchRayCaster(const Job& job, std::uint8_t* output, Span* tiles, CastClock* clock,
+/// The rays take the lowest priority, whatever the stream's. `patches` has room for each of the job's
+/// patches.
+void launchRayCaster(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock,
                      CUstream_st* stream);
 
 /// Casts as above, and counts the fetches of voxels into pinned memory. Returns false, having done nothing,
 /// unless the job is one plain layer with one ray a pixel.
-bool launchFetchCount(const Job& job, std::uint8_t* output, Span* tiles, CastClock* clock,
+bool launchFetchCount(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock,
                       unsigned long long* count, CUstream_st* stream);
 
 inline constexpr double kCachedFetches = 1 << 29;

@@ -16,10 +16,11 @@ __device__ glm::ivec3 threadCell() {
                       blockIdx.z);
 }
 
-__global__ void boundTiles(const __grid_constant__ Job job, Span* tiles) {
-    const glm::ivec2 tile(threadCell());
-    const glm::ivec2 count = tilesOf(job.rect);
-    if (tile.x < count.x && tile.y < count.y) tiles[tile.y * count.x + tile.x] = visibleSpanOf(job, tile);
+__global__ void boundPatches(const __grid_constant__ Job job, Span* patches) {
+    const glm::ivec2 patch(threadCell());
+    const glm::ivec2 count = patchesOf(job.rect);
+    if (patch.x < count.x && patch.y < count.y)
+        patches[patch.y * count.x + patch.x] = visibleSpanOf(job, patch);
 }
 
 __global__ void noteEnd(CastClock* clock) {
@@ -34,24 +35,24 @@ __global__ void buildOcclusionLevel(const __grid_constant__ Job job, int level, 
 
 }  // namespace
 
-const Span* launchTileBounds(const Job& job, Span* tiles, CUstream_st* stream) {
-    if (!boundsTiles(job)) return nullptr;
-    const glm::ivec2 count = tilesOf(job.rect);
-    boundTiles<<<blocksFor(count.x, count.y, 1), dim3(kCellsWide, kCellsHigh), 0, stream>>>(job, tiles);
-    return tiles;
+const Span* launchPatchBounds(const Job& job, Span* patches, CUstream_st* stream) {
+    if (!boundsPatches(job)) return nullptr;
+    const glm::ivec2 count = patchesOf(job.rect);
+    boundPatches<<<blocksFor(count.x, count.y, 1), dim3(kCellsWide, kCellsHigh), 0, stream>>>(job, patches);
+    return patches;
 }
 
 void launchClockEnd(CastClock* clock, CUstream_st* stream) {
     noteEnd<<<1, 1, 0, stream>>>(clock);
 }
 
-void launchRayCaster(const Job& job, std::uint8_t* output, Span* tiles, CastClock* clock,
+void launchRayCaster(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock,
                      CUstream_st* stream) {
     if (isPlainWithOneRay(job)) {
-        launchPlainRays<TextureUnit>(job, output, tiles, clock, stream);
+        launchPlainRays<TextureUnit>(job, output, patches, clock, stream);
     } else {
         dispatchTracer<HardwareSampler>(
-            job, [&]<typename Tracer>() { launchRays<Tracer>(job, output, tiles, clock, stream); });
+            job, [&]<typename Tracer>() { launchRays<Tracer>(job, output, patches, clock, stream); });
     }
     launchClockEnd(clock, stream);
 }

@@ -42,13 +42,13 @@ void launchCachedFetches(const TextureRef& texture, CastClock* clock, CUstream_s
     launchClockEnd(clock, stream);
 }
 
-bool launchFetchCount(const Job& job, std::uint8_t* output, Span* tiles, CastClock* clock,
+bool launchFetchCount(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock,
                       unsigned long long* count, CUstream_st* stream) {
     if (!isPlainWithOneRay(job)) return false;
     *count = 0;
     static_cast<void>(
         cudaMemcpyToSymbolAsync(fetches, count, sizeof(*count), 0, cudaMemcpyHostToDevice, stream));
-    launchPlainRays<CountingReader>(job, output, tiles, clock, stream);
+    launchPlainRays<CountingReader>(job, output, patches, clock, stream);
     static_cast<void>(
         cudaMemcpyFromSymbolAsync(count, fetches, sizeof(*count), 0, cudaMemcpyDeviceToHost, stream));
     return true;

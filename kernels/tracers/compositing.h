@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/tracers/batches.h"
+#include "kernels/tracers/sample_groups.h"
 #include "kernels/tracers/shadowed_ray.h"
 
 // The tracers for compositing and for isosurfaces, without path tracing.
@@ -50,13 +50,13 @@ struct PlainCompositing {
             if (first > end) return result;
             first = way.skipEmpty(first, end);
         }
-        Batches<Sampler, Lit> batches(job, way.ray(0), raySample.ray.direction);
+        SampleGroups<Sampler, Lit> groups(job, way.ray(0), raySample.ray.direction);
         while (first < end) {
-            const float next = batches.add(result, first, end);
+            const float next = groups.add(result, first, end);
             if (opaque()) break;
-            first = batches.inMatter() ? next : way.skipEmpty(next, end);
+            first = groups.inMatter() ? next : way.skipEmpty(next, end);
         }
-        batches.finish(result);
+        groups.finish(result);
         if (way.length() > end && !opaque()) addSegment(end, gradient);
         return result;
     }

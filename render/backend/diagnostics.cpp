@@ -10,7 +10,7 @@ namespace voxcast {
 namespace {
 
 Finding checkPng() {
-    const Image original = encoderTestPicture();
+    const Image original = encoderTestImage();
     const EncodedImage png = encodePng(original);
     Image decoded = decodePng(png);
     if (std::isfinite(psnr(original, decoded))) fail(ErrorKind::Internal, "the decoded PNG differs");
@@ -19,7 +19,7 @@ Finding checkPng() {
 
 }  // namespace
 
-Image encoderTestPicture() {
+Image encoderTestImage() {
     // Neither side is a multiple of a JPEG block.
     Image picture(403, 301, 3);
     for (int y = 0; y < picture.height(); ++y) {
@@ -36,7 +36,7 @@ Image encoderTestPicture() {
 Finding verifyJpeg(const EncodedImage& jpeg) {
     constexpr double kLeastDecibels = 35;
     Image decoded = decodeJpeg(jpeg);
-    const double decibels = psnr(encoderTestPicture(), decoded);
+    const double decibels = psnr(encoderTestImage(), decoded);
     if (decibels < kLeastDecibels) {
         fail(ErrorKind::Device, "the decoded JPEG is wrong ({:.1f} dB, and {} are needed)", decibels,
              kLeastDecibels);
@@ -47,7 +47,7 @@ Finding verifyJpeg(const EncodedImage& jpeg) {
 std::vector<Check> checksFor(const BackendOptions& options) {
     std::vector<Check> checks;
     if (options.backend != BackendChoice::Cpu) checks = cudaChecksFor(options);
-    checks.push_back({"turbojpeg", [] { return verifyJpeg(encodeJpeg(encoderTestPicture(), 85)); },
+    checks.push_back({"turbojpeg", [] { return verifyJpeg(encodeJpeg(encoderTestImage(), 85)); },
                       "Reinstall libjpeg-turbo (the package libturbojpeg0 or libturbojpeg)."});
     checks.push_back({"png", checkPng, "Reinstall libspng and zlib (the packages libspng0 and zlib1g)."});
     return checks;

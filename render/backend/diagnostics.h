@@ -32,9 +32,9 @@ struct Check {
 std::vector<Check> checksFor(const BackendOptions& options);
 
 /// Returns the smooth image on which encoders are tested.
-Image encoderTestPicture();
+Image encoderTestImage();
 
-/// Throws unless `jpeg` decodes to nearly encoderTestPicture().
+/// Throws unless `jpeg` decodes to nearly encoderTestImage().
 Finding verifyJpeg(const EncodedImage& jpeg);
 
 }  // namespace voxcast

@@ -67,15 +67,15 @@ bool ImageQueue::take(const Room& room) const {
     return true;
 }
 
-void ImageQueue::moveUp(Line& line, std::list<Picture>& due) const {
+void ImageQueue::moveUp(Line& line, std::list<Waiting>& due) const {
     bool blocked = false;
     for (auto next = line.waiting.begin(); next != line.waiting.end();) {
-        const auto picture = next++;
-        const bool cancelled = picture->cancelled && *picture->cancelled;
-        if (cancelled) picture->room = {};
-        if (cancelled || (!blocked && take(picture->room))) {
-            due.splice(due.end(), line.waiting, picture);
-        } else if (!line.usedByAccount.contains(picture->room.account)) {
+        const auto frame = next++;
+        const bool cancelled = frame->cancelled && *frame->cancelled;
+        if (cancelled) frame->room = {};
+        if (cancelled || (!blocked && take(frame->room))) {
+            due.splice(due.end(), line.waiting, frame);
+        } else if (!line.usedByAccount.contains(frame->room.account)) {
             blocked = true;
         }
     }
@@ -83,7 +83,7 @@ void ImageQueue::moveUp(Line& line, std::list<Picture>& due) const {
 
 void ImageQueue::startWhenDue(const std::stop_token& stopping) {
     while (true) {
-        std::list<Picture> due;
+        std::list<Waiting> due;
         std::unique_lock lock(mutex_);
         const auto changed = [this] { return std::exchange(changed_, false); };
         if (std::ranges::all_of(lines_, [](const Line& line) { return line.waiting.empty(); })) {
@@ -94,7 +94,7 @@ void ImageQueue::startWhenDue(const std::stop_token& stopping) {
         if (stopping.stop_requested()) return;
         for (Line& line : lines_) moveUp(line, due);
         lock.unlock();
-        for (const Picture& picture : due) picture.start(picture.room);
+        for (const Waiting& frame : due) frame.start(frame.room);
     }
 }
 

@@ -42,14 +42,14 @@ public:
     void stop();
 
 private:
-    struct Picture {
+    struct Waiting {
         Room room;
         CancelFlag cancelled;
         Start start;
     };
 
     struct Line {
-        std::list<Picture> waiting;
+        std::list<Waiting> waiting;
         std::size_t usedBytes = 0;
         /// The bytes that each account holds in this line. An account that holds none has no entry.
         std::map<const Account*, std::size_t> usedByAccount;
@@ -57,7 +57,7 @@ private:
 
     // The caller of take() and moveUp() must hold the mutex.
     bool take(const Room& room) const;
-    void moveUp(Line& line, std::list<Picture>& due) const;
+    void moveUp(Line& line, std::list<Waiting>& due) const;
 
     void startWhenDue(const std::stop_token& stopping);
 

@@ -37,7 +37,7 @@ TableRecipe recipeFor(const ResolvedView& view, const ResolvedLayer& layer, cons
     if (settings.mode == Mode::Isosurface) {
         // An isosurface's table only gives its colour, and says which labels show.
         recipe.look.opacity = {{0, 1}};
-        recipe.look.color = {{0, levelAt(look.color, look.isovalue)}};
+        recipe.look.color = {{0, heightAt(look.color, look.isovalue)}};
         recipe.settings = {};
     }
     return recipe;

@@ -23,7 +23,7 @@ struct Look {
 
 /// Evaluates a curve at `value`. It is linear between its points, and constant beyond its ends.
 template <typename Level>
-Level levelAt(const std::vector<ControlPoint<Level>>& points, double value) {
+Level heightAt(const std::vector<ControlPoint<Level>>& points, double value) {
     const auto after = std::ranges::upper_bound(points, value, {}, &ControlPoint<Level>::value);
     if (after == points.begin()) return points.front().level;
     if (after == points.end()) return points.back().level;

@@ -101,7 +101,7 @@ Grid chooseGrid(const Detail& detail, const StoredValues& values) {
 void clearFeetOfRamps(const Look& look, const Lookup& lookup, const Grid& grid, TransferFunction& function) {
     constexpr double kReach = 0.51;
     for (const ControlPoint<double>& point : look.opacity) {
-        if (levelAt(look.opacity, point.value) > 0) continue;
+        if (heightAt(look.opacity, point.value) > 0) continue;
         const double position = (lookup.toStored(point.value) - grid.origin) * grid.entriesPerValue;
         for (const double near : {std::floor(position), std::ceil(position)}) {
             if (std::abs(near - position) > kReach || near < 0 || near > grid.intervals) continue;
@@ -186,7 +186,7 @@ void keepNarrowPeaks(const Look& look, const Lookup& lookup, const Grid& grid, T
             nearest > grid.intervals)
             continue;
         const TransferFunction one = fillTable({}, lookup.settings, [&](int) {
-            return std::pair(levelAt(look.color, points[i].value), points[i].level);
+            return std::pair(heightAt(look.color, points[i].value), points[i].level);
         });
         function.entries[static_cast<std::size_t>(nearest) + 1] = one.entries.back();
         function.extinctions[static_cast<std::size_t>(nearest) + 1] = one.extinctions.back();
@@ -221,7 +221,7 @@ TransferFunction tabulate(const Look& look, const TransferSettings& settings, co
 
     TransferFunction result = fillTable(grid, settings, [&](int i) {
         const double value = lookup.fromStored(i == 0 ? grid.origin : grid.origin + i / grid.entriesPerValue);
-        return std::pair(levelAt(look.color, value), levelAt(look.opacity, value));
+        return std::pair(heightAt(look.color, value), heightAt(look.opacity, value));
     });
     if (!values.integers && grid.intervals > 0) {
         clearFeetOfRamps(look, lookup, grid, result);

@@ -81,33 +81,33 @@ Demand demandOf(const ResolvedView& view, const ScenePlan& plan) {
 void MemoryShares::note(const std::shared_ptr<Account>& account, const Demand& demand, Clock::time_point now,
                         Clock::duration waited) {
     const std::lock_guard lock(mutex_);
-    if (viewers_.size() >= sweepAt_) {
-        std::erase_if(viewers_, [&](const auto& entry) { return !entry.second.isActive(now); });
-        sweepAt_ = 2 * viewers_.size() + 64;
+    if (clients_.size() >= sweepAt_) {
+        std::erase_if(clients_, [&](const auto& entry) { return !entry.second.isActive(now); });
+        sweepAt_ = 2 * clients_.size() + 64;
     }
     const std::uintptr_t address = addressOf(*account);
-    Viewer& viewer = viewers_[{address, demand.subject}];
-    if (!viewer.isActive(now)) viewer = {.account = account, .since = now, .last = now};
-    for (auto own = viewers_.lower_bound({address, 0}); own != viewers_.end() && own->first.first == address;
+    Client& client = clients_[{address, demand.subject}];
+    if (!client.isActive(now)) client = {.account = account, .since = now, .last = now};
+    for (auto own = clients_.lower_bound({address, 0}); own != clients_.end() && own->first.first == address;
          ++own) {
-        if (own->second.last <= viewer.last) continue;
-        viewer.returns = std::min(viewer.returns + 1, kReturnsOfAPane);
+        if (own->second.last <= client.last) continue;
+        client.returns = std::min(client.returns + 1, kReturnsOfAPane);
         break;
     }
-    viewer.demand = demand;
-    viewer.last = std::max(viewer.last, now);
-    viewer.activeFor = std::clamp(kActiveFor + 4 * waited, viewer.activeFor, kLongestActive);
+    client.demand = demand;
+    client.last = std::max(client.last, now);
+    client.activeFor = std::clamp(kActiveFor + 4 * waited, client.activeFor, kLongestActive);
 }
 
 std::size_t MemoryShares::shareOf(const Account& account, std::size_t subject, std::size_t budget,
                                   Clock::time_point now) const {
     const std::lock_guard lock(mutex_);
-    const auto found = viewers_.find({addressOf(account), subject});
-    if (found == viewers_.end() || found->second.demand.fixed) return budget;
-    const Viewer& own = found->second;
+    const auto found = clients_.find({addressOf(account), subject});
+    if (found == clients_.end() || found->second.demand.fixed) return budget;
+    const Client& own = found->second;
 
     std::vector<const Demand*> demands{&own.demand};
-    for (const auto& [key, other] : viewers_) {
+    for (const auto& [key, other] : clients_) {
         const bool apart =
             key.first != found->first.first || std::min(own.returns, other.returns) >= kReturnsOfAPane;
         const auto isSame = [&wanted = other.demand](const Demand* known) {

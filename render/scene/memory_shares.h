@@ -53,7 +53,7 @@ public:
 
 private:
     /// One client's recent demand for one subject.
-    struct Viewer {
+    struct Client {
         /// The weak pointer also keeps the account's address, which is in the key, from being reused.
         std::weak_ptr<Account> account;
         Demand demand;
@@ -71,7 +71,7 @@ private:
     using Key = std::pair<std::uintptr_t, std::size_t>;
 
     mutable std::mutex mutex_;
-    std::map<Key, Viewer> viewers_;
+    std::map<Key, Client> clients_;
     std::size_t sweepAt_ = 0;
 };
 

@@ -4,7 +4,7 @@
 #include "render/backend/cpu/tracers.h"
 
 #include "kernels/tracers/ray_caster.h"
-#include "render/backend/cpu/run_batches.h"
+#include "render/backend/cpu/run_groups.h"
 #include "render/backend/cpu/run_reader.h"
 #include "render/backend/cpu/vector_sampler.h"
 
@@ -12,18 +12,18 @@ namespace voxcast::VOXCAST_INSTRUCTION_SET {
 namespace {
 
 template <typename Tracer>
-__attribute__((noinline, flatten)) void drawTileWith(const kernels::Job& job, kernels::PixelRect tile,
-                                                     kernels::Span visible, std::uint8_t* output) {
-    for (int y = tile.y; y < tile.y + tile.height; ++y) {
-        for (int x = tile.x; x < tile.x + tile.width; ++x)
+__attribute__((noinline, flatten)) void drawPatchWith(const kernels::Job& job, kernels::PixelRect patch,
+                                                      kernels::Span visible, std::uint8_t* output) {
+    for (int y = patch.y; y < patch.y + patch.height; ++y) {
+        for (int x = patch.x; x < patch.x + patch.width; ++x)
             kernels::renderPixel<Tracer>(job, {x, y}, output, visible);
     }
 }
 
-__attribute__((flatten)) void drawTile(const kernels::Job& job, kernels::PixelRect tile,
-                                       kernels::Span visible, std::uint8_t* output) {
+__attribute__((flatten)) void drawPatch(const kernels::Job& job, kernels::PixelRect patch,
+                                        kernels::Span visible, std::uint8_t* output) {
     kernels::dispatchTracer<VectorSampler>(
-        job, [&]<typename Tracer>() { drawTileWith<Tracer>(job, tile, visible, output); });
+        job, [&]<typename Tracer>() { drawPatchWith<Tracer>(job, patch, visible, output); });
 }
 
 __attribute__((flatten)) void buildOcclusionCell(const kernels::Job& job, int level, glm::ivec3 cell,
@@ -33,6 +33,6 @@ __attribute__((flatten)) void buildOcclusionCell(const kernels::Job& job, int le
 
 }  // namespace
 
-constinit const Tracers kTracers{drawTile, buildOcclusionCell};
+constinit const Tracers kTracers{drawPatch, buildOcclusionCell};
 
 }  // namespace voxcast::VOXCAST_INSTRUCTION_SET

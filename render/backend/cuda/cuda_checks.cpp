@@ -131,7 +131,7 @@ Finding checkInterop(int device) {
 }
 
 Finding checkNvjpeg() {
-    const Image picture = encoderTestPicture();
+    const Image picture = encoderTestImage();
     const CudaStream stream = makeStream();
     NvjpegEncoder encoder(openNvjpeg(), stream);
     const DeviceMemory pixels(picture.bytes().size());

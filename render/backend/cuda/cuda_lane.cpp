@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "kernels/launchers/launch.h"
-#include "kernels/sampling/tile_bounds.h"
+#include "kernels/sampling/patch_bounds.h"
 #include "render/backend/cuda/cuda_gradients.h"
 #include "render/backend/cuda/device.h"
 #include "render/backend/cuda/shared_pbo.h"
@@ -16,9 +16,9 @@
 namespace voxcast {
 namespace {
 
-/// The most ray tiles in any rectangle that fits the target, counting the partial ones along two edges.
-constexpr std::size_t kMostTiles =
-    kMostTilePixels / (kernels::kTileSide * kernels::kTileSide) + kMaxImageSide;
+/// The most patches in any rectangle that fits the target, counting the partial ones along two edges.
+constexpr std::size_t kMostPatches =
+    kMostTilePixels / (kernels::kPatchSide * kernels::kPatchSide) + kMaxImageSide;
 constexpr std::size_t kStagingBytes = 2 << 20;
 /// Launching the encoder's kernels and waking from a sleep take about this long together.
 constexpr double kEncoderLeadMilliseconds = 0.4;
@@ -122,7 +122,7 @@ public:
         TextureUse use;
         auto* count = static_cast<unsigned long long*>(staging_.get());
         const bool fits = std::int64_t{job.rect.width} * job.rect.height <= kMostTilePixels;
-        const bool counted = fits && kernels::launchFetchCount(job, target(), tiles_.as<kernels::Span>(),
+        const bool counted = fits && kernels::launchFetchCount(job, target(), patches_.as<kernels::Span>(),
                                                                clock(), count, stream_.get());
         kernels::launchCachedFetches(job.layers[0].texture, clock(), stream_.get());
         checkCuda(cudaGetLastError(), "measuring the texture units");
@@ -160,7 +160,7 @@ public:
         foreseenMilliseconds_ = steady && *busyLanes_ == 0 ? std::optional(last) : std::nullopt;
         sinceCast_ = {};
         clock()->ended = 0;
-        kernels::launchRayCaster(job, canvas ? canvas : target(), tiles_.as<kernels::Span>(), clock(),
+        kernels::launchRayCaster(job, canvas ? canvas : target(), patches_.as<kernels::Span>(), clock(),
                                  stream_.get());
         checkCuda(cudaGetLastError(), "launching the ray caster");
     }
@@ -237,7 +237,7 @@ private:
     CudaStream buildStream_ = makeStream();
     PinnedMemory staging_ = makePinned(kStagingBytes);
     PinnedMemory clock_ = makePinned(sizeof(kernels::CastClock));
-    DeviceMemory tiles_{sizeof(kernels::Span) * kMostTiles};
+    DeviceMemory patches_{sizeof(kernels::Span) * kMostPatches};
     Stopwatch sinceCast_;
     decltype(likenessOf({})) lastJob_{};
     double castBeforeLast_ = 0;

@@ -79,21 +79,21 @@ TEST(BudgetProperty, TheCacheEvictsExactlyTheOldestThatAreNotLeased) {
 TEST(BudgetProperty, RivalsSharesFitTogetherAndNoneIsBelowAnEqualPart) {
     checkProperty(300, [] {
         const std::size_t budget = 1 + below(1000);
-        std::vector<std::pair<std::shared_ptr<Account>, Demand>> viewers;
+        std::vector<std::pair<std::shared_ptr<Account>, Demand>> clients;
         for (std::size_t i = 1 + below(8); i > 0; --i) {
             const std::size_t bytes = 1 + below(budget);
-            viewers.emplace_back(std::make_shared<Account>(), Demand{i, {{i, bytes}}, bytes});
+            clients.emplace_back(std::make_shared<Account>(), Demand{i, {{i, bytes}}, bytes});
         }
         MemoryShares shares;
         MemoryShares::Clock::time_point now(std::chrono::hours(1));
         for (int round = 0; round < 2; ++round) {
-            for (const auto& [account, demand] : viewers)
+            for (const auto& [account, demand] : clients)
                 shares.note(account, demand, now += std::chrono::milliseconds(1));
         }
         std::size_t taken = 0;
-        for (const auto& [account, demand] : viewers) {
+        for (const auto& [account, demand] : clients) {
             const std::size_t share = shares.shareOf(*account, demand.subject, budget, now);
-            RC_ASSERT(share >= budget / viewers.size());
+            RC_ASSERT(share >= budget / clients.size());
             taken += std::min(share, demand.bytes);
         }
         RC_ASSERT(taken <= budget);
@@ -105,18 +105,18 @@ TEST(BudgetProperty, EveryFrameOfACrowdIsDrawnWithinTheBudget) {
         const std::size_t budget = (150 << 10) + below(2 << 20);
         Renderer renderer({.backend = BackendChoice::Cpu, .lanes = 2, .memory = budget});
         const std::array volumes{WatchedVolume(48), WatchedVolume(80, 1, 3), WatchedVolume(128, 2)};
-        std::vector<Viewer> viewers;
-        for (std::size_t i = 2 + below(5); i > 0; --i) viewers.push_back({renderer});
+        std::vector<Client> clients;
+        for (std::size_t i = 2 + below(5); i > 0; --i) clients.push_back({renderer});
         for (int round = 0; round < 8; ++round) {
             std::vector<std::pair<std::future<Result<Frame>>, bool>> frames;
-            for (Viewer& viewer : viewers) {
+            for (Client& client : clients) {
                 const std::size_t chosen = below(volumes.size());
-                viewer.volume = volumes[chosen].volume;
-                viewer.view = viewAlongZ(glm::dvec3(static_cast<double>(below(48))), 20, 4);
-                viewer.view.settings.time = chosen == 1 ? static_cast<int>(below(3)) : 0;
-                if (below(3) == 0) viewer.view.settings.mode = Mode::Slice;
+                client.volume = volumes[chosen].volume;
+                client.view = viewAlongZ(glm::dvec3(static_cast<double>(below(48))), 20, 4);
+                client.view.settings.time = chosen == 1 ? static_cast<int>(below(3)) : 0;
+                if (below(3) == 0) client.view.settings.mode = Mode::Slice;
                 const auto cancelled = std::make_shared<std::atomic<bool>>();
-                auto frame = viewer.start(below(2) == 0, cancelled);
+                auto frame = client.start(below(2) == 0, cancelled);
                 *cancelled = below(5) == 0;
                 frames.emplace_back(std::move(frame), *cancelled);
             }

@@ -17,8 +17,8 @@ VOXCAST_ON_BOTH_BACKENDS(Budget);
 TEST_P(Budget, AnIdleClientPinsNothingAndRivalsGoCoarserInsteadOfThrashing) {
     const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3 << 20});
-    const Viewer first{small, volumes[0].volume};
-    Viewer second{small, volumes[1].volume};
+    const Client first{small, volumes[0].volume};
+    Client second{small, volumes[1].volume};
     EXPECT_EQ(first.frame().level, 0);
     EXPECT_EQ(second.frame().level, 0);
     for (int round = 0; round < 30; ++round) {
@@ -33,8 +33,8 @@ TEST_P(Budget, AnIdleClientPinsNothingAndRivalsGoCoarserInsteadOfThrashing) {
 TEST_P(Budget, AViewIsDescribedAtTheLevelThatItWasLastShownAt) {
     const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3 << 20});
-    const Viewer first{small, volumes[0].volume};
-    Viewer second{small, volumes[1].volume};
+    const Client first{small, volumes[0].volume};
+    Client second{small, volumes[1].volume};
     const auto describedLevel = [&] {
         const auto level = std::make_shared<std::promise<int>>();
         small.describeScene(
@@ -54,13 +54,13 @@ TEST_P(Budget, AViewIsDescribedAtTheLevelThatItWasLastShownAt) {
 TEST_P(Budget, AFrameWaitsOrGoesCoarserWhileAnotherHoldsTheMemory) {
     const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3 << 20});
-    Viewer holder{small, volumes[0].volume};
+    Client holder{small, volumes[0].volume};
     holder.view.level = 0;
     volumes[0].hold(true);
     auto held = holder.start();
     ASSERT_TRUE(comesTrue([&] { return volumes[0].readsUnderWay() == 1; }));
 
-    Viewer other{small, volumes[1].volume};
+    Client other{small, volumes[1].volume};
     EXPECT_EQ(other.frame().level, 1);
     other.view.level = 0;
     auto waiting = other.start();
@@ -101,11 +101,11 @@ TEST_P(Budget, AFrameThatWaitsForRoomKeepsItsSums) {
 TEST_P(Budget, LoadsPastTheLimitAreRefusedAtOnce) {
     const WatchedVolume series(8, 1, kMaxLoads + 1);
     Renderer own({.backend = GetParam(), .lanes = 1});
-    Viewer viewer{own, series.volume};
+    Client client{own, series.volume};
     series.hold(true);
     std::vector<std::future<Result<Frame>>> frames;
-    for (int& time = viewer.view.settings.time; time <= static_cast<int>(kMaxLoads); ++time)
-        frames.push_back(viewer.start());
+    for (int& time = client.view.settings.time; time <= static_cast<int>(kMaxLoads); ++time)
+        frames.push_back(client.start());
     const Error refusal = frames.back().get().error();
     frames.pop_back();
     EXPECT_EQ(refusal.kind(), ErrorKind::Limit);
@@ -141,7 +141,7 @@ TEST_P(Budget, ABackEndThatRunsOutEvictsThenGoesCoarserThenRefuses) {
     std::atomic<std::size_t> room = 3 << 20;
     backend->refuses = [&] { return own.residentBytes() > room; };
     const std::array volumes{WatchedVolume(128), WatchedVolume(128), WatchedVolume(128), WatchedVolume(128)};
-    const auto show = [&](int i) { return Viewer{own, volumes[i].volume}.start().get(); };
+    const auto show = [&](int i) { return Client{own, volumes[i].volume}.start().get(); };
     EXPECT_EQ(show(0).value().level, 0);
     EXPECT_EQ(show(1).value().level, 0);
     EXPECT_EQ(own.stats().evictions, 1);
@@ -162,19 +162,19 @@ TEST_P(Budget, ABackEndThatFreesLateIsAskedOnceMore) {
     const auto backend = std::make_shared<CrowdedBackend>(GetParam());
     Renderer own({.lanes = 1, .memory = 1 << 30}, backend);
     const std::array volumes{WatchedVolume(64), WatchedVolume(128)};
-    EXPECT_EQ((Viewer{own, volumes[0].volume}.frame().level), 0);
+    EXPECT_EQ((Client{own, volumes[0].volume}.frame().level), 0);
     // The back end refuses twice: before the eviction, and straight after it.
     backend->refuses = [asked = 0]() mutable { return ++asked <= 2; };
-    EXPECT_EQ((Viewer{own, volumes[1].volume}.frame().level), 0);
+    EXPECT_EQ((Client{own, volumes[1].volume}.frame().level), 0);
 }
 
 TEST_P(Budget, AFrameWithNoRoomForItsTableIsDrawnCoarser) {
     const VolumePtr ramp =
         makeVolume({64, 64, 64}, ScalarType::UInt16, [](glm::dvec3 at) { return at.x * 500; });
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 700 << 10});
-    Viewer viewer{small, ramp};
-    viewer.view.layers = {{layerOf(glm::dvec3(1), {{0, 0}, {31500, 1}})}};
-    EXPECT_EQ(viewer.frame().level, 1);
+    Client client{small, ramp};
+    client.view.layers = {{layerOf(glm::dvec3(1), {{0, 0}, {31500, 1}})}};
+    EXPECT_EQ(client.frame().level, 1);
 }
 
 TEST(Shares, RivalsAreThoseWhoAskedAgainAndOnlyForAWhile) {

@@ -35,10 +35,10 @@ void expectDisc(const Image& image, double radius, double margin) {
 TEST_P(ClosedForm, ABlockAbsorbsTheSameAtEveryStep) {
     const glm::dvec3 color(1, 0.5, 0.25);
     for (const ScalarType type : {ScalarType::UInt8, ScalarType::Int16, ScalarType::Float32}) {
-        const VolumePtr slab = uniformSlab(type);
+        const VolumePtr slab = uniformBlock(type);
         for (const double step : {0.05, 0.25, 0.7, 1.0, 3.0, 7.3, 25.0}) {
             SCOPED_TRACE(::testing::Message() << nameOf(type) << " at step " << step);
-            View view = slabView(color, 0.05);
+            View view = blockView(color, 0.05);
             view.step = step;
             const Image image = draw(view, slab);
             expectColor(image, 8, 8, color * absorbed(0.05, 20));
@@ -52,68 +52,68 @@ TEST_P(ClosedForm, ABlockAbsorbsTheSameAtEveryStep) {
 
 TEST_P(ClosedForm, DenseMatterKeepsItsOpacityAndColourAtCoarseSteps) {
     const VolumePtr sheet = makeVolume({8, 8, 1}, ScalarType::UInt8, [](glm::dvec3) { return 1; });
-    View thin = slabView(kWhite, 0.8);
-    View mixed = slabView({1, 0, 0}, 0.99);
+    View thin = blockView(kWhite, 0.8);
+    View mixed = blockView({1, 0, 0}, 0.99);
     mixed.layers->push_back(layerOf({0, 1, 0}, {{0, 0.9}}));
     for (const double step : {0.25, 1.0, 2.0, 6.0}) {
         thin.step = mixed.step = step;
         expectColor(draw(thin, sheet), 8, 8, kWhite * 0.8);
-        expectColor(draw(mixed, uniformSlab()), 8, 8, {2.0 / 3, 1.0 / 3, 0});
+        expectColor(draw(mixed, uniformBlock()), 8, 8, {2.0 / 3, 1.0 / 3, 0});
     }
 }
 
 TEST_P(ClosedForm, DensityBrightnessAndBackgroundCombine) {
-    View view = slabView(kWhite, 0.02);
+    View view = blockView(kWhite, 0.02);
     view.opacityDistance = 2.5;
     view.settings.density = 3;
     view.settings.brightness = 0.5;
     view.settings.background = {0, 0.4, 0.8, 1};
     const double opacity = absorbed(0.06, 20 / 2.5);
-    const Image image = draw(view, uniformSlab());
+    const Image image = draw(view, uniformBlock());
     expectColor(image, 8, 8, kWhite * (0.5 * opacity) + glm::dvec3(0, 0.4, 0.8) * (1 - opacity));
     expectColor(image, 0, 0, {0, 0.4, 0.8});
 }
 
 TEST_P(ClosedForm, TransferOffsetAndScaleMoveTheLookup) {
-    View view = slabView(kWhite, 1);
+    View view = blockView(kWhite, 1);
     view.layers->front().look.window = Interval{50, 250};
     view.layers->front().look.color = ColorCurve{{{0, glm::dvec3(0)}, {1, kWhite}}, true};
     view.settings.transferOffset = 0.1;
     view.settings.transferScale = 3;
-    expectColor(draw(view, uniformSlab()), 8, 8, kWhite * ((0.25 - 0.1) * 3));
+    expectColor(draw(view, uniformBlock()), 8, 8, kWhite * ((0.25 - 0.1) * 3));
 }
 
 TEST_P(ClosedForm, RayStopsAtTheFirstSamplePastMaxOpacity) {
-    View view = slabView(kWhite, 0.1);
+    View view = blockView(kWhite, 0.1);
     view.settings.maxOpacity = 0.45;
-    expectColor(draw(view, uniformSlab()), 8, 8, kWhite * absorbed(0.1, 6));
+    expectColor(draw(view, uniformBlock()), 8, 8, kWhite * absorbed(0.1, 6));
 }
 
 TEST_P(ClosedForm, CameraInsideSeesOnlyWhatIsAhead) {
-    View view = slabView(kWhite, 0.1);
+    View view = blockView(kWhite, 0.1);
     view.camera = {
         .position = glm::dvec3(3.5, 3.5, 5), .target = glm::dvec3(3.5, 3.5, 0), .up = glm::dvec3(0, 1, 0)};
     view.settings.size = {1, 1};
-    expectColor(draw(view, uniformSlab()), 0, 0, kWhite * absorbed(0.1, 5.5));
+    expectColor(draw(view, uniformBlock()), 0, 0, kWhite * absorbed(0.1, 5.5));
 }
 
 TEST_P(ClosedForm, NearerMatterHidesFartherMatter) {
     const VolumePtr halves =
         makeVolume({8, 8, 20}, ScalarType::UInt8, [](glm::dvec3 at) { return at.z < 10 ? 0 : 200; });
-    View view = slabView(kWhite, 0.1);
+    View view = blockView(kWhite, 0.1);
     view.layers->front().look.color = ColorCurve{{{0, {0, 0, 1}}, {200, {1, 0, 0}}}};
     const double half = absorbed(0.1, 10);
     expectColor(draw(view, halves), 8, 8, {half, 0, (1 - half) * half});
 }
 
 TEST_P(ClosedForm, LayersInOnePlaceShareTheColourByExtinction) {
-    View view = slabView({1, 0, 0}, 0.02);
+    View view = blockView({1, 0, 0}, 0.02);
     view.layers->push_back(layerOf({0, 1, 0}, {{0, 0.06}}));
     const double red = -std::log(0.98);
     const double green = -std::log(0.94);
     for (const double step : {0.5, 3.0}) {
         view.step = step;
-        expectColor(draw(view, uniformSlab()), 8, 8,
+        expectColor(draw(view, uniformBlock()), 8, 8,
                     glm::dvec3(red, green, 0) / (red + green) * (1 - std::exp(-20 * (red + green))));
     }
 }
@@ -126,7 +126,7 @@ TEST_P(ClosedForm, AnotherVolumeIsPlacedByItsUnitAndMatrix) {
     const VolumePtr slab = makeVolume(millimetres, [](glm::dvec3) { return 1; });
     const VolumePtr cube = makeVolume(micrometres, [](glm::dvec3) { return 1; });
 
-    View view = slabView({0, 0, 1}, 0.05);
+    View view = blockView({0, 0, 1}, 0.05);
     LayerRequest inFront = layerOf({1, 0, 0}, {{0, 0.2}});
     inFront.volume = cube->id;
     inFront.matrix = glm::dmat4(1);

@@ -56,7 +56,7 @@ TEST_P(Layers, LabelsHaveTheirOwnOpacityAndTheFilesColours) {
     expectColor(image, 0, 4, glm::dvec3(0));
     expectColor(image, 2, 4, kBlue * absorbed(0.1, 10));
 
-    const VolumePtr scan = uniformSlab();
+    const VolumePtr scan = uniformBlock();
     view.settings.mode = Mode::Slice;
     view.layers = {{{.look = {.window = Interval{0, 250}}}, {.volume = volume->id}}};
     expectColor(testing::draw(renderer(), view, {scan, volume}), 0, 4, {0.7, 0.2, 0.2});
@@ -89,9 +89,9 @@ TEST_P(Layers, MaskKeepsOrTakesAwayItsLabelsOnItsOwnGrid) {
     header.levels[0].indexToWorld[3].z = 7.5;
     const VolumePtr mask =
         makeVolume(header, [](glm::dvec3 at) { return at.z == 1 || at.z == 2 ? 16'777'215 + at.z : 0; });
-    const VolumePtr slab = uniformSlab();
+    const VolumePtr slab = uniformBlock();
     const auto expectLength = [&](MaskRequest request, double length) {
-        View view = slabView(kWhite, 0.05);
+        View view = blockView(kWhite, 0.05);
         request.volume = mask->id;
         view.layers->front().mask = std::move(request);
         expectColor(testing::draw(renderer(), view, {slab, mask}), 8, 8, kWhite * absorbed(0.05, length));
@@ -104,10 +104,10 @@ TEST_P(Layers, MaskKeepsOrTakesAwayItsLabelsOnItsOwnGrid) {
 }
 
 TEST_P(Layers, MaskAppliesToProjectionsSlicesAndIsosurfaces) {
-    const VolumePtr slab = uniformSlab();
+    const VolumePtr slab = uniformBlock();
     const VolumePtr mask = bars(ScalarType::UInt8, {0, 1, 2, 0});
     for (const Mode mode : {Mode::Mip, Mode::Average, Mode::Slice, Mode::Isosurface}) {
-        View view = slabView(kGreen, 1);
+        View view = blockView(kGreen, 1);
         view.settings.mode = mode;
         view.cuts.clip = {{{0, 0, 15}, {0, 0, -1}}};
         view.layers->front().look.isovalue = 50;
@@ -121,7 +121,7 @@ TEST_P(Layers, FourInterleavedLayersKeepTheirOrderInDepth) {
     const VolumePtr steps =
         makeVolume({8, 8, 20}, ScalarType::UInt8, [](glm::dvec3 at) { return std::fmod(at.z, 4); });
     const std::array<glm::dvec3, 4> colors{kRed, kGreen, kBlue, kWhite};
-    View view = slabView(kWhite, 0);
+    View view = blockView(kWhite, 0);
     view.layers->clear();
     for (int i = 0; i < 4; ++i)
         view.layers->push_back(
@@ -132,11 +132,11 @@ TEST_P(Layers, FourInterleavedLayersKeepTheirOrderInDepth) {
 }
 
 TEST_P(Layers, AClearLayerChangesNothingAtAnyStep) {
-    const VolumePtr slab = uniformSlab();
+    const VolumePtr slab = uniformBlock();
     const VolumePtr larger =
         makeVolume({8, 8, 20}, ScalarType::UInt8, [](glm::dvec3) { return 1; }, {1, 1, 1.37});
     for (const double step : {0.6, 1.0, 3.0, 7.0}) {
-        View view = slabView(kWhite, 0.05);
+        View view = blockView(kWhite, 0.05);
         view.step = step;
         view.layers->push_back(layerOf(kRed, {{0, 0}}));
         view.layers->back().volume = larger->id;
@@ -149,8 +149,8 @@ TEST_P(Layers, SeriesPlaysOverAStillVolumeAndTakesItsMaskAlong) {
     header.timepoints = 3;
     // The series holds 1, 2 and 3 at its three times.
     const VolumePtr series = makeVolume(header, [](glm::dvec3) { return 1; });
-    const VolumePtr still = uniformSlab();
-    View view = slabView(kWhite, 0);
+    const VolumePtr still = uniformBlock();
+    View view = blockView(kWhite, 0);
     view.layers->push_back(layerOf(kRed, {{0, 1}}));
     view.layers->back().volume = series->id;
     view.layers->back().mask = {.volume = series->id, .labels = std::vector<std::int64_t>{3}};
@@ -165,7 +165,7 @@ TEST_P(Layers, SeriesPlaysOverAStillVolumeAndTakesItsMaskAlong) {
 TEST_P(Layers, PeakOneValueWideSurvivesAWideRangeOfAnyType) {
     for (const ScalarType type : {ScalarType::Int32, ScalarType::Float32}) {
         for (const double top : {2e4, 65535.0, 1e6}) {
-            View view = slabView(kWhite, 0);
+            View view = blockView(kWhite, 0);
             view.layers = {
                 {layerOf(kWhite, {{999.5, 0}, {1000, 0.05}, {1000.5, 0}, {top / 2, 0}, {top, 1}})}};
             const Image image = draw(view, bars(type, {0, 1000, 0, top}));
@@ -180,7 +180,7 @@ TEST_P(Layers, NotANumberTakesAwayItsOwnVoxelsAndNoMore) {
         return at.z == 9 && at.x < 4 ? 100 : std::nan("");
     });
     for (const Mode mode : {Mode::Composite, Mode::Mip, Mode::Average, Mode::Slice}) {
-        View view = slabView(kWhite, 0.6);
+        View view = blockView(kWhite, 0.6);
         view.settings.mode = mode;
         view.camera.target = {3.7, 3.5, 9.2};
         view.camera.position = {3.7, 3.5, 99};
@@ -192,11 +192,11 @@ TEST_P(Layers, NotANumberTakesAwayItsOwnVoxelsAndNoMore) {
 }
 
 TEST_P(Layers, PrimariesCanAddUpToOneColour) {
-    View view = slabView(kRed * 0.9, 0.02);
+    View view = blockView(kRed * 0.9, 0.02);
     view.mix = Mix::Add;
     view.layers->push_back(layerOf(kGreen * 0.6, {{0, 0.05}}));
     view.layers->push_back(layerOf(kBlue, {{0, 0}}));
-    expectColor(draw(view, uniformSlab()), 8, 8, glm::dvec3(0.9, 0.6, 0) * absorbed(1 - 0.98 * 0.95, 20));
+    expectColor(draw(view, uniformBlock()), 8, 8, glm::dvec3(0.9, 0.6, 0) * absorbed(1 - 0.98 * 0.95, 20));
 }
 
 TEST_P(Layers, GradientOpacityFollowsThePhysicalGradient) {
@@ -205,7 +205,7 @@ TEST_P(Layers, GradientOpacityFollowsThePhysicalGradient) {
     header.slope = 2;
     const VolumePtr ramp = makeVolume(header, [](glm::dvec3 at) { return 3 * at.x; });
     for (const double step : {1.0, 3.7}) {
-        View view = slabView(kWhite, 0.2);
+        View view = blockView(kWhite, 0.2);
         view.step = step;
         view.layers->front().look.gradientOpacity = OpacityCurve{{{0, 1}, {8, 0}, {24, 1}}};
         expectColor(draw(view, ramp), 8, 8, kWhite * absorbed(0.2 * 0.25, 20), 1.2);

@@ -115,20 +115,20 @@ TEST_P(Levels, ARegionDrawsWhatTheWholeLevelWould) {
 TEST_P(Levels, ARestingSliceReadsOnlyItsBoxAndSmallMovesReuseIt) {
     const WatchedVolume large(256);
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 1 << 20});
-    Viewer viewer{small, large.volume};
-    EXPECT_EQ(viewer.frame().level, 2);
+    Client client{small, large.volume};
+    EXPECT_EQ(client.frame().level, 2);
 
-    viewer.view = viewAlongZ({128, 100, 100}, 40, 8);
-    viewer.view.settings.mode = Mode::Slice;
-    const Frame moving = viewer.frame(true);
+    client.view = viewAlongZ({128, 100, 100}, 40, 8);
+    client.view.settings.mode = Mode::Slice;
+    const Frame moving = client.frame(true);
     EXPECT_EQ(std::pair(moving.level, moving.provisional), std::pair(2, true));
     EXPECT_EQ(large.reads().size(), 1);
-    EXPECT_EQ(viewer.frame().level, 0);
+    EXPECT_EQ(client.frame().level, 0);
     EXPECT_LE(voxelCount(large.reads().at(1).box.size), 64 * 64 * 24);
 
-    *viewer.view.camera.target += glm::dvec3(3, -3, 3);
-    *viewer.view.camera.position += glm::dvec3(3, -3, 3);
-    const Frame moved = viewer.frame(true);
+    *client.view.camera.target += glm::dvec3(3, -3, 3);
+    *client.view.camera.position += glm::dvec3(3, -3, 3);
+    const Frame moved = client.frame(true);
     EXPECT_EQ(std::pair(moved.level, moved.provisional), std::pair(0, false));
     EXPECT_EQ(large.reads().size(), 2);
 }
@@ -136,28 +136,28 @@ TEST_P(Levels, ARestingSliceReadsOnlyItsBoxAndSmallMovesReuseIt) {
 TEST_P(Levels, APyramidShowsACoarseLevelFirstAndSharpensUnderADrag) {
     const WatchedVolume pyramid(272, 3);
     Renderer own({.backend = GetParam(), .lanes = 1, .memory = 64 << 20});
-    const Viewer viewer{own, pyramid.volume};
+    const Client client{own, pyramid.volume};
     pyramid.hold(true);
-    const Scene described = sceneOf(own, viewer.view, pyramid.volume);
+    const Scene described = sceneOf(own, client.view, pyramid.volume);
     EXPECT_EQ(described.view->level, 0);
     EXPECT_EQ(described.layers[0].look.window.high, 101);
-    const Frame first = viewer.frame(true);
+    const Frame first = client.frame(true);
     EXPECT_EQ(std::pair(first.level, first.provisional), std::pair(1, true));
 
     pyramid.hold(false);
-    EXPECT_TRUE(comesTrue([&] { return !viewer.frame(true).provisional; }));
-    EXPECT_EQ(viewer.frame(true).level, 0);
-    EXPECT_EQ(sceneOf(own, viewer.view, pyramid.volume).layers[0].look.window.high, 101);
+    EXPECT_TRUE(comesTrue([&] { return !client.frame(true).provisional; }));
+    EXPECT_EQ(client.frame(true).level, 0);
+    EXPECT_EQ(sceneOf(own, client.view, pyramid.volume).layers[0].look.window.high, 101);
 }
 
 TEST_P(Levels, ALoadStopsOnlyOnceNobodyWaitsForIt) {
     const WatchedVolume slow(64);
     Renderer own({.backend = GetParam(), .lanes = 1});
-    const Viewer viewer{own, slow.volume};
+    const Client client{own, slow.volume};
     slow.hold(true);
     const std::array flags{std::make_shared<std::atomic<bool>>(), std::make_shared<std::atomic<bool>>()};
-    auto first = viewer.start(false, flags[0]);
-    auto second = viewer.start(false, flags[1]);
+    auto first = client.start(false, flags[0]);
+    auto second = client.start(false, flags[1]);
     ASSERT_TRUE(comesTrue([&] { return slow.readsUnderWay() == 1; }));
     *flags[0] = true;
     EXPECT_EQ(first.get().error().kind(), ErrorKind::Cancelled);
@@ -171,10 +171,10 @@ TEST_P(Levels, ALoadStopsOnlyOnceNobodyWaitsForIt) {
 TEST_P(Levels, ASeriesThatDoesNotFitStillPlays) {
     const WatchedVolume series(128, 1, 12);
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 1 << 20});
-    Viewer viewer{small, series.volume};
+    Client client{small, series.volume};
     for (int step = 0; step < 24; ++step) {
-        viewer.view.settings.time = step % 12;
-        EXPECT_EQ(viewer.frame(true).level, 1);
+        client.view.settings.time = step % 12;
+        EXPECT_EQ(client.frame(true).level, 1);
     }
     EXPECT_EQ(series.reads().size(), 24);
 }

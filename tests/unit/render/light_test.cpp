@@ -158,12 +158,12 @@ TEST_P(Light, MattSphereFollowsLambertsLaw) {
 }
 
 TEST_P(Light, PathsSeeAsMuchOfTheBackgroundAsCompositingDoes) {
-    View view = slabView(glm::dvec3(0), 0.05);
+    View view = blockView(glm::dvec3(0), 0.05);
     view.settings.lighting = Lighting::Cinematic;
     view.settings.samples = 256;
     view.settings.background = {1, 1, 1, 1};
     view.light.specular = 0;
-    expectColor(draw(view, uniformSlab()), 8, 8, kWhite * (1 - absorbed(0.05, 20)), 1.5);
+    expectColor(draw(view, uniformBlock()), 8, 8, kWhite * (1 - absorbed(0.05, 20)), 1.5);
 }
 
 View cinematicBall() {

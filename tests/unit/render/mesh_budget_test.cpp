@@ -82,7 +82,7 @@ TEST_P(MeshBudget, AnOfferedMeshDoesNotEvictItsOwnVolume) {
     const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
     const WatchedMesh mesh("mesh", volumes[0].volume);
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 5 << 20});
-    for (const WatchedVolume& each : volumes) EXPECT_EQ((Viewer{small, each.volume}.frame().level), 0);
+    for (const WatchedVolume& each : volumes) EXPECT_EQ((Client{small, each.volume}.frame().level), 0);
     ASSERT_EQ(small.stats().evictions, 0);
     small.offerMesh({mesh.file, paddedTriangle()});
     EXPECT_EQ(mesh.startOn(small).get().value().level, 0);

@@ -27,12 +27,12 @@ inline double absorbed(double opacity, double length) {
     return 1 - std::pow(1 - opacity, length);
 }
 
-/// Makes a uniform volume of 8 by 8 by 20 voxels. slabView() looks along its length.
-inline VolumePtr uniformSlab(ScalarType type = ScalarType::UInt8) {
+/// Makes a uniform volume of 8 by 8 by 20 voxels. blockView() looks along its length.
+inline VolumePtr uniformBlock(ScalarType type = ScalarType::UInt8) {
     return makeVolume({8, 8, 20}, type, [](glm::dvec3) { return 100; });
 }
 
-inline View slabView(glm::dvec3 color, double opacity) {
+inline View blockView(glm::dvec3 color, double opacity) {
     View view = viewAlongZ({3.5, 3.5, 9.5}, 16, 16);
     view.opacityDistance = 1;
     view.layers = {{layerOf(color, {{0, opacity}})}};

@@ -263,7 +263,7 @@ TEST(Fairness, RefiningAPictureIsNotChargedToTheNextMove) {
 
 constexpr BackendLimits kLimits{.stepsPerJob = 8e9, .turnMilliseconds = 2, .fewestJobPixels = 1e5};
 
-TEST(Slices, GoByTheTimeOfTheLastPictureLikeIt) {
+TEST(TileSizes, GoByTheTimeOfTheLastPictureLikeIt) {
     std::atomic<float> remembered = 0;
     const auto first = [&] { return TileSizer(kLimits, 1000, remembered).first(4e6); };
     EXPECT_EQ(first(), 2e6);
@@ -275,7 +275,7 @@ TEST(Slices, GoByTheTimeOfTheLastPictureLikeIt) {
     EXPECT_EQ(first(), 1e5);
 }
 
-TEST(Slices, EmptyRowsDoNotLeadToAHugeOne) {
+TEST(TileSizes, EmptyRowsDoNotLeadToAHugeOne) {
     std::atomic<float> remembered = 0;
     TileSizer sizer(kLimits, 1000, remembered);
     EXPECT_EQ(sizer.next(1e6, 0.001), 2e6);

@@ -62,9 +62,9 @@ TEST_P(Surfaces, IsosurfaceFollowsTheTransferOffset) {
 }
 
 TEST_P(Surfaces, CutsLeaveTheirLengthOfABlock) {
-    const VolumePtr slab = uniformSlab();
+    const VolumePtr slab = uniformBlock();
     const auto expectLength = [&](const Cuts& cuts, int x, double length) {
-        View view = slabView(kWhite, 0.1);
+        View view = blockView(kWhite, 0.1);
         view.cuts = cuts;
         expectColor(draw(view, slab), x, 8, kWhite * absorbed(0.1, length));
     };
@@ -117,7 +117,7 @@ TEST_P(Surfaces, PickFindsWhatEachModeShows) {
     const VolumePtr sheets = makeVolume({8, 8, 40}, ScalarType::UInt8, [](glm::dvec3 at) {
         return at.z == 10 ? 200 : (at.z == 25 ? 0 : 100);
     });
-    View view = slabView(kWhite, 0.1);
+    View view = blockView(kWhite, 0.1);
     view.step = 0.25;
     view.layers->front().look = {.window = Interval{0, 255}, .opacity = OpacityCurve{{{0, 0.1}}}};
     const std::map<Mode, double> depths{{Mode::Composite, 39.5 - std::log(0.5) / std::log(0.9)},
@@ -148,9 +148,9 @@ MeshFilePtr plane(double z, double slope = 0, double right = 50) {
 }
 
 TEST_P(Surfaces, MeshEndsEachRayWhereItCrossesTheVolume) {
-    const VolumePtr slab = uniformSlab();
+    const VolumePtr slab = uniformBlock();
     const MeshesById meshes{{"ramp", plane(1, 3.3)}};
-    View view = slabView({1, 0, 0}, 0.1);
+    View view = blockView({1, 0, 0}, 0.1);
     view.step = 0.7;
     view.meshes = {{"ramp", {0, 1, 0}, 1, glm::translate(glm::dmat4(1), {0, 0, -3})}};
     const Image image = testing::draw(renderer(), view, {slab}, meshes);
@@ -169,12 +169,12 @@ TEST_P(Surfaces, MeshEndsEachRayWhereItCrossesTheVolume) {
 
 TEST_P(Surfaces, TranslucentMeshesLieWithinTheVolumeInOrder) {
     const MeshesById meshes{{"near", plane(14.5)}, {"far", plane(4.5)}};
-    View view = slabView({1, 0, 0}, 0.05);
+    View view = blockView({1, 0, 0}, 0.05);
     view.meshes = {{"far", {0, 0, 1}, 1}, {"near", {0, 1, 0}, 0.4}};
     const double toNear = std::pow(0.95, 5);
     const double toFar = toNear * 0.6 * std::pow(0.95, 10);
     const glm::dvec3 expected(1 - toNear + toNear * 0.6 - toFar, toNear * 0.4, toFar);
-    expectColor(testing::draw(renderer(), view, {uniformSlab()}, meshes), 8, 8, expected);
+    expectColor(testing::draw(renderer(), view, {uniformBlock()}, meshes), 8, 8, expected);
 }
 
 TEST_P(Surfaces, FinishedPictureSmoothsTheEdgesOfMeshesInEveryTile) {
@@ -183,7 +183,7 @@ TEST_P(Surfaces, FinishedPictureSmoothsTheEdgesOfMeshesInEveryTile) {
     view.settings.samples = 4;
     view.layers = {std::vector<LayerRequest>()};
     view.meshes = {{"sheet", kWhite}};
-    const Image image = testing::draw(renderer(), view, {uniformSlab()}, {{"sheet", plane(0, 0, 0.0025)}});
+    const Image image = testing::draw(renderer(), view, {uniformBlock()}, {{"sheet", plane(0, 0, 0.0025)}});
     for (int y = 0; y < 2000; y += 37) {
         expectColor(image, 999, y, kWhite);
         expectColor(image, 1000, y, kWhite / 4.0);
@@ -192,11 +192,11 @@ TEST_P(Surfaces, FinishedPictureSmoothsTheEdgesOfMeshesInEveryTile) {
 }
 
 TEST_P(Surfaces, MeshIsAnOutlineOnASlice) {
-    View view = slabView({1, 0, 0}, 1);
+    View view = blockView({1, 0, 0}, 1);
     view.settings.mode = Mode::Slice;
     view.meshes = {{"ramp", {0, 1, 0}}};
     // The mesh meets the slice at x = 3.5, between pixels 7 and 8.
-    const Image image = testing::draw(renderer(), view, {uniformSlab()}, {{"ramp", plane(6, 1)}});
+    const Image image = testing::draw(renderer(), view, {uniformBlock()}, {{"ramp", plane(6, 1)}});
     for (int x = 4; x < 12; ++x)
         expectColor(image, x, 8, x == 7 || x == 8 ? glm::dvec3(0, 1, 0) : glm::dvec3(1, 0, 0));
 }

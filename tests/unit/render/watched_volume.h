@@ -82,7 +82,7 @@ inline std::future<Result<Frame>> startFrame(Renderer& renderer, FrameRequest re
 }
 
 /// Stands for a client, which asks for frames of a small picture on one account.
-struct Viewer {
+struct Client {
     Renderer& renderer;
     VolumePtr volume;
     View view{.settings = {.size = {8, 8}, .samples = 1}};

@@ -2,37 +2,37 @@
 
 #include "kernels/sampling/empty_space.h"
 
-// Neighbouring rays leap over the same empty space. So a job's pixels are grouped into ray tiles, which are
-// squares of kTileSide pixels a side, and one cone finds the empty space for all rays of a ray tile.
+// Neighbouring rays leap over the same empty space. So a job's pixels are grouped into patches, which are
+// squares of kPatchSide pixels a side, and one cone finds the empty space for all rays of a patch.
 namespace voxcast::kernels {
 
-inline constexpr int kTileSide = 8;
+inline constexpr int kPatchSide = 8;
 
-VOXCAST_HD glm::ivec2 tilesOf(const PixelRect& rect) {
-    return {(rect.width + kTileSide - 1) / kTileSide, (rect.height + kTileSide - 1) / kTileSide};
+VOXCAST_HD glm::ivec2 patchesOf(const PixelRect& rect) {
+    return {(rect.width + kPatchSide - 1) / kPatchSide, (rect.height + kPatchSide - 1) / kPatchSide};
 }
 
-/// A cone that holds every ray of a ray tile. At t, no ray is further from the cone's axis than width + t *
+/// A cone that holds every ray of a patch. At t, no ray is further from the cone's axis than width + t *
 /// spread texels along any of the texture's axes.
-struct TileCone {
+struct PatchCone {
     LayerRay axis;
     float width;
     float spread;
 
-    VOXCAST_HD TileCone(const Job& job, const Layer& layer, glm::ivec2 tile) {
+    VOXCAST_HD PatchCone(const Job& job, const Layer& layer, glm::ivec2 patch) {
         // These margins exceed the rounding errors of a position and of a direction.
         constexpr float kMargin = 1.0F / 16;
         constexpr float kRelativeMargin = 2e-6F;
 
         const Camera& camera = job.camera;
         const glm::vec2 centre =
-            glm::vec2(job.rect.x, job.rect.y) + (glm::vec2(tile) + 0.5F) * float{kTileSide};
+            glm::vec2(job.rect.x, job.rect.y) + (glm::vec2(patch) + 0.5F) * float{kPatchSide};
         axis = toLayer(cameraRay(camera, centre, job.imageSize), layer);
         const glm::mat3& toTexel = layer.sceneToTexel;
         const glm::vec3 squares = toTexel[0] * toTexel[0] + toTexel[1] * toTexel[1] + toTexel[2] * toTexel[2];
         const float texelsPerStep = std::sqrt(greater(squares.x, greater(squares.y, squares.z)));
         const glm::vec2 halfPicture(glm::length(camera.right), glm::length(camera.up));
-        const float toCorner = glm::length(halfPicture / glm::vec2(job.imageSize)) * kTileSide;
+        const float toCorner = glm::length(halfPicture / glm::vec2(job.imageSize)) * kPatchSide;
         // With several layers, a layer can be sampled up to a step past its faces.
         const float steps = (camera.orthographic ? toCorner : 0) + (job.layerCount > 1 ? 1.0F : 0.0F) +
                             kRelativeMargin * glm::length(camera.position);
@@ -65,7 +65,7 @@ struct TileCone {
     }
 };
 
-VOXCAST_HD Span visibleSpanIn(const Layer& layer, const TileCone& cone) {
+VOXCAST_HD Span visibleSpanIn(const Layer& layer, const PatchCone& cone) {
     // The leaps are limited because a cone that grazes a surface advances slowly, and on a GPU every ray
     // waits for it.
     constexpr int kMostLeaps = 32;
@@ -81,19 +81,19 @@ VOXCAST_HD Span visibleSpanIn(const Layer& layer, const TileCone& cone) {
     return span;
 }
 
-/// Whether the job's ray tiles can be bounded. This needs a distance map for every layer, and compositing: in
+/// Whether the job's patches can be bounded. This needs a distance map for every layer, and compositing: in
 /// the other methods, cells that a map skips may still show.
-VOXCAST_HD bool boundsTiles(const Job& job) {
+VOXCAST_HD bool boundsPatches(const Job& job) {
     bool mapped = job.method == Method::Composite && job.samples.count > 0;
     for (int i = 0; i < job.layerCount; ++i) mapped = mapped && job.layers[i].distances;
     return mapped;
 }
 
-/// Returns the span outside which no ray of the ray tile meets any matter. boundsTiles() must be true.
-VOXCAST_HD Span visibleSpanOf(const Job& job, glm::ivec2 tile) {
+/// Returns the span outside which no ray of the patch meets any matter. boundsPatches() must be true.
+VOXCAST_HD Span visibleSpanOf(const Job& job, glm::ivec2 patch) {
     Span hull{kInfinity, 0};
     for (int i = 0; i < job.layerCount; ++i) {
-        const Span span = visibleSpanIn(job.layers[i], TileCone(job, job.layers[i], tile));
+        const Span span = visibleSpanIn(job.layers[i], PatchCone(job, job.layers[i], patch));
         if (!span.empty()) hull = {lesser(hull.enter, span.enter), greater(hull.exit, span.exit)};
     }
     return hull;

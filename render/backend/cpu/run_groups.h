@@ -2,16 +2,16 @@
 
 #include <span>
 
-#include "kernels/tracers/batches.h"
+#include "kernels/tracers/sample_groups.h"
 
 namespace voxcast::kernels {
 
 /// The CPU's compositing loop for plain jobs. Unlike a GPU, a core has no other threads to hide its waits for
 /// memory, so it fetches long runs of samples and shades a vector of them at a time.
 template <TakesRuns Sampler, bool Lit>
-class Batches<Sampler, Lit> {
+class SampleGroups<Sampler, Lit> {
 public:
-    Batches(const Job& job, const Ray& inLayer, glm::vec3 direction)
+    SampleGroups(const Job& job, const Ray& inLayer, glm::vec3 direction)
         : job_(job), inLayer_(inLayer), direction_(direction) {}
 
     float add(Composite& seen, float first, float end) {

@@ -6,24 +6,24 @@
 
 // Compositing for a plain job, which fetches several samples before it uses any, to hide their latency. Clear
 // samples change nothing, so a ray's colour does not depend on where each group of samples starts. Samplers
-// that take runs specialise the class in render/backend/cpu/run_batches.h.
+// that take runs specialise the class in render/backend/cpu/run_groups.h.
 namespace voxcast::kernels {
 
 template <typename Sampler, bool Lit>
-class Batches {
+class SampleGroups {
 public:
     /// `direction` is the ray's direction in scene space.
-    VOXCAST_HD Batches(const Job& job, const Ray& inLayer, glm::vec3 direction)
+    VOXCAST_HD SampleGroups(const Job& job, const Ray& inLayer, glm::vec3 direction)
         : job_(job), inLayer_(inLayer), direction_(direction) {}
 
     /// Adds one group of samples to `seen`, starting at `first`, and stopping at `end` or once `seen` is
     /// opaque. Returns the t after the group.
     VOXCAST_HD float add(Composite& seen, float first, float end) {
-        constexpr int kBatch = Sampler::kSamplesInFlight;
+        constexpr int kGroupSize = Sampler::kSamplesInFlight;
         const Layer& layer = job_.layers[0];
-        glm::vec4 samples[kBatch];
+        glm::vec4 samples[kGroupSize];
         VOXCAST_UNROLL
-        for (int i = 0; i < kBatch; ++i) {
+        for (int i = 0; i < kGroupSize; ++i) {
             const float value = Sampler::sample(layer.texture, inLayer_.at(first + static_cast<float>(i)));
             samples[i] = colorAndOpacity(layer.transfer, entryForNumber(layer.transfer, value));
         }
@@ -31,15 +31,15 @@ public:
             return centralDifferences<Sampler>(layer.texture, inLayer_.at(first + static_cast<float>(i)));
         };
         // Stored gradients are cheap enough to fetch before it is known that the ray gets that far.
-        [[maybe_unused]] glm::vec3 stored[kBatch];
+        [[maybe_unused]] glm::vec3 stored[kGroupSize];
         if constexpr (ReadsGradients<Sampler>) {
             VOXCAST_UNROLL
-            for (int i = 0; i < kBatch; ++i) {
+            for (int i = 0; i < kGroupSize; ++i) {
                 if (samples[i].w > 0) stored[i] = gradientOf(i);
             }
         }
         VOXCAST_UNROLL
-        for (int i = 0; i < kBatch; ++i) {
+        for (int i = 0; i < kGroupSize; ++i) {
             if (samples[i].w > 0 && first + static_cast<float>(i) < end &&
                 !(seen.transmittance <= job_.minTransmittance)) {
                 glm::vec3 color(samples[i]);
@@ -50,8 +50,8 @@ public:
                 seen.add(color, samples[i].w);
             }
         }
-        inMatter_ = samples[kBatch - 1].w > 0;
-        return first + kBatch;
+        inMatter_ = samples[kGroupSize - 1].w > 0;
+        return first + kGroupSize;
     }
 
     /// Whether the last group ended in matter, so that there is probably nothing to skip.
