@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "formats/io/parallel.h"
-#include "formats/io/text.h"
+#include "formats/storage/natural_order.h"
 
 namespace voxcast::dicom {
 namespace {
@@ -136,7 +136,7 @@ Files readZip(const Source& source) {
     constexpr std::size_t kMostEntries = 500'000;
     if (entries.size() > kMostEntries)
         source.fail(ErrorKind::Limit, "has more than {} entries", kMostEntries);
-    std::ranges::stable_sort(entries, text::naturallyBefore, &ZipEntry::path);
+    std::ranges::stable_sort(entries, naturallyBefore, &ZipEntry::path);
     std::vector<File> files;
     for (const ZipEntry& entry : entries) {
         std::string name = entry.path.substr(entry.path.find_last_of("/\\") + 1);

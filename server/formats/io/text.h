@@ -53,9 +53,6 @@ std::optional<std::vector<Number>> parseList(std::string_view text) {
     return numbers;
 }
 
-/// Runs of digits count by their value, and letter case only breaks ties: "z2" comes before "Z10".
-bool naturallyBefore(std::string_view first, std::string_view second);
-
 /// Python writes NaN and Infinity bare, which JSON does not allow.
 std::string withNonFiniteQuoted(std::string_view document);
 

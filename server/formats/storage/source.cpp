@@ -9,9 +9,10 @@
 #include <cerrno>
 #include <cstring>
 
-#include "formats/io/text.h"
+#include "formats/storage/natural_order.h"
 #include "render/base/log.h"
 #include "render/base/owned.h"
+#include "render/base/text.h"
 
 namespace voxcast {
 namespace fs = std::filesystem;
@@ -125,7 +126,7 @@ std::vector<FolderEntry> Source::entries() const {
         if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode)) continue;
         entries.push_back({std::string(name), S_ISDIR(status.st_mode), stampOf(status)});
     }
-    std::ranges::sort(entries, text::naturallyBefore, &FolderEntry::name);
+    std::ranges::sort(entries, naturallyBefore, &FolderEntry::name);
     return entries;
 }
 
