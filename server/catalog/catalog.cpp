@@ -9,6 +9,7 @@
 #include "catalog/listing.h"
 #include "catalog/mesh_shelf.h"
 #include "catalog/opened.h"
+#include "formats/registry/registry.h"
 #include "render/base/log.h"
 #include "render/base/stopwatch.h"
 

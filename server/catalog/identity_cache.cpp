@@ -4,6 +4,8 @@
 #include <mutex>
 #include <unordered_set>
 
+#include "formats/registry/registry.h"
+
 namespace voxcast {
 namespace {
 

@@ -2,7 +2,7 @@
 #include "catalog/ids.h"
 #include "catalog/opened.h"
 #include "catalog/served_paths.h"
-#include "formats/reader/format.h"
+#include "formats/registry/registry.h"
 
 namespace voxcast {
 namespace fs = std::filesystem;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/reader/format.h"
+#include "formats/registry/registry.h"
 
 namespace voxcast {
 // The file's name counts, since a raw file's layout can come from it. The id does not, so that

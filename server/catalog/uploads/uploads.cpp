@@ -11,7 +11,7 @@
 #include "catalog/uploads/staged_file.h"
 #include "catalog/uploads/upload_rules.h"
 #include "formats/io/text.h"
-#include "formats/reader/format.h"
+#include "formats/registry/registry.h"
 #include "render/base/bytes.h"
 #include "render/base/result.h"
 

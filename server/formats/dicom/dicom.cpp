@@ -1,12 +1,13 @@
 // DICOM files, folders of them and zips of them: https://www.dicomstandard.org/current
 
+#include "formats/dicom/dicom.h"
+
 #include <algorithm>
 #include <utility>
 
 #include "formats/dicom/collection.h"
 #include "formats/dicom/volumes.h"
 #include "formats/io/text.h"
-#include "formats/reader/format.h"
 
 namespace voxcast {
 namespace dicom {

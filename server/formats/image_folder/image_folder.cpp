@@ -1,5 +1,7 @@
 // Folders with a TIFF or PNG file for each slice, and single PNG files.
 
+#include "formats/image_folder/image_folder.h"
+
 #include <algorithm>
 #include <set>
 

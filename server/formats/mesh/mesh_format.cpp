@@ -1,7 +1,8 @@
 // Meshes are listed beside the volumes, but only a view's `meshes` opens them.
 
+#include "formats/mesh/mesh_format.h"
+
 #include "formats/mesh/mesh_reader.h"
-#include "formats/reader/format.h"
 
 namespace voxcast {
 namespace {

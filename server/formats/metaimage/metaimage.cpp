@@ -1,5 +1,7 @@
 // MetaImage, as .mha or as .mhd with data files: https://docs.itk.org/en/latest/learn/metaio.html
 
+#include "formats/metaimage/metaimage.h"
+
 #include <algorithm>
 #include <cmath>
 

@@ -1,6 +1,8 @@
 // MRC and CCP4 maps: https://www.ccpem.ac.uk/mrc_format/mrc2014.php, and IMOD's additions:
 // https://bio3d.colorado.edu/imod/doc/mrc_format.txt
 
+#include "formats/mrc/mrc.h"
+
 #include <algorithm>
 
 #include "formats/block/voxel_block.h"

@@ -1,5 +1,7 @@
 // NIfTI-1, NIfTI-2 and Analyze 7.5, as one file or as a .hdr and an .img, each perhaps gzipped.
 
+#include "formats/nifti/nifti.h"
+
 #include <cmath>
 
 #include "formats/block/voxel_block.h"

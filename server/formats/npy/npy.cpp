@@ -1,5 +1,7 @@
 // NumPy's .npy: https://numpy.org/doc/stable/reference/generated/numpy.lib.format.html
 
+#include "formats/npy/npy.h"
+
 #include <algorithm>
 
 #include "formats/block/voxel_block.h"

@@ -1,5 +1,7 @@
 // NRRD, with attached or detached data: https://teem.sourceforge.net/nrrd/format.html
 
+#include "formats/nrrd/nrrd.h"
+
 #include <algorithm>
 #include <array>
 

@@ -1,5 +1,7 @@
 // Little-endian voxels without a header. Their layout comes from options, the file's name or its length.
 
+#include "formats/raw/raw.h"
+
 #include <algorithm>
 #include <cmath>
 

@@ -57,7 +57,7 @@ struct OpenedVolume {
     std::vector<PinnedFile> files;
 };
 
-/// To add a format, define one of these in its own file and name it in format.cpp.
+/// To add a format, define one of these in a new folder and name it in registry/registry.cpp.
 struct Format {
     /// Nothing if the candidate is not of this format. A damaged file of this format still has
     /// contents, so that it is listed and open() can say what is wrong with it.
@@ -68,16 +68,6 @@ struct Format {
     /// Whether it is offered folders as well as files.
     bool takesFolders = false;
 };
-
-/// Nothing for a stray file or a plain folder. Throws if `source` cannot be read.
-std::optional<Contents> identifySource(const Source& source, const RawOptions& raw, bool named);
-
-/// As identifySource(), for a folder that is taken to hold `entries`.
-std::optional<Contents> identifyFolder(const Source& folder, std::vector<FolderEntry> entries,
-                                       const RawOptions& raw, bool named);
-
-/// Reads the header of the volume `key` at `source`; the key is empty where there is only one.
-OpenedVolume openSource(const Source& source, const std::string& key, const RawOptions& raw, bool named);
 
 /// The first `count` bytes of a file, decompressed if it is a gzip stream. Throws if that is damaged.
 std::string decodedHead(const InputFile& file, std::size_t count);

@@ -1,5 +1,7 @@
 // TIFF stacks: plain, or as ImageJ, tifffile or OME-XML describe them.
 
+#include "formats/tiff/tiff.h"
+
 #include <algorithm>
 
 #include "formats/io/text.h"

@@ -1,5 +1,7 @@
 // VTK images, legacy and XML: which array is the volume, and where it lies.
 
+#include "formats/vtk/vtk.h"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>

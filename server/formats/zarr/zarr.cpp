@@ -1,9 +1,10 @@
 // OME-Zarr images with their labels, plain Zarr arrays, and groups of either.
 
+#include "formats/zarr/zarr.h"
+
 #include <algorithm>
 
 #include "formats/io/text.h"
-#include "formats/reader/format.h"
 #include "formats/zarr/zarr_reader.h"
 #include "formats/zarr/zarr_tree.h"
 
