@@ -8,6 +8,7 @@
 #include "formats/dicom/dataset.h"
 #include "formats/dicom/file_names.h"
 #include "formats/io/text.h"
+#include "formats/png/png_file.h"
 #include "formats/registry/registry.h"
 #include "formats/tiff/tiff_file.h"
 #include "render/base/log.h"

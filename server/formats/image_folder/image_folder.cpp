@@ -8,6 +8,7 @@
 #include "formats/image_folder/slice_names.h"
 #include "formats/io/parallel.h"
 #include "formats/io/text.h"
+#include "formats/png/png_file.h"
 #include "formats/tiff/image_stack.h"
 #include "formats/tiff/imagej_description.h"
 #include "formats/tiff/ome_xml.h"

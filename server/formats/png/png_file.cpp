@@ -1,3 +1,5 @@
+#include "formats/png/png_file.h"
+
 #include <spng.h>
 
 #include <algorithm>
@@ -6,7 +8,6 @@
 #include "formats/io/byte_stream.h"
 #include "formats/io/decompress.h"
 #include "formats/reader/format.h"
-#include "formats/reader/image_file.h"
 
 namespace voxcast {
 namespace {

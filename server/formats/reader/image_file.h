@@ -2,9 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <string>
-#include <string_view>
 
 #include "formats/storage/source.h"
 #include "render/volume/volume_reader.h"
@@ -72,15 +70,5 @@ public:
     /// Says how the selected page is meant to be shown: its channels' colours, and whether it is inverted.
     virtual void describeLook(VolumeHeader& header) const = 0;
 };
-
-inline bool startsLikePng(std::string_view head) {
-    return head.starts_with("\x89PNG\r\n\x1a\n");
-}
-
-/// Borrows `file`.
-std::unique_ptr<ImageFile> openPng(const InputFile& file);
-
-/// As TIFF or as PNG, by its content. Borrows `file`.
-std::unique_ptr<ImageFile> openImageFile(const InputFile& file);
 
 }  // namespace voxcast

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "formats/io/parallel.h"
+#include "formats/png/png_file.h"
 #include "formats/reader/geometry.h"
 #include "formats/tiff/tiff_file.h"
 
@@ -138,6 +139,13 @@ std::vector<PixelLayout> levelLayouts(const ImageStack& stack, std::vector<std::
 }
 
 }  // namespace
+
+std::unique_ptr<ImageFile> openImageFile(const InputFile& file) {
+    const std::string head = file.head(8);
+    if (startsLikePng(head)) return openPng(file);
+    if (!startsLikeTiff(head)) file.source().reject("is neither a TIFF nor a PNG file");
+    return std::make_unique<TiffFile>(file);
+}
 
 std::int64_t pageCount(const Source& source, const std::vector<Axis>& axes) {
     std::int64_t count = 1;

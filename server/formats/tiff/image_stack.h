@@ -29,6 +29,9 @@ struct ImageStack {
     std::vector<StackPage> pages;
 };
 
+/// As TIFF or as PNG, by its content. Borrows `file`.
+std::unique_ptr<ImageFile> openImageFile(const InputFile& file);
+
 /// The number of pages that `axes` need. Throws if that is none, or too many.
 std::int64_t pageCount(const Source& source, const std::vector<Axis>& axes);
 

@@ -75,13 +75,6 @@ bool startsLikeTiff(std::string_view head) {
                                [&](std::string_view magic) { return head.starts_with(magic); });
 }
 
-std::unique_ptr<ImageFile> openImageFile(const InputFile& file) {
-    const std::string head = file.head(8);
-    if (startsLikePng(head)) return openPng(file);
-    if (!startsLikeTiff(head)) file.source().reject("is neither a TIFF nor a PNG file");
-    return std::make_unique<TiffFile>(file);
-}
-
 TiffFile::TiffFile(const InputFile& file) : file_(file) {
     if (!startsLikeTiff(file.head(4))) file.source().reject("does not start as a TIFF file does");
     const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
