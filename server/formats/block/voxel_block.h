@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -11,6 +12,10 @@
 #include "formats/reader/format.h"
 
 namespace voxcast {
+
+/// Leaves room to add offsets without overflow.
+inline constexpr std::int64_t kMostBlockBytes = std::int64_t{1} << 60;
+inline constexpr std::int64_t kLongestAxis = std::numeric_limits<int>::max();
 
 enum class Encoding { Raw, Gzip, Bzip2, Ascii, Hex };
 
@@ -53,6 +58,9 @@ struct VoxelBlock {
     bool endsFile = true;
 };
 
+/// Returns the type that the block's encoding yields, before any packing is undone.
+ScalarType storedType(const VoxelBlock& block);
+
 /// The product of the sizes of the axes that have `role`. Check them first, as bytesPerPiece() does.
 std::int64_t countAlong(const std::vector<Axis>& axes, AxisRole role);
 
@@ -72,10 +80,5 @@ std::unique_ptr<ByteStream> decodedStream(const VoxelBlock& block, const InputFi
 /// The decoded bytes between `offset` and the last `bytes` of a file, for headers that put the values there.
 std::uint64_t bytesBeforeLast(const VoxelBlock& block, const InputFile& file, std::uint64_t offset,
                               std::uint64_t bytes);
-
-/// Makes a volume of a block, once its files are known to be long enough to hold it. The sizes and
-/// the type in `header` are filled in from the block.
-OpenedVolume openVoxelBlock(const PinnedFile& headerFile, VolumeHeader header, const glm::dmat4& indexToWorld,
-                            VoxelBlock block);
 
 }  // namespace voxcast

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "formats/block/block_cursor.h"
+#include "formats/io/decompress.h"
 #include "formats/io/parallel.h"
 #include "render/base/pages.h"
 
@@ -211,10 +212,71 @@ private:
     std::shared_ptr<ParkedCursors> parked_ = ParkedCursors::shared();
 };
 
+/// The fewest bytes of file that can decode to `bytes`.
+std::uint64_t leastStoredBytes(const VoxelBlock& block, std::uint64_t bytes) {
+    // At best a block of 46 MB comes from some 20 bytes.
+    constexpr std::uint64_t kBestBzip2Ratio = 2'400'000;
+    switch (block.encoding) {
+        case Encoding::Gzip: return bytes / decompress::kBestDeflateRatio + 1;
+        case Encoding::Bzip2: return bytes / kBestBzip2Ratio + 1;
+        case Encoding::Ascii: return bytes / byteSize(storedType(block)) * 2 - 1;
+        case Encoding::Hex: return bytes * 2;
+        case Encoding::Raw: break;
+    }
+    return bytes;
+}
+
+/// Returns the number of bytes known to lie unused at the piece's end.
+std::uint64_t checkLength(const VoxelBlock& block, const BlockPiece& piece, std::uint64_t bytes) {
+    const Source& source = piece.file.source;
+    if (piece.skip > kMostBlockBytes) source.reject("its data cannot start at byte {}", piece.skip);
+    const std::uint64_t stored = piece.file.stamp.size - std::min(piece.offset, piece.file.stamp.size);
+    const std::uint64_t least = leastStoredBytes(block, piece.skip + bytes);
+    if (block.encoding != Encoding::Raw) {
+        if (stored >= least) return 0;
+        source.reject("is truncated: its {} bytes of data cannot hold the {} that the header describes",
+                      stored, bytes);
+    }
+    if (stored >= least) return stored - least;
+    source.reject("is truncated: it has {} bytes of voxels where the header describes {}",
+                  stored - std::min(piece.skip, stored), bytes);
+}
+
+Index3 spatialSize(const VoxelBlock& block) {
+    Index3 size{1, 1, 1};
+    std::size_t next = 0;
+    for (const Axis& axis : block.axes) {
+        if (axis.role == AxisRole::Space) size.at(next++) = axis.size;
+    }
+    return size;
+}
+
 }  // namespace
 
-std::unique_ptr<VolumeReader> makeVoxelBlockReader(Source source, VolumeHeader header, VoxelBlock block) {
-    return std::make_unique<VoxelBlockReader>(std::move(source), std::move(header), std::move(block));
+OpenedVolume openVoxelBlock(const PinnedFile& headerFile, VolumeHeader header, const glm::dmat4& indexToWorld,
+                            VoxelBlock block) {
+    const Source& source = headerFile.source;
+    const std::uint64_t pieceBytes = bytesPerPiece(source, block, block.pieces.size());
+    std::vector<PinnedFile> files{headerFile};
+    std::uint64_t unused = 0;
+    for (const BlockPiece& piece : block.pieces) {
+        unused += checkLength(block, piece, block.packing ? block.packing->storedBytes : pieceBytes);
+        if (piece.file.source.path() != source.path()) files.push_back(piece.file);
+    }
+    if (unused > 0 && block.endsFile) {
+        header.warnings.push_back(
+            fmt::format("{} bytes after the voxels are ignored: check the header's sizes and type", unused));
+    }
+
+    header.channels = checkedChannels(source, countAlong(block.axes, AxisRole::Channel));
+    const std::int64_t timepoints = countAlong(block.axes, AxisRole::Time);
+    if (timepoints > kLongestAxis) source.fail(ErrorKind::Unsupported, "has {} time points", timepoints);
+    header.levels = {{spatialSize(block), indexToWorld}};
+    header.timepoints = static_cast<int>(timepoints);
+    header.type = block.type;
+    if (std::ssize(header.channelLabels) != header.channels) header.channelLabels.clear();
+    return {std::make_unique<VoxelBlockReader>(source, std::move(header), std::move(block)),
+            std::move(files)};
 }
 
 }  // namespace voxcast

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <memory>
-
 #include "formats/block/voxel_block.h"
 
 namespace voxcast {
 
-/// `header` and `block` agree and have been checked: formats call openVoxelBlock(), which does that.
-std::unique_ptr<VolumeReader> makeVoxelBlockReader(Source source, VolumeHeader header, VoxelBlock block);
+/// Makes a volume of a block, once its files are known to be long enough to hold it. The sizes and
+/// the type in `header` are filled in from the block.
+OpenedVolume openVoxelBlock(const PinnedFile& headerFile, VolumeHeader header, const glm::dmat4& indexToWorld,
+                            VoxelBlock block);
 
 }  // namespace voxcast

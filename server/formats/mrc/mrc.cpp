@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "formats/block/voxel_block.h"
+#include "formats/block/voxel_block_reader.h"
 #include "formats/mrc/mrc_geometry.h"
 #include "formats/mrc/mrc_header.h"
 #include "formats/reader/geometry.h"

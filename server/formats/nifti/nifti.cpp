@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "formats/block/voxel_block.h"
+#include "formats/block/voxel_block_reader.h"
 #include "formats/nifti/nifti_geometry.h"
 #include "formats/nifti/nifti_header.h"
 #include "formats/reader/geometry.h"

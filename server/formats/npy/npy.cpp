@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "formats/block/voxel_block.h"
+#include "formats/block/voxel_block_reader.h"
 #include "formats/io/byte_order.h"
 #include "formats/io/text.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/block/voxel_block.h"
+#include "formats/block/voxel_block_reader.h"
 #include "formats/io/data_files.h"
 #include "formats/io/text.h"
 #include "formats/nrrd/nrrd_geometry.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/block/voxel_block.h"
+#include "formats/block/voxel_block_reader.h"
 #include "formats/io/text.h"
 
 namespace voxcast {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "formats/block/voxel_block_reader.h"
 #include "formats/io/converted_stream.h"
 #include "formats/io/text.h"
 #include "formats/reader/geometry.h"
