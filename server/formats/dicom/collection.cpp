@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "formats/dicom/instance_reader.h"
 #include "formats/io/parallel.h"
 #include "formats/storage/natural_order.h"
 

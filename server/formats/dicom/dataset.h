@@ -4,44 +4,14 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "formats/dicom/content.h"
-#include "formats/dicom/tags.h"
+#include "formats/dicom/item.h"
 #include "formats/dicom/transfer_syntax.h"
 
-class DcmElement;
-class DcmItem;
-
 namespace voxcast::dicom {
-
-/// The attributes of a data set, or of an item of a sequence. What is absent or malformed reads as empty.
-class Item {
-public:
-    Item() = default;
-    explicit Item(DcmItem& item);
-
-    [[nodiscard]] bool has(Tag tag) const { return find(tag) != nullptr; }
-    /// Without padding, and in the file's character set.
-    [[nodiscard]] std::string text(Tag tag) const;
-    /// All finite.
-    [[nodiscard]] std::vector<double> numbers(Tag tag) const;
-    [[nodiscard]] std::optional<double> number(Tag tag) const;
-    [[nodiscard]] int integer(Tag tag, int fallback = 0) const;
-    /// Words are little-endian. Valid for as long as the data set is.
-    [[nodiscard]] std::span<const std::byte> bytes(Tag tag) const;
-    [[nodiscard]] std::vector<Item> items(Tag tag) const;
-    /// The first item of a sequence.
-    [[nodiscard]] Item item(Tag tag) const;
-
-private:
-    [[nodiscard]] DcmElement* find(Tag tag) const;
-
-    std::vector<DcmElement*> elements_;
-};
 
 inline constexpr std::uint32_t kUndefinedLength = 0xFFFFFFFF;
 

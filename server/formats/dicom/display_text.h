@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "formats/dicom/dataset.h"
+#include "formats/dicom/item.h"
 
 namespace voxcast::dicom {
 

@@ -1,9 +1,9 @@
 // Where each frame of a file lies, when it was taken and how its values are scaled.
 
+#include "formats/dicom/frames.h"
+
 #include <algorithm>
 #include <cmath>
-
-#include "formats/dicom/instance.h"
 
 namespace voxcast::dicom {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <compare>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -125,19 +125,10 @@ struct Instance {
     bool standsAlone = false;
     std::vector<std::string> warnings;
 
-    void warn(const std::string& warning);
+    void warn(const std::string& warning) {
+        if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+    }
     [[nodiscard]] int channels() const { return palette ? 3 : format.samples; }
 };
-
-/// Null if `content` is not DICOM. A damaged or unsupported file has a fault.
-std::shared_ptr<const Instance> readInstance(Content& content);
-
-/// Fills in the frames of an instance whose format is known.
-void describeFrames(const Item& root, Instance& instance);
-
-/// Replaces the frame of a Siemens mosaic by its tiles.
-void unpackMosaic(const Item& root, Instance& instance);
-
-Segmentation describeSegmentation(const Item& root);
 
 }  // namespace voxcast::dicom

@@ -1,10 +1,11 @@
+#include "formats/dicom/item.h"
+
 #include <dcmtk/dcmdata/dcitem.h>
 #include <dcmtk/dcmdata/dcsequen.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "formats/dicom/dataset.h"
 #include "formats/io/text.h"
 
 namespace voxcast::dicom {

@@ -1,9 +1,10 @@
 // Siemens mosaics, which tile the slices of a volume into one picture:
 // https://nipy.org/nibabel/dicom/dicom_mosaic.html
 
+#include "formats/dicom/mosaic.h"
+
 #include <cmath>
 
-#include "formats/dicom/instance.h"
 #include "formats/io/text.h"
 
 namespace voxcast::dicom {

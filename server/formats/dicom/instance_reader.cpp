@@ -1,8 +1,11 @@
-#include "formats/dicom/instance.h"
+#include "formats/dicom/instance_reader.h"
 
 #include <algorithm>
 
 #include "formats/dicom/display_text.h"
+#include "formats/dicom/frames.h"
+#include "formats/dicom/mosaic.h"
+#include "formats/dicom/segments.h"
 #include "formats/io/text.h"
 
 namespace voxcast::dicom {
@@ -204,10 +207,6 @@ void readImage(const Content& content, const Dataset& dataset, Instance& instanc
 }
 
 }  // namespace
-
-void Instance::warn(const std::string& warning) {
-    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
-}
 
 std::shared_ptr<const Instance> readInstance(Content& content) {
     std::string head(kSignatureBytes, '\0');
