@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <cstdio>
 #include <mutex>
 #include <optional>
@@ -10,6 +9,7 @@
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
+#include <utf8proc.h>
 
 namespace voxcast::log {
 namespace {
@@ -38,19 +38,13 @@ spdlog::level::level_enum toSpdlog(Level level) {
 
 /// The length of the printable UTF-8 character that `text` starts with, or 0.
 std::size_t printableLength(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    const auto length = static_cast<std::size_t>(std::countl_one(lead));
-    if (length == 0) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
-    if (length == 1 || length > 4 || length > text.size()) return 0;
-    char32_t code = lead & (0xffU >> length);
-    for (const char next : text.substr(1, length - 1)) {
-        if ((next & 0xc0) != 0x80) return 0;
-        code = code << 6U | (next & 0x3f);
-    }
-    constexpr char32_t kSmallest[] = {0xa0, 0x800, 0x10000};
-    const bool surrogate = code >= 0xd800 && code < 0xe000;
-    const bool breaksLine = code == 0x2028 || code == 0x2029;
-    return code >= kSmallest[length - 2] && code <= 0x10ffff && !surrogate && !breaksLine ? length : 0;
+    utf8proc_int32_t code = 0;
+    const utf8proc_ssize_t length =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+    if (length < 0) return 0;
+    const utf8proc_category_t category = utf8proc_category(code);
+    const bool breaksLine = category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP;
+    return category == UTF8PROC_CATEGORY_CC || breaksLine ? 0 : length;
 }
 
 std::string entryFor(std::string_view message) {

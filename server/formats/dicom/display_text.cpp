@@ -1,8 +1,11 @@
 #include "formats/dicom/display_text.h"
 
 #include <dcmtk/dcmdata/dcspchrs.h>
+#include <utf8proc.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
 #include <vector>
 
 #include "formats/io/text.h"
@@ -34,27 +37,37 @@ std::string toUtf8(const Item& root, std::string stored) {
     return {};
 }
 
-/// Latin, Greek and Cyrillic letters in one case, each at the offset that it had.
-std::string folded(std::string_view utf8) {
-    std::string result = text::lower(utf8);
-    for (std::size_t i = 0; i + 1 < result.size(); ++i) {
-        if ((result[i] & 0xE0) != 0xC0) continue;
-        int letter = (result[i] & 0x1F) << 6 | (result[i + 1] & 0x3F);
-        const auto within = [&](int first, int last) { return letter >= first && letter <= last; };
-        if (within(0xC0, 0xDE) || within(0x391, 0x3AB) || within(0x410, 0x42F)) letter += 0x20;
-        if (within(0x400, 0x40F)) letter += 0x50;
-        if (within(0x100, 0x137) || within(0x14A, 0x177)) letter |= 1;
-        if (within(0x139, 0x148) || within(0x179, 0x17E)) letter += letter & 1;
-        result[i] = static_cast<char>(0xC0 | letter >> 6);
-        result[i + 1] = static_cast<char>(0x80 | (letter & 0x3F));
+/// Text with its letter case folded away. Folding can change the length of a letter, so a match is traced
+/// back to the original through `origins`.
+struct FoldedText {
+    std::string text;
+    /// The offset in the original of the letter that gave each byte, followed by the original's length.
+    std::vector<std::size_t> origins;
+};
+
+FoldedText foldCase(std::string_view utf8) {
+    FoldedText folded;
+    for (std::size_t at = 0; at < utf8.size();) {
+        const auto* letter = reinterpret_cast<const utf8proc_uint8_t*>(&utf8[at]);
+        utf8proc_int32_t code = 0;
+        const auto length =
+            std::max<utf8proc_ssize_t>(utf8proc_iterate(letter, std::ssize(utf8.substr(at)), &code), 1);
+        utf8proc_uint8_t* mapped = nullptr;
+        utf8proc_map(letter, length, &mapped, UTF8PROC_CASEFOLD);
+        const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(mapped, std::free);
+        folded.text +=
+            mapped ? std::string_view(reinterpret_cast<const char*>(mapped)) : utf8.substr(at, length);
+        folded.origins.resize(folded.text.size(), at);
+        at += length;
     }
-    return result;
+    folded.origins.push_back(utf8.size());
+    return folded;
 }
 
 std::vector<std::string> identifiers(const Item& root) {
     std::vector<std::string> found;
     const auto add = [&](Tag tag, std::string_view separators) {
-        for (std::string& part : text::split(folded(toUtf8(root, root.text(tag))), separators))
+        for (std::string& part : text::split(foldCase(toUtf8(root, root.text(tag))).text, separators))
             found.push_back(std::move(part));
     };
     add("PatientID", "\\");
@@ -81,12 +94,14 @@ std::string displayText(const Item& root, const std::string& stored) {
 
     // Shorter identifiers turn up within harmless words.
     constexpr std::size_t kShortestTelling = 4;
-    const std::string searched = folded(line);
+    const auto [searched, origins] = foldCase(line);
     for (const std::string& secret : identifiers(root)) {
         for (std::size_t at = searched.find(secret); at != std::string::npos;
              at = searched.find(secret, at + 1)) {
-            if (secret.size() >= kShortestTelling || isWholeWord(searched, at, secret.size()))
-                line.replace(at, secret.size(), secret.size(), ' ');
+            if (secret.size() < kShortestTelling && !isWholeWord(searched, at, secret.size())) continue;
+            const std::size_t start = origins[at];
+            const std::size_t end = *std::ranges::upper_bound(origins, origins[at + secret.size() - 1]);
+            line.replace(start, end - start, end - start, ' ');
         }
     }
     std::string shown;
