@@ -1,7 +1,10 @@
-#include <array>
+#include <openssl/evp.h>
+
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <vector>
 
 #include "formats/io/byte_stream.h"
 #include "formats/io/text.h"
@@ -111,50 +114,58 @@ private:
     FileStream input_;
 };
 
+/// Decodes base64 with OpenSSL, a few kilobytes at a time.
 class Base64Stream final : public ByteStream {
 public:
-    explicit Base64Stream(std::unique_ptr<ByteStream> input) : input_(std::move(input)) {}
+    explicit Base64Stream(std::unique_ptr<ByteStream> input) : input_(std::move(input)) {
+        if (!decoder_) throw std::bad_alloc();
+        EVP_DecodeInit(decoder_.get());
+    }
 
     std::size_t read(std::span<std::byte> into) override {
         std::size_t done = 0;
-        while (done < into.size() && (next_ < text_.size() || refill())) {
-            const unsigned char character = text_[next_];
-            if (kDigits[character] >= 0) {
-                bits_ = bits_ << 6 | static_cast<unsigned>(kDigits[character]);
-                bitCount_ += 6;
-                if (bitCount_ >= 8) into[done++] = static_cast<std::byte>(bits_ >> (bitCount_ -= 8));
-            } else if (character == '=') {
-                bitCount_ = 0;
-            } else if (!isSpace(text_[next_])) {
-                break;
-            }
-            ++next_;
+        while (done < into.size() && !(unread_.empty() && ended_)) {
+            if (unread_.empty()) decodeMore();
+            const std::size_t count = std::min(unread_.size(), into.size() - done);
+            std::ranges::copy(unread_.first(count), into.subspan(done).begin());
+            unread_ = unread_.subspan(count);
+            done += count;
         }
         return done;
     }
 
 private:
-    static constexpr std::array<int, 256> kDigits = [] {
-        constexpr std::string_view kAlphabet =
-            "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-        std::array<int, 256> digits{};
-        digits.fill(-1);
-        for (int i = 0; i < 64; ++i) digits[static_cast<unsigned char>(kAlphabet[i])] = i;
-        return digits;
-    }();
+    static constexpr std::size_t kTextBytes = 16 << 10;
 
-    bool refill() {
-        text_.resize(16 << 10);
-        text_.resize(input_->read(std::as_writable_bytes(std::span(text_))));
-        next_ = 0;
-        return !text_.empty();
+    /// Decodes the text up to the next padding sign, since OpenSSL takes nothing after one in the same call.
+    void decodeMore() {
+        if (undecoded_.empty())
+            undecoded_ = std::span(text_).first(input_->read(std::as_writable_bytes(std::span(text_))));
+        // A tag ends the data. So does a dash, after which OpenSSL would silently drop the rest of the call's
+        // text.
+        const auto stop = std::ranges::find_if(
+            undecoded_, [](unsigned char c) { return c == '=' || c == '<' || c == '-'; });
+        const bool padded = stop != undecoded_.end() && *stop == '=';
+        ended_ = undecoded_.empty() || (stop != undecoded_.end() && !padded);
+        const auto length = static_cast<int>(stop - undecoded_.begin()) + (padded ? 1 : 0);
+
+        int count = 0;
+        const int status =
+            EVP_DecodeUpdate(decoder_.get(), decoded_.data(), &count, undecoded_.data(), length);
+        if (status == 0) EVP_DecodeInit(decoder_.get());
+        if (status < 0) ended_ = true;
+        undecoded_ = undecoded_.subspan(length);
+        unread_ = std::as_bytes(std::span(decoded_).first(count));
     }
 
     std::unique_ptr<ByteStream> input_;
-    std::string text_;
-    std::size_t next_ = 0;
-    unsigned bits_ = 0;
-    int bitCount_ = 0;
+    std::unique_ptr<EVP_ENCODE_CTX, decltype(&EVP_ENCODE_CTX_free)> decoder_{EVP_ENCODE_CTX_new(),
+                                                                             EVP_ENCODE_CTX_free};
+    std::vector<unsigned char> text_ = std::vector<unsigned char>(kTextBytes);
+    std::vector<unsigned char> decoded_ = std::vector<unsigned char>(kTextBytes);
+    std::span<const unsigned char> undecoded_;
+    std::span<const std::byte> unread_;
+    bool ended_ = false;
 };
 
 }  // namespace

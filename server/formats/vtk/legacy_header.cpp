@@ -1,7 +1,9 @@
 // Legacy VTK files: https://docs.vtk.org/en/latest/vtk_file_formats/vtk_legacy_file_format.html
 
+#include <curl/curl.h>
+
 #include <algorithm>
-#include <charconv>
+#include <memory>
 #include <utility>
 
 #include "formats/io/header_lines.h"
@@ -33,17 +35,12 @@ constexpr std::array<text::Spellings<int>, 4> kComponents = {{{1, "scalars globa
                                                               {9, "tensors"}}};
 
 /// Names have %20 for a space, and the like.
-std::string decodedName(std::string_view word) {
-    std::string name;
-    for (std::size_t i = 0; i < word.size(); ++i) {
-        unsigned char byte = 0;
-        const bool escaped =
-            word[i] == '%' && i + 2 < word.size() &&
-            std::from_chars(&word[i + 1], &word[i + 2] + 1, byte, 16).ptr == &word[i + 2] + 1;
-        name += escaped ? static_cast<char>(byte) : word[i];
-        if (escaped) i += 2;
-    }
-    return name;
+std::string decodedName(const std::string& word) {
+    int length = 0;
+    const std::unique_ptr<char, decltype(&curl_free)> name(
+        curl_easy_unescape(nullptr, word.c_str(), static_cast<int>(word.size()), &length), curl_free);
+    if (!name) throw std::bad_alloc();
+    return {name.get(), static_cast<std::size_t>(length)};
 }
 
 class LegacyParser {
