@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 
 #include "render/base/error.h"
+#include "render/base/open_text.h"
 
 namespace voxcast {
 namespace {
@@ -25,7 +26,7 @@ constexpr std::size_t kLargestFile = 16 << 20;
 
 }  // namespace
 
-std::string readFile(const std::filesystem::path& path) {
+std::string readTextFile(const std::filesystem::path& path) {
     const File file(std::fopen(path.c_str(), "rb"));
     std::string contents;
     std::array<char, 65536> block{};
@@ -38,7 +39,7 @@ std::string readFile(const std::filesystem::path& path) {
     if (!file || std::ferror(file.get())) {
         fail(ErrorKind::BadFile, "cannot read {}: {}", path.string(), std::strerror(errno));
     }
-    return contents;
+    return std::string(openText(contents, path.string()));
 }
 
 void writeFile(const std::filesystem::path& path, std::string_view contents) {
@@ -59,7 +60,8 @@ void writeFile(const std::filesystem::path& path, std::string_view contents) {
 }
 
 Json readView(const ViewSource& source) {
-    Json view = source.file.empty() ? Json::object() : parseJson(readFile(source.file), source.file.string());
+    Json view =
+        source.file.empty() ? Json::object() : parseJson(readTextFile(source.file), source.file.string());
     if (!view.is_object()) fail(ErrorKind::BadView, "{}: a view must be a JSON object", source.file.string());
     if (!source.preset.empty()) view["preset"] = source.preset;
     return view;

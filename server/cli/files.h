@@ -10,7 +10,8 @@
 // The small files that commands read and write. Errors name the file and the system's reason.
 namespace voxcast {
 
-std::string readFile(const std::filesystem::path& path);
+/// Returns the text of a file, as openText() gives it.
+std::string readTextFile(const std::filesystem::path& path);
 
 /// The file appears whole or not at all.
 void writeFile(const std::filesystem::path& path, std::string_view contents);

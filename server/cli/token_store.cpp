@@ -46,7 +46,7 @@ void makePrivate(const fs::path& path) {
 
 std::string readToken(const fs::path& path) {
     constexpr const char* kSpace = " \t\r\n";
-    std::string token = readFile(path);
+    std::string token = readTextFile(path);
     token.erase(token.find_last_not_of(kSpace) + 1);
     token.erase(0, token.find_first_not_of(kSpace));
     try {

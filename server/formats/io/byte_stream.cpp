@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "render/base/open_text.h"
+
 namespace voxcast {
 namespace {
 
@@ -76,6 +78,12 @@ std::optional<std::string> FileStream::readLine(std::size_t longest, char lineEn
         if (end != std::string_view::npos) break;
     }
     return line;
+}
+
+std::uint64_t textStart(const InputFile& file) {
+    constexpr std::size_t kLongestMark = 3;
+    const std::string head = file.head(kLongestMark);
+    return head.size() - openText(head, file.source().name()).size();
 }
 
 }  // namespace voxcast

@@ -55,6 +55,9 @@ private:
     std::string_view unread_;
 };
 
+/// Returns the offset at which the text of `file` starts. Throws where openText() does.
+std::uint64_t textStart(const InputFile& file);
+
 /// Reads gzip of any number of members, and zlib.
 std::unique_ptr<ByteStream> gzipStream(const InputFile& file, std::uint64_t offset);
 std::unique_ptr<ByteStream> bzip2Stream(const InputFile& file, std::uint64_t offset);

@@ -4,11 +4,8 @@
 
 namespace voxcast {
 
-HeaderLines::HeaderLines(const InputFile& file) : stream_(file, 0) {
+HeaderLines::HeaderLines(const InputFile& file) : stream_(file, textStart(file)) {
     const std::string_view start = stream_.peek();
-    if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
-        file.source().reject("the header is UTF-16 text: save it as UTF-8");
-    }
     if (startsLikeGzip(start)) {
         file.source().reject("is compressed as a whole, which its format does not allow: gunzip it");
     }
@@ -25,7 +22,7 @@ std::optional<std::string> HeaderLines::next() {
     if (!line) return std::nullopt;
     bytesRead_ += stream_.position() - start;
     if (bytesRead_ >= kLongestHeader) stream_.source().reject("the header has no end");
-    return std::string(text::trim(text::withoutByteOrderMark(*line)));
+    return std::string(text::trim(*line));
 }
 
 }  // namespace voxcast

@@ -14,7 +14,6 @@ namespace voxcast::text {
 inline constexpr std::string_view kSpaces = " \t\r\n\v\f";
 
 std::string_view trim(std::string_view text);
-std::string_view withoutByteOrderMark(std::string_view text);
 
 /// The non-empty pieces between any of `separators`.
 std::vector<std::string> split(std::string_view text, std::string_view separators = kSpaces);

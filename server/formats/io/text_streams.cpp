@@ -31,12 +31,7 @@ std::optional<Value> parseValue(std::string_view word) {
 class AsciiStream final : public ByteStream {
 public:
     AsciiStream(const InputFile& file, std::uint64_t offset, ScalarType type)
-        : input_(file, offset), type_(type) {
-        if (offset == 0) {
-            const std::string_view start = input_.peek();
-            input_.consume(start.size() - text::withoutByteOrderMark(start).size());
-        }
-    }
+        : input_(file, offset == 0 ? textStart(file) : offset), type_(type) {}
 
     std::size_t read(std::span<std::byte> into) override {
         return visitScalarType(type_, [&]<typename Value>(Value) {

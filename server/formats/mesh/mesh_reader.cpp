@@ -1,6 +1,7 @@
 #include "formats/mesh/mesh_reader.h"
 
 #include "formats/mesh/polygons.h"
+#include "render/base/open_text.h"
 
 namespace voxcast {
 namespace {
@@ -15,7 +16,8 @@ Polygons parse(const InputFile& file) {
     if (file.size() == 0) source.reject("the file is empty");
     const std::string content = file.head(file.size());
     if (format == "stl") return parseStl(source, content);
-    return format == "ply" ? parsePly(source, content) : parseObj(source, content);
+    const std::string_view text = openText(content, source.name());
+    return format == "ply" ? parsePly(source, text) : parseObj(source, text);
 }
 
 }  // namespace

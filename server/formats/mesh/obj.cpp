@@ -22,7 +22,7 @@ void addFace(const Source& source, Words& words, Polygons& polygons) {
 
 Polygons parseObj(const Source& source, std::string_view content) {
     Polygons polygons;
-    Words lines(source, text::withoutByteOrderMark(content));
+    Words lines(source, content);
     std::string statement;
     while (!lines.rest().empty()) {
         const std::string_view line = lines.line();

@@ -180,7 +180,7 @@ void readElement(const Element& element, Values& values, Polygons& polygons) {
 
 Polygons parsePly(const Source& source, std::string_view content) {
     Polygons polygons;
-    Words lines(source, text::withoutByteOrderMark(content));
+    Words lines(source, content);
     const Header header = parseHeader(source, lines, polygons);
     Values values(source, lines.rest(), header.encoding);
     for (const Element& element : header.elements) {

@@ -3,6 +3,7 @@
 
 #include "formats/mesh/polygons.h"
 #include "formats/mesh/words.h"
+#include "render/base/open_text.h"
 
 namespace voxcast {
 namespace {
@@ -11,16 +12,16 @@ constexpr std::size_t kCommentBytes = 80;
 constexpr std::size_t kHeaderBytes = 84;
 constexpr std::size_t kTriangleBytes = 50;
 
-/// Binary files may also start with "solid", but their count has a zero byte, or else fits their size.
-bool isText(const Source& source, std::string_view content, std::uint64_t binaryBytes) {
-    return binaryBytes != content.size() &&
-           content.substr(0, kHeaderBytes).find('\0') == std::string_view::npos &&
-           isKeyword(Words(source, text::withoutByteOrderMark(content)).next().substr(0, 5), "solid");
+/// Tells text from a truncated binary file, which may also start with "solid" but has a zero byte in its
+/// count.
+bool isText(const Source& source, std::string_view content) {
+    return content.substr(0, kHeaderBytes).find('\0') == std::string_view::npos &&
+           isKeyword(Words(source, content).next().substr(0, 5), "solid");
 }
 
 Polygons parseText(const Source& source, std::string_view content) {
     Polygons polygons;
-    Words words(source, text::withoutByteOrderMark(content));
+    Words words(source, content);
     std::uint32_t corners = 0;
     bool ended = false;
     for (std::string_view word = words.next(); !word.empty(); word = words.next()) {
@@ -67,12 +68,16 @@ Polygons parseStl(const Source& source, std::string_view content) {
     std::uint32_t triangles = 0;
     if (content.size() >= kHeaderBytes) std::memcpy(&triangles, &content[kCommentBytes], sizeof triangles);
     const std::uint64_t binaryBytes = kHeaderBytes + std::uint64_t{triangles} * kTriangleBytes;
-    const bool ascii = isText(source, content, binaryBytes);
-    if (!ascii && content.size() < binaryBytes) {
+    Polygons polygons;
+    // The letters of a text file, read as a count, call for more bytes than a mesh file may have.
+    if (content.size() >= binaryBytes) {
+        polygons = parseBinary(content, triangles);
+    } else if (const std::string_view text = openText(content, source.name()); isText(source, text)) {
+        polygons = parseText(source, text);
+    } else {
         source.reject("the file is truncated, or is not STL: its header calls for {} bytes, but it has {}",
                       binaryBytes, content.size());
     }
-    Polygons polygons = ascii ? parseText(source, content) : parseBinary(content, triangles);
     polygons.corners.resize(polygons.vertices.size());
     std::iota(polygons.corners.begin(), polygons.corners.end(), 0);
     return polygons;

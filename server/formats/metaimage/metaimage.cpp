@@ -125,7 +125,7 @@ BlockPiece locateData(const MetaImageHeader& meta, const VoxelBlock& block, cons
 
 std::optional<Contents> identifyMetaImage(const Candidate& candidate) {
     const Source& source = candidate.source;
-    const bool byContent = startsLikeMetaImage(candidate.head);
+    const bool byContent = startsLikeMetaImage(candidate.text());
     if (!byContent && !source.hasExtension(".mha") && !source.hasExtension(".mhd")) return std::nullopt;
     const auto readNames = [](const InputFile& file) { return MetaImageHeader(file).dataFileNames(); };
     return Contents{

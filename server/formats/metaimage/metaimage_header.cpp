@@ -27,7 +27,7 @@ std::optional<std::size_t> listDimension(std::string_view value) {
 
 bool startsLikeMetaImage(std::string_view head) {
     bool hasDimension = false;
-    for (const std::string& stored : text::split(text::withoutByteOrderMark(head), "\r\n")) {
+    for (const std::string& stored : text::split(head, "\r\n")) {
         const std::string_view line = text::trim(stored);
         if (line.empty() || isComment(line)) continue;
         const std::size_t separator = line.find_first_of(kSeparators);

@@ -93,7 +93,7 @@ bool isPlainlyAttached(const Candidate& candidate) {
 
 std::optional<Contents> identifyNrrd(const Candidate& candidate) {
     const Source& source = candidate.source;
-    if (startsLikeNrrd(candidate.head)) {
+    if (startsLikeNrrd(candidate.text())) {
         if (isPlainlyAttached(candidate)) return Contents{.format = "nrrd"};
         const auto readNames = [](const InputFile& file) { return NrrdHeader(file).dataFileNames(); };
         return Contents{.format = "nrrd", .companions = dataFilesOf(source, readNames)};

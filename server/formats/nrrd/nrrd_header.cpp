@@ -34,7 +34,7 @@ bool announcesList(std::string_view dataFile) {
 }  // namespace
 
 bool startsLikeNrrd(std::string_view head) {
-    return text::lower(text::trim(text::withoutByteOrderMark(head)).substr(0, 6)) == "nrrd00";
+    return text::lower(text::trim(head).substr(0, 6)) == "nrrd00";
 }
 
 NrrdHeader::NrrdHeader(const InputFile& file) : source_(file.source()) {

@@ -4,10 +4,12 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "formats/reader/raw_options.h"
 #include "formats/storage/source.h"
+#include "render/base/open_text.h"
 #include "render/volume/volume_reader.h"
 
 namespace voxcast {
@@ -29,6 +31,9 @@ struct Candidate {
     std::string head;
     /// What a folder holds.
     std::vector<FolderEntry> entries;
+
+    /// Returns `head` as text, for the formats that have a text header.
+    [[nodiscard]] std::string_view text() const { return peekText(head); }
 };
 
 /// One of the volumes at a path. Where there are several, each has the id PATH::KEY.

@@ -22,7 +22,7 @@ std::string unescapedUnit(std::string unit) {
 }  // namespace
 
 std::optional<ImageJDescription> parseImageJDescription(std::string_view description) {
-    description = text::trim(text::withoutByteOrderMark(description));
+    description = text::trim(description);
     const std::string writer =
         text::keyOf(description.substr(0, std::min<std::size_t>(description.find('='), 16)));
     if (writer != "imagej" && writer != "scifio") return std::nullopt;

@@ -5,6 +5,7 @@
 #include <pugixml.hpp>
 
 #include "formats/io/text.h"
+#include "render/base/open_text.h"
 
 namespace voxcast {
 namespace {
@@ -80,7 +81,7 @@ OmeImage imageOf(const pugi::xml_node& node, std::string_view ownUuid) {
 
 bool looksLikeOmeXml(std::string_view text) {
     constexpr std::size_t kLongestProlog = 4096;
-    const std::string_view start = text::trim(text::withoutByteOrderMark(text)).substr(0, kLongestProlog);
+    const std::string_view start = text::trim(peekText(text)).substr(0, kLongestProlog);
     if (!start.starts_with('<')) return false;
     for (std::size_t at = start.find("OME"); at != std::string_view::npos; at = start.find("OME", at + 1)) {
         const std::string_view tag = start.substr(start.rfind('<', at) + 1);

@@ -80,7 +80,7 @@ std::optional<Contents> identifyLegacy(const Candidate& candidate) {
 }
 
 std::optional<Contents> identifyVti(const Candidate& candidate) {
-    const std::string_view head = text::trim(text::withoutByteOrderMark(candidate.head));
+    const std::string_view head = text::trim(candidate.text());
     const bool named = candidate.source.hasExtension(".vti");
     if (!head.starts_with('<') || head.find("<VTKFile") == std::string_view::npos) {
         if (!named) return std::nullopt;

@@ -9,7 +9,7 @@ Json parseObject(const Source& source, std::string_view document) {
         if (depth > kDeepest) source.reject("its JSON is nested too deeply");
         return true;
     };
-    Json object = Json::parse(text::withNonFiniteQuoted(text::withoutByteOrderMark(document)), limitDepth,
+    Json object = Json::parse(text::withNonFiniteQuoted(document), limitDepth,
                               /*allow_exceptions=*/false);
     if (!object.is_object()) source.reject("is truncated or corrupt: it is not a JSON object");
     return object;
