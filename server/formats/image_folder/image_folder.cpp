@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/image_folder/slice_names.h"
+#include "formats/image_folder/plane_names.h"
 #include "formats/io/parallel.h"
 #include "formats/io/text.h"
 #include "formats/png/png_file.h"

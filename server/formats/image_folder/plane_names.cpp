@@ -1,4 +1,4 @@
-#include "formats/image_folder/slice_names.h"
+#include "formats/image_folder/plane_names.h"
 
 #include <algorithm>
 #include <map>
