@@ -21,17 +21,18 @@ static_assert(kUploadHeadBytes >= dicom::kSignatureBytes);
 constexpr std::array kZarrMetadata = {"zarr.json", ".zarray", ".zgroup"};
 
 /// The kinds of file that a folder gathers into one volume.
-enum class Slice { None, Dicom, Image };
+enum class SeriesKind { None, Dicom, Image };
 
-Slice sliceByName(const std::string& name) {
+SeriesKind seriesKindByName(const std::string& name) {
     const std::string extension = text::lower(std::filesystem::path(name).extension().native());
-    if (extension == ".dcm" || extension == ".ima") return Slice::Dicom;
-    return extension == ".tif" || extension == ".tiff" || extension == ".png" ? Slice::Image : Slice::None;
+    if (extension == ".dcm" || extension == ".ima") return SeriesKind::Dicom;
+    return extension == ".tif" || extension == ".tiff" || extension == ".png" ? SeriesKind::Image
+                                                                              : SeriesKind::None;
 }
 
-Slice sliceByContent(std::string_view head) {
-    if (dicom::signatureOf(head) != dicom::Signature::None) return Slice::Dicom;
-    return startsLikeTiff(head) || startsLikePng(head) ? Slice::Image : Slice::None;
+SeriesKind seriesKindByContent(std::string_view head) {
+    if (dicom::signatureOf(head) != dicom::Signature::None) return SeriesKind::Dicom;
+    return startsLikeTiff(head) || startsLikePng(head) ? SeriesKind::Image : SeriesKind::None;
 }
 
 std::vector<FolderEntry> ownersEntries(const OpenFolder& folder) {
@@ -46,17 +47,18 @@ std::vector<FolderEntry> ownersEntries(const OpenFolder& folder) {
     return entries;
 }
 
-/// Refuses a file of the kind of the owner's slices, or one that would be taken for a damaged DICOM slice.
-void checkSlice(const OpenFolder& folder, std::vector<FolderEntry> owners, const std::string& name,
-                Slice slice) {
+/// Refuses a file of the kind of the owner's slices, or one that would be taken for a damaged DICOM kind.
+void checkSeries(const OpenFolder& folder, std::vector<FolderEntry> owners, const std::string& name,
+                 SeriesKind kind) {
     const auto alike = [pattern = dicom::patternOf(name)](const std::filesystem::path& other) {
         return dicom::patternOf(other.filename().native()) == pattern;
     };
-    if (slice == Slice::None && std::ranges::none_of(owners, alike, &FolderEntry::name)) return;
+    if (kind == SeriesKind::None && std::ranges::none_of(owners, alike, &FolderEntry::name)) return;
     const std::optional<Contents> volume = identifyFolder(folder.source(), std::move(owners), {}, false);
     if (!volume || volume->members.empty()) return;
-    if (volume->format == "dicom" ? slice == Slice::Dicom || std::ranges::any_of(volume->companions, alike)
-                                  : slice == Slice::Image) {
+    if (volume->format == "dicom"
+            ? kind == SeriesKind::Dicom || std::ranges::any_of(volume->companions, alike)
+            : kind == SeriesKind::Image) {
         fail(ErrorKind::Conflict,
              "this file could join the slices in {}, which were not uploaded; use a new folder",
              shownId(folder.source().name()));
@@ -115,13 +117,13 @@ void checkName(const OpenFolder& folder, const std::string& name) {
                  shownId(entry.name));
         }
     }
-    checkSlice(folder, std::move(owners), name, sliceByName(name));
+    checkSeries(folder, std::move(owners), name, seriesKindByName(name));
 }
 
 void checkContent(const OpenFolder& folder, const std::string& name, std::string_view head) {
-    const Slice slice = sliceByContent(head);
-    if (slice != Slice::None && slice != sliceByName(name))
-        checkSlice(folder, ownersEntries(folder), name, slice);
+    const SeriesKind kind = seriesKindByContent(head);
+    if (kind != SeriesKind::None && kind != seriesKindByName(name))
+        checkSeries(folder, ownersEntries(folder), name, kind);
 }
 
 bool isUpload(const OpenFolder& folder, const std::string& name) {

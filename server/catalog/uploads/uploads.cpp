@@ -119,7 +119,7 @@ std::set<fs::path> filesOnlyOf(const Source& folder, const Contents& contents, c
 }
 
 /// Removes the uploads among the files of the volume `key` in `folder`, or without a key, of all its volumes.
-std::size_t removeSlices(const OpenFolder& folder, const std::string& key) {
+std::size_t removeSeries(const OpenFolder& folder, const std::string& key) {
     const std::optional<Contents> contents = identifySource(folder.source(), {}, false);
     if (!contents) return 0;
     const auto wanted = key.empty() ? std::set<fs::path>() : filesOnlyOf(folder.source(), *contents, key);
@@ -244,7 +244,7 @@ void Uploads::remove(const std::string& id) {
     std::size_t count = 0;
     if (!matches.empty() && matches.back().named) {
         const Source& served = matches.back().source;
-        if (served.kind() == Source::Kind::Folder) count = removeSlices(OpenFolder(served), key);
+        if (served.kind() == Source::Kind::Folder) count = removeSeries(OpenFolder(served), key);
     } else {
         const Place place = placeOf(catalog_.served(), path);
         if (!catalog_.holds(path)) fail(ErrorKind::NotFound, "there is no volume {}", shownId(id));
@@ -252,7 +252,7 @@ void Uploads::remove(const std::string& id) {
         if (arrives(way, place) && way.back().file(place.name)) {
             if (key.empty()) count = removeUploads(way.back(), place.name);
         } else if (auto folder = arrives(way, place) ? way.back().enter(place.name) : std::nullopt) {
-            count = removeSlices(way.emplace_back(std::move(*folder)), key);
+            count = removeSeries(way.emplace_back(std::move(*folder)), key);
             if (count > 0) removeStrays(way.back());
         }
         if (count > 0) tidy(way);

@@ -20,7 +20,7 @@ std::optional<Fragment> itemAt(Content& content, std::uint64_t offset) {
     return Fragment{offset + kItemHeaderBytes, numberIn(std::span(header).last(4))};
 }
 
-bool startsPicture(Content& content, const Fragment& fragment) {
+bool startsImage(Content& content, const Fragment& fragment) {
     constexpr std::uint32_t kJpegStart = 0xFFD8FF;
     constexpr std::uint32_t kCodestreamStart = 0xFF4FFF51;
     constexpr std::uint32_t kJp2SignatureLength = 12;
@@ -51,7 +51,7 @@ std::vector<std::vector<Fragment>> findFragments(Content& content, const Instanc
         if (!starts && frames.size() < count) {
             starts = rle ? offsets.empty() ||
                                next - first >= numberIn(std::span(offsets).subspan(4 * frames.size(), 4))
-                         : startsPicture(content, *fragment);
+                         : startsImage(content, *fragment);
         }
         if (starts) frames.emplace_back();
         frames.back().push_back(*fragment);

@@ -1,4 +1,4 @@
-// Siemens mosaics, which tile the slices of a volume into one picture:
+// Siemens mosaics, which tile the slices of a volume into one image:
 // https://nipy.org/nibabel/dicom/dicom_mosaic.html
 
 #include "formats/dicom/mosaic.h"

@@ -137,7 +137,7 @@ Stack stackOf(Slices slices) {
     return stack;
 }
 
-/// A reference picture or a key image among a series' slices is not a volume of its own.
+/// A reference image or a key image among a series' slices is not a volume of its own.
 void absorbLoneImages(std::vector<Stack>& stacks) {
     const auto largest = std::ranges::max_element(
         stacks, {}, [](const Stack& stack) { return stack.localizer ? 0 : stack.slices.size(); });

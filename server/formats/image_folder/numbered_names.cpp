@@ -138,13 +138,13 @@ Reading readSigns(const Column& column, std::string_view word, const Notation& n
     const bool goesOn =
         signs.size() > 1 && (hasZero || signs.contains("+") || isEvenlySpaced(values, notation));
     if (goesOn || (isSeparated && !isPadded)) return {.hasSign = true};
-    // Most dashes, as in slice-1, are plainly no signs.
+    // Most dashes, as in plane-1, are plainly no signs.
     const bool couldBeSigned =
         isSeparated || hasLabel(word, "x y z pos position loc location depth height") || notation.places > 0;
     return {.notation = {.doubt = couldBeSigned ? kDashDoubt : nullptr}};
 }
 
-/// A dot is a decimal point unless the digits after it count by themselves, as in series.slice.
+/// A dot is a decimal point unless the digits after it count by themselves, as in series.plane.
 Reading readPoints(const Column& column, const Notation& notation) {
     std::set<std::pair<std::int64_t, std::string>> spellings;
     std::set<std::int64_t> values;

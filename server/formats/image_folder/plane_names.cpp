@@ -63,20 +63,20 @@ Counters findCounters(const NameFamily& family) {
         varying.erase(chosen);
     }
     // A number that changes with most files, such as a position or the time of day, tells no volumes apart.
-    const std::size_t slices = counters.z ? distinct[*counters.z] : 0;
+    const std::size_t planes = counters.z ? distinct[*counters.z] : 0;
     std::erase_if(varying,
-                  [&](std::size_t field) { return slices == family.size() && 2 * distinct[field] > slices; });
+                  [&](std::size_t field) { return planes == family.size() && 2 * distinct[field] > planes; });
     counters.others = varying;
     return counters;
 }
 
-/// Whether each slice has every channel and time.
+/// Whether each plane has every channel and time.
 bool isComplete(const NameFamily& family, const Counters& counters) {
     return family.size() == valuesOf(family, counters.z).size() * valuesOf(family, counters.channel).size() *
                                 valuesOf(family, counters.time).size();
 }
 
-/// False for numbers too scattered to be those of slices, such as dates.
+/// False for numbers too scattered to be those of planes, such as dates.
 bool checkNumbering(const std::set<std::int64_t>& numbers, const Notation& notation,
                     std::vector<std::string>& warnings) {
     const std::vector<std::int64_t> sorted(numbers.begin(), numbers.end());
@@ -128,8 +128,8 @@ void dropStraggler(NameFamily& family, std::size_t z, std::vector<std::string>& 
     family.erase(straggler);
 }
 
-void addSequence(NameFamily family, const Counters& counters, std::vector<SliceSequence>& sequences) {
-    SliceSequence sequence{.pattern = patternOf(family)};
+void addSequence(NameFamily family, const Counters& counters, std::vector<PlaneSequence>& sequences) {
+    PlaneSequence sequence{.pattern = patternOf(family)};
     if (counters.z) dropStraggler(family, *counters.z, sequence.warnings);
     const Notation notation = counters.z ? family.front().notations[*counters.z] : Notation();
     if (family.size() < 2 || !checkNumbering(valuesOf(family, counters.z), notation, sequence.warnings))
@@ -166,8 +166,8 @@ std::vector<NameFamily> splitBy(const NameFamily& family, const std::vector<std:
 
 }  // namespace
 
-std::vector<SliceSequence> findSliceSequences(const std::vector<std::string>& names) {
-    std::vector<SliceSequence> sequences;
+std::vector<PlaneSequence> findPlaneSequences(const std::vector<std::string>& names) {
+    std::vector<PlaneSequence> sequences;
     for (const NameFamily& family : findNameFamilies(names)) {
         if (namesIllustrations(family.front().words)) continue;
         const Counters counters = findCounters(family);
@@ -176,7 +176,7 @@ std::vector<SliceSequence> findSliceSequences(const std::vector<std::string>& na
                 addSequence(std::move(volume), counters, sequences);
                 continue;
             }
-            // Channels or times that lack some slices become volumes of their own.
+            // Channels or times that lack some planes become volumes of their own.
             std::vector<std::size_t> fields;
             if (counters.channel) fields.push_back(*counters.channel);
             if (counters.time) fields.push_back(*counters.time);

@@ -7,8 +7,8 @@
 
 namespace voxcast {
 
-/// Files whose names say that they are the slices of one volume.
-struct SliceSequence {
+/// Files whose names say that they are the planes of one volume.
+struct PlaneSequence {
     /// Their name with N for the numbers that count through them: "mask_N.png".
     std::string pattern;
     /// In the order of `axes`.
@@ -19,6 +19,6 @@ struct SliceSequence {
 };
 
 /// The sequences among the names of a folder's files, each of at least two TIFF or PNG files.
-std::vector<SliceSequence> findSliceSequences(const std::vector<std::string>& names);
+std::vector<PlaneSequence> findPlaneSequences(const std::vector<std::string>& names);
 
 }  // namespace voxcast

@@ -16,17 +16,17 @@ public:
     explicit ConvertedStream(std::unique_ptr<ByteStream> input) : input_(std::move(input)) {}
 
     std::size_t read(std::span<std::byte> into) override {
-        constexpr std::size_t kBatch = 16 << 10;
+        constexpr std::size_t kChunkValues = 16 << 10;
         const std::size_t wanted = into.size() / sizeof(To);
         std::size_t done = 0;
         while (done < wanted) {
-            batch_.resize(std::min(wanted - done, kBatch));
-            const std::size_t count = input_->read(std::as_writable_bytes(std::span(batch_))) / sizeof(From);
+            chunk_.resize(std::min(wanted - done, kChunkValues));
+            const std::size_t count = input_->read(std::as_writable_bytes(std::span(chunk_))) / sizeof(From);
             for (std::size_t i = 0; i < count; ++i, ++done) {
-                const To value = Convert(batch_[i]);
+                const To value = Convert(chunk_[i]);
                 std::memcpy(&into[done * sizeof(To)], &value, sizeof(To));
             }
-            if (count < batch_.size()) break;
+            if (count < chunk_.size()) break;
         }
         return done * sizeof(To);
     }
@@ -39,7 +39,7 @@ public:
 
 private:
     std::unique_ptr<ByteStream> input_;
-    std::vector<From> batch_;
+    std::vector<From> chunk_;
 };
 
 }  // namespace voxcast

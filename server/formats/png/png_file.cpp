@@ -87,7 +87,7 @@ private:
             static_cast<double>(decompress::kBestDeflateRatio * file_.size())) {
             file_.source().reject("is truncated: it is too short for {}", layout_.text());
         }
-        // Optimisers give each slice its own palette or fewer bits, so only the colours can be compared.
+        // Optimisers give each plane its own palette or fewer bits, so only the colours can be compared.
         format_ = indexed || png.bit_depth < 8 ? SPNG_FMT_RGB8 : SPNG_FMT_PNG;
         if (indexed && !hasGreyPalette()) layout_.samples = 3;
     }

@@ -17,15 +17,15 @@ struct PlaneIndex {
     std::int64_t z = 0;
 };
 
-/// Decodes slices for one thread, so it may keep files and codecs open between them.
+/// Decodes planes for one thread, so it may keep files and codecs open between them.
 class PlaneDecoder {
 public:
     virtual ~PlaneDecoder() = default;
-    /// Fills `plane` with a whole slice of one channel, as a PlaneBatch holds it.
-    virtual void decode(const PlaneIndex& slice, std::span<std::byte> plane) = 0;
+    /// Fills `plane` with a whole plane of one channel, as a PlaneBatch holds it.
+    virtual void decode(const PlaneIndex& index, std::span<std::byte> plane) = 0;
 };
 
-/// The reader of formats that store a slice at a time. It decodes several at once.
+/// The reader of formats that store a plane at a time. It decodes several at once.
 class PlaneReader : public VolumeReader {
 public:
     PlaneReader(Source source, VolumeHeader header)

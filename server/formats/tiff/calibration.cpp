@@ -101,9 +101,9 @@ Calibration calibrationOf(const Resolution& resolution, const OmeImage& image) {
     return calibration;
 }
 
-Calibration calibrationOf(const Source& source, const ImageFile& picture) {
-    const std::string description = picture.description();
-    const Resolution resolution = picture.resolution();
+Calibration calibrationOf(const Source& source, const ImageFile& image) {
+    const std::string description = image.description();
+    const Resolution resolution = image.resolution();
     if (const auto imageJ = parseImageJDescription(description)) return calibrationOf(resolution, *imageJ);
     if (looksLikeOmeXml(description)) {
         const std::vector<OmeImage> images = parseOmeXml(source, description).images;

@@ -16,13 +16,13 @@ struct Calibration {
     glm::dvec3 spacing{1};
     glm::dvec3 origin{0};
     std::string unit;
-    /// Whether the pixels have a size but the distance between slices is made up.
+    /// Whether the pixels have a size but the distance between planes is made up.
     bool depthGuessed = false;
     std::vector<std::string> warnings;
 };
 
 /// By the selected page's description, in whoever's format that is, and its resolution.
-Calibration calibrationOf(const Source& source, const ImageFile& picture);
+Calibration calibrationOf(const Source& source, const ImageFile& image);
 Calibration calibrationOf(const Resolution& resolution, const OmeImage& image);
 
 }  // namespace voxcast

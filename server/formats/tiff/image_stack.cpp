@@ -56,7 +56,7 @@ private:
     struct Worker {
         std::size_t fileIndex = 0;
         std::optional<InputFile> file;
-        std::unique_ptr<ImageFile> picture;
+        std::unique_ptr<ImageFile> image;
         std::unique_ptr<std::byte[]> planes;
     };
 
@@ -73,19 +73,19 @@ private:
     }
 
     void decodePage(Worker& worker, const StackPage& page, int level, PageWindow window) const {
-        if (!worker.picture || worker.fileIndex != page.file) {
-            worker.picture.reset();
-            worker.picture = openImageFile(worker.file.emplace(stack_.files[page.file]));
+        if (!worker.image || worker.fileIndex != page.file) {
+            worker.image.reset();
+            worker.image = openImageFile(worker.file.emplace(stack_.files[page.file]));
             worker.fileIndex = page.file;
         }
         const Index3& size = header_.levels[level].size;
         const PixelLayout expected{size[0], size[1], stack_.layout.samples, stack_.layout.type};
         const PixelLayout found =
-            worker.picture->select(level == 0 ? page.place : PagePlace{page.reductions[level - 1]});
+            worker.image->select(level == 0 ? page.place : PagePlace{page.coarserLevels[level - 1]});
         if (found != expected)
             worker.file->source().reject("has a page of {} among those of {}", found.text(), expected.text());
         window.firstSample += page.firstSample;
-        worker.picture->decode(window, worker.planes.get());
+        worker.image->decode(window, worker.planes.get());
     }
 
     void decodePages(
@@ -114,15 +114,15 @@ private:
 
 /// The full size, then those of the ever smaller copies that every page has.
 std::vector<PixelLayout> levelLayouts(const ImageStack& stack, std::vector<std::string>& warnings) {
-    std::size_t count = stack.pages.front().reductions.size();
-    for (const StackPage& page : stack.pages) count = std::min(count, page.reductions.size());
+    std::size_t count = stack.pages.front().coarserLevels.size();
+    for (const StackPage& page : stack.pages) count = std::min(count, page.coarserLevels.size());
     std::vector<PixelLayout> layouts{stack.layout};
     if (count == 0) return layouts;
 
     const InputFile file(stack.files[stack.pages.front().file]);
     TiffFile tiff(file);
     for (std::size_t level = 0; level < count; ++level) {
-        const std::uint64_t directory = stack.pages.front().reductions[level];
+        const std::uint64_t directory = stack.pages.front().coarserLevels[level];
         if (directory == 0) break;
         tiff.seek(directory);
         if (!tiff.isAuxiliary()) {

@@ -12,10 +12,10 @@ struct StackPage {
     /// An index into ImageStack::files.
     std::size_t file = 0;
     PagePlace place;
-    /// Not 0 only where the samples of one stored page are slices or time points.
+    /// Not 0 only where the samples of one stored page are planes or time points.
     int firstSample = 0;
     /// The directories of its smaller copies.
-    std::vector<std::uint64_t> reductions;
+    std::vector<std::uint64_t> coarserLevels;
 };
 
 /// A volume as pages of one layout, in TIFF or PNG files.

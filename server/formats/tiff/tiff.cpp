@@ -34,7 +34,7 @@ ImageStack findPages(TiffFile& tiff, std::vector<std::string>& warnings) {
             tiff.file().source().reject("has a page of another size or type among those of {}",
                                         layout.text());
         } else {
-            stack.pages.push_back({.place = {directory}, .reductions = tiff.subDirectories()});
+            stack.pages.push_back({.place = {directory}, .coarserLevels = tiff.subDirectories()});
         }
     };
     for (const std::uint64_t directory : directories) {
@@ -113,7 +113,7 @@ std::optional<std::vector<Axis>> shapeAxes(ShapeDescription array, ImageStack& s
         array.shape = whole;
         if (!takeLast(layout.width) || !takeLast(layout.height) || !takeLast(layout.samples))
             return std::nullopt;
-        // Unless it is told otherwise, tifffile stores three or four slices as the samples of one page.
+        // Unless it is told otherwise, tifffile stores three or four planes as the samples of one page.
         const char letter = layout.samples > 1 ? array.axes[array.shape.size()] : 's';
         const bool guessed =
             letter == 'q' && std::ranges::all_of(array.shape, [](auto size) { return size == 1; });
@@ -173,16 +173,16 @@ void fitPages(const TiffFile& tiff, ImageStack& stack, std::vector<std::string>&
     if (found < wanted)
         source.reject("is truncated: it has {} of the {} images that it describes", found, wanted);
     if (found == wanted) return;
-    const bool onlySlices = std::ranges::all_of(
+    const bool onlyPlanes = std::ranges::all_of(
         stack.axes, [](const Axis& axis) { return axis.size == 1 || axis.role == AxisRole::Space; });
-    if (onlySlices) {
+    if (onlyPlanes) {
         stack.axes = {{AxisRole::Space, found}};
     } else {
         stack.pages.resize(wanted);
     }
     if (wanted > 1) {
         warnings.push_back(fmt::format("it describes {} of its {} pages; the rest are {}", wanted, found,
-                                       onlySlices ? "taken for further slices" : "left out"));
+                                       onlyPlanes ? "taken for further slices" : "left out"));
     }
 }
 

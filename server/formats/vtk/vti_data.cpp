@@ -67,11 +67,11 @@ public:
 private:
     /// Decodes the blocks that hold the next `wanted` bytes, or the first few megabytes of them.
     void decodeFor(std::uint64_t wanted) {
-        constexpr std::uint64_t kBatchBytes = 8 << 20;
+        constexpr std::uint64_t kMostBytesAtOnce = 8 << 20;
         constexpr std::uint64_t kLeastBytesPerThread = 256 << 10;
         const BlockTable& table = *table_;
         const std::size_t first = position_ / table.blockBytes;
-        const std::size_t end = (position_ + std::min(wanted, kBatchBytes) - 1) / table.blockBytes + 1;
+        const std::size_t end = (position_ + std::min(wanted, kMostBytesAtOnce) - 1) / table.blockBytes + 1;
         const std::uint64_t gap = table.starts[first] - packedPosition_;
         packed_.resize(table.starts[end] - table.starts[first]);
         if (input_->skip(gap) != gap || input_->read(packed_) != packed_.size())

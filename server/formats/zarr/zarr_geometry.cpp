@@ -123,7 +123,7 @@ Level placeLevel(const Source& source, const Dataset& dataset, const AxisMap& ma
             start = translation ? start + value : start * value;
             if (!translation) step *= value;
         }
-        // Converters give a single slice the thickness 0.
+        // Converters give a single plane the thickness 0.
         if (step == 0 && size[axis] == 1) step = 1;
         level.indexToWorld[axis] = glm::dvec4(0);
         level.indexToWorld[axis][map.worldAxis[axis]] = step * unitFactors[axis];

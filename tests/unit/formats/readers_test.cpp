@@ -95,7 +95,7 @@ protected:
     ScratchFolder folder;
 };
 
-TEST_F(Reader, AddressesMoreThanFourGibibytesInBoundedSlabs) {
+TEST_F(Reader, AddressesMoreThanFourGibibytesInBoundedBatches) {
     const auto path = folder.write("sparse_2048x2048x1100_uint8.raw", "");
     std::ofstream(path, std::ios::binary).seekp(std::int64_t{2048} * 2048 * 1100 - 2) << "\x05\x07";
     const VolumePtr volume = openLocalVolume(path, {});
