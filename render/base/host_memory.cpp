@@ -13,11 +13,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// The names of the files in which one version of Linux's control groups reports memory.
 struct GroupFiles {
     const char* mount;
     const char* limit;
     const char* usage;
-    /// The fields of memory.stat that count files' pages, which the kernel gives back on demand.
+    /// These two fields of memory.stat count cached pages of files, which the kernel gives back on demand.
     const char* activeFiles;
     const char* inactiveFiles;
 };
@@ -27,7 +28,7 @@ constexpr GroupFiles kVersion1{"sys/fs/cgroup/memory", "memory.limit_in_bytes", 
 constexpr GroupFiles kVersion2{"sys/fs/cgroup", "memory.max", "memory.current", "active_file",
                                "inactive_file"};
 
-/// The number after the word `name`, or without one at the start of the file.
+/// Returns the number that follows the word `name` in a file, or the file's first number if `name` is empty.
 std::optional<std::size_t> numberIn(const fs::path& path, const std::string& name = "") {
     std::ifstream file(path);
     for (std::string word; word != name && file >> word;) {
@@ -36,7 +37,8 @@ std::optional<std::size_t> numberIn(const fs::path& path, const std::string& nam
     return file >> number ? std::optional(number) : std::nullopt;
 }
 
-/// A limit may be set on any group above the process's own, and a container sees its own as the top.
+/// Returns the least memory that is free in `group` or in any group above it, since each may set a limit. A
+/// container sees its own group as the top.
 std::size_t freeInGroup(const fs::path& root, const GroupFiles& files, fs::path group) {
     std::size_t least = std::numeric_limits<std::size_t>::max();
     for (group = group.relative_path();; group = group.parent_path()) {

@@ -22,7 +22,7 @@ std::mutex heldMutex;
 std::optional<std::vector<std::pair<Level, std::string>>> held;
 
 spdlog::logger& logger() {
-    // Never destroyed, since a thread may log while the process exits.
+    // The logger is never destroyed, since a thread may log while the process exits.
     static spdlog::logger* const instance = [] {
         auto* made = new spdlog::logger("voxcast", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
         made->set_pattern(kTextPattern);
@@ -36,7 +36,7 @@ spdlog::level::level_enum toSpdlog(Level level) {
     return level == Level::Warning ? spdlog::level::warn : spdlog::level::err;
 }
 
-/// The length of the printable UTF-8 character that `text` starts with, or 0.
+/// Returns the length of the printable UTF-8 character that `text` starts with, or 0 if it starts with none.
 std::size_t printableLength(std::string_view text) {
     utf8proc_int32_t code = 0;
     const utf8proc_ssize_t length =
@@ -50,7 +50,7 @@ std::size_t printableLength(std::string_view text) {
 std::string entryFor(std::string_view message) {
     std::string line = oneLine(message);
     if (chosenFormat == Format::Text) return line;
-    // Of all that JSON must escape, only these are left.
+    // oneLine() has replaced the control characters, so JSON needs only quotes and backslashes escaped.
     std::string escaped;
     for (const char character : line) {
         if (character == '"' || character == '\\') escaped += '\\';

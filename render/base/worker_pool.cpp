@@ -19,7 +19,7 @@ void WorkerPool::post(std::function<void()> work) {
 }
 
 void WorkerPool::stop() {
-    // All are told before any is joined, or the others would go on taking work meanwhile.
+    // Every thread is told to stop before any is joined, or the others would go on taking work meanwhile.
     for (std::jthread& thread : threads_) thread.request_stop();
     threads_.clear();
 }

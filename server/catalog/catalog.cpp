@@ -21,11 +21,12 @@ using Clock = std::chrono::steady_clock;
 
 constexpr auto kRecent = std::chrono::seconds(1);
 constexpr auto kCheckAfter = std::chrono::milliseconds(500);
-/// Beyond this many, volumes that nobody holds are forgotten.
+/// Once this many volumes are remembered, those that nobody holds are forgotten.
 constexpr std::size_t kRememberedVolumes = 4096;
 
 }  // namespace
 
+/// The catalog's data, and the steps that its methods share.
 struct Catalog::State {
     struct Remembered {
         std::shared_ptr<const Opened> opened;
@@ -45,14 +46,16 @@ struct Catalog::State {
     [[nodiscard]] std::optional<ServedPaths::Resolved> locate(const std::string& path) const {
         std::vector<ServedPaths::Resolved> matches = served.resolve(path);
         if (matches.empty()) return std::nullopt;
-        // A served folder that is no volume leaves its name to what it holds, as in the listing.
+        // A served folder that is not itself a volume yields its name to an entry of the same name within it,
+        // as it does in the listing.
         const bool yields = matches.size() > 1 && !identifySource(matches.front().source, raw, true);
         return std::move(matches[yields ? 1 : 0]);
     }
 
     [[nodiscard]] Opened openAfresh(const std::string& id) const {
         if (VolumePtr volume = findFixed(id)) return {std::move(volume)};
-        // A file's own name may look like an escape or contain the separator, so it is tried first.
+        // A file's own name may look like an escape or contain the separator, so the id is first tried as it
+        // stands.
         for (const std::string& spelling : {id, unescapedName(id)}) {
             for (const auto& [path, key] : {std::pair{spelling, std::string()}, splitKey(spelling)}) {
                 const auto found = locate(path);
@@ -66,7 +69,8 @@ struct Catalog::State {
         fail(ErrorKind::NotFound, "there is no volume {}", shownId(id));
     }
 
-    /// Takes the entry's place unless another thread has opened the same version meanwhile.
+    /// Stores `opened` under `id`, unless another thread has stored the same version meanwhile. Returns the
+    /// volume that is stored.
     VolumePtr remember(const std::string& id, std::shared_ptr<const Opened> opened) {
         const std::lock_guard lock(mutex);
         Remembered& entry = remembered[id];
@@ -89,7 +93,7 @@ struct Catalog::State {
         return found == remembered.end() ? nullptr : found->second.opened;
     }
 
-    /// Leaves the entry alone if another thread has already replaced `stale`.
+    /// Drops the entry for `id`, unless another thread has already replaced `stale`.
     void forget(const std::string& id, const std::shared_ptr<const Opened>& stale) {
         const std::lock_guard lock(mutex);
         const auto found = remembered.find(id);

@@ -10,7 +10,7 @@
 namespace voxcast {
 namespace {
 
-/// A value from 0 to 1 at a point of the cube from -1 to 1.
+/// A field gives a value from 0 to 1 at each point of the cube from -1 to 1.
 using Field = float (*)(glm::vec3 point, int channel);
 
 constexpr float kPi = std::numbers::pi_v<float>;
@@ -67,6 +67,7 @@ float orbital(glm::vec3 point, int channel) {
     return std::sqrt(std::max(channel == 0 ? wave : -wave, 0.0F));
 }
 
+/// Reads a volume by sampling a field.
 class FieldReader final : public VolumeReader {
 public:
     FieldReader(Field field, std::int64_t side, std::vector<ChannelLabel> channels)

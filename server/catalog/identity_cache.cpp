@@ -15,9 +15,11 @@ std::size_t fingerprintOf(const FileStamp& stamp) {
 
 }  // namespace
 
+/// Records every other path that a format looks at while it identifies a source.
 class IdentityCache::Observer final : public SourceObserver {
 public:
-    /// What the fingerprint covers is no dependency, or it would cost a second stat.
+    /// The paths that the fingerprint covers start as seen. Recording them too would cost a second stat for
+    /// each.
     Observer(const Source& source, const std::vector<FolderEntry>* entries, std::stop_token stop)
         : stop_(std::move(stop)), seen_{source.path().native()} {
         if (!entries) return;
@@ -79,10 +81,11 @@ const Contents* IdentityCache::identify(const Source& source, std::size_t finger
         contents = entries ? voxcast::identifyFolder(observed, *entries, raw_, named)
                            : identifySource(observed, raw_, named);
     } catch (const std::exception&) {
-        // Unreadable or just removed. That may pass, so it is not remembered.
+        // The path is unreadable or was just removed. That may pass, so the failure is not remembered.
         return nullptr;
     }
-    // A format takes the files that it could not open for damaged ones.
+    // After a stop no file opens, and a format takes such files for damaged ones. That result must not be
+    // kept.
     if (stop.stop_requested()) return nullptr;
     Identity& identity = identities_[path] = {fingerprint, std::move(observer->dependencies)};
     if (contents) identity.contents = std::make_unique<const Contents>(std::move(*contents));

@@ -7,14 +7,16 @@
 
 namespace voxcast {
 
-/// Keeps what the formats said of each path, until it or anything that they looked at has changed.
-/// That covers a data file that arrives after its header, and the nested files of a folder format.
+/// Remembers what the formats said of each path, until that path or any other that they looked at has
+/// changed. The other paths include a data file that arrives after its header, and the nested files of a
+/// folder format.
 class IdentityCache {
 public:
     explicit IdentityCache(const RawOptions& raw) : raw_(raw) {}
     IdentityCache(IdentityCache&&) = default;
 
-    /// Null for what is no volume or cannot be read. Valid until the next call.
+    /// These two return null for a path that is no volume or cannot be read. A result is valid until the next
+    /// call.
     const Contents* identifyFile(const Source& file, const FileStamp& stamp, bool named,
                                  const std::stop_token& stop);
     const Contents* identifyFolder(const Source& folder, const std::vector<FolderEntry>& entries, bool named,
@@ -27,7 +29,7 @@ private:
     class Observer;
 
     struct Identity {
-        /// Of the file's stamp, or of the folder's entries.
+        /// A hash of the file's stamp, or of the folder's entries.
         std::size_t fingerprint = 0;
         /// The other paths that were looked at, and what was there.
         std::vector<std::pair<std::string, std::optional<FileStamp>>> dependencies;

@@ -4,23 +4,24 @@
 #include <string_view>
 #include <utility>
 
-// How a volume's id is spelled.
+// These functions define how a volume's id is spelled.
 namespace voxcast {
 
-/// Stands between a path's id and the key of one of its volumes.
+/// The separator between a path's id and the key of one of its volumes.
 inline constexpr std::string_view kKeySeparator = "::";
 
-/// PATH::KEY, or the path alone for an empty key.
+/// Returns PATH::KEY, or the path alone if the key is empty.
 std::string withKey(const std::string& path, const std::string& key);
 
 /// Splits PATH::KEY. The key is empty if there is none.
 std::pair<std::string, std::string> splitKey(const std::string& id);
 
-/// JSON cannot carry a name that is not UTF-8, so its odd bytes are spelled \xNN.
+/// Spells as \xNN the bytes of a name that are not printable UTF-8, since JSON cannot carry them. A name in
+/// plain ASCII is left alone.
 std::string escapedName(std::string name);
 std::string unescapedName(std::string_view name);
 
-/// For a message: on one line, and not endless.
+/// Returns an id as a message shows it: in quotes, on one line, and cut short if it is very long.
 std::string shownId(const std::string& id);
 
 }  // namespace voxcast

@@ -10,13 +10,15 @@ namespace voxcast {
 namespace fs = std::filesystem;
 namespace {
 
-/// Most paths are normal already, and finding that out is far quicker.
+/// Returns the lexically normal form of a path. Most paths are normal already, and checking that is far
+/// quicker than normalising.
 std::string normalPath(const fs::path& path) {
     const std::string& text = path.native();
     const bool normal = text.find("/.") == std::string::npos && text.find("//") == std::string::npos;
     return normal ? text : path.lexically_normal().native();
 }
 
+/// One pass over the served paths, which gathers the entries of a listing.
 class Walk {
 public:
     explicit Walk(std::stop_token stop) : stop_(std::move(stop)) {}
@@ -38,7 +40,7 @@ public:
     std::vector<CatalogEntry> entries() && {
         throwIfStopped();
         std::vector<CatalogEntry> entries;
-        // A data file may have been met before its header, so only now is it known for one.
+        // A data file may have been met before the header that claims it, so companions are dropped only now.
         for (auto& [path, entry] : found_) {
             if (!isCompanion(path, entry.uploaded)) entries.push_back(std::move(entry));
         }
@@ -48,7 +50,7 @@ public:
 private:
     struct Folder {
         Source source;
-        /// What the ids below it start with.
+        /// The start of every id below this folder.
         std::string prefix;
         bool named = false;
     };
@@ -57,7 +59,8 @@ private:
         if (stop_.stop_requested()) fail(ErrorKind::Cancelled, "the server is stopping");
     }
 
-    /// An uploaded header may name any file, and must not make one of the owner's vanish from the list.
+    /// Returns whether some volume claims `path` as one of its files. An uploaded header may name any file,
+    /// so its claim hides only other uploads, and never one of the owner's files.
     [[nodiscard]] bool isCompanion(const std::string& path, bool uploaded) const {
         return companions_.contains(path) || (uploaded && companionsOfUploads_.contains(path));
     }
@@ -66,7 +69,8 @@ private:
         throwIfStopped();
         const std::vector<FolderEntry> entries = folder.source.entries();
         const UploadRecords uploads(folder.source, entries);
-        // The folder goes first, so that the files which it claims are never opened singly.
+        // The folder is identified before its files, so that the files which it claims are never opened
+        // singly.
         if (const Contents* contents = cache.identifyFolder(folder.source, entries, folder.named, stop_)) {
             claim(folder.source, *contents, companions_);
             addMembers(folder.source, *contents, claimsOnlyUploads(folder.source, entries, uploads));
@@ -125,7 +129,7 @@ private:
 
     std::stop_token stop_;
     std::vector<Folder> pending_;
-    /// Each with the path that it came from.
+    /// The entries so far, each with the path that it came from.
     std::vector<std::pair<std::string, CatalogEntry>> found_;
     std::unordered_set<std::string> companions_;
     std::unordered_set<std::string> companionsOfUploads_;

@@ -14,12 +14,13 @@ class Lister {
 public:
     Lister(const ServedPaths& served, const RawOptions& raw);
 
-    /// In no order, and an id may repeat. What cannot be read is left out. Throws once `stop` is requested.
+    /// Returns the entries in no order, and an id may repeat. Whatever cannot be read is left out. Throws
+    /// once `stop` is requested.
     std::vector<CatalogEntry> list(const std::stop_token& stop);
 
 private:
     const ServedPaths& served_;
-    /// One for each served path, since the same file may lie below two of them.
+    /// Each served path has its own cache, since the same file may lie below two of them.
     std::vector<IdentityCache> caches_;
 };
 

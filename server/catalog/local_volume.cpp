@@ -8,13 +8,13 @@ namespace voxcast {
 namespace fs = std::filesystem;
 namespace {
 
-/// A file's own name may contain the separator.
+/// Splits PATH::KEY, unless a file exists whose own name contains the separator.
 std::pair<std::string, std::string> splitLocalKey(const fs::path& path) {
     std::error_code error;
     return fs::exists(path, error) ? std::pair{path.native(), std::string()} : splitKey(path);
 }
 
-/// Names the volumes as they would have to be typed.
+/// Throws an error that lists the volumes below `folder`, as the user would have to type them.
 [[noreturn]] void failAsPlainFolder(const Source& folder, const fs::path& typed, const RawOptions& raw) {
     constexpr std::size_t kMostNamed = 10;
     const std::vector<CatalogEntry> entries = Catalog({folder.path()}, raw).list();

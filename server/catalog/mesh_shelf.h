@@ -9,14 +9,14 @@
 
 namespace voxcast {
 
-/// Finds the meshes that were opened again, while their files are unchanged and a view or the memory budget
-/// keeps them. Thread-safe.
+/// Remembers opened meshes, for as long as their files are unchanged and a view or the memory budget keeps
+/// them alive. Thread-safe.
 class MeshShelf {
 public:
-    /// Waits for the disk.
+    /// Reads the mesh into `sink`, unless it is remembered. Waits for the disk.
     MeshFilePtr open(const std::string& id, const Source& source, const MeshSink& sink);
 
-    /// What open() gave for `id` within the last second, or null. Never waits for the disk.
+    /// Returns what open() gave for `id` within the last second, or null. Never waits for the disk.
     [[nodiscard]] MeshFilePtr findRecent(const std::string& id) const;
 
 private:

@@ -5,8 +5,8 @@
 #include "formats/registry/registry.h"
 
 namespace voxcast {
-// The file's name counts, since a raw file's layout can come from it. The id does not, so that
-// two ids for one file share whatever is derived from it.
+// The version includes the file's name, since a raw file's layout can come from its name. It leaves out the
+// id, so that two ids for one file share whatever is derived from that file.
 std::string versionOf(const Source& source, const std::string& key, const std::vector<PinnedFile>& files) {
     std::string stamps;
     for (const auto& [file, stamp] : files) {

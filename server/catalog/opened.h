@@ -11,14 +11,14 @@ struct Opened {
     VolumePtr volume;
     std::vector<PinnedFile> files;
 
-    /// Costs a stat for each file.
+    /// Returns whether every file is unchanged, at the cost of a stat for each.
     [[nodiscard]] bool current() const;
 };
 
-/// Differs between any two contents.
+/// Returns a string that changes whenever the content of one of `files` does.
 std::string versionOf(const Source& source, const std::string& key, const std::vector<PinnedFile>& files);
 
-/// As openSource(), giving the volume its id and version.
+/// Opens a volume as openSource() does, and gives it its id and version.
 Opened openAs(std::string id, const Source& source, const std::string& key, const RawOptions& raw,
               bool named);
 

@@ -18,7 +18,8 @@ std::string lastParts(const fs::path& path, std::size_t count) {
     return parts.empty() ? "root" : tail.native();
 }
 
-/// sub-01/T1.nii and sub-02/T1.nii keep their folders; a name that is unique stands alone.
+/// Names each path by as few of its last parts as tell it from the others: sub-01/T1.nii and sub-02/T1.nii
+/// keep their folders, and a unique file name stands alone.
 std::vector<std::string> distinctNames(const std::vector<fs::path>& paths) {
     std::vector<std::string> names(paths.size());
     std::vector<std::size_t> lengths(paths.size(), 1);
@@ -38,7 +39,7 @@ std::vector<std::string> distinctNames(const std::vector<fs::path>& paths) {
     return names;
 }
 
-/// An id is names between single slashes, none of which leads upwards.
+/// Returns whether `id` consists of names between single slashes, none of which is "." or "..".
 bool isWellFormed(const std::string& id) {
     const std::string enclosed = '/' + id + '/';
     return id.find('\0') == std::string::npos && enclosed.find("//") == std::string::npos &&
@@ -91,7 +92,7 @@ ServedPaths::ServedPaths(const std::vector<fs::path>& paths) {
         allowed->push_back(fs::canonical(path));
         roots_.push_back({{path, names[i], allowed}});
     }
-    // So that a served file wins over a folder's file with the same id.
+    // Files come first, so that a served file wins over a folder's file with the same id.
     std::ranges::stable_partition(roots_, [](const Root& root) { return !root.folder; });
 }
 

@@ -11,18 +11,21 @@ namespace voxcast {
 /// The paths given to `serve`, and the mapping between ids and what lies below them.
 class ServedPaths {
 public:
+    /// One served path.
     struct Root {
-        /// Its name is its id: the path's last part, with as many before it as tell it from the others.
+        /// The source's name is its id: the path's last part, with as many earlier parts as tell it from the
+        /// other roots.
         Source source;
         bool folder = false;
-        /// What the ids below it start with; empty for the only served folder.
+        /// The start of every id below this folder. It is empty if this is the only served folder.
         std::string prefix;
     };
 
+    /// A file or folder that an id leads to.
     struct Resolved {
-        /// Named by its id, and confined to the served paths.
+        /// The source is named by its id, and is confined to the served paths.
         Source source;
-        /// Whether it is a served path itself.
+        /// Whether the source is itself a served path.
         bool named = false;
     };
 
@@ -31,7 +34,7 @@ public:
 
     [[nodiscard]] const std::vector<Root>& roots() const { return roots_; }
 
-    /// The files and folders within the served paths that `id` leads to. There is more than one where a
+    /// Returns the files and folders within the served paths that `id` leads to. There are several where a
     /// served path has the name of something in a served folder; the served path then comes first.
     [[nodiscard]] std::vector<Resolved> resolve(const std::string& id) const;
 
@@ -39,8 +42,8 @@ private:
     std::vector<Root> roots_;
 };
 
-/// `path` made absolute and ending in a real name, even if it was "." or had a trailing slash. A link
-/// keeps its own name and folder. Throws unless it is a file or a folder.
+/// Returns `path` made absolute and ending in a real name, even if it was "." or had a trailing slash. A link
+/// keeps its own name and folder. Throws unless the path is a file or a folder.
 std::filesystem::path checkedAbsolute(const std::filesystem::path& path);
 
 }  // namespace voxcast

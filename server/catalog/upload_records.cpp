@@ -7,7 +7,7 @@
 namespace voxcast {
 
 std::string recordOf(const FolderEntry& file) {
-    // Not the device, whose number differs between the machines that mount it.
+    // The record leaves out the device, whose number differs between the machines that mount it.
     return fmt::format("v1-{:016x}-{}-{}-{}", stableHash(file.name), file.stamp.inode, file.stamp.size,
                        file.stamp.modifiedNanoseconds);
 }
@@ -15,7 +15,7 @@ std::string recordOf(const FolderEntry& file) {
 UploadRecords::UploadRecords(const Source& folder, const std::vector<FolderEntry>& entries) {
     const auto found = std::ranges::find(entries, kRecordsFolder, &FolderEntry::name);
     if (found == entries.end() || !found->folder) return;
-    // Only their names count, and Source::entries() would look at each file.
+    // Only the records' names matter, and Source::entries() would stat each file.
     std::error_code error;
     for (std::filesystem::directory_iterator record(folder.path() / kRecordsFolder, error), end;
          !error && record != end; record.increment(error)) {

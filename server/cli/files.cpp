@@ -21,7 +21,7 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-/// Far above any view, and well below a volume given in its place.
+/// The limit is far above the size of any view, and well below that of a volume which is given by mistake.
 constexpr std::size_t kLargestFile = 16 << 20;
 
 }  // namespace

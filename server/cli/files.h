@@ -7,16 +7,16 @@
 #include "api/json/json.h"
 #include "cli/commands.h"
 
-// The small files that commands read and write. Errors name the file and the system's reason.
+// These functions read and write the commands' small files. Errors name the file and the system's reason.
 namespace voxcast {
 
 /// Returns the text of a file, as openText() gives it.
 std::string readTextFile(const std::filesystem::path& path);
 
-/// The file appears whole or not at all.
+/// Writes a file so that it appears whole or not at all.
 void writeFile(const std::filesystem::path& path, std::string_view contents);
 
-/// The view of --view and --preset; {} without either.
+/// Returns the view that --view and --preset describe, which is {} if neither is given.
 Json readView(const ViewSource& source);
 
 }  // namespace voxcast

@@ -17,7 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Linked into place when complete, so that servers which start together end with the same token.
+/// Writes a new token. The file is linked into place only when it is complete, so that servers which start
+/// together end with the same token.
 void createTokenFile(const fs::path& path) {
     fs::create_directories(path.parent_path());
     fs::permissions(path.parent_path(), fs::perms::owner_all);

@@ -11,14 +11,14 @@ namespace voxcast {
 void closeDescriptor(int descriptor);
 using Descriptor = Owned<int, closeDescriptor>;
 
-/// Empty where `result`, of a call such as open(), is a failure.
+/// Takes the result of a call such as open(). The descriptor is empty if the call failed.
 Descriptor ownDescriptor(int result);
 
 /// Throws an Error for errno, of the kind that tells a client whose fault it is.
 [[noreturn]] void failOnDisk(const std::string& what);
 
-/// A folder to write in. What lies below is reached a name at a time and never through a symbolic link,
-/// so nothing that is swapped meanwhile can lead out of it.
+/// A folder to write in. Whatever lies below it is reached one name at a time and never through a symbolic
+/// link, so nothing that is swapped meanwhile can lead out of the folder.
 class OpenFolder {
 public:
     explicit OpenFolder(const Source& folder);
@@ -26,13 +26,14 @@ public:
     [[nodiscard]] const Source& source() const { return source_; }
     [[nodiscard]] int descriptor() const { return descriptor_.get(); }
 
-    /// Nothing if there is no such name. Throws if it is a link or a file.
+    /// Opens a sub-folder, or returns nothing if there is no such name. Throws if the name is a link or a
+    /// file.
     [[nodiscard]] std::optional<OpenFolder> enter(const std::string& name) const;
 
-    /// Whether anything has this name, be it a broken link.
+    /// Returns whether anything has this name, even a broken link.
     [[nodiscard]] bool holds(const std::string& name) const;
 
-    /// Nothing unless `name` is a regular file.
+    /// Returns the entry for `name` if that is a regular file.
     [[nodiscard]] std::optional<FolderEntry> file(const std::string& name) const;
 
     /// These return false where the name is taken.
@@ -51,7 +52,7 @@ private:
     Descriptor descriptor_;
 };
 
-/// The regular file that is open as `descriptor`, as an entry with the name `name`.
+/// Returns an entry called `name` for the regular file that is open as `descriptor`.
 FolderEntry entryOf(int descriptor, std::string name);
 
 }  // namespace voxcast

@@ -44,13 +44,14 @@ bool StagedFile::createHidden(const OpenFolder& folder) {
     file_ =
         ownDescriptor(::openat(hiddenIn_.get(), hiddenName_.c_str(), kWriteFlags | O_CREAT | O_EXCL, 0666));
     if (!file_.get()) return false;
-    // The lock ends with the process, which tells removeAbandonedFiles().
+    // The lock ends with the process, which is how removeAbandonedFiles() tells an abandoned file from a live
+    // one.
     ::flock(file_.get(), LOCK_EX);
     return true;
 }
 
 StagedFile::~StagedFile() {
-    // Closed first, since NFS keeps a file that is removed while it is open under another name.
+    // The file is closed first, since NFS keeps a file under another name if it is removed while open.
     file_ = Descriptor();
     if (!hiddenName_.empty()) ::unlinkat(hiddenIn_.get(), hiddenName_.c_str(), 0);
 }
@@ -71,7 +72,8 @@ void StagedFile::append(std::string_view bytes) {
 
 FolderEntry StagedFile::seal(std::string name) {
     if (::fsync(file_.get()) != 0) failOnDisk("cannot store the upload");
-    // The kernel's own times come in ticks, so a write that follows at once could leave the same one.
+    // The time is set by hand because the kernel's own times come in ticks: a write that followed at once
+    // could otherwise leave the same time, and the record would still match.
     std::array<timespec, 2> times{};
     std::timespec_get(times.data(), TIME_UTC);
     times[1] = times[0];
@@ -87,7 +89,8 @@ bool StagedFile::publish(const OpenFolder& folder, const std::string& name) {
     } else {
         const int from = hiddenIn_.get();
         result = ::renameat2(from, hiddenName_.c_str(), folder.descriptor(), name.c_str(), RENAME_NOREPLACE);
-        // NFS has links but no such renaming; FAT and some SMB servers are the other way round.
+        // NFS has links but cannot rename without replacing; FAT and some SMB servers are the other way
+        // round.
         if (result != 0 && (errno == EINVAL || errno == ENOSYS))
             result = ::linkat(from, hiddenName_.c_str(), folder.descriptor(), name.c_str(), 0);
     }

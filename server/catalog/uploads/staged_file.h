@@ -6,14 +6,16 @@
 
 namespace voxcast {
 
-/// A file that is being written and that nobody can see yet. Unless it is published, nothing stays of it.
+/// A file that is being written and that nobody can see yet. It leaves nothing behind unless it is published.
 class StagedFile {
 public:
-    /// Only a file without a name vanishes when the process is killed, but not every file system has those.
+    /// Only a file without a name vanishes when the process is killed, but not every file system has such
+    /// files.
     enum class Naming { NoneIfPossible, Hidden };
 
-    /// It will be published in or below `folder`, whose group and permissions it inherits. A hidden file
-    /// goes to `swept` if it can: the folder where removeAbandonedFiles() will look.
+    /// Stages a file that will be published in or below `folder`, whose group and permissions it inherits. If
+    /// the file needs a hidden name, it is put in `swept` where possible, since removeAbandonedFiles() looks
+    /// there.
     StagedFile(const OpenFolder& folder, const OpenFolder& swept, Naming naming = Naming::NoneIfPossible);
     StagedFile(const StagedFile&) = delete;
     StagedFile& operator=(const StagedFile&) = delete;
@@ -22,17 +24,18 @@ public:
     [[nodiscard]] std::uint64_t freeBytes() const;
     void append(std::string_view bytes);
 
-    /// Waits until the disk has it all. Returns the entry that it will be under the name `name`.
+    /// Waits until all bytes are on the disk. Returns the entry that the file will have under `name`.
     FolderEntry seal(std::string name);
 
-    /// Atomic. Returns false, having changed nothing, where the name is taken.
+    /// Gives the file its name in one atomic step. Returns false, having changed nothing, if the name is
+    /// taken.
     bool publish(const OpenFolder& folder, const std::string& name);
 
 private:
     bool createHidden(const OpenFolder& folder);
 
     Descriptor file_;
-    /// Both are empty for a file without a name.
+    /// The folder and the name of a hidden file. Both are empty for a file without a name.
     Descriptor hiddenIn_;
     std::string hiddenName_;
 };

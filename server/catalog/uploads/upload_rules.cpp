@@ -47,7 +47,8 @@ std::vector<FolderEntry> ownersEntries(const OpenFolder& folder) {
     return entries;
 }
 
-/// Refuses a file of the kind of the owner's slices, or one that would be taken for a damaged DICOM kind.
+/// Refuses a file that could join a series of the owner's: one of the same kind, or one that would be taken
+/// for a damaged DICOM slice because of its name.
 void checkSeries(const OpenFolder& folder, std::vector<FolderEntry> owners, const std::string& name,
                  SeriesKind kind) {
     const auto alike = [pattern = dicom::patternOf(name)](const std::filesystem::path& other) {
@@ -65,7 +66,8 @@ void checkSeries(const OpenFolder& folder, std::vector<FolderEntry> owners, cons
     }
 }
 
-/// Headers find their data in any letter case, and the halves of a pair gzipped or not.
+/// Returns the form in which names count as the same. Headers find their data in any letter case, and find
+/// the halves of a .hdr and .img pair gzipped or not.
 std::string asHeadersSeeIt(const std::string& name) {
     const std::string lowered = text::lower(name);
     const bool zippedHalf = lowered.ends_with(".img.gz") || lowered.ends_with(".hdr.gz");
@@ -95,7 +97,7 @@ void checkUploadId(const std::string& id) {
 
 void checkAncestor(const OpenFolder& folder) {
     for (const char* name : kZarrMetadata) {
-        // A chunk that is absent reads as the fill value, so a new one changes the picture.
+        // An absent chunk reads as the fill value, so even a new file could change the volume.
         if (folder.holds(name) && !isUpload(folder, name)) {
             fail(ErrorKind::Conflict, "{} is a Zarr that was not uploaded, and nothing may be added to it",
                  shownId(folder.source().name()));

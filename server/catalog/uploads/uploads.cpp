@@ -42,7 +42,7 @@ Place placeOf(const ServedPaths& served, const std::string& id) {
          fmt::join(prefixes, " or "));
 }
 
-/// The served folder, then those on the way to `place` as far as they exist.
+/// Opens the served folder, and then the folders on the way to `place` as far as they exist.
 std::vector<OpenFolder> openWayTo(const Place& place) {
     std::vector<OpenFolder> way;
     way.emplace_back(place.root->source);
@@ -69,7 +69,7 @@ void addRecord(const OpenFolder& folder, const std::string& record) {
     enterMade(folder, kRecordsFolder).makeEmptyFile(record);
 }
 
-/// Returns whether there was such a record.
+/// Removes a record, and returns whether it existed.
 bool removeRecord(const OpenFolder& folder, const std::string& record) {
     const std::optional<OpenFolder> records = folder.enter(kRecordsFolder);
     const bool removed = records && records->removeFile(record);
@@ -105,7 +105,7 @@ std::size_t removeUploads(const OpenFolder& folder, const std::string& name) {
     return count;
 }
 
-/// The files of the volume `key` that no other volume in the folder needs.
+/// Returns the files of the volume `key` that no other volume in the folder needs.
 std::set<fs::path> filesOnlyOf(const Source& folder, const Contents& contents, const std::string& key) {
     std::set<fs::path> files;
     for (const PinnedFile& file : openSource(folder, key, {}, false).files) files.insert(file.source.path());
@@ -118,7 +118,8 @@ std::set<fs::path> filesOnlyOf(const Source& folder, const Contents& contents, c
     return files;
 }
 
-/// Removes the uploads among the files of the volume `key` in `folder`, or without a key, of all its volumes.
+/// Removes the uploaded files of the volume `key` in `folder`, or of all its volumes if the key is empty.
+/// Returns how many.
 std::size_t removeSeries(const OpenFolder& folder, const std::string& key) {
     const std::optional<Contents> contents = identifySource(folder.source(), {}, false);
     if (!contents) return 0;
@@ -132,7 +133,8 @@ std::size_t removeSeries(const OpenFolder& folder, const std::string& key) {
     return count;
 }
 
-/// A DICOMDIR or a report that came with the slices is not listed, so nobody could ask to delete it.
+/// Removes the uploads that are left once a folder holds no volume, such as a DICOMDIR or a report that came
+/// with the slices. They are not listed, so nobody could ask to delete them.
 void removeStrays(const OpenFolder& folder) {
     const std::vector<FolderEntry> entries = folder.source().entries();
     const auto isVolume = [](const Source& source) {
@@ -155,6 +157,7 @@ void removeStrays(const OpenFolder& folder) {
 
 }  // namespace
 
+/// An upload that is staged on the disk, and is checked and published when it is complete.
 class Uploads::Incoming final : public Upload {
 public:
     Incoming(Uploads& uploads, std::string id, Place place, const std::vector<OpenFolder>& way)
@@ -182,8 +185,8 @@ public:
         std::vector<OpenFolder> way = openWayTo(place_);
         try {
             while (!arrives(way, place_)) extend(way);
-            // The record goes first: without its file it is harmless, but a file without it is there for
-            // good.
+            // The record is written first. A record without its file is harmless, but a file without its
+            // record could never be deleted.
             addRecord(way.back(), record);
             if (!file_.publish(way.back(), place_.name)) failAsTaken(id_);
         } catch (const Error&) {

@@ -80,13 +80,13 @@ std::unique_ptr<BlockCursor> ParkedCursors::take(const VoxelBlock& block, std::u
     std::unique_ptr<BlockCursor> cursor = std::move(*nearest);
     cursors_.erase(nearest);
     lock.unlock();
-    // This throws if the file has changed meanwhile.
+    // Opening the file again throws if it has changed meanwhile.
     cursor->file_.emplace(piece.file);
     return cursor;
 }
 
 void ParkedCursors::park(std::unique_ptr<BlockCursor> cursor) {
-    // Each holds a third of a megabyte, or four for bzip2.
+    // A parked cursor holds a third of a megabyte, or four megabytes for bzip2.
     constexpr std::size_t kMostCursors = 32;
     if (!cursor->stream_ || cursor->block_.encoding == Encoding::Raw) return;
     cursor->file_.reset();

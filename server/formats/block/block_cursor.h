@@ -18,11 +18,11 @@ public:
     BlockCursor(const BlockCursor&) = delete;
     BlockCursor& operator=(const BlockCursor&) = delete;
 
-    /// Reads `count` values from index `first` on, which is not before the end of the previous read.
+    /// Reads `count` values from index `first` on. `first` must not lie before the end of the previous read.
     void read(std::int64_t first, std::int64_t count, std::byte* into);
 
-    /// Checks the end of the current file, if it is cheap to reach and another read of `lastRead` values
-    /// would not fit before it.
+    /// Checks the end of the current file, such as its checksum, if that end is cheap to reach and another
+    /// read of `lastRead` values would not fit before it.
     void finish(std::int64_t lastRead);
 
 private:
@@ -37,28 +37,32 @@ private:
     std::uint64_t pieceBytes_;
     const BlockPiece* piece_ = nullptr;
     std::uint64_t inPiece_ = 0;
-    /// Closed while the cursor is parked. It is opened again in the same place, to which `stream_` refers.
+    /// The file is closed while the cursor is parked. It is opened again at the same address, because
+    /// `stream_` refers to it.
     std::optional<InputFile> file_;
     std::unique_ptr<ByteStream> stream_;
 };
 
-/// Data that cannot seek is decoded once, and not once for each time point, because a read goes on from
-/// where an earlier one ended. All volumes share a few places, and no parked cursor holds a file open.
+/// Keeps cursors between reads, so that a read can go on from where an earlier one ended. Data that cannot
+/// seek is then decoded once, and not once for each time point. All volumes share a few places, and no parked
+/// cursor holds a file open.
 class ParkedCursors {
 public:
-    /// Its holders keep it alive, in whatever order the program ends.
+    /// Returns the one instance. Readers share its ownership, so it outlives them in whatever order the
+    /// program ends.
     static std::shared_ptr<ParkedCursors> shared();
 
-    /// The parked cursor that is nearest before the value `first`, or else a new one.
+    /// Returns the parked cursor that stands nearest before the value `first`, or else a new cursor.
     std::unique_ptr<BlockCursor> take(const VoxelBlock& block, std::uint64_t pieceBytes, std::int64_t first);
-    /// Keeps `cursor` if that can save work, in place of the one that has waited longest.
+    /// Keeps `cursor` if that can save work. When all places are taken, the cursor that has waited longest is
+    /// dropped.
     void park(std::unique_ptr<BlockCursor> cursor);
-    /// Must come before `block` is destroyed.
+    /// Drops the cursors of `block`. Call it before the block is destroyed.
     void forget(const VoxelBlock& block);
 
 private:
     std::mutex mutex_;
-    /// The latest first.
+    /// The most recently parked cursor comes first.
     std::list<std::unique_ptr<BlockCursor>> cursors_;
 };
 

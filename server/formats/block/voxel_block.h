@@ -13,7 +13,7 @@
 
 namespace voxcast {
 
-/// Leaves room to add offsets without overflow.
+/// This limit leaves room to add offsets without overflow.
 inline constexpr std::int64_t kMostBlockBytes = std::int64_t{1} << 60;
 inline constexpr std::int64_t kLongestAxis = std::numeric_limits<int>::max();
 
@@ -31,11 +31,11 @@ struct BlockPiece {
     PinnedFile file;
     /// Where the encoded data starts in the file.
     std::uint64_t offset = 0;
-    /// Decoded bytes that come before the first value.
+    /// How many decoded bytes come before the first value.
     std::uint64_t skip = 0;
 };
 
-/// A step between what a block's encoding yields and its values.
+/// A further step that turns what a block's encoding yields into its values, such as widening half floats.
 struct Packing {
     ScalarType storedType = ScalarType::UInt8;
     /// The fewest bytes that the encoding must yield for each piece.
@@ -45,39 +45,43 @@ struct Packing {
 
 /// An array of numbers in one or more files: what follows the header in most volume formats.
 struct VoxelBlock {
-    /// The fastest first. Up to three are Space: x, y and z in that order. Several Channel axes, or
-    /// several Time axes, count as one whose first is the fastest.
+    /// The axes, the fastest first. Up to three are Space: x, y and z in that order. Several Channel axes, or
+    /// several Time axes, count as one axis in which the first varies fastest.
     std::vector<Axis> axes;
     ScalarType type = ScalarType::UInt8;
     std::endian byteOrder = std::endian::little;
     Encoding encoding = Encoding::Raw;
-    /// In order, and each with the same number of values.
+    /// The pieces are in order, and each holds the same number of values.
     std::vector<BlockPiece> pieces;
     std::optional<Packing> packing;
-    /// Whether anything that follows the values is suspect.
+    /// Whether the values should end the file, so that any bytes after them earn a warning.
     bool endsFile = true;
 };
 
 /// Returns the type that the block's encoding yields, before any packing is undone.
 ScalarType storedType(const VoxelBlock& block);
 
-/// The product of the sizes of the axes that have `role`. Check them first, as bytesPerPiece() does.
+/// Returns the product of the sizes of the axes that have `role`. The sizes must have been checked, as by
+/// bytesPerPiece().
 std::int64_t countAlong(const std::vector<Axis>& axes, AxisRole role);
 
-/// Makes a block of one piece, whose axes and byte order are set, one of 16-bit floats. They read as 32-bit.
+/// Declares that a block stores 16-bit floats, which then read as 32-bit floats. The block must have one
+/// piece, and its axes and byte order must be set.
 void storeAsHalves(const Source& source, VoxelBlock& block);
 
-/// Red, green, blue and alpha where the fastest axis holds three or four bytes; otherwise none.
+/// Returns labels for red, green, blue and alpha if the fastest axis holds three or four channels of bytes,
+/// and otherwise none.
 std::vector<ChannelLabel> colorsOfBytes(const VoxelBlock& block);
 
-/// The decoded length of each piece. Throws if the sizes are impossible or do not divide evenly.
+/// Returns the decoded length of each piece. Throws if the sizes are impossible or do not divide evenly.
 std::uint64_t bytesPerPiece(const Source& source, const VoxelBlock& block, std::size_t pieceCount);
 
-/// Decodes `file` from `offset` as `block` is encoded.
+/// Decodes `file` from `offset` with the encoding of `block`.
 std::unique_ptr<ByteStream> decodedStream(const VoxelBlock& block, const InputFile& file,
                                           std::uint64_t offset);
 
-/// The decoded bytes between `offset` and the last `bytes` of a file, for headers that put the values there.
+/// Returns how many decoded bytes lie between `offset` and the last `bytes` of a file. Some headers say only
+/// that the values end the file.
 std::uint64_t bytesBeforeLast(const VoxelBlock& block, const InputFile& file, std::uint64_t offset,
                               std::uint64_t bytes);
 

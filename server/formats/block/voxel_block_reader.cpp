@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::int64_t kBatchBytes = 8 << 20;
 constexpr std::size_t kMostBatchReaders = 6;
-/// Small enough to stay in the processor's cache between being read and being picked apart.
+/// A chunk is small enough to stay in the processor's cache between being read and being picked apart.
 constexpr std::int64_t kChunkBytes = 1 << 20;
 
 /// Packs `count` runs of `length` values that start `stride` values apart.
@@ -34,12 +34,13 @@ void gather(ScalarType type, const std::byte* from, std::int64_t count, std::int
     });
 }
 
+/// An axis, and how many values apart its steps lie in the block.
 struct StridedAxis {
     std::int64_t size = 1;
     std::int64_t stride = 1;
 };
 
-/// The index of the first value at `position` along axes that count as one.
+/// Returns the index of the first value at `position` along several axes that count as one.
 std::int64_t startOf(const std::vector<StridedAxis>& axes, std::int64_t position) {
     std::int64_t index = 0;
     for (const StridedAxis& axis : axes) {
@@ -49,7 +50,7 @@ std::int64_t startOf(const std::vector<StridedAxis>& axes, std::int64_t position
     return index;
 }
 
-/// The inverse of startOf(), for any value.
+/// Returns the position along `axes` of the value at `index`, which is the inverse of startOf().
 int positionOf(const std::vector<StridedAxis>& axes, std::int64_t index) {
     std::int64_t position = 0;
     std::int64_t weight = 1;
@@ -60,6 +61,7 @@ int positionOf(const std::vector<StridedAxis>& axes, std::int64_t index) {
     return static_cast<int>(position);
 }
 
+/// Reads regions, single voxels and whole scans from a block that has been checked.
 class VoxelBlockReader final : public VolumeReader {
 public:
     VoxelBlockReader(Source source, VolumeHeader header, VoxelBlock block)
@@ -93,7 +95,7 @@ public:
         const std::int64_t extent =
             (size[0] - 1) * strides_[0] + (size[1] - 1) * strides_[1] + (size[2] - 1) * strides_[2] + 1;
 
-        // Where the file can seek, the next slabs are read while the sink has one.
+        // Where the file can seek, the next batches are read while the sink is busy with one.
         const bool seeks = block_.encoding == Encoding::Raw && !block_.packing;
         std::vector<BatchReader> readers(seeks ? std::min(kMostBatchReaders, decoderThreadsFor(batchBytes))
                                                : 1);
@@ -129,14 +131,15 @@ public:
     }
 
     void scan(const ValueSink& sink) const override {
-        // A run has one channel; a cycle is a run for each step along the fastest channel axis.
+        // A run is consecutive values of one channel. A cycle is one run for each step along the fastest
+        // channel axis.
         const StridedAxis fastest = channelAxes_.empty() ? StridedAxis{1, valueCount_} : channelAxes_.front();
         const std::int64_t run = fastest.stride;
         const std::int64_t cycle = run * fastest.size;
         const std::int64_t capacity = std::min(kChunkBytes / valueBytes_, valueCount_);
         const bool interleaved = cycle <= capacity && fastest.size > 1;
         const std::int64_t chunkValues = interleaved ? capacity / cycle * cycle : capacity;
-        // No chunk crosses a multiple of this, so the channels within it follow one pattern.
+        // No chunk crosses a multiple of `boundary`, so the channels within a chunk follow one pattern.
         std::int64_t boundary = run;
         if (interleaved) boundary = channelAxes_.size() > 1 ? channelAxes_[1].stride : valueCount_;
 
@@ -164,6 +167,7 @@ public:
     }
 
 private:
+    /// The cursor and the buffers of one thread.
     struct BatchReader {
         std::unique_ptr<BlockCursor> cursor;
         Pages batch;
@@ -182,7 +186,8 @@ private:
         }
     }
 
-    /// Reads `count` values along x. Where others lie between them, all pass through `chunk`.
+    /// Reads `count` values along x. If other values lie between them, all are read into `chunk` and then
+    /// picked apart.
     void readRun(BlockCursor& cursor, std::int64_t first, std::int64_t count, std::byte* chunk,
                  std::byte* into) const {
         const std::int64_t stride = strides_[0];
@@ -212,9 +217,9 @@ private:
     std::shared_ptr<ParkedCursors> parked_ = ParkedCursors::shared();
 };
 
-/// The fewest bytes of file that can decode to `bytes`.
+/// Returns the fewest bytes of file that can decode to `bytes`.
 std::uint64_t leastStoredBytes(const VoxelBlock& block, std::uint64_t bytes) {
-    // At best a block of 46 MB comes from some 20 bytes.
+    // At best bzip2 makes a block of 46 MB from some 20 bytes.
     constexpr std::uint64_t kBestBzip2Ratio = 2'400'000;
     switch (block.encoding) {
         case Encoding::Gzip: return bytes / decompress::kBestDeflateRatio + 1;
@@ -226,7 +231,8 @@ std::uint64_t leastStoredBytes(const VoxelBlock& block, std::uint64_t bytes) {
     return bytes;
 }
 
-/// Returns the number of bytes known to lie unused at the piece's end.
+/// Throws if a piece's file is too short for `bytes`. Returns the number of bytes known to lie unused at its
+/// end.
 std::uint64_t checkLength(const VoxelBlock& block, const BlockPiece& piece, std::uint64_t bytes) {
     const Source& source = piece.file.source;
     if (piece.skip > kMostBlockBytes) source.reject("its data cannot start at byte {}", piece.skip);

@@ -46,7 +46,8 @@ JpegHeader readJpegHeader(std::span<const std::byte> encoded) {
     fail(ErrorKind::BadFile, "its JPEG data is corrupt (no frame header)");
 }
 
-/// Writers often leave the photometric interpretation as it was before they compressed.
+/// Returns whether a JPEG's samples are YCbCr. The stated photometric interpretation is not enough, since
+/// writers often leave it as it was before they compressed.
 bool isYbr(const JpegHeader& header, bool stated) {
     constexpr std::size_t kColorFrameBytes = 15;
     if (header.lossless || header.frame.size() < kColorFrameBytes) return stated;
@@ -89,7 +90,8 @@ void decodeRle(std::span<std::byte> encoded, const PixelFormat& format, Samples&
         const std::size_t start = field(segment + 1);
         const std::size_t end = segment + 1 < segments ? field(segment + 2) : encoded.size();
         decoder.clear();
-        // Padding makes it report a failure even when the segment is whole.
+        // The decoder's result is ignored, since padding makes it report a failure even when the segment is
+        // whole.
         if (start < end && end <= encoded.size()) decoder.decompress(&encoded[start], end - start);
         if (decoder.size() < pixels)
             fail(ErrorKind::BadFile, "its RLE data is corrupt (a segment is too short)");
@@ -126,7 +128,7 @@ void decodeJpeg(std::span<std::byte> encoded, const PixelFormat& format, Samples
     if (result.bad()) fail(ErrorKind::BadFile, "its JPEG data is truncated or corrupt ({})", result.text());
 }
 
-// CharLS 2 checks its input, which the copy of version 1 within DCMTK does not.
+// This uses CharLS 2 because it checks its input, which the copy of version 1 within DCMTK does not.
 void decodeJpegLs(std::span<std::byte> encoded, const PixelFormat& format, Samples& into) {
     // CharLS spins for seconds on a frame that breaks off without a marker.
     constexpr std::array kEndOfImage = {std::byte{0xFF}, std::byte{0xD9}};

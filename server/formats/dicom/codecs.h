@@ -12,14 +12,14 @@ namespace voxcast::dicom {
 /// The samples of one frame, in this machine's byte order.
 struct Samples {
     std::vector<std::byte> bytes;
-    /// The bytes of each, which a codec chooses for itself.
+    /// The bytes in each sample. A codec chooses this for itself.
     std::size_t width = 1;
-    /// How many low bits of each the codec carried.
+    /// How many low bits of each sample the codec carried.
     int precision = 8;
     bool planar = false;
     bool ybr = false;
 
-    /// Throws unless a compressed frame's own header agrees with `format`; then makes room for it.
+    /// Makes room for a frame. Throws unless the sizes in the frame's own header agree with `format`.
     void prepare(const PixelFormat& format, std::int64_t columns, std::int64_t rows, std::int64_t samples,
                  int bits);
 };
@@ -34,12 +34,13 @@ void decodeJpeg(std::span<std::byte> encoded, const PixelFormat& format, Samples
 void decodeJpegLs(std::span<std::byte> encoded, const PixelFormat& format, Samples& into);
 void decodeJpeg2000(std::span<std::byte> encoded, const PixelFormat& format, Samples& into);
 
+/// Where one item of compressed pixel data lies in its file.
 struct Fragment {
     std::uint64_t offset = 0;
     std::uint32_t length = 0;
 };
 
-/// The fragments of each frame of compressed pixel data.
+/// Returns the fragments of each frame of compressed pixel data.
 std::vector<std::vector<Fragment>> findFragments(Content& content, const Instance& instance);
 
 }  // namespace voxcast::dicom

@@ -26,7 +26,8 @@ std::size_t roughBytes(const Header& header) {
     return bytes;
 }
 
-/// Two generations: when the young one is full, whatever was not used during it is forgotten.
+/// Remembers parsed headers in two generations. When the young generation is full it becomes the old one, so
+/// a header that was not used meanwhile is forgotten.
 class HeaderCache {
 public:
     std::optional<Header> find(const File& file) {
@@ -71,12 +72,13 @@ private:
 };
 
 HeaderCache& cache() {
-    // Never destroyed, since a listing may still be running when the process exits.
+    // The cache is never destroyed, since a listing may still be running when the process exits.
     static HeaderCache& headers = *new HeaderCache;
     return headers;
 }
 
-/// A file that cannot be opened is taken for a stray one; the first such failure is returned.
+/// Fills in the header of each file. A file that cannot be opened is taken for a stray one, and the first
+/// such failure is returned.
 std::optional<Error> readHeaders(const Source& source, std::vector<File>& files) {
     // A header can take far more room in memory than it does zipped.
     constexpr std::size_t kMostBytes = 768 << 20;

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kStep = 8192;
 constexpr std::size_t kLookBack = 512;
 
-/// Deflate without a wrapper, over another stream.
+/// Decodes another stream that holds Deflate data without a wrapper.
 class InflatedStream final : public ByteStream {
 public:
     explicit InflatedStream(std::unique_ptr<ByteStream> input) : input_(std::move(input)) {
@@ -92,7 +92,7 @@ std::size_t Content::readAt(std::uint64_t offset, std::span<std::byte> into) {
             done += count;
         } else if (rest.size() >= kStep) {
             const std::size_t count = stream_->read(rest);
-            // Frames of one bit a pixel may share their last byte with the next.
+            // The last byte is kept, since a frame of one bit a pixel may share it with the next frame.
             recent_.assign(rest.first(count).end() - (count > 0 ? 1 : 0), rest.first(count).end());
             position_ += count;
             return done + count;

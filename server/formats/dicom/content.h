@@ -18,15 +18,16 @@ class Content {
 public:
     using Start = std::function<std::unique_ptr<ByteStream>()>;
 
-    /// `storedSize` is the room that it takes on disk.
+    /// `storedSize` is the room that the content takes on disk, which in a zip is less than `size`.
     Content(Start start, std::uint64_t size, std::uint64_t storedSize)
         : start_(std::move(start)), size_(size), storedSize_(storedSize) {}
 
-    /// After inflateFrom(), only an upper bound.
+    /// Returns the length of the content. After inflateFrom() this is only an upper bound.
     [[nodiscard]] std::uint64_t size() const { return size_; }
     [[nodiscard]] std::uint64_t storedSize() const { return storedSize_; }
 
-    /// From now on, offsets count in what the Deflate data at `offset` decodes to.
+    /// Replaces the content by what the Deflate data at `offset` decodes to. Later offsets count in the
+    /// decoded bytes.
     void inflateFrom(std::uint64_t offset);
 
     /// Returns the number of bytes read, which is short only at the end.
@@ -48,7 +49,7 @@ private:
     std::vector<std::byte> recent_;
 };
 
-/// The unsigned number that up to four bytes spell.
+/// Returns the unsigned number that up to four bytes hold.
 std::uint32_t numberIn(std::span<const std::byte> bytes, std::endian order = std::endian::little);
 
 }  // namespace voxcast::dicom

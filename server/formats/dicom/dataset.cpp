@@ -18,10 +18,10 @@ constexpr std::string_view kMark = "DICM";
 constexpr std::size_t kPreambleBytes = 128;
 constexpr std::uint32_t kFloatPixelData = 0x7FE00008;
 constexpr std::uint32_t kPixelData = 0x7FE00010;
-/// DCMTK passes over longer values, and comes back only for those that are asked for.
+/// DCMTK passes over values longer than this, and comes back only for those that are asked for.
 constexpr std::uint32_t kLongestEagerValue = 1024;
 
-/// Feeds DCMTK's parser, which bounds neither its recursion nor its memory: this does both.
+/// Feeds DCMTK's parser, and bounds its recursion and its memory, which the parser itself does not.
 class Stream final : public DcmInputStream {
 public:
     Stream(Content& content, std::uint64_t offset)
@@ -32,7 +32,8 @@ public:
           elementsLeft_(std::min<std::uint64_t>(10'000 + 8 * content.storedSize(), 8'000'000)) {}
 
     [[nodiscard]] const std::string& failure() const { return failure_; }
-    /// The parser marks the start of each element.
+    /// Returns the offset of the last element that the parser began, since it calls mark() at the start of
+    /// each.
     [[nodiscard]] std::uint64_t lastElement() const { return mark_; }
 
     [[nodiscard]] OFBool good() const override { return failure_.empty(); }
@@ -75,6 +76,7 @@ public:
     }
 
 private:
+    /// Lets DCMTK come back for a long value that it passed over.
     class Bookmark final : public DcmInputStreamFactory {
     public:
         Bookmark(Content& content, std::uint64_t offset) : content_(content), offset_(offset) {}
@@ -91,7 +93,7 @@ private:
         std::uint64_t offset_;
     };
 
-    /// No exception may pass through DCMTK.
+    /// Reads bytes, and stores a failure instead of throwing it, since no exception may pass through DCMTK.
     std::size_t fetch(std::uint64_t offset, std::span<std::byte> into) {
         try {
             return good() ? content_.readAt(offset, into) : 0;
@@ -111,7 +113,7 @@ private:
 
 struct ElementHeader {
     std::uint32_t tag = 0;
-    /// Empty where it is implicit.
+    /// The value representation, which is empty where it is implicit.
     std::string representation;
     std::uint32_t length = 0;
     std::uint64_t valueOffset = 0;
@@ -121,7 +123,8 @@ bool isRepresentation(std::string_view letters) {
     return std::ranges::all_of(letters, [](char letter) { return letter >= 'A' && letter <= 'Z'; });
 }
 
-/// Without `isExplicit`, it goes by the look of the element.
+/// Reads the header of the element at `offset`. Unless `isExplicit` is given, the element's own bytes decide
+/// whether it names its value representation.
 std::optional<ElementHeader> elementAt(Content& content, std::uint64_t offset, std::endian order,
                                        std::optional<bool> isExplicit = std::nullopt) {
     std::array<char, 12> characters{};
@@ -139,7 +142,8 @@ std::optional<ElementHeader> elementAt(Content& content, std::uint64_t offset, s
     return header;
 }
 
-/// Messages may quote it, so it is empty unless it has the form of a UID.
+/// Returns the UID in an element. Messages may quote the result, so it is empty unless it has the form of a
+/// UID.
 std::string uidIn(Content& content, const ElementHeader& element) {
     std::string uid(std::min<std::size_t>(element.length, 64), '\0');
     content.readExactly(element.valueOffset, std::as_writable_bytes(std::span(uid)));
@@ -147,7 +151,8 @@ std::string uidIn(Content& content, const ElementHeader& element) {
     return uid.find_first_not_of("0123456789.") == std::string::npos ? uid : "";
 }
 
-/// Returns where the data set starts. DCMTK would give up on a transfer syntax that is newer than itself.
+/// Reads the file's meta group, and returns where the data set starts. This is not left to DCMTK, which would
+/// give up on a transfer syntax that is newer than itself.
 std::uint64_t readMetaGroup(Content& content, std::uint64_t offset, Dataset& dataset) {
     constexpr int kMostElements = 64;
     for (int count = 0; count < kMostElements; ++count) {
@@ -166,7 +171,8 @@ void readAttributes(Content& content, std::uint64_t start, Dataset& dataset) {
     if (!dataset.syntaxUid.empty()) syntax = transferSyntaxOf(dataset.syntaxUid);
     if (syntax.deflated) content.inflateFrom(std::exchange(start, 0));
 
-    // Files say "explicit" and are not, or say nothing, so the first element decides.
+    // Some files claim explicit value representations and lack them, or claim nothing, so the first element
+    // decides.
     const std::optional<ElementHeader> first = elementAt(content, start, std::endian::little);
     if (!first) fail(ErrorKind::BadFile, "is truncated: it ends within its header");
     const bool isExplicit = !first->representation.empty();
@@ -182,7 +188,7 @@ void readAttributes(Content& content, std::uint64_t start, Dataset& dataset) {
                                  DcmTagKey(kFloatPixelData >> 16, kFloatPixelData & 0xFFFF));
     attributes->transferEnd();
     const bool failed = result.bad() || !stream.good();
-    // The last value may be cut short.
+    // After a failure the last value may be cut short, so it is dropped.
     if (failed && attributes->card() > 0) delete attributes->remove(attributes->card() - 1);
     dataset.storage = attributes;
     dataset.root = Item(*attributes);
@@ -229,7 +235,8 @@ Signature signatureOf(std::string_view head) {
     if (hasMarkAt(head, kPreambleBytes)) return Signature::Marked;
     if (hasMarkAt(head, 0)) return Signature::Bare;
     if (head.size() < 8) return Signature::None;
-    // An early element of group 2 or 8, with a value representation or a short length.
+    // A data set without a mark starts with an early element of group 2 or 8, which has a value
+    // representation or a short length.
     const bool little = (head[0] == 2 || head[0] == 8) && head[1] == 0 && head[3] == 0;
     const bool big = head[0] == 0 && head[1] == 8 && head[2] == 0;
     const bool isShort = head[5] == 0 && head[6] == 0 && head[7] == 0;

@@ -18,17 +18,17 @@ inline constexpr std::uint32_t kUndefinedLength = 0xFFFFFFFF;
 /// Where the pixels are, and how they are encoded.
 struct PixelData {
     TransferSyntax syntax;
-    /// Where the attributes start, which in a deflated file is where the Deflate data does.
+    /// The offset at which the attributes start. In a deflated file the Deflate data starts there.
     std::uint64_t datasetOffset = 0;
     std::uint64_t offset = 0;
-    /// Undefined where they come in fragments.
+    /// The length is kUndefinedLength where the pixels come in fragments.
     std::uint32_t length = 0;
-    /// Whether they are stored as 16-bit words, whatever their own size.
+    /// Whether the pixels are stored as 16-bit words, whatever their own size.
     bool inWords = false;
     bool isFloat = false;
 };
 
-/// What comes before the pixels in a file. It borrows the Content that it was parsed from.
+/// Everything that comes before the pixels in a file. It borrows the Content that it was parsed from.
 struct Dataset {
     std::shared_ptr<DcmItem> storage;
     Item root;
@@ -41,8 +41,9 @@ struct Dataset {
 
 enum class Signature {
     None,
-    /// It starts like a data set, as other files may by chance.
+    /// The file starts like a data set, as other files may by chance.
     Bare,
+    /// The file has the letters DICM after its preamble.
     Marked,
 };
 
@@ -50,7 +51,8 @@ inline constexpr std::size_t kSignatureBytes = 132;
 
 Signature signatureOf(std::string_view head);
 
-/// `head` is the first kSignatureBytes of `content`, and has a signature.
+/// Parses a file up to its pixels. `head` is the first kSignatureBytes of `content`, and must have a
+/// signature.
 Dataset parseDataset(Content& content, std::string_view head);
 
 }  // namespace voxcast::dicom

@@ -21,7 +21,8 @@ bool isDicom(const File& file) {
     return file.instance != nullptr;
 }
 
-/// The stacks that are volumes of this path. In a folder, a file that is a whole volume has its own id.
+/// Returns the stacks that are listed as volumes of this path. In a folder, a file that is a whole volume has
+/// its own id instead.
 std::vector<const Stack*> listed(const Candidate& candidate, const std::vector<Stack>& stacks) {
     std::vector<const Stack*> shown;
     for (const Stack& stack : stacks) {
@@ -30,7 +31,8 @@ std::vector<const Stack*> listed(const Candidate& candidate, const std::vector<S
     return shown;
 }
 
-/// What a path that is asked for may mean: failing any listed volume, a file in it, and then a localizer.
+/// Returns the stacks that a user may mean by this path: the listed volumes, or else the single files in it,
+/// or else its localizers.
 std::vector<const Stack*> meant(const Candidate& candidate, const std::vector<Stack>& stacks) {
     std::vector<const Stack*> choices = listed(candidate, stacks);
     for (const bool localizer : {false, true}) {
@@ -56,13 +58,13 @@ std::optional<Contents> identify(const Candidate& candidate) {
     try {
         files = filesOf(candidate, candidate.entries);
     } catch (const Error&) {
-        // What a damaged zip held cannot be told.
+        // A damaged zip may have held anything, so it counts as DICOM only if it was named or is called .zip.
         if (isZip(candidate) && !candidate.named && !candidate.source.hasExtension(".zip"))
             return std::nullopt;
         return Contents{.format = "dicom", .byContent = !isZip(candidate)};
     }
     if (std::ranges::none_of(*files, isDicom)) {
-        // Naming a zip of other things must not lead to guesses at a raw volume.
+        // A named zip without DICOM files is still claimed, or the raw format would start guessing at it.
         contents.byContent = false;
         return isZip(candidate) && candidate.named ? std::optional(contents) : std::nullopt;
     }
@@ -128,7 +130,8 @@ Files detach(Stack& stack) {
 
 OpenedVolume open(const Candidate& candidate, const std::string& key) {
     const Source& source = candidate.source;
-    // Pinned before it is listed, so that a file which arrives meanwhile is not missed for good.
+    // The folder is pinned before it is listed, so that a file which arrives meanwhile is not missed for
+    // good.
     OpenedVolume opened{.files = {source.pin()}};
     const Files files = filesOf(candidate, candidate.folder ? source.entries() : std::vector<FolderEntry>());
     const std::vector<Stack> stacks = findStacks(*files);
@@ -140,7 +143,8 @@ OpenedVolume open(const Candidate& candidate, const std::string& key) {
         for (const auto* group : {&stack.files, &stack.suspects}) {
             for (const File* file : *group) opened.files.push_back(file->pinned);
         }
-        // A slice that is being copied in starts empty, and fills without a change to its folder.
+        // Empty files are watched too: a slice that is being copied in starts empty, and fills without a
+        // change to its folder.
         for (const File& file : *files) {
             if (file.pinned.stamp.size == 0) opened.files.push_back(file.pinned);
         }

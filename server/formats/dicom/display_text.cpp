@@ -26,7 +26,8 @@ std::string toUtf8(const Item& root, std::string stored) {
         declared.convertString(stored.data(), stored.size(), converted).good()) {
         return converted.c_str();
     }
-    // Over glibc's iconv DCMTK has no Japanese, and many files declare nothing or the wrong thing.
+    // The text is tried in other encodings because DCMTK cannot decode Japanese with glibc's iconv, and many
+    // files declare no encoding or the wrong one.
     for (const char* guess : {"ISO-2022-JP-2", "UTF-8", "ISO-8859-1"}) {
         OFCharacterEncoding encoding;
         if (encoding.selectEncoding(guess, "UTF-8").good() &&
@@ -88,11 +89,12 @@ bool isWholeWord(std::string_view line, std::size_t start, std::size_t length) {
 
 std::string displayText(const Item& root, const std::string& stored) {
     std::string line = toUtf8(root, stored);
-    // What follows a control character may be other attributes, taken in by a damaged length.
+    // The text is cut at a control character, since a damaged length may have taken in other attributes after
+    // it.
     line.erase(std::ranges::find_if(line, [](unsigned char byte) { return byte < ' '; }), line.end());
     if (line.empty()) return line;
 
-    // Shorter identifiers turn up within harmless words.
+    // An identifier shorter than this turns up within harmless words, so it is removed only as a whole word.
     constexpr std::size_t kShortestTelling = 4;
     const auto [searched, origins] = foldCase(line);
     for (const std::string& secret : identifiers(root)) {

@@ -6,7 +6,7 @@
 
 namespace voxcast::dicom {
 
-/// Free text from the data set `root`, made fit to show: in UTF-8, on one short line, and without the
+/// Makes free text from the data set `root` fit to show: in UTF-8, on one short line, and without the
 /// patient's name or id.
 std::string displayText(const Item& root, const std::string& stored);
 

@@ -15,15 +15,16 @@ namespace voxcast::dicom {
 struct File {
     PinnedFile pinned;
     std::optional<std::uint64_t> zipIndex;
-    /// Without its folders, which in a zip are often named after the patient.
+    /// The name has no folders, since those in a zip are often named after the patient.
     std::string name;
-    /// Null if it is not DICOM.
+    /// The file's header, which is null if the file is not DICOM.
     std::shared_ptr<const Instance> instance;
 
     /// Throws `error` with this file's name in front.
     [[noreturn]] void raise(const Error& error) const;
 
-    /// Throws its fault or, if it is not DICOM, that it should have been.
+    /// Throws the file's fault. If the file is not DICOM, the error says that its name made it look like a
+    /// slice.
     [[noreturn]] void rejectAsDamaged() const;
 
     /// Runs `work`, and puts this file's name in front of its errors.
@@ -37,7 +38,7 @@ struct File {
     }
 };
 
-/// Whatever points at a File keeps these alive.
+/// A list of files. Whatever points at a File must keep its list alive.
 using Files = std::shared_ptr<const std::vector<File>>;
 
 /// A frame, and the file that holds it.
@@ -51,7 +52,7 @@ struct Slice {
 /// Opens one file after another for one thread, keeping their zip open between them.
 class FileOpener {
 public:
-    /// Valid until the next call.
+    /// The content is valid until the next call.
     Content& open(const File& file);
 
 private:

@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 
-/// With `step` added to its last number, which loses its leading zeros. Empty if it has none.
+/// Returns `name` with `step` added to its last number, which loses its leading zeros. The result is empty if
+/// the name has no number.
 std::string renumbered(std::string_view name, int step) {
     const std::size_t end = name.find_last_of(kDigits) + 1;
     const std::size_t start = name.substr(0, end).find_last_not_of(kDigits) + 1;

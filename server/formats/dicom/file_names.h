@@ -6,7 +6,7 @@
 
 namespace voxcast::dicom {
 
-/// "IM0012.dcm" and "IM7.dcm" have the same.
+/// Returns a name with its numbers blanked out, so that "IM0012.dcm" and "IM7.dcm" have the same pattern.
 std::string patternOf(std::string_view name);
 
 /// The names of a series' files, for telling whether a file that cannot be read was one of them.
@@ -14,11 +14,12 @@ class SliceNames {
 public:
     void add(std::string_view name);
 
-    /// Whether it differs from one of them only in its numbers.
+    /// Returns whether `name` differs from a known name only in its numbers.
     [[nodiscard]] bool sharePatternWith(std::string_view name) const;
-    /// Whether its last number is next to that of one which is otherwise the same.
+    /// Returns whether `name` is a known name with its last number one higher or lower.
     [[nodiscard]] bool adjoin(std::string_view name) const;
-    /// Whether they follow no pattern, as hashes do not, and one is as long as it is.
+    /// Returns whether the known names follow no single pattern, as with hashes, and one of them is as long
+    /// as `name`.
     [[nodiscard]] bool areRandomLike(std::string_view name) const;
 
 private:

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t kItemHeaderBytes = 8;
 
-/// Nothing at the end of the sequence.
+/// Returns the fragment at `offset`, or nothing at the end of the sequence.
 std::optional<Fragment> itemAt(Content& content, std::uint64_t offset) {
     constexpr std::uint32_t kItem = 0xE000FFFE;
     constexpr std::uint32_t kSequenceEnd = 0xE0DDFFFE;
@@ -36,7 +36,8 @@ std::vector<std::vector<Fragment>> findFragments(Content& content, const Instanc
     const auto count = static_cast<std::size_t>(instance.format.frames);
     const std::optional<Fragment> table = itemAt(content, instance.data.offset);
     if (!table) fail(ErrorKind::BadFile, "its compressed pixel data is empty");
-    // Offset tables are often empty or wrong, but RLE has no marker at the start of a frame.
+    // Offset tables are often empty or wrong, so they are used only for RLE, which has no marker at the start
+    // of a frame.
     const bool rle = instance.data.syntax.codec == Codec::Rle;
     std::vector<std::byte> offsets(rle && table->length == 4 * count ? table->length : 0);
     content.readExactly(table->offset, offsets);

@@ -12,7 +12,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-/// Picks the stored bits out of a sample: the others may hold overlays or rubbish.
+/// Picks the stored bits out of a sample, whose other bits may hold overlays or rubbish.
 class StoredBits {
 public:
     StoredBits(const Instance& instance, int precision) {
@@ -24,7 +24,7 @@ public:
         sign_ = format.isSigned && bits > 1 ? 1U << (bits - 1) : 0;
     }
 
-    /// In two's complement.
+    /// Returns the value, with its sign extended in two's complement.
     std::uint32_t operator()(std::uint32_t sample) const {
         return (((sample >> shift_) & mask_) ^ sign_) - sign_;
     }
@@ -37,7 +37,7 @@ private:
 
 template <typename Word>
 void keepStoredBits(std::span<std::byte> plane, StoredBits stored) {
-    // Blocks of a fixed length, which compilers vectorise without being asked.
+    // The loop runs in blocks of a fixed length, which compilers vectorise without being asked.
     constexpr std::size_t kBlock = 64;
     auto* words = reinterpret_cast<Word*>(plane.data());
     std::size_t left = plane.size() / sizeof(Word);
@@ -53,7 +53,7 @@ void visitWord(std::size_t bytes, const Visitor& visitor) {
     return bytes == 2 ? visitor(std::uint16_t{}) : visitor(std::uint32_t{});
 }
 
-/// Y Y Cb Cr becomes Y Cb Cr Y Cb Cr.
+/// Repeats the chroma that two pixels share: Y Y Cb Cr becomes Y Cb Cr Y Cb Cr.
 void fillInChroma(std::span<const std::byte> packed, std::size_t width, std::span<std::byte> into) {
     constexpr std::array<std::size_t, 6> kOrder = {0, 2, 3, 1, 2, 3};
     for (std::size_t i = 0; i < into.size() / width; ++i)
@@ -162,7 +162,7 @@ void FrameDecoder::load(int frame) {
         readNative(frame, samples_.bytes);
     } else {
         encoded_.clear();
-        // No codec makes a frame this much larger.
+        // No codec enlarges a frame beyond this length.
         const std::size_t longest = 2 * format.pixels() * format.samples * format.sampleBytes() + (1 << 20);
         for (const Fragment& fragment : fragments_[frame]) {
             if (encoded_.size() + fragment.length > longest)

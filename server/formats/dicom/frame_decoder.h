@@ -9,7 +9,7 @@
 
 namespace voxcast::dicom {
 
-/// The type of an instance's values before they are rescaled.
+/// Returns the type of an instance's values before they are rescaled.
 ScalarType storedType(const Instance& instance);
 
 /// Reads slices for one thread. It is quickest when they come in the order of their files and frames.
@@ -28,7 +28,7 @@ private:
     Content* content_ = nullptr;
     std::vector<std::vector<Fragment>> fragments_;
     std::vector<std::byte> encoded_;
-    /// Kept for the other channels and tiles of its frame.
+    /// The last frame is kept for its other channels, and for the other tiles of a mosaic.
     Samples samples_;
     int loadedFrame_ = -1;
 };

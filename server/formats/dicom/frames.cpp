@@ -1,4 +1,4 @@
-// Where each frame of a file lies, when it was taken and how its values are scaled.
+// This file finds where each frame lies, when it was taken and how its values are scaled.
 
 #include "formats/dicom/frames.h"
 
@@ -8,7 +8,8 @@
 namespace voxcast::dicom {
 namespace {
 
-/// Enhanced objects keep an attribute in a functional group of the frame or of all frames; others at the top.
+/// Looks up the attributes of one frame. Enhanced objects keep an attribute in a functional group of the
+/// frame or of all frames; other objects keep it at the top of the data set.
 struct Attributes {
     const Item& own;
     const Item& shared;
@@ -117,12 +118,13 @@ Frame frameOf(const Attributes& attributes, int index, Instance& instance) {
     return frame;
 }
 
-/// Older multi-frame objects give only the first frame's position. Returns how far each frame is from it.
+/// Returns how far each frame lies from the first, for older multi-frame objects that give only the first
+/// frame's position.
 std::vector<double> offsetsAlongNormal(const Item& root, Instance& instance) {
     const std::size_t count = instance.frames.size();
     std::vector<double> offsets = root.numbers("GridFrameOffsetVector");
     if (offsets.size() >= count) {
-        // They start either at 0 or, in an axial grid, at the first frame's z.
+        // The offsets start either at 0 or, in an axial grid, at the first frame's z.
         const double first = offsets.front();
         const double z = instance.frames.front().position->z;
         if (std::abs(first - z) < 1e-2)

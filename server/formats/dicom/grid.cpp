@@ -21,7 +21,7 @@ double smallestGap(const std::vector<double>& depths) {
     return smallest;
 }
 
-/// How far the slices stray, within their planes, from the line that the matrix puts them on.
+/// Returns how far the slices stray, within their planes, from the line that the matrix puts them on.
 double largestStray(const Layout& layout, const glm::dvec3& first, const glm::dvec3& last) {
     double largest = 0;
     for (std::size_t i = 0; i < layout.positions.size(); ++i) {
@@ -33,7 +33,7 @@ double largestStray(const Layout& layout, const glm::dvec3& first, const glm::dv
     return largest;
 }
 
-/// In the order of their locations, or none unless each has its own.
+/// Returns the slices in the order of their locations, or none unless each has a location of its own.
 std::vector<Slice> byLocation(std::vector<Slice> slices) {
     const auto location = [](const Slice& slice) { return slice.frame->location; };
     std::ranges::sort(slices, {}, location);
@@ -144,7 +144,7 @@ VolumeHeader headerOf(const Source& source, const Stack& stack, const Layout& la
     const glm::dvec3 origin = frame.position.value_or(glm::dvec3(0));
     glm::dvec3 step = statedGap(frame) * frame.normal();
     if (frame.position) {
-        // Under gantry tilt this is not along the normal, which makes the matrix a shear.
+        // Under gantry tilt the step is not along the normal, which makes the matrix a shear.
         const glm::dvec3 last = *layout.positions.back()[0].frame->position;
         if (planes > 1) step = (last - origin) / static_cast<double>(planes - 1);
         const double stray = largestStray(layout, origin, last);

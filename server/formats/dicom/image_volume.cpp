@@ -1,4 +1,5 @@
-// A stack of images as a volume: time points, rescaling, and an even grid over uneven gaps.
+// This file makes a volume of a stack of images: it finds the time points, rescales the values, and lays an
+// even grid over uneven gaps.
 
 #include <algorithm>
 #include <cmath>
@@ -16,13 +17,14 @@ namespace {
 
 struct PlacedSlice {
     Slice slice;
-    /// Where it lies on the grid, in planes.
+    /// Where the slice lies on the grid, counted in planes.
     double z = 0;
 };
 
-/// In rising order, from the first plane to the last.
+/// The slices of one time point, in rising order from the first plane to the last.
 using TimePoint = std::vector<PlacedSlice>;
 
+/// Reads a stack of images, and interpolates the planes that lie between two slices.
 class ImageReader final : public VolumeReader {
 public:
     ImageReader(Source source, Files files, VolumeHeader header, std::vector<TimePoint> times)
@@ -59,7 +61,7 @@ public:
     }
 
 private:
-    /// The slice at plane `z`, or the two on either side of it.
+    /// Returns the slice at plane `z`, or the two slices on either side of it.
     [[nodiscard]] std::vector<Part> partsAt(int time, std::int64_t z) const {
         const TimePoint& slices = times_[time];
         const auto depth = static_cast<double>(z);
@@ -88,8 +90,8 @@ private:
 
 using TimeOf = std::function<double(const Moment&)>;
 
-/// The time points that `timeOf` tells apart, without those that lack an end or many slices.
-/// Empty unless it explains the repeats.
+/// Groups the slices into time points by `timeOf`, and drops any time point that lacks an end or many slices.
+/// The result is empty unless `timeOf` explains why positions repeat.
 std::vector<TimePoint> timePointsBy(const TimeOf& timeOf, const Layout& layout, const std::vector<double>& z,
                                     std::size_t deepest) {
     std::map<double, TimePoint> byTime;
@@ -133,7 +135,7 @@ std::vector<TimePoint> timePointsOf(const Layout& layout, const std::vector<doub
     return times;
 }
 
-/// Where each position lies on a grid of `planes`.
+/// Returns where each position lies on a grid of `planes`.
 std::vector<double> gridCoordinates(const Layout& layout, std::int64_t planes) {
     if (planes == 1) return {0};
     const auto last = static_cast<double>(planes - 1);
@@ -146,7 +148,8 @@ std::vector<double> gridCoordinates(const Layout& layout, std::int64_t planes) {
     return z;
 }
 
-/// The stored type with one slope and intercept where all slices agree, and otherwise physical values.
+/// Keeps the stored type, with one slope and intercept, if all slices agree on them. Otherwise the volume
+/// holds physical values as floats.
 void chooseType(const std::vector<Slice>& slices, VolumeHeader& header) {
     const Slice& first = slices[0];
     header.type = storedType(first.instance());

@@ -19,14 +19,16 @@ namespace voxcast::dicom {
 
 enum class Color { Grey, InvertedGrey, Palette, Rgb, Ybr, Ybr422 };
 
+/// The colour look-up tables of an image whose values are indices.
 struct Palette {
-    /// The stored value that has the first entry.
+    /// The stored value that maps to the first entry.
     int first = 0;
     int bits = 16;
-    /// Of equal length, and not empty.
+    /// The tables for red, green and blue are equally long, and not empty.
     std::array<std::vector<std::uint16_t>, 3> tables;
 };
 
+/// How the pixels of a file's frames are laid out.
 struct PixelFormat {
     int columns = 0;
     int rows = 0;
@@ -41,13 +43,13 @@ struct PixelFormat {
 
     [[nodiscard]] std::size_t pixels() const { return static_cast<std::size_t>(columns) * rows; }
     [[nodiscard]] std::size_t sampleBytes() const { return (bitsAllocated + 7) / 8; }
-    /// Of a frame that is not compressed.
+    /// Returns the length in bits of a frame that is not compressed.
     [[nodiscard]] std::uint64_t frameBits() const {
         return pixels() * bitsAllocated * (color == Color::Ybr422 ? 2 : samples);
     }
 };
 
-/// What orders frames at one position, the most telling first.
+/// The attributes that put the frames at one position in order of time, the most telling first.
 struct Moment {
     double temporalPosition = 0;
     double acquisition = 0;
@@ -62,24 +64,26 @@ struct Moment {
 
 /// One slice: a frame of the pixel data, or a tile of a mosaic.
 struct Frame {
+    /// The index of the stored frame that holds the slice.
     int stored = 0;
-    /// Where it starts within the stored frame.
+    /// Where the slice starts within the stored frame.
     glm::ivec2 corner{0};
-    /// Of its first pixel's centre.
+    /// The position of the centre of the slice's first pixel.
     std::optional<glm::dvec3> position;
-    /// How far it is along some normal, which serves where there is no position.
+    /// The slice's distance along some normal, which is used where there is no position.
     std::optional<double> location;
     /// Unit vectors along a row and down a column.
     glm::dvec3 across{1, 0, 0};
     glm::dvec3 down{0, 1, 0};
-    /// Along `across` and `down`.
+    /// The distances between pixels along `across` and `down`.
     std::optional<glm::dvec2> spacing;
-    /// As the header claims them, or 0.
+    /// The gap between slices and their thickness as the header claims them, or 0.
     double sliceSpacing = 0;
     double thickness = 0;
     double slope = 1;
     double intercept = 0;
-    /// Differs between echoes, between magnitude and phase, and between series that were given one UID.
+    /// This key differs between echoes, between magnitude and phase, and between series that were given one
+    /// UID.
     std::string contrast;
     int segment = 0;
     Moment moment;
@@ -87,6 +91,7 @@ struct Frame {
     [[nodiscard]] glm::dvec3 normal() const { return glm::normalize(glm::cross(across, down)); }
 };
 
+/// What the header of a DICOM SEG says of its segments.
 struct Segmentation {
     /// Whether pixels are segment numbers, and not a mask of their frame's segment.
     bool labelMap = false;
@@ -100,28 +105,28 @@ struct Segmentation {
 struct Instance {
     std::string sopClass;
     std::string sopInstance;
-    /// Empty only if the header breaks off before it.
+    /// The series' UID, which is empty only if the header breaks off before it.
     std::string series;
     std::string concatenation;
     int concatenationParts = 0;
     int seriesNumber = 0;
     std::string description;
     std::string modality;
-    /// What it is, if not an image: "an RT structure set (RTSTRUCT)".
+    /// What the object is, if it is not an image: "an RT structure set (RTSTRUCT)".
     std::string nonImage;
     bool localizer = false;
-    /// Why it cannot be read, without the file's name.
+    /// Why the file cannot be read. The message lacks the file's name.
     std::optional<Error> fault;
 
     PixelData data;
     PixelFormat format;
     std::optional<Palette> palette;
     std::optional<Segmentation> segmentation;
-    /// Of each of `frames`.
+    /// The width and height of each of `frames`.
     glm::ivec2 size{0};
-    /// Empty if it is not an image, or has a fault.
+    /// There are no frames if the object is not an image, or has a fault.
     std::vector<Frame> frames;
-    /// Whether it is complete in itself, whatever else its series holds.
+    /// Whether the file is complete in itself, whatever else its series holds.
     bool standsAlone = false;
     std::vector<std::string> warnings;
 

@@ -36,7 +36,8 @@ std::string modalityOf(const Item& root) {
     return code.size() <= kLongestCode && text::keyOf(code) == text::lower(code) ? code : "";
 }
 
-/// Empty if it is an image, or may have been one before it was damaged.
+/// Says what kind of object a file is. The result is empty if it is an image, or may have been one before it
+/// was damaged.
 std::string nonImageName(const Dataset& dataset, const std::string& modality) {
     if (dataset.pixels || isImageClass(dataset.sopClass)) return {};
     const bool meantAsImage = dataset.root.has("BitsAllocated") || !dataset.damage.empty();
@@ -75,7 +76,7 @@ Color colorOf(const Item& root, int samples) {
     if (samples == 1 && (key == "monochrome2" || key.empty())) return Color::Grey;
     if (samples == 1 && key == "monochrome1") return Color::InvertedGrey;
     if (samples == 1 && key == "palettecolor") return Color::Palette;
-    // JPEG 2000 undoes its own two transforms.
+    // The JPEG 2000 decoder undoes its own two colour transforms, so those arrive as RGB.
     if (samples == 3 && (key == "rgb" || key == "ybrrct" || key == "ybrict")) return Color::Rgb;
     if (samples == 3 && key == "ybrfull") return Color::Ybr;
     if (samples == 3 && key == "ybrfull422") return Color::Ybr422;
@@ -110,7 +111,8 @@ PixelFormat formatOf(const Item& root, const PixelData& data) {
         format.highBit = format.bitsStored - 1;
 
     if (format.color == Color::Ybr422) {
-        // Codecs fill in the chroma, and some tools keep the name after decompressing.
+        // The chroma is already whole if a codec decodes it, or if a tool decompressed the file and kept the
+        // old name.
         const std::uint64_t fullBytes = format.pixels() * 3 * format.sampleBytes();
         if (!native || data.length / fullBytes >= static_cast<std::uint64_t>(format.frames))
             format.color = Color::Ybr;
@@ -122,7 +124,7 @@ PixelFormat formatOf(const Item& root, const PixelData& data) {
 
 std::uint64_t bestRatioOf(Codec codec) {
     if (codec == Codec::Rle) return 64;
-    // The others spend next to nothing on a blank frame.
+    // The other codecs spend next to nothing on a blank frame.
     return codec == Codec::Jpeg ? 1 << 12 : 1 << 18;
 }
 

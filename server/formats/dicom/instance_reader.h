@@ -6,7 +6,8 @@
 
 namespace voxcast::dicom {
 
-/// Null if `content` is not DICOM. A damaged or unsupported file has a fault.
+/// Reads a file's header, or returns null if `content` is not DICOM. A damaged or unsupported file gives an
+/// instance with a fault.
 std::shared_ptr<const Instance> readInstance(Content& content);
 
 }  // namespace voxcast::dicom

@@ -23,7 +23,7 @@ std::vector<double> binaryNumbers(DcmElement& element, OFCondition (DcmElement::
 std::vector<double> decimalNumbers(std::string_view decimals) {
     std::vector<double> numbers;
     for (std::string& word : text::split(decimals, "\\")) {
-        // Some writers follow their locale.
+        // Some writers use the decimal comma of their locale.
         std::ranges::replace(word, ',', '.');
         numbers.push_back(text::parse<double>(text::trim(word)).value_or(NAN));
     }
@@ -66,7 +66,7 @@ std::vector<double> Item::numbers(Tag tag) const {
         case EVR_FD: numbers = binaryNumbers(*element, &DcmElement::getFloat64Array); break;
         default: numbers = decimalNumbers(text(tag));
     }
-    // The bound also keeps sums and products of them finite.
+    // This bound also keeps sums and products of the numbers finite.
     constexpr double kLargest = 1e30;
     if (!std::ranges::all_of(numbers, [](double number) { return std::abs(number) < kLargest; })) return {};
     return numbers;

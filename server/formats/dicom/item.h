@@ -13,23 +13,25 @@ class DcmItem;
 
 namespace voxcast::dicom {
 
-/// The attributes of a data set, or of an item of a sequence. What is absent or malformed reads as empty.
+/// The attributes of a data set, or of an item of a sequence. An attribute that is absent or malformed reads
+/// as empty.
 class Item {
 public:
     Item() = default;
     explicit Item(DcmItem& item);
 
     [[nodiscard]] bool has(Tag tag) const { return find(tag) != nullptr; }
-    /// Without padding, and in the file's character set.
+    /// Returns an attribute's text without its padding, still in the file's character set.
     [[nodiscard]] std::string text(Tag tag) const;
-    /// All finite.
+    /// Returns an attribute's numbers, or none unless all are finite.
     [[nodiscard]] std::vector<double> numbers(Tag tag) const;
     [[nodiscard]] std::optional<double> number(Tag tag) const;
     [[nodiscard]] int integer(Tag tag, int fallback = 0) const;
-    /// Words are little-endian. Valid for as long as the data set is.
+    /// Returns an attribute's bytes, with words in little-endian order. They are valid for as long as the
+    /// data set is.
     [[nodiscard]] std::span<const std::byte> bytes(Tag tag) const;
     [[nodiscard]] std::vector<Item> items(Tag tag) const;
-    /// The first item of a sequence.
+    /// Returns the first item of a sequence.
     [[nodiscard]] Item item(Tag tag) const;
 
 private:

@@ -10,6 +10,7 @@
 namespace voxcast::dicom {
 namespace {
 
+/// The bytes that OpenJPEG reads through its callbacks.
 struct Input {
     std::span<const std::byte> bytes;
     std::size_t position = 0;

@@ -1,4 +1,4 @@
-// Siemens mosaics, which tile the slices of a volume into one image:
+// A Siemens mosaic tiles the slices of a volume into one image:
 // https://nipy.org/nibabel/dicom/dicom_mosaic.html
 
 #include "formats/dicom/mosaic.h"
@@ -10,7 +10,7 @@
 namespace voxcast::dicom {
 namespace {
 
-/// The leading numbers of a field of a CSA2 header.
+/// Returns the first `count` numbers of a field of a CSA2 header, or as many as it has.
 std::vector<double> csaNumbers(std::span<const std::byte> header, std::string name, std::size_t count) {
     constexpr std::size_t kFieldHeaderBytes = 84;
     constexpr std::size_t kCsaItemHeaderBytes = 16;

@@ -20,6 +20,7 @@ Value nearestValue(double value) {
     return static_cast<Value>(value);
 }
 
+/// Makes each plane of a list from its slices, by copying, blending or painting them.
 class PlaneMaker final : public PlaneDecoder {
 public:
     PlaneMaker(const VolumeHeader& header, const std::vector<const Plane*>& planes)
@@ -110,7 +111,7 @@ private:
 
 void readPlanes(const Source& source, const VolumeHeader& header, const std::vector<Plane>& planes,
                 VoxelBox box, const PlaneSink& sink) {
-    // In the order of storage, since a zipped or deflated file can only be read forwards.
+    // The planes are made in the order of storage, since a zipped or deflated file can only be read forwards.
     std::vector<const Plane*> ordered;
     ordered.reserve(planes.size());
     for (const Plane& plane : planes) ordered.push_back(&plane);

@@ -1,4 +1,4 @@
-// DICOM SEG as a label map. Frames that would be empty are usually not stored.
+// This file reads a DICOM SEG as a label map. Frames that would be empty are usually not stored.
 
 #include <algorithm>
 #include <cmath>
@@ -16,6 +16,7 @@
 namespace voxcast::dicom {
 namespace {
 
+/// Reads a segmentation by painting the frames of each plane with their labels.
 class SegmentationReader final : public VolumeReader {
 public:
     SegmentationReader(Source source, Files files, VolumeHeader header,
@@ -50,7 +51,8 @@ private:
     std::map<std::int64_t, int> channelOf_;
 };
 
-/// Gaps between sparse frames say little, so the stated spacing comes first. 0 if nothing fits.
+/// Returns the number of planes of an even grid that fits the frames, or 0 if none fits. The stated spacing
+/// is tried first, since the gaps between sparse frames say little.
 std::int64_t sparsePlanes(const Layout& layout) {
     constexpr double kMostPlanes = 16384;
     const Frame& frame = *layout.positions[0][0].frame;
@@ -62,7 +64,7 @@ std::int64_t sparsePlanes(const Layout& layout) {
     return layout.depths.size() == 1 ? 1 : 0;
 }
 
-/// The frames that each plane shows: those at the nearest position, if it is within `reach`.
+/// Returns the frames that each plane shows: those at the nearest position, if that is within `reach`.
 std::vector<std::vector<Slice>> framesOfPlanes(const Layout& layout, std::int64_t count, double reach) {
     std::vector<std::vector<Slice>> planes(count);
     const std::vector<double>& depths = layout.depths;
@@ -110,7 +112,7 @@ Overlaps overlapsAmong(const std::vector<Slice>& slices, FrameDecoder& decoder) 
     return overlaps;
 }
 
-/// Each segment goes to the first channel where it meets no other.
+/// Puts each segment in the first channel where it overlaps no other.
 void spreadOverChannels(const Layout& layout, VolumeHeader& header) {
     Overlaps overlaps;
     std::mutex mutex;

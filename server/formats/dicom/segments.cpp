@@ -11,7 +11,7 @@
 namespace voxcast::dicom {
 namespace {
 
-/// To sRGB under D65, as the tools that write segmentations reckon it.
+/// Converts DICOM's scaled CIELAB to sRGB under D65, as the tools that write segmentations do.
 glm::dvec3 colorOfLab(const std::vector<double>& scaled) {
     const double y = (scaled[0] / 65535 * 100 + 16) / 116;
     glm::dvec3 xyz(y + (scaled[1] / 257 - 128) / 500, y, y - (scaled[2] / 257 - 128) / 200);

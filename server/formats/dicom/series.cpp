@@ -20,8 +20,8 @@ bool isSameImage(const Instance& first, const Instance& second) {
            mine.position == theirs.position && mine.moment == theirs.moment;
 }
 
-/// The first sound file with each instance UID. Some anonymisers give different images the same one, and
-/// then there are none.
+/// Returns the first sound file with each instance UID. Some anonymisers give different images the same UID;
+/// the result is then empty, so that no file is taken for a copy.
 std::map<std::string_view, const File*> originalsAmong(const std::vector<const File*>& files) {
     std::map<std::string_view, const File*> originals;
     for (const File* file : files) {
@@ -33,7 +33,7 @@ std::map<std::string_view, const File*> originalsAmong(const std::vector<const F
     return originals;
 }
 
-/// A corner of the box around a file's frames, and the opposite one.
+/// Returns two opposite corners of the box around a file's frames.
 std::array<glm::dvec3, 2> extentOf(const Instance& instance) {
     std::array extent{glm::dvec3(HUGE_VAL), glm::dvec3(-HUGE_VAL)};
     for (const Frame& frame : instance.frames) {
@@ -48,7 +48,7 @@ struct Shape {
     Slice slice;
     std::array<glm::dvec3, 2> extent;
 
-    /// Whether its file is a volume already, to which others can only add time points.
+    /// Returns whether the slice's file is a volume already, to which other files can only add time points.
     [[nodiscard]] bool isVolume() const { return glm::distance(extent[0], extent[1]) > 1e-3; }
 
     [[nodiscard]] bool joinsFileOf(const Shape& other) const {
@@ -102,7 +102,8 @@ std::vector<Slices> splitByShape(const std::vector<const File*>& files) {
     return groups;
 }
 
-/// Image types also vary along one stack, so they divide it only where that explains repeated positions.
+/// Splits slices by their contrast, but only where that explains repeated positions, since image types also
+/// vary along one stack.
 std::vector<Slices> splitByContrast(const Slices& slices) {
     std::map<std::string_view, Slices> parts;
     for (const Slice& slice : slices) parts[slice.frame->contrast].push_back(slice);
@@ -137,7 +138,8 @@ Stack stackOf(Slices slices) {
     return stack;
 }
 
-/// A reference image or a key image among a series' slices is not a volume of its own.
+/// Leaves out single images, such as a reference or key image among a series' slices, which are no volumes of
+/// their own.
 void absorbLoneImages(std::vector<Stack>& stacks) {
     const auto largest = std::ranges::max_element(
         stacks, {}, [](const Stack& stack) { return stack.localizer ? 0 : stack.slices.size(); });
@@ -155,7 +157,7 @@ void absorbLoneImages(std::vector<Stack>& stacks) {
     std::erase_if(stacks, [](const Stack& stack) { return stack.slices.empty(); });
 }
 
-/// Whether another file could add slices to it.
+/// Returns whether another file could add slices to the stack.
 bool takesSlices(const Stack& stack) {
     if (stack.localizer || stack.slices.empty()) return false;
     if (!stack.oneFile) return true;
@@ -219,8 +221,8 @@ std::vector<Stack> stacksOfSeries(const std::vector<const File*>& files) {
     return stacks;
 }
 
-/// Files that broke off before naming their series, or that are not DICOM at all but are named like slices,
-/// can be matched only by their names and classes.
+/// Matches orphans to stacks by their names and SOP classes alone. An orphan is a file that broke off before
+/// naming its series, or that is not DICOM at all but may be named like a slice.
 void attributeOrphans(const std::vector<const File*>& orphans, std::vector<Stack>& stacks) {
     struct Host {
         Stack* stack;

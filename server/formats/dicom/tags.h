@@ -14,7 +14,8 @@ struct DictionaryEntry {
     const char* keyword;
 };
 
-/// Every attribute that is read. DCMTK is given these in place of its dicom.dic, which may be missing.
+/// These are all the attributes that are read. DCMTK is given them in place of its dicom.dic, which may be
+/// missing.
 inline constexpr auto kDictionary = std::to_array<DictionaryEntry>({
     {0x00080005, "CS", "SpecificCharacterSet"},
     {0x00080008, "CS", "ImageType"},
@@ -103,7 +104,7 @@ inline constexpr auto kDictionary = std::to_array<DictionaryEntry>({
     {0x52009230, "SQ", "PerFrameFunctionalGroupsSequence"},
 });
 
-/// An attribute, named by its keyword. One that the dictionary lacks does not compile.
+/// An attribute, named by its keyword. A keyword that the dictionary lacks does not compile.
 struct Tag {
     consteval Tag(const char* keyword) {
         const auto* entry =

@@ -43,7 +43,7 @@ TransferSyntax transferSyntaxOf(std::string_view uid) {
 }
 
 std::string nameOfUid(const std::string& uid) {
-    // These are newer than DCMTK 3.6.7.
+    // DCMTK 3.6.7 has no names for these newer syntaxes.
     if (uid.starts_with("1.2.840.10008.1.2.4.20")) return "High-Throughput JPEG 2000";
     if (uid.starts_with("1.2.840.10008.1.2.4.11")) return "JPEG XL";
     return dcmFindNameOfUID(uid.c_str(), "");

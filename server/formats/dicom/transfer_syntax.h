@@ -7,6 +7,7 @@ namespace voxcast::dicom {
 
 enum class Codec { None, Rle, Jpeg, JpegLs, Jpeg2000, Unsupported };
 
+/// How a file's attributes and pixels are encoded.
 struct TransferSyntax {
     Codec codec = Codec::None;
     bool lossy = false;
@@ -16,10 +17,11 @@ struct TransferSyntax {
 
 TransferSyntax transferSyntaxOf(std::string_view uid);
 
-/// What the standard calls a transfer syntax or a SOP class; empty if it is not known.
+/// Returns the standard's name for a transfer syntax or a SOP class, or an empty string if the UID is
+/// unknown.
 std::string nameOfUid(const std::string& uid);
 
-/// Whether every object of this SOP class has pixel data.
+/// Returns whether every object of this SOP class has pixel data.
 bool isImageClass(const std::string& uid);
 
 }  // namespace voxcast::dicom

@@ -6,7 +6,7 @@
 
 namespace voxcast::dicom {
 
-/// `stack` has no damaged files, and points into `files`.
+/// These two make the reader of a stack, which must have no damaged files and must point into `files`.
 std::unique_ptr<VolumeReader> openImage(const Source& source, Files files, const Stack& stack);
 std::unique_ptr<VolumeReader> openSegmentation(const Source& source, Files files, const Stack& stack);
 

@@ -10,6 +10,7 @@
 namespace voxcast::dicom {
 namespace {
 
+/// Yields the unzipped bytes of one entry.
 class EntryStream final : public ByteStream {
 public:
     EntryStream(zip_t* archive, std::uint64_t index, std::uint64_t size)
@@ -24,7 +25,7 @@ public:
         return static_cast<std::size_t>(count);
     }
 
-    /// libzip compares the checksum only once a read finds nothing more.
+    /// Reads past the end, since libzip compares the checksum only once a read finds nothing more.
     void finish() override {
         std::byte surplus{};
         if (skip(size_) == size_ || read({&surplus, 1}) > 0)
@@ -52,6 +53,7 @@ bool isLink(zip_t* archive, std::uint64_t index) {
 
 }  // namespace
 
+/// Serves libzip's requests from an InputFile.
 struct ZipArchive::Input {
     explicit Input(const InputFile& input) : file(input) { zip_error_init(&error); }
     Input(const Input&) = delete;

@@ -13,7 +13,7 @@ namespace voxcast::dicom {
 
 struct ZipEntry {
     std::uint64_t index = 0;
-    /// Only ever shown, and never used as a path.
+    /// The entry's path is only ever shown, and never used to reach the disk.
     std::string path;
 };
 
@@ -25,7 +25,8 @@ public:
     ZipArchive& operator=(const ZipArchive&) = delete;
     ~ZipArchive();
 
-    /// Without folders and links. Throws if entries share their data, as those of a zip bomb do.
+    /// Returns the entries, without folders and links. Throws if entries share their data, as those of a zip
+    /// bomb do.
     [[nodiscard]] std::vector<ZipEntry> entries() const;
     [[nodiscard]] Content open(std::uint64_t index) const;
 

@@ -1,4 +1,4 @@
-// Folders with a TIFF or PNG file for each plane, and single PNG files.
+// This file reads folders with a TIFF or PNG file for each plane, and single PNG files.
 
 #include "formats/image_folder/image_folder.h"
 
@@ -16,7 +16,7 @@
 namespace voxcast {
 namespace {
 
-/// Whether a file is a stack itself, or belongs to one that OME-XML describes.
+/// Returns whether a file is a stack itself, or belongs to a stack that OME-XML describes.
 bool isMoreThanPlane(const InputFile& file, ImageFile& image, const PixelLayout& layout) {
     const std::string description = image.description();
     if (looksLikeOmeXml(description)) {
@@ -32,8 +32,8 @@ bool isMoreThanPlane(const InputFile& file, ImageFile& image, const PixelLayout&
            image.hasSeveralPages();
 }
 
-/// Looks at three files at most. One odd or damaged file does not count against the sequence, so that
-/// opening it can name that file.
+/// Returns whether the files are single planes of one layout, judging by three of them at most. One odd or
+/// damaged file does not count against the sequence, so that opening the sequence can name that file.
 bool holdsPlanes(const Source& folder, const std::vector<std::string>& names) {
     std::vector<PixelLayout> layouts;
     std::size_t stacks = 0;
@@ -64,7 +64,8 @@ std::vector<PlaneSequence> numberedFilesIn(const Candidate& candidate) {
     return findPlaneSequences(names);
 }
 
-/// The patterns are the keys, but that of a lone sequence, or of one that dwarfs all others, is empty.
+/// Returns a folder's sequences, the longest first. Each pattern serves as a key, so it is emptied for a lone
+/// sequence, or for one that dwarfs all the others.
 std::vector<PlaneSequence> sequencesIn(const Candidate& candidate) {
     std::vector<PlaneSequence> sequences = numberedFilesIn(candidate);
     std::erase_if(sequences, [&](const PlaneSequence& sequence) {
@@ -82,7 +83,7 @@ std::string formatOf(const PlaneSequence& sequence) {
     return text::lower(sequence.names.front()).ends_with(".png") ? "png" : "tiff";
 }
 
-/// Checks the header of every plane, and takes the calibration from the first.
+/// Opens files as the planes of one volume. It checks every header, and takes the calibration from the first.
 OpenedVolume openPlanes(const Source& source, VolumeHeader header, const std::vector<Source>& planes,
                         std::vector<Axis> axes) {
     ImageStack stack{.files = std::vector<PinnedFile>(planes.size(), {source}), .axes = std::move(axes)};
@@ -101,7 +102,7 @@ OpenedVolume openPlanes(const Source& source, VolumeHeader header, const std::ve
             file.source().reject("is a stack of its own, not a slice");
     });
 
-    // The odd one out may be the first.
+    // The usual layout is not always the first file's, since the first may be the odd one out.
     const std::size_t usual = layouts.size() > 2 && layouts[1] == layouts[2] ? 1 : 0;
     stack.layout = layouts[usual];
     for (std::size_t index = 0; index < planes.size(); ++index) {
@@ -145,7 +146,8 @@ OpenedVolume openImageFolder(const Candidate& candidate, const std::string& key)
     const PinnedFile folder = source.pin();
     std::vector<PlaneSequence> sequences = sequencesIn(candidate);
     if (sequences.empty()) {
-        // The attempt fails, and names the file that keeps these from being one volume.
+        // Opening these files will fail, with an error that names the file which keeps them from being one
+        // volume.
         sequences = numberedFilesIn(candidate);
         if (!sequences.empty()) sequences.front().pattern.clear();
     }

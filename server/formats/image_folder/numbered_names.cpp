@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 constexpr std::size_t kMostDigits = 18;
-/// On each side of a decimal point.
+/// This many digits are read on each side of a decimal point.
 constexpr std::size_t kMostPlaces = kMostDigits / 2;
 
 constexpr const char* kDashDoubt =
@@ -27,12 +27,12 @@ constexpr const char* kCounterDoubt =
     "decimals, give all as many places";
 
 std::int64_t valueOf(std::string_view digits) {
-    // Of a longer number the end is what counts.
+    // Only the last digits of a very long number are used.
     if (digits.size() > kMostDigits) digits.remove_prefix(digits.size() - kMostDigits);
     return text::parse<std::int64_t>(digits).value_or(0);
 }
 
-/// Such as "-1.5", whose dash and dot may yet turn out to be separators.
+/// A number as a name spells it, such as "-1.5". Its dash and its dot may yet turn out to be separators.
 struct Numeral {
     std::string sign;
     std::string whole;
@@ -52,14 +52,15 @@ struct SpelledName {
 /// The numerals at one place in names that have the same words.
 using Column = std::vector<Numeral>;
 
+/// How the dashes and dots of one column are to be read.
 struct Reading {
     bool hasSign = false;
     bool hasPoint = false;
     Notation notation;
 };
 
-/// Removes the numeral that `rest` starts with, and its sign from `word`. The parts of a date or a version,
-/// which has several dots, have no fractions.
+/// Removes the numeral that `rest` starts with, and removes its sign from `word`. The parts of a date or a
+/// version, which have several dots between them, get no fractions.
 Numeral takeNumeral(std::string& word, std::string_view& rest, bool followsNumeral) {
     const auto digitsAt = [&](std::size_t at) {
         return rest.substr(at, rest.find_first_not_of(kDigits, at) - at);
@@ -117,8 +118,8 @@ bool isEvenlySpaced(const std::set<std::int64_t>& values, const Notation& notati
     return notation.isSameStep(*steps.rbegin(), *steps.begin());
 }
 
-/// Dashes are minus signs where the names without one go on from them (z-1, z0, z1), or where a separator
-/// comes first (z_-1).
+/// Decides whether a column's dashes are minus signs. They are where the names without a dash continue the
+/// count (z-1, z0, z1), or where a separator comes before the dash (z_-1).
 Reading readSigns(const Column& column, std::string_view word, const Notation& notation) {
     std::set<std::string> signs;
     std::set<std::int64_t> values;
@@ -144,7 +145,8 @@ Reading readSigns(const Column& column, std::string_view word, const Notation& n
     return {.notation = {.doubt = couldBeSigned ? kDashDoubt : nullptr}};
 }
 
-/// A dot is a decimal point unless the digits after it count by themselves, as in series.plane.
+/// Decides whether a column's dots are decimal points. They are, unless the digits after the dot count by
+/// themselves, as in SERIES.PLANE.
 Reading readPoints(const Column& column, const Notation& notation) {
     std::set<std::pair<std::int64_t, std::string>> spellings;
     std::set<std::int64_t> values;
@@ -162,7 +164,8 @@ Reading readPoints(const Column& column, const Notation& notation) {
         startsWithZero = startsWithZero || (numeral.fraction.size() > 1 && numeral.fraction.front() == '0');
         endsWithZero = endsWithZero || (numeral.fraction.size() > 1 && numeral.fraction.back() == '0');
     }
-    // Both readings give the same order, or decimals would give two files one place.
+    // The dot is a separator if both readings give the same order, or if decimals would give two files one
+    // place.
     if ((wholes.size() == 1 && widths.size() == 1) || values.size() < spellings.size()) return {};
     widths.erase(0);
     // Decimals have either a fixed width or no zeros at their end.

@@ -12,12 +12,12 @@
 namespace voxcast {
 namespace {
 
-/// Which of a family's numbers count through what.
+/// Says which of the numbers in a family's names count through z, channels and time.
 struct Counters {
     std::optional<std::size_t> z;
     std::optional<std::size_t> channel;
     std::optional<std::size_t> time;
-    /// Those that tell one volume from another.
+    /// The remaining numbers that vary, which tell one volume from another.
     std::vector<std::size_t> others;
 };
 
@@ -52,7 +52,8 @@ Counters findCounters(const NameFamily& family) {
     counters.z = take("z slice plane section");
     if (varying.size() > (counters.z ? 0 : 1)) counters.time = take("t tp time");
     if (!counters.z && !varying.empty()) {
-        // The last number, unless an earlier one numbers every file, or the last could be that of a channel.
+        // z is the last number, unless an earlier number has more values and either differs in every file or
+        // leaves the last few enough to be channels.
         const auto widest =
             std::ranges::max_element(varying, {}, [&](std::size_t field) { return distinct[field]; });
         const std::size_t last = distinct[varying.back()];
@@ -70,13 +71,13 @@ Counters findCounters(const NameFamily& family) {
     return counters;
 }
 
-/// Whether each plane has every channel and time.
+/// Returns whether each plane has every channel and time.
 bool isComplete(const NameFamily& family, const Counters& counters) {
     return family.size() == valuesOf(family, counters.z).size() * valuesOf(family, counters.channel).size() *
                                 valuesOf(family, counters.time).size();
 }
 
-/// False for numbers too scattered to be those of planes, such as dates.
+/// Warns of gaps in the numbers. Returns false if they are too scattered to count planes, as dates are.
 bool checkNumbering(const std::set<std::int64_t>& numbers, const Notation& notation,
                     std::vector<std::string>& warnings) {
     const std::vector<std::int64_t> sorted(numbers.begin(), numbers.end());

@@ -7,7 +7,7 @@
 
 namespace voxcast {
 
-/// The unsigned number that up to eight bytes hold.
+/// Returns the unsigned number that up to eight bytes hold.
 inline std::uint64_t unsignedIn(std::span<const std::byte> bytes, std::endian order) {
     std::uint64_t number = 0;
     for (std::size_t i = 0; i < bytes.size(); ++i) {

@@ -58,7 +58,7 @@ std::size_t FileStream::read(std::span<std::byte> into) {
 
 std::uint64_t FileStream::skip(std::uint64_t count) {
     count = std::min(count, file_.size() - std::min(position_, file_.size()));
-    // After a long jump another is likely, and whatever is read ahead would be wasted.
+    // One long jump makes another likely, so the buffer starts small again and little is read ahead in vain.
     if (count > unread_.size() + kFirstBufferBytes) {
         unread_ = {};
         buffer_.clear();

@@ -13,7 +13,7 @@
 
 namespace voxcast {
 
-/// Decoded bytes, front to back. A stream borrows its InputFile, and throws on damaged data.
+/// Yields decoded bytes from front to back. A stream borrows its InputFile, and throws on damaged data.
 class ByteStream {
 public:
     virtual ~ByteStream() = default;
@@ -28,7 +28,7 @@ public:
     virtual void finish() {}
 };
 
-/// A file's bytes as they are stored, with a buffer for short reads.
+/// Yields a file's bytes as they are stored, with a buffer for short reads.
 class FileStream final : public ByteStream {
 public:
     FileStream(const InputFile& file, std::uint64_t offset) : file_(file), position_(offset) {}
@@ -36,12 +36,14 @@ public:
     std::size_t read(std::span<std::byte> into) override;
     std::uint64_t skip(std::uint64_t count) override;
 
-    /// The next bytes, without consuming them; empty at the end. Valid until the next peek or read.
+    /// Returns the next bytes without consuming them, or none at the end. They are valid until the next peek
+    /// or read.
     std::string_view peek();
     /// Moves past `count` of the bytes that peek() gave.
     void consume(std::size_t count);
 
-    /// The next line without its `lineEnd`, cut to `longest` bytes; nothing at the end of the file.
+    /// Returns the next line without its `lineEnd`, cut to `longest` bytes, or nothing at the end of the
+    /// file.
     std::optional<std::string> readLine(std::size_t longest, char lineEnd = '\n');
 
     [[nodiscard]] std::uint64_t position() const { return position_; }
@@ -58,17 +60,19 @@ private:
 /// Returns the offset at which the text of `file` starts. Throws where openText() does.
 std::uint64_t textStart(const InputFile& file);
 
-/// Reads gzip of any number of members, and zlib.
+/// Decodes zlib, or gzip of any number of members.
 std::unique_ptr<ByteStream> gzipStream(const InputFile& file, std::uint64_t offset);
 std::unique_ptr<ByteStream> bzip2Stream(const InputFile& file, std::uint64_t offset);
 std::unique_ptr<ByteStream> hexStream(const InputFile& file, std::uint64_t offset);
 /// Decodes what `input` holds, up to the first character that is neither base64 nor space. Padding may come
 /// in the middle, where parts were encoded one by one.
 std::unique_ptr<ByteStream> base64Stream(std::unique_ptr<ByteStream> input);
-/// Turns decimal numbers into values of `type` in this machine's byte order. Read whole values.
+/// Turns decimal numbers into values of `type` in this machine's byte order. Each read must ask for whole
+/// values.
 std::unique_ptr<ByteStream> asciiStream(const InputFile& file, std::uint64_t offset, ScalarType type);
 
-/// What asciiStream() allows between numbers. XML's closing tag may touch the last one.
+/// Returns whether asciiStream() allows a character between numbers. '<' counts because XML's closing tag may
+/// touch the last number.
 inline bool separatesNumbers(char character) {
     return character == ' ' || (character >= '\t' && character <= '\r') || character == ',' ||
            character == ';' || character == '<';

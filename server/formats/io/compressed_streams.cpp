@@ -17,7 +17,7 @@ struct Progress {
     bool memberEnded = false;
 };
 
-/// ISA-L inflates two to three times as fast as zlib.
+/// Decodes one gzip or zlib member with ISA-L, which inflates two to three times as fast as zlib.
 class GzipMember {
 public:
     static constexpr std::string_view kName = "gzip";
@@ -57,6 +57,7 @@ private:
     bool inHeader_ = false;
 };
 
+/// Decodes one bzip2 member.
 class Bzip2Member {
 public:
     static constexpr std::string_view kName = "bzip2";
@@ -83,7 +84,7 @@ private:
     bz_stream stream_{};
 };
 
-/// Members one after another, as bgzip, pbzip2 and `cat` write them.
+/// Decodes compressed members one after another, as bgzip, pbzip2 and `cat` write them.
 template <typename Member>
 class CompressedStream final : public ByteStream {
 public:
@@ -102,7 +103,7 @@ public:
         return done;
     }
 
-    /// Only the checksum at a member's end shows most damage.
+    /// Decodes to the end of the member, since most damage shows only in the checksum there.
     void finish() override {
         std::vector<std::byte> surplus(4096);
         for (std::size_t total = 0; member_ && total < kLongestSurplus;) total += decode(surplus);

@@ -9,7 +9,7 @@
 
 namespace voxcast {
 
-/// Turns each `From` of another stream into a `To`. Read whole values.
+/// Turns each `From` of another stream into a `To`. Each read must ask for whole values.
 template <typename From, typename To, To (*Convert)(From)>
 class ConvertedStream final : public ByteStream {
 public:

@@ -4,7 +4,7 @@
 
 namespace voxcast {
 
-// The pattern is a stranger's, so printf never sees it.
+// The pattern comes from an untrusted file, so it is never passed to printf.
 std::vector<std::string> numberedNames(const Source& header, std::string_view pattern, std::int64_t first,
                                        std::int64_t last, std::int64_t step) {
     const std::size_t percent = pattern.find('%');

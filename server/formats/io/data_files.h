@@ -9,20 +9,20 @@
 
 #include "formats/storage/source.h"
 
-/// The files that a detached header names.
+/// These functions find the data files that a detached header names.
 namespace voxcast {
 
 inline constexpr std::int64_t kMostDataFiles = 100'000;
 
-/// Expands a pattern such as "slice%03d.raw", from `first` up to and with `last`.
+/// Expands a pattern such as "slice%03d.raw" for the numbers from `first` to `last`, both included.
 std::vector<std::string> numberedNames(const Source& header, std::string_view pattern, std::int64_t first,
                                        std::int64_t last, std::int64_t step);
 
-/// Without the quotes that Windows' "Copy as path" adds.
+/// Removes the quotes that Windows' "Copy as path" puts around a name.
 std::string unquotedName(std::string_view name);
 
-/// The paths of the files that `readNames` finds in `header`, as far as they exist. A damaged header has
-/// none: it is listed all the same, and opening it tells the cause.
+/// Returns the paths of the files that `readNames` finds in `header`, up to the first that is missing. A
+/// damaged header gives none: it is listed all the same, and opening it tells the cause.
 std::vector<std::filesystem::path> dataFilesOf(
     const Source& header, const std::function<std::vector<std::string>(const InputFile&)>& readNames);
 

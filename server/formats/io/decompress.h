@@ -5,21 +5,21 @@
 #include <optional>
 #include <span>
 
-/// Decoders for pieces that are held whole in memory. ByteStream has those for files.
+/// These functions decode pieces that are held whole in memory. byte_stream.h has the decoders for files.
 namespace voxcast::decompress {
 
-/// At best two bits give 258 bytes.
+/// Deflate cannot compress better than this: at best two bits give 258 bytes.
 inline constexpr std::uint64_t kBestDeflateRatio = 1032;
 
-/// The decoded length; nothing if the data is damaged or does not fit.
+/// The decoded length, or nothing if the data is damaged or does not fit.
 using Length = std::optional<std::size_t>;
 using Packed = std::span<const std::byte>;
 
-/// In a gzip or a zlib wrapper.
+/// Decodes Deflate data in a gzip or a zlib wrapper.
 Length deflate(Packed packed, std::span<std::byte> into);
 Length bzip2(Packed packed, std::span<std::byte> into);
 Length blosc(Packed packed, std::span<std::byte> into);
-/// A bare block, without a frame.
+/// Decodes a bare LZ4 block, without a frame.
 Length lz4(Packed packed, std::span<std::byte> into);
 Length xz(Packed packed, std::span<std::byte> into);
 Length zstd(Packed packed, std::span<std::byte> into);

@@ -9,7 +9,8 @@ HeaderLines::HeaderLines(const InputFile& file) : stream_(file, textStart(file))
     if (startsLikeGzip(start)) {
         file.source().reject("is compressed as a whole, which its format does not allow: gunzip it");
     }
-    // The first line decides for all, since the byte after the last one may be a voxel that looks like LF.
+    // The first line's ending is used for all lines. A line cannot be judged by itself, since the byte after
+    // the header's last CR may be a voxel that looks like LF.
     const std::size_t end = start.find_first_of("\r\n");
     const std::size_t after = start.find_first_not_of('\r', end);
     if (after != std::string_view::npos && start[after] != '\n') lineEnd_ = '\r';

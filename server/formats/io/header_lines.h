@@ -7,16 +7,16 @@
 
 namespace voxcast {
 
-/// The lines of a text header, saved on any system. Binary data may follow any of them.
+/// Reads the lines of a text header that was saved on any system. Binary data may follow any line.
 class HeaderLines {
 public:
     /// Throws for UTF-16, and for a file that is gzipped as a whole.
     explicit HeaderLines(const InputFile& file);
 
-    /// The next line, without a byte-order mark or spaces at its ends; nothing at the end of the file.
+    /// Returns the next line without spaces at its ends, or nothing at the end of the file.
     std::optional<std::string> next();
 
-    /// Stands at the start of the next line.
+    /// Returns the underlying stream, which stands at the start of the next line.
     FileStream& stream() { return stream_; }
 
 private:

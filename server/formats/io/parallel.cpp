@@ -10,7 +10,7 @@
 namespace voxcast {
 
 std::size_t decoderThreads() {
-    // Past this, the disk and the single sink are the limit.
+    // With more threads than this, the disk and the single sink are the limit.
     constexpr unsigned kMostThreads = 16;
     static const std::size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, kMostThreads);
     return threads;
@@ -21,7 +21,8 @@ std::size_t decoderThreadsFor(std::size_t bytesEach) {
     return std::clamp<std::size_t>(kMostBytesInFlight / bytesEach, 1, decoderThreads());
 }
 
-// Threads of its own: decoders wait for the disk, which would starve the CPU back end's oneTBB pool.
+// This starts threads of its own, since decoders wait for the disk and would starve the CPU back end's oneTBB
+// pool.
 void inParallel(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work,
                 std::size_t threads) {
     std::atomic<std::size_t> next = 0;

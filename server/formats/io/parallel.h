@@ -5,15 +5,15 @@
 
 namespace voxcast {
 
-/// The most threads that inParallel() uses.
+/// Returns the most threads that inParallel() uses.
 std::size_t decoderThreads();
 
-/// Fewer where each needs `bytesEach` of memory and that is very much.
+/// Returns how many threads to use if each needs `bytesEach` of memory. Very large needs get fewer.
 std::size_t decoderThreadsFor(std::size_t bytesEach);
 
-/// Calls `work(item, thread)` for each item below `count`, starting them in order, on the calling thread
-/// and up to `threads` - 1 others. `thread` is below `threads`, and picks that thread's scratch memory.
-/// After a failure no more are started, and that of the earliest item is thrown.
+/// Calls `work(item, thread)` for each item below `count`, starting the items in order, on the calling thread
+/// and up to `threads` - 1 others. `thread` is below `threads`, and picks that thread's scratch memory. After
+/// a failure no more items are started, and the failure of the earliest item is thrown.
 void inParallel(std::size_t count, const std::function<void(std::size_t item, std::size_t thread)>& work,
                 std::size_t threads = decoderThreads());
 

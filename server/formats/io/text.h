@@ -15,19 +15,20 @@ inline constexpr std::string_view kSpaces = " \t\r\n\v\f";
 
 std::string_view trim(std::string_view text);
 
-/// The non-empty pieces between any of `separators`.
+/// Returns the non-empty pieces between any of `separators`.
 std::vector<std::string> split(std::string_view text, std::string_view separators = kSpaces);
 
-/// Only the letters and digits, in lower case: "Byte Skip" and "byteskip" have the same key.
+/// Returns only the letters and digits, in lower case: "Byte Skip" and "byteskip" have the same key.
 std::string keyOf(std::string_view text);
 
-/// Whether the key of `word` is among `keys`, which have spaces between them.
+/// Returns whether the key of `word` is among `keys`, which have spaces between them.
 bool isAmong(std::string_view word, std::string_view keys);
 
+/// A meaning, and the words that files use for it.
 template <typename Meaning>
 struct Spellings {
     Meaning meaning;
-    /// As isAmong() takes them.
+    /// The words' keys, with spaces between them.
     std::string_view keys;
 };
 
@@ -40,7 +41,7 @@ std::optional<Meaning> meaningOf(std::string_view word,
     return std::nullopt;
 }
 
-/// Nothing unless every word is such a number.
+/// Parses words as numbers. Returns nothing unless every word is a number that fits the type.
 template <typename Number>
 std::optional<std::vector<Number>> parseList(std::string_view text) {
     std::vector<Number> numbers;
@@ -52,10 +53,10 @@ std::optional<std::vector<Number>> parseList(std::string_view text) {
     return numbers;
 }
 
-/// Python writes NaN and Infinity bare, which JSON does not allow.
+/// Puts quotes around the bare NaN and Infinity that Python writes, which JSON does not allow.
 std::string withNonFiniteQuoted(std::string_view document);
 
-/// Text from a file, made fit for a message: in quotes, short and on one line.
+/// Makes text from a file fit for a message: in quotes, short and on one line.
 std::string excerpt(std::string_view text);
 
 }  // namespace voxcast::text

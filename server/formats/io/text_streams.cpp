@@ -28,6 +28,7 @@ std::optional<Value> parseValue(std::string_view word) {
     return static_cast<Value>(*number);
 }
 
+/// Parses decimal numbers into values of one type.
 class AsciiStream final : public ByteStream {
 public:
     AsciiStream(const InputFile& file, std::uint64_t offset, ScalarType type)
@@ -46,7 +47,8 @@ public:
         });
     }
 
-    /// Left-over numbers mean wrong sizes or decimal commas: either way the rest was misread.
+    /// Refuses left-over numbers. They mean wrong sizes or decimal commas, and either way the values were
+    /// misread.
     void finish() override {
         if (nextWord() && text::parse<double>(word_)) {
             input_.source().reject("holds more numbers than its header describes");
@@ -78,6 +80,7 @@ private:
     std::string word_;
 };
 
+/// Decodes pairs of hexadecimal digits, with any spaces between the digits.
 class HexStream final : public ByteStream {
 public:
     HexStream(const InputFile& file, std::uint64_t offset) : input_(file, offset) {}

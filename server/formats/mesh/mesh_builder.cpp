@@ -12,7 +12,8 @@
 namespace voxcast {
 namespace {
 
-/// Of 50 degrees: the 45 degree steps of marching cubes are smoothed, and a hexagon's edges are not.
+/// Faces that meet at less than 50 degrees are smoothed. That takes in the 45 degree steps of marching cubes,
+/// and leaves a hexagon's edges sharp.
 constexpr float kCreaseCosine = 0.643F;
 /// More faces than this meet only at the hub of a fan, which can do with each face's own normal.
 constexpr std::size_t kMostSmoothedFaces = 64;
@@ -42,21 +43,22 @@ void check(const Source& source, const Polygons& polygons) {
 std::size_t hashOf(const glm::vec3& position) {
     std::uint64_t hash = 0;
     for (const int axis : {0, 1, 2}) {
-        // Adding zero makes the two zeros alike.
+        // Adding zero turns -0 into 0, so that equal positions hash alike.
         hash = (hash ^ std::bit_cast<std::uint32_t>(position[axis] + 0.0F)) * 0x9e3779b97f4a7c15U;
         hash ^= hash >> 32U;
     }
     return hash;
 }
 
-/// Triangles with one vertex for each distinct position, and no normals.
+/// Returns a mesh with one vertex for each distinct position, and no normals yet.
 Mesh weld(const std::vector<glm::dvec3>& vertices, std::vector<std::uint32_t> triangles) {
     Mesh mesh{.low = glm::dvec3(kLargestCoordinate), .high = glm::dvec3(-kLargestCoordinate)};
     for (const std::uint32_t vertex : triangles) {
         mesh.low = glm::min(mesh.low, vertices[vertex]);
         mesh.high = glm::max(mesh.high, vertices[vertex]);
     }
-    // A flat table, since std::unordered_map would take longer than all the rest of loading.
+    // The hash table is a flat array, since std::unordered_map would take longer than all the rest of
+    // loading.
     std::vector<std::uint32_t> slots(std::bit_ceil(vertices.size() + vertices.size() / 4 + 1), kNone);
     const std::size_t mask = slots.size() - 1;
     for (std::uint32_t& vertex : triangles) {
@@ -98,7 +100,7 @@ void dropTrianglesWithoutArea(Mesh& mesh) {
     mesh.indices.resize(kept);
 }
 
-/// The corners at each vertex.
+/// Lists the corners that meet at each vertex.
 class CornersByVertex {
 public:
     explicit CornersByVertex(const Mesh& mesh)

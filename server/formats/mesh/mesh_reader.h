@@ -7,10 +7,11 @@
 
 namespace voxcast {
 
-/// "stl", "ply" or "obj" by the file's name, since two of them have no signature; otherwise empty.
+/// Returns "stl", "ply" or "obj", or else an empty string. It goes by the file's name, since two of the
+/// formats have no signature.
 std::string meshFormatOf(const Source& source);
 
-/// Reads the whole file and no other. Its own normals, colours and materials are not used.
+/// Reads the whole file and no other. The file's own normals, colours and materials are not used.
 Mesh readMesh(const InputFile& file);
 
 }  // namespace voxcast

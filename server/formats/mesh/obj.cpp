@@ -4,7 +4,8 @@
 namespace voxcast {
 namespace {
 
-/// A corner is VERTEX/TEXTURE/NORMAL. Vertices count from 1, or back from the latest if negative.
+/// Reads a face, each corner of which is VERTEX/TEXTURE/NORMAL. Vertices count from 1, or back from the
+/// latest if negative.
 void addFace(const Source& source, Words& words, Polygons& polygons) {
     const std::size_t face = polygons.faceSizes.size() + 1;
     std::uint32_t size = 0;
@@ -35,7 +36,7 @@ Polygons parseObj(const Source& source, std::string_view content) {
         const std::string_view keyword = words.next();
         const bool vertex = isKeyword(keyword, "v");
         const bool face = isKeyword(keyword, "f");
-        // Other statements may end in a Windows path, whose backslash continues nothing.
+        // A backslash continues only vertices and faces, since other statements may end in a Windows path.
         if ((vertex || face) && statement.ends_with('\\')) {
             statement.back() = ' ';
             continue;

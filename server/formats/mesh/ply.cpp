@@ -12,12 +12,12 @@ namespace {
 
 enum class Encoding { Ascii, LittleEndian, BigEndian };
 
-/// The first three are also indices into a point.
+/// What a property is used for. X, Y and Z are also indices into a point.
 enum class Role { X, Y, Z, Corners, Unused };
 
 struct Property {
     ScalarType type;
-    /// Only lists have one.
+    /// The type of a list's length. A property that is no list has none.
     std::optional<ScalarType> lengthType;
     Role role = Role::Unused;
 };
@@ -75,10 +75,11 @@ Property parseProperty(const Source& source, Words& words, const std::string& el
     return property;
 }
 
-/// Leaves `lines` at the first byte of the data.
+/// Parses the header, and leaves `lines` at the first byte of the data.
 Header parseHeader(const Source& source, Words& lines, Polygons& polygons) {
     if (!isKeyword(text::trim(lines.line()), "ply")) source.reject("it does not start with \"ply\"");
-    // Otherwise a line feed after the header is data.
+    // A line feed is skipped only if the first line ended in CR LF. In other files, one that follows the
+    // header is data.
     const bool windows = lines.rest().starts_with('\n');
     std::optional<Encoding> encoding;
     std::vector<Element> elements;
@@ -106,7 +107,7 @@ Header parseHeader(const Source& source, Words& lines, Polygons& polygons) {
     source.reject("the file is truncated: the header has no \"end_header\"");
 }
 
-/// The numbers that follow the header.
+/// Reads the numbers that follow the header, in any of the encodings.
 class Values {
 public:
     Values(const Source& source, std::string_view data, Encoding encoding)

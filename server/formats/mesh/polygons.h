@@ -19,7 +19,7 @@ struct Polygons {
     std::vector<std::uint32_t> faceSizes;
     bool ras = false;
 
-    /// 3D Slicer names its coordinate system in a comment.
+    /// Notes whether a comment says that the coordinates are RAS, as 3D Slicer's comments do.
     void noteComment(std::string_view comment) {
         ras = ras || text::lower(comment).find("space=ras") != std::string::npos;
     }
@@ -29,7 +29,7 @@ Polygons parseStl(const Source& source, std::string_view content);
 Polygons parsePly(const Source& source, std::string_view content);
 Polygons parseObj(const Source& source, std::string_view content);
 
-/// Three vertex numbers for each triangle. The corners must all be vertices.
+/// Returns three vertex numbers for each triangle. Every corner must be the number of a vertex.
 std::vector<std::uint32_t> triangulate(const Source& source, const Polygons& polygons);
 
 /// Checks the polygons, joins them where they share a position, and gives them normals.

@@ -8,7 +8,7 @@ namespace voxcast {
 namespace {
 
 constexpr std::size_t kMostTriangles = 20'000'000;
-/// Cutting a concave face takes time that grows at least with the square of this.
+/// Concave faces are limited because the time to cut one grows at least with the square of its corners.
 constexpr std::size_t kMostConcaveCorners = 2048;
 
 /// A face that need not be convex or quite flat, and from which triangles are cut.
@@ -21,7 +21,7 @@ public:
 
     [[nodiscard]] std::size_t size() const { return corners_.size(); }
 
-    /// Whether triangles from the first corner cover it without folding over.
+    /// Returns whether triangles from the first corner cover the face without folding over.
     [[nodiscard]] bool isFan() const {
         for (std::size_t i = 1; i + 1 < size(); ++i) {
             if (turn(at(0), at(i), at(i + 1)) < 0) return false;
@@ -35,7 +35,8 @@ public:
         }
     }
 
-    /// Cuts off corners until a triangle is left, or a face that crosses itself has none to cut.
+    /// Cuts off corners until a triangle is left. It stops early at a face that crosses itself and has no
+    /// corner to cut.
     void clipEars(std::vector<std::uint32_t>& triangles) {
         for (std::size_t i = 0, misses = 0; size() > 3 && misses < size(); i = (i + 1) % size()) {
             if (!isEar(i)) {
@@ -56,7 +57,7 @@ private:
         return glm::dot(glm::cross(b - a, c - a), normal_);
     }
 
-    /// Whether the triangle of three corners from `first` on lies within the face.
+    /// Returns whether the triangle of three corners from `first` on lies within the face.
     [[nodiscard]] bool isEar(std::size_t first) const {
         const glm::dvec3& a = at(first);
         const glm::dvec3& b = at(first + 1);

@@ -17,13 +17,13 @@ public:
 
     [[nodiscard]] std::string_view rest() const { return rest_; }
 
-    /// Empty at the end.
+    /// Takes the next word, which is empty at the end of the text.
     std::string_view next() {
         take(std::ranges::find_if_not(rest_, isBlank));
         return take(std::ranges::find_if(rest_, isBlank));
     }
 
-    /// What is left of this line, without the line feed or carriage return that ends it.
+    /// Takes the rest of this line, without the line feed or carriage return that ends it.
     std::string_view line() {
         const auto found = take(std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; }));
         if (!rest_.empty()) rest_.remove_prefix(1);
@@ -58,7 +58,7 @@ private:
     std::string_view rest_;
 };
 
-/// Whether `word` is `keyword`, which is in lower case, in any letter case.
+/// Returns whether `word` is `keyword` in any letter case. `keyword` must be in lower case.
 inline bool isKeyword(std::string_view word, std::string_view keyword) {
     return word == keyword || (word.size() == keyword.size() && text::lower(word) == keyword);
 }

@@ -67,7 +67,7 @@ glm::dmat4 indexToWorldOf(const MetaImageHeader& meta, std::vector<std::string>&
         meta.source().reject("\"TransformMatrix\" has {} numbers where {} are needed", directions.size(),
                              dimension * dimension);
     }
-    // RAI is MetaIO's name for LPS: it tells where the axes come from.
+    // MetaIO names axes by where they come from, so its RAI is our LPS.
     const std::string_view letters = meta.field({"AnatomicalOrientation"});
     if (directions.empty() && !std::string_view("rai").starts_with(text::keyOf(letters))) {
         warnings.push_back(
@@ -106,7 +106,7 @@ VolumeHeader describe(const MetaImageHeader& meta) {
     return header;
 }
 
-/// HeaderSize counts from the start of the data's file, and -1 puts the data at its end.
+/// Finds the data in `file`. HeaderSize counts from the start of that file, and -1 puts the data at its end.
 BlockPiece locateData(const MetaImageHeader& meta, const VoxelBlock& block, const InputFile& file,
                       std::uint64_t start, std::uint64_t bytes) {
     const std::int64_t headerSize = meta.integer("HeaderSize").value_or(0);

@@ -15,7 +15,8 @@ bool isComment(std::string_view line) {
     return line.starts_with('#') || line.starts_with("//");
 }
 
-/// The dimension of each file if `value` is "LIST" or "LIST 2D", with 0 where it gives none.
+/// If `value` is "LIST" or such as "LIST 2D", returns the dimension of each listed file, or 0 where it gives
+/// none.
 std::optional<std::size_t> listDimension(std::string_view value) {
     const std::vector<std::string> words = text::split(text::lower(value));
     if (words.empty() || words.size() > 2 || words[0] != "list") return std::nullopt;
@@ -55,7 +56,8 @@ MetaImageHeader::MetaImageHeader(const InputFile& file) : source_(file.source())
     if (value.empty()) source_.reject("\"ElementDataFile\" names no file");
     const std::optional<std::size_t> listed = listDimension(value);
     const bool local = text::lower(value) == "local";
-    // ITK would stop here, but what is typed after the name of a data file is meant all the same.
+    // ITK would stop reading here. Fields that someone typed after the name of a data file are meant all the
+    // same, so they are read.
     for (std::optional<std::string> line; !local && (line = lines.next());) {
         if (line->empty() || (!listed && line->find('=') == std::string::npos)) continue;
         if (listed && std::ssize(dataFileNames_) == kMostDataFiles)
@@ -75,7 +77,8 @@ MetaImageHeader::MetaImageHeader(const InputFile& file) : source_(file.source())
 }
 
 void MetaImageHeader::addLine(std::string_view line) {
-    // ITK copies DICOM's tags into the header, with whatever line breaks their values have.
+    // A line without a separator is passed over, since ITK copies DICOM's tags into the header with whatever
+    // line breaks their values have.
     const std::size_t separator = line.find_first_of(kSeparators);
     if (line.find('\0') < separator) source_.reject("is no MetaImage header: it runs into binary data");
     if (separator == std::string_view::npos) return;
@@ -99,7 +102,7 @@ void MetaImageHeader::readSizes() {
         source_.reject("\"DimSize\" is {}, not {} sizes", text::excerpt(field({"DimSize"})), *dimension);
 }
 
-/// "slice %03d.raw FIRST LAST STEP", where the numbers are optional.
+/// Expands a value such as "slice %03d.raw FIRST LAST STEP", in which the numbers are optional.
 std::vector<std::string> MetaImageHeader::namesFromPattern(std::string_view value) const {
     std::vector<std::int64_t> range;
     while (range.size() < 3) {

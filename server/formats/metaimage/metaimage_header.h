@@ -16,21 +16,22 @@ bool startsLikeMetaImage(std::string_view head);
 /// The text of a MetaImage header. Names of fields are matched without regard to case or spaces.
 class MetaImageHeader {
 public:
-    /// A field's names, the one that overrides the others first.
+    /// The names that one field may have. An earlier name overrides a later one.
     using Names = std::initializer_list<std::string_view>;
 
     explicit MetaImageHeader(const InputFile& file);
 
     [[nodiscard]] const Source& source() const { return source_; }
-    /// Where local data starts.
+    /// Returns the offset at which data in the header's own file starts.
     [[nodiscard]] std::uint64_t end() const { return end_; }
-    /// One to four, the fastest first.
+    /// Returns the sizes of one to four axes, the fastest first.
     [[nodiscard]] const std::vector<int>& sizes() const { return sizes_; }
-    /// The data files as the header spells them; none if the data is local.
+    /// Returns the data files as the header spells them, or none if the data is in the header's own file.
     [[nodiscard]] const std::vector<std::string>& dataFileNames() const { return dataFileNames_; }
     [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
-    /// Each is empty if the field is absent, and throws if it holds something else.
+    /// Each of these four returns nothing if the field is absent, and throws if it holds another kind of
+    /// value.
     [[nodiscard]] std::string_view field(Names names) const;
     [[nodiscard]] std::optional<bool> flag(Names names) const;
     [[nodiscard]] std::optional<std::int64_t> integer(std::string_view name) const;

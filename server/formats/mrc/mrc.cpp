@@ -13,7 +13,7 @@
 namespace voxcast {
 namespace {
 
-/// Two values in a byte, the low half first. Each row starts in a new byte.
+/// Unpacks 4-bit values. A byte holds two, the low half first, and each row starts in a new byte.
 class NibbleStream final : public ByteStream {
 public:
     NibbleStream(std::unique_ptr<ByteStream> input, std::int64_t width)
@@ -59,14 +59,16 @@ bool isNamed(const Source& source, std::initializer_list<std::string> extensions
 std::optional<Contents> identifyMrc(const Candidate& candidate) {
     const MrcHeader mrc = parseMrcHeader(candidate.head);
     if (mrc.stamped && mrc.plausible()) return Contents{.format = "mrc"};
-    // Linkers, JavaScript and Philips scanners have these extensions too.
+    // These extensions are not enough by themselves, since linkers, JavaScript and Philips scanners use them
+    // too.
     const bool perhaps = isNamed(candidate.source, {".map", ".rec", ".st", ".ali", ".preali"}) &&
                          (mrc.stamped || mrc.plausible() || (candidate.named && !candidate.raw.size));
     if (!perhaps && !isNamed(candidate.source, {".mrc", ".mrcs", ".ccp4"})) return std::nullopt;
     return Contents{.format = "mrc", .byContent = false};
 }
 
-/// Bytes are signed by the standard of 2014, but much that was written before it has them unsigned.
+/// Decides whether bytes are signed. The standard of 2014 says that they are, but many older files have them
+/// unsigned.
 ScalarType byteTypeOf(const MrcHeader& mrc, std::vector<std::string>& warnings) {
     if (mrc.imod) return mrc.imod->signedBytes ? ScalarType::Int8 : ScalarType::UInt8;
     if (!(mrc.minimum >= 0 && mrc.maximum > 127 && mrc.maximum <= 255)) return ScalarType::Int8;

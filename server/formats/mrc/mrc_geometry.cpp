@@ -12,10 +12,10 @@
 namespace voxcast {
 namespace {
 
-/// IMOD's mark of rows that run from the top down.
+/// IMOD sets MAPR to this value for rows that run from the top down.
 constexpr std::int32_t kReversedY = -2;
 
-/// The cell axis, from 0, of columns, rows and sections.
+/// Returns the cell axes, counted from 0, along which columns, rows and sections run.
 std::array<int, 3> cellAxesOf(const MrcHeader& mrc, std::vector<std::string>& warnings) {
     std::array<std::int32_t, 3> stated = mrc.cellAxis;
     if (stated[1] == kReversedY) stated[1] = 2;
@@ -26,11 +26,12 @@ std::array<int, 3> cellAxesOf(const MrcHeader& mrc, std::vector<std::string>& wa
     return {0, 1, 2};
 }
 
-/// Unit vectors along the cell's edges, as crystallography lays them: a along x, and b in the xy plane.
+/// Returns unit vectors along the cell's edges, as crystallography lays them: a along x, and b in the xy
+/// plane.
 glm::dmat4 cellDirections(const MrcHeader& mrc, std::vector<std::string>& warnings) {
     glm::dvec3 cosines(0);
     for (int i = 0; i < 3; ++i) {
-        // Microscopes leave the angles at zero.
+        // Microscopes leave the angles at zero, which means a right angle.
         const double angle = mrc.cellAngles[i];
         if (angle != 0 && angle != 90) cosines[i] = std::cos(glm::radians(angle));
     }
@@ -44,7 +45,7 @@ glm::dmat4 cellDirections(const MrcHeader& mrc, std::vector<std::string>& warnin
     return glm::dmat4(1);
 }
 
-/// The spacing of columns, rows and sections.
+/// Returns the spacing of columns, rows and sections.
 glm::dvec3 spacingOf(const MrcHeader& mrc, const std::array<int, 3>& cellAxes, VolumeHeader& header) {
     std::array<double, 3> stated{};
     for (int i = 0; i < 3; ++i) {
@@ -70,7 +71,8 @@ glm::dvec3 spacingOf(const MrcHeader& mrc, const std::array<int, 3>& cellAxes, V
     return spacing;
 }
 
-/// Electron microscopy places the first voxel by ORIGIN, and crystallography by its indices.
+/// Returns the position of the first voxel. Electron microscopy gives it as ORIGIN, and crystallography as
+/// start indices.
 glm::dvec3 firstVoxel(const MrcHeader& mrc, const glm::dmat4& steps, std::vector<std::string>& warnings) {
     const glm::dvec3 byIndex(steps * glm::dvec4(mrc.start[0], mrc.start[1], mrc.start[2], 0));
     glm::dvec3 origin(mrc.origin[0], mrc.origin[1], mrc.origin[2]);

@@ -5,7 +5,8 @@
 
 namespace voxcast {
 
-/// From columns, rows and sections to the cell's Cartesian axes. Sets the unit and warnings in `header`.
+/// Returns the matrix from columns, rows and sections to the cell's Cartesian axes. Sets the unit and
+/// warnings in `header`.
 glm::dmat4 mrcIndexToWorld(const MrcHeader& mrc, VolumeHeader& header);
 
 }  // namespace voxcast

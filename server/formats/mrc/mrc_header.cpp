@@ -62,7 +62,8 @@ bool MrcHeader::plausible() const {
     return std::ranges::min(size) > 0 && std::ranges::count(kModes, mode) > 0;
 }
 
-// The machine stamp is often missing or wrong, and a small number read in the wrong order is huge.
+// The machine stamp is often missing or wrong, so both orders are tried. A small number read in the wrong
+// order is huge.
 MrcHeader parseMrcHeader(std::string_view head) {
     const auto sense = [](const MrcHeader& header) {
         return std::tuple(header.cellAxis[0] >= 1 && header.cellAxis[0] <= 3, header.plausible(),

@@ -28,16 +28,17 @@ struct ImodFlags {
     bool standardOrigin = false;
 };
 
+/// The fields of an MRC header that the reader uses.
 struct MrcHeader {
     std::endian byteOrder = std::endian::little;
-    /// Whether it has the "MAP" stamp, which came in 2000 along with the present place of `origin`.
+    /// Whether the header has the "MAP" stamp, which came in 2000 along with the present place of `origin`.
     bool stamped = false;
     MrcMode mode = MrcMode::Byte;
-    /// Columns, rows and sections: their counts, first indices, and cell axes counted from 1.
+    /// The counts of columns, rows and sections, their first indices, and their cell axes counted from 1.
     std::array<std::int32_t, 3> size{};
     std::array<std::int32_t, 3> start{};
     std::array<std::int32_t, 3> cellAxis{};
-    /// Along the cell's axes.
+    /// The number of intervals along each of the cell's axes.
     std::array<std::int32_t, 3> intervals{};
     std::array<float, 3> cellLengths{};
     std::array<float, 3> cellAngles{};
@@ -48,7 +49,7 @@ struct MrcHeader {
     std::int32_t extendedBytes = 0;
     std::optional<ImodFlags> imod;
 
-    /// Whether the sizes are positive and the mode is known.
+    /// Returns whether the sizes are positive and the mode is known.
     [[nodiscard]] bool plausible() const;
 };
 

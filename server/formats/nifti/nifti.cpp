@@ -12,12 +12,13 @@
 namespace voxcast {
 namespace {
 
-/// Whether the name ends in `extension`, with or without ".gz" after it.
+/// Returns whether the name ends in `extension`, with or without ".gz" after it.
 bool isNamed(const Source& source, const std::string& extension) {
     return source.hasExtension(extension) || source.hasExtension(extension + ".gz");
 }
 
-/// The file with the same stem and another extension: the plain spelling if there is no such file.
+/// Returns the file with the same stem and another extension. If there is none, the result has the lower-case
+/// extension.
 Source partnerOf(const Source& source, const std::string& lowerCase, const std::string& upperCase) {
     std::filesystem::path name = source.path().filename();
     if (source.hasExtension(".gz")) name = name.stem();
@@ -39,11 +40,11 @@ Source headerOf(const Source& image) {
     return partnerOf(image, ".hdr", ".HDR");
 }
 
-/// Users name either half of a pair.
+/// Returns whether the user named the .img half of a pair, instead of its header.
 bool isImageOfPair(const Candidate& candidate) {
     if (!candidate.named || !isNamed(candidate.source, ".img")) return false;
     const Source header = headerOf(candidate.source);
-    // ENVI has the same two extensions.
+    // The header's content is checked, since ENVI uses the same two extensions.
     return header.kind() == Source::Kind::File &&
            niftiSignature(decodedHead(InputFile(header), 4)) != NiftiSignature::None;
 }
@@ -60,7 +61,8 @@ std::optional<Contents> identifyNifti(const Candidate& candidate) {
     return Contents{.format = "nifti", .byContent = false};
 }
 
-/// The data of a single file follows the header and four bytes that announce extensions.
+/// Returns where the data of a single file starts. By default it follows the header and four bytes that
+/// announce extensions.
 std::uint64_t attachedOffset(const Source& source, const NiftiHeader& nifti,
                              std::vector<std::string>& warnings) {
     if (nifti.analyze) source.reject("lacks NIfTI's magic number, and is not named .hdr as Analyze would be");

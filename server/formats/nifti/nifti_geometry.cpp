@@ -10,7 +10,7 @@
 namespace voxcast {
 namespace {
 
-/// As a fraction of a voxel: well above the rounding of a quaternion stored in floats.
+/// The tolerance is a fraction of a voxel, and is well above the rounding of a quaternion stored in floats.
 constexpr double kTolerance = 0.01;
 
 /// Scales the axes of `matrix` by pixdim, as far as that is usable.
@@ -47,7 +47,7 @@ bool matchesPixdim(const glm::dmat4& sform, const NiftiHeader& nifti) {
     return true;
 }
 
-/// SPM's reading of Analyze, which NiBabel shares: x runs from right to left.
+/// Places an Analyze volume as SPM and NiBabel do, with x running from right to left.
 glm::dmat4 analyzeMatrix(const NiftiHeader& nifti) {
     bool plausible = nifti.originVoxel != std::array<std::int16_t, 3>{};
     for (int axis = 0; axis < 3; ++axis) {

@@ -7,7 +7,8 @@
 
 namespace voxcast {
 
-/// Index to LPS millimetres: by the sform, else the qform, else pixdim. Warns of every doubt.
+/// Returns the matrix from indices to LPS millimetres: by the sform, or else the qform, or else pixdim. Warns
+/// of every doubt.
 glm::dmat4 niftiIndexToWorld(const NiftiHeader& nifti, std::vector<std::string>& warnings);
 
 }  // namespace voxcast

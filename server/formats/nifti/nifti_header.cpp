@@ -1,6 +1,7 @@
 #include "formats/nifti/nifti_header.h"
 
-// Only its structures and pure functions are used: its readers print, and pad short files with zeros.
+// Only nifti_clib's structures and pure functions are used, since its readers print, and pad short files with
+// zeros.
 #include <nifti2_io.h>
 
 #include <cstddef>
@@ -15,7 +16,7 @@ namespace {
 constexpr std::endian kOtherEndian =
     std::endian::native == std::endian::little ? std::endian::big : std::endian::little;
 
-/// The byte order in which `head` starts with the length of `Stored`, if there is one.
+/// Returns the byte order in which `head` starts with the length of `Stored`, if it does in either.
 template <typename Stored>
 std::optional<std::endian> byteOrderAs(std::string_view head) {
     std::uint32_t length = 0;
@@ -70,7 +71,7 @@ ScalarType scalarTypeOf(const Source& source, int datatype) {
     }
 }
 
-/// The fields that all three kinds of header have.
+/// Reads the fields that all three kinds of header have.
 template <typename Stored>
 void readArray(const Source& source, const Stored& stored, NiftiHeader& header) {
     const std::int64_t dimensions = stored.dim[0];
@@ -129,7 +130,8 @@ void readAnalyze(const Source& source, const nifti_analyze75& stored, NiftiHeade
     if (header.byteOrder != std::endian::native) nifti_swap_2bytes(3, header.originVoxel.data());
 }
 
-/// nifti_clib's structure calls these four bytes unused.
+/// Reads Analyze's unit from the bytes themselves, since nifti_clib's structure calls those four bytes
+/// unused.
 std::string analyzeUnit(std::string_view head) {
     constexpr std::size_t kVoxUnitsAt = 56;
     std::string_view unit = head.substr(kVoxUnitsAt, 4);

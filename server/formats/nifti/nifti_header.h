@@ -20,28 +20,29 @@ struct NiftiHeader {
     std::endian byteOrder = std::endian::little;
     std::uint64_t headerBytes = 0;
     std::uint64_t dataOffset = 0;
-    /// x, y, z, time and three more; 1 where the file has fewer.
+    /// The sizes along x, y, z, time and three more axes. An axis that the file lacks has size 1.
     std::array<std::int64_t, 7> sizes{};
     ScalarType type = ScalarType::UInt8;
-    /// 3 for RGB and 4 for RGBA.
+    /// A voxel has 3 components for RGB and 4 for RGBA.
     int components = 1;
-    /// Whether the intent says that values are ids of regions.
+    /// Whether the intent says that the values are labels.
     bool labels = false;
     double slope = 0;
     double intercept = 0;
-    /// Empty if the header names none.
+    /// The unit is empty if the header names none.
     std::string unit;
     glm::dvec3 pixdim{1.0};
     std::optional<glm::dmat4> sform;
-    /// Rotation, handedness and offset: the qform of voxels of size 1.
+    /// The qform for voxels of size 1, which holds only rotation, handedness and offset.
     std::optional<glm::dmat4> unitQform;
-    /// SPM's use of Analyze's originator: the voxel at the origin, counted from 1. Zeros if unset.
+    /// The voxel at the origin, counted from 1, as SPM keeps it in Analyze's originator field. It is all
+    /// zeros if unset.
     std::array<std::int16_t, 3> originVoxel{};
 };
 
 enum class NiftiSignature {
     None,
-    /// A header's length but no magic: Analyze, or chance.
+    /// The file starts with a header's length but has no magic, so it is Analyze or a chance match.
     LengthOnly,
     Nifti,
 };

@@ -41,7 +41,7 @@ NpyHeader readHeader(const InputFile& file) {
     return {headOf(dictionaryAt + length).substr(dictionaryAt), dictionaryAt + length};
 }
 
-/// A key's value: a word, or a string or tuple without its last character.
+/// Returns a key's value: a word, or a string or tuple without its closing character.
 std::string_view valueOf(const Source& source, std::string_view dictionary, std::string_view key) {
     const std::size_t colon = dictionary.find(':', dictionary.find(key));
     if (colon == std::string_view::npos) source.reject("its header lacks \"{}\"", key);
@@ -49,7 +49,7 @@ std::string_view valueOf(const Source& source, std::string_view dictionary, std:
     return rest.substr(0, rest.find_first_of(rest.starts_with('(') ? ")" : "'\",}", 1));
 }
 
-/// The fastest axis first.
+/// Returns the sizes of the axes, the fastest first.
 std::vector<std::int64_t> sizesOf(const Source& source, std::string_view dictionary) {
     const std::string_view shape = valueOf(source, dictionary, "shape");
     std::vector<std::int64_t> sizes;
@@ -68,7 +68,7 @@ std::vector<std::int64_t> sizesOf(const Source& source, std::string_view diction
     return sizes;
 }
 
-/// A letter for each axis, the fastest first. The file does not say which is which.
+/// Guesses a letter for each axis, the fastest first, since the file does not say which is which.
 std::string guessAxes(const std::vector<std::int64_t>& sizes) {
     constexpr std::int64_t kMostComponents = 4;
     std::string letters = "xyzct";
@@ -119,7 +119,7 @@ OpenedVolume openNpy(const Candidate& candidate, const std::string& /*key*/) {
     const InputFile file(candidate.source);
     const Source& source = file.source();
     const NpyHeader npy = readHeader(file);
-    // This comes first, since the fields of a record may be named as the header's keys are.
+    // The type is checked first, since the fields of a record may be named like the header's keys.
     const std::string_view description = valueOf(source, npy.dictionary, "descr");
     if (description.starts_with('['))
         source.fail(ErrorKind::Unsupported, "holds structured records, which are not supported");

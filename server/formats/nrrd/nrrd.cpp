@@ -74,7 +74,8 @@ BlockPiece locateData(const NrrdHeader& nrrd, const VoxelBlock& block, const Inp
     return piece;
 }
 
-/// Teem and Slicer, DWIConvert and ITK each have their own key.
+/// Returns DICOM's code for the modality. Teem and Slicer, DWIConvert and ITK each store it under a key of
+/// their own.
 std::string modalityOf(const NrrdHeader& nrrd) {
     constexpr std::array<Spellings<std::string_view>, 5> kModalities = {
         {{"CT", "ct"}, {"MR", "mr mri dwmri"}, {"PT", "pt pet"}, {"NM", "nm spect"}, {"US", "us"}}};
@@ -84,7 +85,8 @@ std::string modalityOf(const NrrdHeader& nrrd) {
     return "";
 }
 
-/// Whether `head` holds a whole header that names no data file, as most do. That saves reading it to list it.
+/// Returns whether the candidate's head holds a whole header that names no data file, as most do. Such a file
+/// can be listed without being read again.
 bool isPlainlyAttached(const Candidate& candidate) {
     const std::size_t end = candidate.head.find("\n\n", candidate.head.find(':'));
     return end != std::string::npos && !candidate.source.hasExtension(".nhdr") &&

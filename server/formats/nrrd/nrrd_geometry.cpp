@@ -25,7 +25,7 @@ struct AxisFields {
     AxisRole role = AxisRole::Space;
 };
 
-/// Nothing for "none". A fourth component, which is time, is dropped.
+/// Parses a vector, or returns nothing for "none". A fourth component, which is time, is dropped.
 std::optional<glm::dvec3> parseVector(const NrrdHeader& nrrd, std::string_view name, std::string_view item) {
     if (item.empty() || text::lower(item) == "none") return std::nullopt;
     const std::vector<std::string> parts = text::split(item, "(,)");
@@ -92,7 +92,8 @@ void assignRoles(const NrrdHeader& nrrd, std::vector<AxisFields>& axes, std::vec
     });
     for (AxisFields& axis : axes) axis.role = statedRole(axis, directed, timeInSpace);
 
-    // Of four unlabelled axes, a first one that is short or alone in having no spacing holds components.
+    // Where more than three axes would be space, an unlabelled first axis holds components if it is short, or
+    // if it has no spacing and the next has.
     constexpr std::int64_t kMostComponents = 4;
     AxisFields& first = axes.front();
     if (std::ranges::count(axes, AxisRole::Space, &AxisFields::role) > 3 && !directed && first.kind.empty() &&
@@ -107,7 +108,7 @@ void assignRoles(const NrrdHeader& nrrd, std::vector<AxisFields>& axes, std::vec
     if (spaceAxes == 0) nrrd.source().fail(ErrorKind::Unsupported, "is not an image: no axis is spatial");
 }
 
-/// From "spacings", "axis mins" and "axis maxs", which headers without a space use.
+/// Makes the matrix from "spacings", "axis mins" and "axis maxs", which headers without a space use.
 glm::dmat4 alignedMatrix(const std::vector<AxisFields>& space, std::vector<std::string>& warnings) {
     glm::dmat4 matrix(1);
     for (int i = 0; i < std::ssize(space); ++i) {
@@ -123,7 +124,7 @@ glm::dmat4 alignedMatrix(const std::vector<AxisFields>& space, std::vector<std::
     return matrix;
 }
 
-/// The signs that turn a patient space into LPS; nothing for any other space.
+/// Returns the signs that turn a patient space into LPS, or nothing for any other space.
 std::optional<glm::dvec3> signsToLps(const NrrdHeader& nrrd, std::vector<std::string>& warnings) {
     std::string space = text::keyOf(nrrd.field("space"));
     if (space.ends_with("time")) space.resize(space.size() - 4);

@@ -24,7 +24,7 @@ std::string_view lookUp(const std::map<std::string, std::string>& values, std::s
     return found == values.end() ? std::string_view("") : found->second;
 }
 
-/// "LIST", perhaps with the dimension of each file.
+/// Returns whether the value is "LIST", perhaps followed by the dimension of each file.
 bool announcesList(std::string_view dataFile) {
     const std::vector<std::string> words = text::split(dataFile);
     return !words.empty() && text::lower(words[0]) == "list" &&
@@ -42,7 +42,7 @@ NrrdHeader::NrrdHeader(const InputFile& file) : source_(file.source()) {
     if (!startsLikeNrrd(lines.stream().peek()))
         source_.reject("is not a NRRD file: it does not start with NRRD000");
 
-    // A blank line ends the header, but nothing follows one in a detached header except more fields.
+    // A blank line ends an attached header. A detached header has no data, so its fields may go on after one.
     const bool detached = source_.hasExtension(".nhdr");
     bool seenMagic = false;
     while (const std::optional<std::string> line = lines.next()) {

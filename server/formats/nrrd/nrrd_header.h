@@ -18,26 +18,26 @@ public:
     explicit NrrdHeader(const InputFile& file);
 
     [[nodiscard]] const Source& source() const { return source_; }
-    /// Where attached data starts.
+    /// Returns the offset at which attached data starts.
     [[nodiscard]] std::uint64_t end() const { return end_; }
     [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
-    /// Empty if the field is absent.
+    /// Returns a field's value, which is empty if the field is absent.
     [[nodiscard]] std::string_view field(std::string_view name) const;
     [[nodiscard]] std::string_view requiredField(std::string_view name) const;
-    /// The value of a `key:=value` line; empty if there is none.
+    /// Returns the value of a `key:=value` line, which is empty if there is no such line.
     [[nodiscard]] std::string_view annotation(std::string_view key) const;
 
-    /// A field's words, "quoted strings" and (vectors), the latter with their brackets.
+    /// Splits a field into words, "quoted strings" and (vectors). Vectors keep their brackets.
     [[nodiscard]] std::vector<std::string> items(std::string_view name) const;
-    /// As items(), and throws unless there are `count`. An absent field gives that many empty ones.
+    /// Splits a field, and throws unless it has `count` items. An absent field gives that many empty items.
     [[nodiscard]] std::vector<std::string> items(std::string_view name, std::size_t count) const;
 
-    /// Parse `item`, and throw an error that names the field `name` if that fails.
+    /// These two parse `item`, and throw an error that names the field `name` if that fails.
     [[nodiscard]] std::int64_t integer(std::string_view name, std::string_view item) const;
     [[nodiscard]] double number(std::string_view name, std::string_view item) const;
 
-    /// The data files as the header spells them; none if the data is attached.
+    /// Returns the data files as the header spells them, or none if the data is attached.
     [[nodiscard]] std::vector<std::string> dataFileNames() const;
 
 private:

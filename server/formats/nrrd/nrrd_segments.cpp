@@ -16,7 +16,8 @@ std::optional<glm::dvec3> colorIn(std::string_view value) {
     return glm::dvec3(parts->at(0), parts->at(1), parts->at(2));
 }
 
-/// Its values are shares of a voxel, not ids. Newer versions of Slicer use the second key.
+/// Returns whether the values are shares of a voxel, and not labels. Newer versions of Slicer use the second
+/// key.
 bool isFractional(const NrrdHeader& nrrd) {
     const auto says = [&](std::string_view key) {
         return text::keyOf(nrrd.annotation(key)).starts_with("fractional");

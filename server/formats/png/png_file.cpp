@@ -12,6 +12,7 @@
 namespace voxcast {
 namespace {
 
+/// Reads a PNG file through libspng, as an image file of one page.
 class PngFile final : public ImageFile {
 public:
     explicit PngFile(const InputFile& file) : file_(file) { start(); }
@@ -19,7 +20,7 @@ public:
     PixelLayout select(const PagePlace& /*place*/) override { return layout_; }
 
     void decode(const PageWindow& window, std::byte* planes) override {
-        // A context decodes once.
+        // A libspng context decodes only once, so a second decoding starts a new one.
         if (std::exchange(decoded_, true)) start();
         std::size_t length = 0;
         check(spng_decoded_image_size(context_.get(), format_, &length));
@@ -87,7 +88,8 @@ private:
             static_cast<double>(decompress::kBestDeflateRatio * file_.size())) {
             file_.source().reject("is truncated: it is too short for {}", layout_.text());
         }
-        // Optimisers give each plane its own palette or fewer bits, so only the colours can be compared.
+        // Such images are decoded to their colours. Optimisers give each plane its own palette or fewer bits,
+        // so the stored values of two files cannot be compared.
         format_ = indexed || png.bit_depth < 8 ? SPNG_FMT_RGB8 : SPNG_FMT_PNG;
         if (indexed && !hasGreyPalette()) layout_.samples = 3;
     }

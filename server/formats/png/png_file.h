@@ -11,7 +11,7 @@ inline bool startsLikePng(std::string_view head) {
     return head.starts_with("\x89PNG\r\n\x1a\n");
 }
 
-/// Borrows `file`.
+/// Opens a PNG file. The result borrows `file`.
 std::unique_ptr<ImageFile> openPng(const InputFile& file);
 
 }  // namespace voxcast

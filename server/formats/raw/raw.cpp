@@ -1,4 +1,5 @@
-// Little-endian voxels without a header. Their layout comes from options, the file's name or its length.
+// This file reads little-endian voxels without a header. Their layout comes from options, the file's name or
+// its length.
 
 #include "formats/raw/raw.h"
 
@@ -36,7 +37,7 @@ RawOptions layoutInName(const Source& source) {
     return layout;
 }
 
-/// Zero unless the voxels share `bytes` evenly.
+/// Returns the bytes that each voxel has, or 0 unless the voxels share `bytes` evenly.
 std::uint64_t bytesPerVoxel(const Index3& size, std::uint64_t bytes) {
     for (const std::int64_t length : size) {
         if (length < 1 || bytes % length != 0) return 0;
@@ -49,7 +50,8 @@ bool fits(const RawOptions& layout, std::uint64_t bytes) {
     return layout.size && layout.type && bytesPerVoxel(*layout.size, bytes) == byteSize(*layout.type);
 }
 
-/// The options come first, but one set of them cannot suit every file of a served folder.
+/// Returns the layout that the options and the file's name state. The options come first, but yield to a name
+/// that fits better in a served folder, whose files one set of options cannot all suit.
 RawOptions statedLayout(const Candidate& candidate) {
     const RawOptions inName = layoutInName(candidate.source);
     const RawOptions merged{candidate.raw.size ? candidate.raw.size : inName.size,
@@ -58,7 +60,7 @@ RawOptions statedLayout(const Candidate& candidate) {
                                                                                              : merged;
 }
 
-/// Fills in what is missing from the file's length, where that leaves a likely answer.
+/// Uses the file's length to fill in what `layout` lacks, where that gives a likely answer.
 RawOptions guessedLayout(RawOptions layout, std::uint64_t bytes) {
     if (!layout.size) {
         layout.type = layout.type.value_or(ScalarType::UInt8);
@@ -82,7 +84,7 @@ bool hasRawExtension(const Source& source) {
 }
 
 bool isCompressed(const Candidate& candidate) {
-    // Voxels may begin like gzip by chance.
+    // Voxels may begin like gzip by chance, so the name must say so too.
     return candidate.gzip && candidate.source.hasExtension(".gz");
 }
 

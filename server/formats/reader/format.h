@@ -14,22 +14,23 @@
 
 namespace voxcast {
 
-/// Every channel has its own statistics, so a small file could otherwise ask for much memory.
+/// Channels are limited because each has its own statistics, so a small file could otherwise ask for much
+/// memory.
 inline constexpr std::int64_t kMostChannels = 4096;
 
 /// A file or folder that may hold volumes.
 struct Candidate {
     Source source;
     RawOptions raw;
-    /// The user named this very path, so it is meant as a volume whatever it looks like.
+    /// Whether the user named this very path, which is then meant as a volume whatever it looks like.
     bool named = false;
     bool folder = false;
     std::uint64_t size = 0;
     /// Whether the file is a gzip stream.
     bool gzip = false;
-    /// Its first kilobyte, decompressed. Shorter if the file is, or if it is damaged.
+    /// The file's first kilobyte, decompressed. It is shorter if the file is short or damaged.
     std::string head;
-    /// What a folder holds.
+    /// The entries of a folder.
     std::vector<FolderEntry> entries;
 
     /// Returns `head` as text, for the formats that have a text header.
@@ -39,57 +40,63 @@ struct Candidate {
 /// One of the volumes at a path. Where there are several, each has the id PATH::KEY.
 struct Member {
     std::string key;
-    /// What to list it as, where the path's name does not say.
+    /// The name under which the volume is listed. If it is empty, the path's name is used.
     std::string title;
 };
 
 /// What a format makes of a candidate, from its header at most.
 struct Contents {
     std::string format;
-    /// False where only the name suggests the format. Any match by content beats such a match.
+    /// Whether the content shows the format, and not only the name. A match by content beats any match by
+    /// name.
     bool byContent = true;
-    /// With none, the candidate is not listed, and open() says what it is instead.
+    /// The volumes at the path. If there are none, the candidate is not listed, and open() says what it is
+    /// instead.
     std::vector<Member> members{Member{}};
     /// The files and folders that belong to these volumes, and so are not listed themselves.
     std::vector<std::filesystem::path> companions;
-    /// Whether it is a surface, and no volume.
+    /// Whether the file is a mesh and not a volume.
     bool mesh = false;
 };
 
+/// A volume's reader, and the files that it reads.
 struct OpenedVolume {
     std::unique_ptr<VolumeReader> reader;
-    /// The volume is the same for as long as these are.
+    /// The volume stays the same for as long as these files are unchanged.
     std::vector<PinnedFile> files;
 };
 
-/// To add a format, define one of these in a new folder and name it in registry/registry.cpp.
+/// The two functions that make a file format. To add a format, define a Format in a new folder and list it in
+/// registry/registry.cpp.
 struct Format {
-    /// Nothing if the candidate is not of this format. A damaged file of this format still has
+    /// Returns nothing if the candidate is not of this format. A damaged file of this format still has
     /// contents, so that it is listed and open() can say what is wrong with it.
     std::optional<Contents> (*identify)(const Candidate& candidate);
-    /// A format that takes folders, or whose contents have keyed members or none, gets whatever key was
-    /// asked for, the empty one included, and refuses those that it does not know. Others get no key.
+    /// Opens the volume `key`. A format that takes folders, or whose contents have keyed members or no
+    /// members, gets whatever key was asked for, even the empty one, and must refuse a key that it does not
+    /// know. Other formats always get the empty key.
     OpenedVolume (*open)(const Candidate& candidate, const std::string& key);
-    /// Whether it is offered folders as well as files.
+    /// Whether the format is offered folders as well as files.
     bool takesFolders = false;
 };
 
-/// The first `count` bytes of a file, decompressed if it is a gzip stream. Throws if that is damaged.
+/// Returns the first `count` bytes of a file, decompressed if it is a gzip stream. Throws if that stream is
+/// damaged.
 std::string decodedHead(const InputFile& file, std::size_t count);
 
-/// A member that is listed as "PATH (name)", or with the empty key as its path.
+/// Returns a member that is listed as "FILE (name)", or by its path alone if the key is empty.
 Member memberOf(const Source& source, const std::string& key, const std::string& name);
 
-/// Throws an error that lists the first of the keys that could have been asked for.
+/// Throws an error for a key that does not exist, which lists the first few keys that do.
 [[noreturn]] void refuseKey(const Source& source, const std::string& key, const std::vector<Member>& members);
 
-/// `count`, unless it is over kMostChannels.
+/// Returns `count`, or throws if it is over kMostChannels.
 int checkedChannels(const Source& source, std::int64_t count);
 
 /// Throws unless `region` lies within the volume.
 void checkRegion(const Source& source, const VolumeHeader& header, const Region& region);
 
-/// Names and colours for `channels` channels of which the first three are red, green and blue.
+/// Returns the names and colours of up to four channels: red, green, blue and alpha.
 std::vector<ChannelLabel> colorChannelLabels(std::size_t channels);
 
 }  // namespace voxcast

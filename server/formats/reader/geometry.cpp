@@ -17,7 +17,7 @@ struct Unit {
     std::string_view otherSpellings;
 };
 
-// Micro and Angstrom each have two code points.
+// The micro sign and the Angstrom sign each have two code points.
 constexpr std::array<Unit, 6> kUnits = {{
     {"m", "meter metre"},
     {"cm", "centimeter centimetre"},
@@ -41,7 +41,7 @@ const Unit* findUnit(std::string_view word) {
 }  // namespace
 
 bool spansSpace(const glm::dmat4& indexToWorld) {
-    // Beyond these, products of lengths leave the range of a double.
+    // Beyond these bounds, products of lengths leave the range of a double.
     constexpr double kShortest = 1e-30;
     constexpr double kLongest = 1e30;
     constexpr double kFlattest = 1e-6;

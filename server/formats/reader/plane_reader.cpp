@@ -11,6 +11,7 @@
 namespace voxcast {
 namespace {
 
+/// The decoder and the buffer of one thread.
 struct Worker {
     std::unique_ptr<PlaneDecoder> decoder;
     std::unique_ptr<std::byte[]> plane;

@@ -10,6 +10,7 @@
 
 namespace voxcast {
 
+/// Names one plane of a volume.
 struct PlaneIndex {
     int level = 0;
     int time = 0;
@@ -21,11 +22,11 @@ struct PlaneIndex {
 class PlaneDecoder {
 public:
     virtual ~PlaneDecoder() = default;
-    /// Fills `plane` with a whole plane of one channel, as a PlaneBatch holds it.
+    /// Fills `plane` with one channel of a whole plane, laid out as in a PlaneBatch.
     virtual void decode(const PlaneIndex& index, std::span<std::byte> plane) = 0;
 };
 
-/// The reader of formats that store a plane at a time. It decodes several at once.
+/// The reader for formats that store one plane at a time. It decodes several planes at once.
 class PlaneReader : public VolumeReader {
 public:
     PlaneReader(Source source, VolumeHeader header)

@@ -20,12 +20,14 @@
 namespace voxcast {
 namespace {
 
-/// Raw comes last: it takes whatever the user names and no other format knows.
+/// Every format, in the order in which they are asked. Raw comes last, since it takes whatever the user names
+/// and no other format knows.
 const std::array kFormats = {zarrFormat(), dicomFormat(),       nrrdFormat(),      niftiFormat(),
                              tiffFormat(), imageFolderFormat(), metaImageFormat(), mrcFormat(),
                              vtkFormat(),  vtiFormat(),         npyFormat(),       meshFormat(),
                              rawFormat()};
 
+/// A format that recognised a candidate, and what it made of it.
 struct Match {
     Format format;
     Contents contents;
@@ -34,7 +36,8 @@ struct Match {
 Candidate examine(const Source& source, const RawOptions& raw, bool named) {
     constexpr std::size_t kHeadBytes = 1024;
     Candidate candidate{.source = source, .raw = raw, .named = named};
-    // Checking the bounds costs a system call for each part of the path, and InputFile does it for a file.
+    // The cheap test comes first. kind() checks the bounds, at a system call for each part of the path, and
+    // InputFile will do that for a file anyway.
     std::error_code missing;
     candidate.folder =
         std::filesystem::is_directory(source.path(), missing) && source.kind() == Source::Kind::Folder;
@@ -69,6 +72,7 @@ std::optional<Match> findFormat(const Candidate& candidate) {
     return byName;
 }
 
+/// Returns whether the format refuses unknown keys itself, as Format::open describes.
 bool checksKeys(const Match& match) {
     const std::vector<Member>& members = match.contents.members;
     return match.format.takesFolders || members.empty() ||

@@ -27,7 +27,7 @@ FileStamp stampOf(const struct stat& status) {
             nanoseconds(status.st_mtim), nanoseconds(status.st_ctim)};
 }
 
-/// Without links or dots, as far as the path exists and can be searched.
+/// Returns `path` without links or dots, as far as it exists and can be searched.
 fs::path resolved(const fs::path& path) {
     std::error_code error;
     fs::path result = fs::canonical(path, error);
@@ -118,7 +118,8 @@ std::vector<FolderEntry> Source::entries() const {
         if (!observer_.expired()) announce(path_ / name);
         struct stat status{};
         if (::fstatat(::dirfd(folder.get()), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
-        // A linked folder is either outside or has a name of its own, so no walk can loop.
+        // Linked folders are left out, so that no walk can loop. Each is either out of bounds or reachable by
+        // its real name.
         if (S_ISLNK(status.st_mode) && (::stat((path_ / name).c_str(), &status) != 0 ||
                                         S_ISDIR(status.st_mode) || !allows(resolved(path_ / name)))) {
             continue;
@@ -160,7 +161,7 @@ Source Source::findSibling(std::string reference) const {
 }
 
 bool PinnedFile::unchanged() const {
-    // The stamp names the very file that was found to be within bounds.
+    // The bounds need no second check: the stamp identifies the very file that was found to be within them.
     return stampAt(source.path()) == stamp;
 }
 
@@ -168,7 +169,7 @@ InputFile::InputFile(Source source) : source_(std::move(source)) {
     if (const auto observer = source_.observer_.lock(); observer && observer->cancelled()) {
         source_.fail(ErrorKind::Cancelled, "is no longer wanted");
     }
-    // Merely opening a device can act on it, so look first.
+    // Merely opening a device can act on it, so the kind of file is checked first.
     const Source::Kind kind = source_.kind();
     if (kind == Source::Kind::Outside) source_.reject("is outside the served paths");
     if (kind == Source::Kind::Folder || kind == Source::Kind::Special)
@@ -177,7 +178,8 @@ InputFile::InputFile(Source source) : source_(std::move(source)) {
     descriptor_ = ::open(source_.path().c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (descriptor_ < 0) source_.reject("cannot be opened ({})", std::strerror(errno));
 
-    // The path may have been swapped for a link or a FIFO since that look: check what was opened.
+    // The path may have been swapped for a link or a FIFO since that check, so the opened file is checked
+    // again.
     struct stat status{};
     std::error_code withoutProc;
     const fs::path opened = fs::read_symlink(fmt::format("/proc/self/fd/{}", descriptor_), withoutProc);
@@ -209,7 +211,8 @@ std::size_t InputFile::readAt(std::uint64_t offset, std::span<std::byte> into) c
             source_.reject("cannot be read ({})", std::strerror(errno));
         }
     }
-    // Otherwise a volume could be made of parts of two contents.
+    // The stamp is checked after every read, or a volume could be made from parts of two versions of the
+    // file.
     struct stat status{};
     if (::fstat(descriptor_, &status) != 0 || stampOf(status) != stamp_)
         source_.reject("has changed since it was opened");

@@ -17,7 +17,7 @@ namespace voxcast {
 /// Canonical paths of the files and folders that may be read.
 using AllowedPaths = std::vector<std::filesystem::path>;
 
-/// Changes whenever a file's content does.
+/// Identifies one version of a file: it changes whenever the file's content does.
 struct FileStamp {
     std::uint64_t device = 0;
     std::uint64_t inode = 0;
@@ -37,17 +37,18 @@ struct FolderEntry {
 
 struct PinnedFile;
 
-/// Follows symbolic links. Nothing if the path leads nowhere.
+/// Returns the stamp of a file or folder, following symbolic links, or nothing if the path leads nowhere.
 std::optional<FileStamp> stampAt(const std::filesystem::path& path);
 
-/// Learns what a result was made from, and so when it is out of date. Called from several threads at once.
+/// Is told which paths a result was made from, and so can tell when the result is out of date. Several
+/// threads may call it at once.
 class SourceObserver {
 public:
     virtual ~SourceObserver() = default;
 
-    /// Comes before the look, whether or not the path exists.
+    /// Is called before a path is looked at, whether or not the path exists.
     virtual void willLookAt(const std::filesystem::path& path) = 0;
-    /// Once it is, no more files can be opened.
+    /// Once this returns true, no more files can be opened.
     [[nodiscard]] virtual bool cancelled() const = 0;
 };
 
@@ -57,42 +58,46 @@ class Source {
 public:
     enum class Kind { Missing, Outside, File, Folder, Special };
 
-    /// With null for `allowed`, anything may be read.
+    /// If `allowed` is null, any path may be read.
     Source(std::filesystem::path path, std::string name, std::shared_ptr<const AllowedPaths> allowed);
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     [[nodiscard]] const std::string& name() const { return name_; }
 
-    /// A copy that reports to `observer` while that lives, as do all sources that are reached from it.
+    /// Returns a copy that reports to `observer` for as long as the observer lives, as do all sources that
+    /// are reached from the copy.
     [[nodiscard]] Source observedBy(const std::shared_ptr<SourceObserver>& observer) const;
 
     /// Whether the file's name ends in `extension` (lower case, with its dot), in any letter case.
     [[nodiscard]] bool hasExtension(std::string_view extension) const;
 
-    /// Follows symbolic links. Whatever is out of bounds is Outside, whether it exists or not.
+    /// Returns what is at the path, following symbolic links. A path out of bounds is Outside, whether it
+    /// exists or not.
     [[nodiscard]] Kind kind() const;
 
-    /// Whether nothing at all is here. A broken link, or what may not be looked at, is something.
+    /// Returns whether nothing at all is at the path. A broken link, or a path that may not be looked at, is
+    /// not absent.
     [[nodiscard]] bool absent() const;
 
-    /// What is at `relative` below this folder, within the same bounds.
+    /// Returns the source at `relative` below this folder, within the same bounds.
     [[nodiscard]] Source child(const std::filesystem::path& relative, std::string name) const;
 
-    /// As child(), named by this folder's name and `relative`.
+    /// Returns the child at `relative`, named by this folder's name and `relative`.
     [[nodiscard]] Source child(const std::filesystem::path& relative) const;
 
-    /// This folder's files and folders in natural order, dot files included. It leaves out linked folders,
-    /// links that lead out of bounds, and whatever cannot be looked at.
+    /// Returns this folder's files and folders in natural order, dot files included. It leaves out linked
+    /// folders, links that lead out of bounds, and whatever cannot be looked at.
     [[nodiscard]] std::vector<FolderEntry> entries() const;
 
-    /// This file or folder as it is now. A folder changes when an entry is added, renamed or removed.
+    /// Records the present state of this file or folder. A folder changes when an entry is added, renamed or
+    /// removed.
     [[nodiscard]] PinnedFile pin() const;
 
-    /// The file at `reference` from this file's folder. Messages about it name both files.
+    /// Returns the file at `reference` from this file's folder. Messages about that file name both files.
     [[nodiscard]] Source sibling(const std::filesystem::path& reference) const;
 
-    /// As sibling(), for a name in a header: where no file is spelled exactly so, this allows for
-    /// Windows' backslashes and its blindness to letter case.
+    /// Returns the sibling that a header names. If no file is spelled exactly so, this allows for Windows'
+    /// backslashes and its blindness to letter case.
     [[nodiscard]] Source findSibling(std::string reference) const;
 
     /// Throws an Error whose message starts with this source's name.
@@ -132,7 +137,7 @@ struct PinnedFile {
 class InputFile {
 public:
     explicit InputFile(Source source);
-    /// Throws if the file has changed, since its header may no longer describe it.
+    /// Opens a pinned file again. Throws if it has changed, since its header may no longer describe it.
     explicit InputFile(const PinnedFile& pinned);
     InputFile(const InputFile&) = delete;
     InputFile& operator=(const InputFile&) = delete;
@@ -146,7 +151,7 @@ public:
     /// was changed or removed since it was opened.
     [[nodiscard]] std::size_t readAt(std::uint64_t offset, std::span<std::byte> into) const;
 
-    /// The first `count` bytes, or all if there are fewer.
+    /// Returns the first `count` bytes, or all if there are fewer.
     [[nodiscard]] std::string head(std::size_t count) const;
 
 private:

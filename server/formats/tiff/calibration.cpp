@@ -25,7 +25,7 @@ bool isMeasured(const Resolution& resolution) {
     const double dots =
         resolution.x *
         (resolution.unitMillimetres > 0 ? kMillimetresPerInch / resolution.unitMillimetres : 1);
-    // Stored by the centimetre or the metre, they are rounded.
+    // The comparison has a tolerance, since a resolution stored by the centimetre or the metre is rounded.
     return std::ranges::none_of(kUsualDotsPerInch, [&](int usual) { return std::abs(dots - usual) < 0.05; });
 }
 
@@ -43,7 +43,8 @@ void setSpacing(Calibration& calibration, int axis, double length, const std::st
     }
 }
 
-/// A resolution that is usual for screens or printers is no calibration.
+/// Returns the calibration that the resolution tags give. A value that is usual for screens or printers gives
+/// none.
 Calibration calibrationOf(const Resolution& resolution) {
     if (!isMeasured(resolution)) return {};
     Calibration calibration{.spacing = 1.0 / glm::dvec3(resolution.x, resolution.y, resolution.x),

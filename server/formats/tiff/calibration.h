@@ -21,7 +21,8 @@ struct Calibration {
     std::vector<std::string> warnings;
 };
 
-/// By the selected page's description, in whoever's format that is, and its resolution.
+/// Returns the calibration that the selected page's resolution tags and description give, whichever program
+/// wrote the description.
 Calibration calibrationOf(const Source& source, const ImageFile& image);
 Calibration calibrationOf(const Resolution& resolution, const OmeImage& image);
 

@@ -11,7 +11,8 @@
 namespace voxcast {
 namespace {
 
-/// Unlike a PlaneReader it decodes only the strips or tiles under a box, and a colour page once for a scan.
+/// Reads a stack of pages. Unlike a PlaneReader it decodes only the strips or tiles under a region, and
+/// decodes a colour page only once in a scan.
 class StackReader final : public VolumeReader {
 public:
     StackReader(Source source, VolumeHeader header, ImageStack stack)
@@ -50,9 +51,10 @@ public:
     }
 
 private:
-    /// Along z, channels and time: the order of AxisRole.
+    /// A page's indices along z, channels and time, which is the order of AxisRole.
     using Position = std::array<std::int64_t, 3>;
 
+    /// The open file and the buffer of one thread.
     struct Worker {
         std::size_t fileIndex = 0;
         std::optional<InputFile> file;
@@ -112,7 +114,7 @@ private:
     int samples_;
 };
 
-/// The full size, then those of the ever smaller copies that every page has.
+/// Returns the layout of each level: the full size, and then the ever smaller copies that every page has.
 std::vector<PixelLayout> levelLayouts(const ImageStack& stack, std::vector<std::string>& warnings) {
     std::size_t count = stack.pages.front().coarserLevels.size();
     for (const StackPage& page : stack.pages) count = std::min(count, page.coarserLevels.size());
@@ -169,7 +171,8 @@ OpenedVolume openImageStack(const Source& source, VolumeHeader header, const Cal
     header.unit = calibration.unit;
     if (std::ssize(header.channelLabels) != channels) header.channelLabels.clear();
     header.warnings.insert(header.warnings.end(), calibration.warnings.begin(), calibration.warnings.end());
-    // tifffile describes a 3D array so in ImageJ's and OME's formats, unless it is told the axes.
+    // Unless it is told the axes, tifffile describes a 3D array as one plane of many channels in ImageJ's and
+    // OME's formats.
     if (depth == 1 && stack.layout.samples == 1 && channels > kUsualChannels) {
         header.warnings.push_back(fmt::format(
             "it describes one slice in {} channels: if those are slices, save it with the axes ZYX",

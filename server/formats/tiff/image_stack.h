@@ -8,13 +8,14 @@
 
 namespace voxcast {
 
+/// Where one page of a stack is stored.
 struct StackPage {
     /// An index into ImageStack::files.
     std::size_t file = 0;
     PagePlace place;
-    /// Not 0 only where the samples of one stored page are planes or time points.
+    /// The first sample to read. It is 0 unless the samples of one stored page are planes or time points.
     int firstSample = 0;
-    /// The directories of its smaller copies.
+    /// The directories of the page's smaller copies.
     std::vector<std::uint64_t> coarserLevels;
 };
 
@@ -22,20 +23,20 @@ struct StackPage {
 struct ImageStack {
     std::vector<PinnedFile> files;
     PixelLayout layout;
-    /// How many of a page's samples are channels, if not all.
+    /// How many of a page's samples are channels, if not all of them are.
     std::optional<int> samples;
-    /// What the pages count through, the fastest first. Space means z.
+    /// The axes that the pages count through, the fastest first. Space means z.
     std::vector<Axis> axes;
     std::vector<StackPage> pages;
 };
 
-/// As TIFF or as PNG, by its content. Borrows `file`.
+/// Opens a file as TIFF or as PNG, according to its content. The result borrows `file`.
 std::unique_ptr<ImageFile> openImageFile(const InputFile& file);
 
-/// The number of pages that `axes` need. Throws if that is none, or too many.
+/// Returns the number of pages that `axes` need. Throws if that is none, or too many.
 std::int64_t pageCount(const Source& source, const std::vector<Axis>& axes);
 
-/// Completes `header` with the sizes, the type and the levels of `stack`.
+/// Makes a volume of `stack`, completing `header` with its sizes, its type and its levels.
 OpenedVolume openImageStack(const Source& source, VolumeHeader header, const Calibration& calibration,
                             ImageStack stack);
 

@@ -9,7 +9,7 @@
 namespace voxcast {
 namespace {
 
-/// ImageJ escapes what is not ASCII as Java does. Only these occur in units.
+/// Undoes the escapes that occur in units. ImageJ escapes whatever is not ASCII, as Java does.
 std::string unescapedUnit(std::string unit) {
     constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
         {"\\u00b5", "u"}, {"\\u03bc", "u"}, {"\\u00c5", "angstrom"}, {"\\u212b", "angstrom"}};
@@ -52,7 +52,7 @@ std::optional<ImageJDescription> parseImageJDescription(std::string_view descrip
     return imageJ;
 }
 
-// The first part is "IJIJ" and then a kind and a count for each run of the other parts.
+// The metadata's first part is "IJIJ", followed by a kind and a count for each run of the other parts.
 std::vector<glm::dvec3> parseImageJColors(std::span<const std::uint8_t> metadata,
                                           std::span<const std::uint32_t> lengths, std::endian byteOrder) {
     constexpr std::uint32_t kMagic = 0x494a494a;

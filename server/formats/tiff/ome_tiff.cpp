@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view kFormat = "ome-tiff";
 
-/// A document and the file that it is in, from which the names of other files count.
+/// An OME-XML document, and the file that holds it. The names of other files are relative to that file.
 struct OmeSet {
     PinnedFile home;
     std::vector<OmeImage> images;
@@ -24,7 +24,7 @@ struct OmeSet {
         return name.empty() ? home.source : home.source.findSibling(name);
     }
 
-    /// Each once, in the document's order.
+    /// Returns the name of each data file once, in the document's order.
     [[nodiscard]] std::vector<std::string> fileNames() const {
         std::vector<std::string> names;
         std::set<std::string_view> seen;
@@ -48,7 +48,8 @@ OmeSet readSet(const InputFile& file, std::string_view xml) {
     return set;
 }
 
-/// A lone file that has been renamed still calls itself by its old name.
+/// Points a document at its own file if the only file that it names is missing, since a renamed file still
+/// calls itself by its old name. Returns whether it did so.
 bool adoptOldName(OmeSet& set) {
     const std::vector<std::string> names = set.fileNames();
     if (names.size() != 1 || set.fileNamed(names[0]).kind() != Source::Kind::Missing ||
@@ -88,7 +89,8 @@ public:
     Resolution resolution;
 
 private:
-    /// Only a page can tell how many channels share it.
+    /// Sets the layout and the axes from the first page, since only a page can tell how many channels share
+    /// it.
     void startWith(TiffFile& tiff, std::uint64_t directory) {
         stack.layout = tiff.select({directory});
         resolution = tiff.resolution();
@@ -170,7 +172,7 @@ Contents identifyOmeTiff(const InputFile& file, std::string_view xml) {
         const std::string& name = set.images[index].name;
         contents.members.push_back(memberOf(file.source(), key, name.empty() ? key : name));
     }
-    // Every file of a set must agree on the one to list: the home of a document that the others point to,
+    // Every file of a set must agree on which one is listed: the home of a document that the others point to,
     // or else the first file that exists.
     bool listedOneKnown = set.home.source.path() != file.source().path() || !startsLikeTiff(file.head(4));
     for (const std::string& name : set.fileNames()) {

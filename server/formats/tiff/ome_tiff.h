@@ -6,10 +6,12 @@
 
 namespace voxcast {
 
-/// The OME-XML in a TIFF file's first page, or the whole of a companion file. Empty if there is none.
+/// Returns the OME-XML in a TIFF file's first page, or the whole of a companion file. The result is empty if
+/// there is none.
 std::string omeXmlIn(const InputFile& file);
 
-/// Of a set of files, all but one are companions. Throws if `xml` is malformed.
+/// Lists the images that `xml` describes. In a set of files, all files but one are companions. Throws if
+/// `xml` is malformed.
 Contents identifyOmeTiff(const InputFile& file, std::string_view xml);
 
 OpenedVolume openOmeTiff(const InputFile& file, std::string_view xml, const std::string& key);

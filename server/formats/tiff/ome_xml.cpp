@@ -10,7 +10,7 @@
 namespace voxcast {
 namespace {
 
-/// The elements called `name`, with any namespace prefix.
+/// Returns the child elements called `name`, with any namespace prefix.
 std::vector<pugi::xml_node> childrenOf(const pugi::xml_node& parent, std::string_view name) {
     std::vector<pugi::xml_node> children;
     for (const pugi::xml_node& child : parent.children()) {
@@ -50,7 +50,7 @@ OmeTiffData tiffDataOf(const pugi::xml_node& node, std::string_view ownUuid) {
         data.firstPlane[axis] = countOf(node, std::string("First") + "ZCT"[axis]).value_or(0);
     if (!data.count) data.count = countOf(node, "NumPlanes");
     if (!data.count && countOf(node, "IFD")) data.count = 1;
-    // By its UUID a file knows itself after it has been renamed.
+    // A file that has been renamed still recognises itself by its UUID.
     const pugi::xml_node uuid = childOf(node, "UUID");
     if (ownUuid.empty() || text::trim(uuid.child_value()) != ownUuid)
         data.fileName = textOf(uuid, "FileName");

@@ -14,25 +14,25 @@ namespace voxcast {
 
 /// A run of pages that hold consecutive planes.
 struct OmeTiffData {
-    /// Empty for the file that holds the document.
+    /// The name is empty for the file that holds the document.
     std::string fileName;
     std::int64_t firstPage = 0;
-    /// Along z, channels and time.
+    /// The indices of the first plane along z, channels and time.
     std::array<std::int64_t, 3> firstPlane{};
-    /// Nothing for as many as the file has.
+    /// The number of pages. If it is absent, the run goes on to the end of the file.
     std::optional<std::int64_t> count;
 };
 
-/// Counts and indices are -1 where the document's are no numbers.
+/// One image of an OME-XML document. A count or an index is -1 where the document's is not a number.
 struct OmeImage {
     std::string name;
     std::int64_t width = 0;
     std::int64_t height = 0;
-    /// Along z, channels and time. Each sample of a colour page counts as a channel.
+    /// The sizes along z, channels and time. Each sample of a colour page counts as a channel.
     std::array<std::int64_t, 3> size{};
-    /// In lower case, the fastest first: "xyzct".
+    /// The axes in lower case, the fastest first: "xyzct".
     std::string dimensionOrder;
-    /// Along x, y and z; 0 where it is not given.
+    /// The size of a voxel along x, y and z, or 0 where it is not given.
     std::array<double, 3> physicalSize{};
     std::array<std::string, 3> physicalUnit;
     std::vector<ChannelLabel> channels;
@@ -40,14 +40,14 @@ struct OmeImage {
 };
 
 struct OmeDocument {
-    /// Where the document is only a pointer to the real one.
+    /// The file that holds the real document, where this one only points to it.
     std::string metadataFile;
     std::vector<OmeImage> images;
 };
 
 bool looksLikeOmeXml(std::string_view text);
 
-/// Throws, in the name of `source`, if `xml` is malformed.
+/// Parses a document. Throws, in the name of `source`, if `xml` is malformed.
 OmeDocument parseOmeXml(const Source& source, std::string_view xml);
 
 }  // namespace voxcast

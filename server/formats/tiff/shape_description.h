@@ -11,14 +11,15 @@ namespace voxcast {
 /// What tifffile notes of the array that it saved, the slowest axis first.
 struct ShapeDescription {
     std::vector<std::int64_t> shape;
-    /// A lower-case letter for each axis: q where it has no name.
+    /// A lower-case letter for each axis, which is q where the axis has no name.
     std::string axes;
-    /// People pass ImageJ's keys without asking for ImageJ's format. 0 and empty where they have not.
+    /// People pass ImageJ's spacing and unit without asking for ImageJ's format. These are 0 and empty where
+    /// they have not.
     double spacing = 0;
     std::string unit;
 };
 
-/// Nothing unless `description` is tifffile's.
+/// Returns nothing unless tifffile wrote `description`.
 std::optional<ShapeDescription> parseShapeDescription(std::string_view description);
 
 }  // namespace voxcast

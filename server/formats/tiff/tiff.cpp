@@ -20,7 +20,7 @@ constexpr std::uint32_t kZeissLsmTag = 34412;
 constexpr std::uint32_t kImageJLengthsTag = 50838;
 constexpr std::uint32_t kImageJMetadataTag = 50839;
 
-/// The pages of the first one's layout, without thumbnails.
+/// Returns the pages that have the same layout as the first, without thumbnails.
 ImageStack findPages(TiffFile& tiff, std::vector<std::string>& warnings) {
     const std::vector<std::uint64_t> directories = tiff.directories();
     ImageStack stack{.files = {tiff.file().pin()}};
@@ -96,7 +96,8 @@ void guessLetters(ShapeDescription& array, std::vector<std::string>& warnings) {
             fmt::format("the axes before y and x are not all named: \"{}\" is assumed", array.axes));
 }
 
-/// Nothing if the shape does not end in that of a page, as when another program has rewritten the file.
+/// Returns the axes that the pages count through. Returns nothing if the shape does not end in the shape of a
+/// page, as when another program has rewritten the file.
 std::optional<std::vector<Axis>> shapeAxes(ShapeDescription array, ImageStack& stack,
                                            std::vector<std::string>& warnings) {
     const PixelLayout& layout = stack.layout;
@@ -156,7 +157,7 @@ void splitSamples(ImageStack& stack) {
     stack.pages = std::move(pages);
 }
 
-/// Makes the pages and the axes that a description gave agree.
+/// Makes the pages agree with the axes that a description gave.
 void fitPages(const TiffFile& tiff, ImageStack& stack, std::vector<std::string>& warnings) {
     const Source& source = tiff.file().source();
     const std::int64_t wanted = pageCount(source, stack.axes);
@@ -237,7 +238,7 @@ std::optional<Contents> identifyTiff(const Candidate& candidate) {
         const std::string xml = omeXmlIn(file);
         return xml.empty() ? Contents{.format = "tiff"} : identifyOmeTiff(file, xml);
     } catch (const Error&) {
-        // Opening it tells the cause.
+        // A damaged file is listed all the same, and opening it tells the cause.
         return Contents{.format = "tiff"};
     }
 }

@@ -1,4 +1,4 @@
-// The handle, the chain of pages and the tags. The pixels are in tiff_pixels.cpp.
+// This file holds TiffFile's handle, its chain of pages and its tags. The pixels are in tiff_pixels.cpp.
 
 #include "formats/tiff/tiff_file.h"
 
@@ -19,7 +19,8 @@
 namespace voxcast {
 namespace {
 
-/// libtiff only warns where a tag lies past the file's end, or where it makes up pixels for damaged data.
+/// Returns whether a warning means that data was lost. libtiff only warns where a tag lies past the file's
+/// end, or where it makes up pixels for damaged data.
 bool meansLostData(std::string_view module, std::string_view message) {
     return module == "JPEGLib" || module.starts_with("Fax") || message.starts_with("IO error") ||
            message.starts_with("Improper JPEG strip") ||
@@ -28,6 +29,7 @@ bool meansLostData(std::string_view module, std::string_view message) {
 
 }  // namespace
 
+/// The functions through which libtiff reads the file and reports problems.
 struct TiffFile::Callbacks {
     static TiffFile& self(void* handle) { return *static_cast<TiffFile*>(handle); }
 
@@ -64,7 +66,7 @@ struct TiffFile::Callbacks {
         const bool lost = !IsError && meansLostData(module ? module : "", message.data());
         if ((IsError || lost) && file.complaint_.empty()) file.complaint_ = message.data();
         file.damaged_ |= lost;
-        // Keeps the message from libtiff's global handlers, which print.
+        // Returning 1 keeps the message from libtiff's global handlers, which print.
         return 1;
     }
 };
@@ -84,7 +86,7 @@ TiffFile::TiffFile(const InputFile& file) : file_(file) {
     TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), static_cast<tmsize_t>(2 * file.size() + kCodecMemory));
     TIFFOpenOptionsSetErrorHandlerExtR(options.get(), Callbacks::report<true>, this);
     TIFFOpenOptionsSetWarningHandlerExtR(options.get(), Callbacks::report<false>, this);
-    // Not mapped, and with strips as they are stored.
+    // In the mode, "m" keeps libtiff from mapping the file, and "c" keeps it from chopping up large strips.
     handle_ = TIFFClientOpenExt("TIFF", "rmc", this, Callbacks::read, Callbacks::write, Callbacks::seek,
                                 Callbacks::close, Callbacks::size, nullptr, nullptr, options.get());
     if (handle_ && damaged_) TIFFClose(std::exchange(handle_, nullptr));
@@ -115,7 +117,7 @@ std::optional<std::uint64_t> TiffFile::storedNumber(std::uint64_t offset, std::s
     return unsignedIn(bytes, byteOrder());
 }
 
-// libtiff takes a chain that is cut off, or that loops, for one that ends.
+// The chain is walked here because libtiff takes a chain that is cut off, or that loops, for one that ends.
 std::vector<std::uint64_t> TiffFile::directories(std::size_t most) const {
     const Source& source = file_.source();
     std::vector<std::uint64_t> offsets;
@@ -143,7 +145,8 @@ void TiffFile::seek(std::uint64_t directory) {
     if (directory == 0) directory = firstDirectory_;
     if (directory == directory_) return;
     directory_ = 0;
-    // By offset: TIFFSetDirectory would walk the chain from its start for every page.
+    // The page is reached by its offset, since TIFFSetDirectory would walk the chain from its start for every
+    // page.
     throwIfFailed(TIFFSetSubDirectory(handle_, directory) == 0);
     directory_ = directory;
 }
@@ -171,7 +174,8 @@ std::vector<std::uint64_t> TiffFile::subDirectories() const {
     return {offsets, offsets + std::min(count, kMostLevels)};
 }
 
-// Given a description, tifffile writes its own as a second tag of the same number, which libtiff drops.
+// When it is given a description, tifffile writes its own as a second tag of the same number, which libtiff
+// drops.
 std::string TiffFile::secondDescription() const {
     constexpr std::uint64_t kMostEntries = 32;
     constexpr std::uint64_t kLongest = 1 << 20;
@@ -248,7 +252,8 @@ void TiffFile::describeLook(VolumeHeader& header) const {
         !TIFFGetField(handle_, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2])) {
         return;
     }
-    // ImageJ stores a measurement with its look-up table so, and the indices are what was measured.
+    // The palette is not applied: ImageJ stores a measurement with its look-up table this way, and the
+    // indices are what was measured.
     const std::size_t entries = std::size_t{1} << blocks_.bits;
     const glm::dvec3 top(palette[0][entries - 1], palette[1][entries - 1], palette[2][entries - 1]);
     const double brightest = std::max({top.r, top.g, top.b});

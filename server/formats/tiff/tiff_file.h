@@ -10,12 +10,12 @@ struct tiff;
 
 namespace voxcast {
 
-/// Bounds the memory of a table of pages.
+/// This limit bounds the memory that a table of pages takes.
 inline constexpr std::int64_t kMostPages = 1 << 22;
 
 bool startsLikeTiff(std::string_view head);
 
-/// Reads through libtiff, whose messages become the causes of errors. Borrows its InputFile.
+/// Reads a TIFF file through libtiff, whose messages become the causes of errors. It borrows its InputFile.
 class TiffFile final : public ImageFile {
 public:
     explicit TiffFile(const InputFile& file);
@@ -33,25 +33,25 @@ public:
     [[nodiscard]] const InputFile& file() const { return file_; }
     [[nodiscard]] std::endian byteOrder() const;
 
-    /// The offsets of the first `most` pages. Throws if their chain is cut off or loops.
+    /// Returns the offsets of the first `most` pages. Throws if their chain is cut off or loops.
     [[nodiscard]] std::vector<std::uint64_t> directories(std::size_t most = kMostPages + 1) const;
 
     /// Turns to a page for its tags alone, which works even where select() would refuse it.
     void seek(std::uint64_t directory);
-    /// Whether the page is a smaller copy of another, or a mask.
+    /// Returns whether the page is a smaller copy of another, or a mask.
     [[nodiscard]] bool isAuxiliary() const;
     [[nodiscard]] std::vector<std::uint64_t> subDirectories() const;
-    /// The number of values in a tag that libtiff does not know.
+    /// Returns the number of values in a tag that libtiff does not know.
     [[nodiscard]] std::size_t privateTagLength(std::uint32_t tag) const;
-    /// Such a tag's values; none unless they have the size of `Value`.
+    /// Returns the values of a tag that libtiff does not know, or none unless they have the size of `Value`.
     template <typename Value>
     [[nodiscard]] std::span<const Value> privateTag(std::uint32_t tag) const {
         const auto [values, count] = privateValues(tag, sizeof(Value));
         return {static_cast<const Value*>(values), count};
     }
 
-    /// Places `count` pages one after another from the selected one's pixels on, as ImageJ stores large
-    /// stacks. Nothing if those are compressed or scattered, or if the file is too short.
+    /// Places `count` pages one after another from the selected page's pixels on, as ImageJ stores large
+    /// stacks. Returns nothing if those pixels are compressed or scattered, or if the file is too short.
     [[nodiscard]] std::optional<std::vector<PagePlace>> contiguousPages(std::int64_t count) const;
 
 private:
@@ -65,7 +65,7 @@ private:
         std::int64_t across = 0;
         std::int64_t down = 0;
         std::int64_t count = 0;
-        /// 1 where each sample has its own blocks.
+        /// The samples of a pixel that one block holds, which is 1 where each sample has its own blocks.
         int samples = 1;
         int bits = 8;
         std::uint64_t rowBytes = 0;
@@ -75,7 +75,7 @@ private:
     [[nodiscard]] Value field(std::uint32_t tag, Value fallback) const;
     [[nodiscard]] std::pair<const void*, std::size_t> privateValues(std::uint32_t tag,
                                                                     std::size_t valueBytes) const;
-    /// Nothing if it lies past the file's end.
+    /// Returns the number stored at `offset`, or nothing if it lies past the file's end.
     [[nodiscard]] std::optional<std::uint64_t> storedNumber(std::uint64_t offset, std::size_t length) const;
     [[nodiscard]] std::string secondDescription() const;
     void throwIfFailed(bool failed);
@@ -92,10 +92,10 @@ private:
     std::uint64_t firstDirectory_ = 0;
     std::uint64_t directory_ = 0;
     std::uint64_t pageShift_ = 0;
-    /// Added to libtiff's offsets, only while it reads pixels.
+    /// This shift is added to libtiff's offsets, but only while it reads pixels.
     std::uint64_t readShift_ = 0;
-    /// The first complaint since the last check, and whether the data cannot be trusted whatever libtiff
-    /// says.
+    /// libtiff's first complaint since the last check, and whether the data is damaged even if libtiff
+    /// reports success.
     std::string complaint_;
     bool damaged_ = false;
     PixelLayout layout_;

@@ -1,4 +1,4 @@
-// The strips or tiles of a TIFF page, and the values in them.
+// This file decodes the strips or tiles of a TIFF page, and the values in them.
 
 #include <tiffio.h>
 
@@ -26,7 +26,7 @@ std::optional<ScalarType> decodedType(std::uint16_t format, int bits) {
         fmt::format("{}int{}", isSigned ? "" : "u", std::bit_ceil(std::max(8U, 0U + bits))));
 }
 
-/// The most bytes that one stored byte can decode to.
+/// Returns the most bytes that one stored byte can decode to.
 std::uint64_t bestRatio(std::uint16_t compression) {
     switch (compression) {
         case COMPRESSION_NONE: return 1;
@@ -38,7 +38,7 @@ std::uint64_t bestRatio(std::uint16_t compression) {
     }
 }
 
-/// The value at `index` in a row whose values are narrower than `Value`.
+/// Returns the value at `index` in a row whose values are narrower than `Value`.
 template <typename Value>
 Value widened(const std::byte* row, std::uint64_t index, int bits) {
     if constexpr (std::is_floating_point_v<Value>) {
@@ -48,7 +48,8 @@ Value widened(const std::byte* row, std::uint64_t index, int bits) {
     } else {
         std::uint64_t value = 0;
         if (bits == 24) {
-            // The one such width that has a byte order, which libtiff has made this machine's.
+            // 24 bits is the only odd width that has a byte order, and libtiff has already made it this
+            // machine's.
             static_assert(std::endian::native == std::endian::little);
             std::memcpy(&value, row + index * 3, 3);
         } else {
@@ -147,7 +148,7 @@ void TiffFile::readLayout() {
         blocks_.height =
             std::min<std::int64_t>(field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP, ~0U), layout_.height);
     }
-    // With at most 2^12 samples of 2^3 bytes, this keeps a page's length within 63 bits.
+    // With at most 2^12 samples of 2^3 bytes, this limit keeps a page's length within 63 bits.
     constexpr std::int64_t kLongestSide = (1 << 24) - 1;
     const auto [least, most] = std::minmax({layout_.width, layout_.height, blocks_.width, blocks_.height});
     if (least < 1 || most > kLongestSide || layout_.samples < 1 || layout_.samples > kMostChannels) {

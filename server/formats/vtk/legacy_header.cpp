@@ -34,7 +34,7 @@ constexpr std::array<text::Spellings<int>, 4> kComponents = {{{1, "scalars globa
                                                               {6, "tensors6"},
                                                               {9, "tensors"}}};
 
-/// Names have %20 for a space, and the like.
+/// Decodes the percent coding of a name, such as %20 for a space.
 std::string decodedName(const std::string& word) {
     int length = 0;
     const std::unique_ptr<char, decltype(&curl_free)> name(
@@ -43,6 +43,7 @@ std::string decodedName(const std::string& word) {
     return {name.get(), static_cast<std::size_t>(length)};
 }
 
+/// Reads a legacy file line by line, and notes where each array lies without decoding it.
 class LegacyParser {
 public:
     LegacyParser(const InputFile& file, std::uint64_t mostText)
@@ -82,7 +83,8 @@ private:
         return false;
     }
 
-    /// For a line that means nothing.
+    /// Handles a line that has no known keyword. It is an error before the first array; after that, the rest
+    /// of the file is ignored with a warning.
     void ignoreTheRest() {
         if (image_.arrays.empty()) {
             const std::string unknown = text::excerpt(words_[0]);
@@ -174,7 +176,7 @@ private:
         return true;
     }
 
-    /// VTK demands the line "LOOKUP_TABLE default", but other programs leave it out.
+    /// Skips the line "LOOKUP_TABLE default" if it is there. VTK demands it, but other programs leave it out.
     void skipTableName() {
         FileStream& stream = lines_.stream();
         std::string ahead(64, '\0');
@@ -254,7 +256,8 @@ private:
         return true;
     }
 
-    /// The top two bits of a string's length tell how long that number is.
+    /// Skips a binary string, which starts with its length. The top two bits of that length tell how many
+    /// bytes it has.
     bool skipCountedString() {
         FileStream& stream = lines_.stream();
         std::byte byte{};
@@ -267,7 +270,8 @@ private:
         return skipBytes(length);
     }
 
-    /// A blank line ends it, except among the names of components.
+    /// Skips a METADATA section, but keeps the names of components. A blank line ends the section, except
+    /// among those names.
     void skipMetadata() {
         for (auto line = lines_.next(); line && !line->empty(); line = lines_.next()) {
             if (text::keyOf(*line) != "componentnames") continue;
@@ -288,7 +292,7 @@ private:
     bool binary_ = false;
     bool sized_ = false;
     bool ofCells_ = false;
-    /// How many the current POINT_DATA or CELL_DATA has.
+    /// How many tuples the current POINT_DATA or CELL_DATA has.
     std::optional<std::int64_t> tuples_;
     std::int64_t lastComponents_ = 0;
     bool metadataIsOfLastArray_ = false;

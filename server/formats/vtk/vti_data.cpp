@@ -25,12 +25,12 @@ constexpr std::array<text::Spellings<Codec>, 3> kCodecs = {{
     {{"LZMA", 8192, decompress::xz}, "vtklzmadatacompressor"},
 }};
 
-/// An array as blocks that were compressed one by one.
+/// Describes an array that is stored as blocks which were compressed one by one.
 struct BlockTable {
     Source source;
     Codec codec;
     std::uint64_t bytes = 0;
-    /// Of each block but the last.
+    /// The decoded length of each block but the last.
     std::uint64_t blockBytes = 0;
     /// Where each block starts among the compressed bytes, and then where the last ends.
     std::vector<std::uint64_t> starts;
@@ -40,9 +40,10 @@ struct BlockTable {
     }
 };
 
+/// Decodes the blocks of a compressed array, several at once, and skips blocks without decoding them.
 class BlockStream final : public ByteStream {
 public:
-    /// `input` stands at the first block.
+    /// `input` must stand at the first block.
     BlockStream(std::unique_ptr<ByteStream> input, std::shared_ptr<const BlockTable> table)
         : input_(std::move(input)), table_(std::move(table)) {}
 
@@ -109,7 +110,7 @@ std::unique_ptr<ByteStream> binaryOf(std::unique_ptr<ByteStream> stored, bool ba
     return base64 ? base64Stream(std::move(stored)) : std::move(stored);
 }
 
-/// The numbers that lead an array.
+/// Reads the lengths that come before an array's data.
 class Lengths {
 public:
     Lengths(const InputFile& file, const VtkImage& image, std::uint64_t offset, bool base64)
@@ -179,7 +180,8 @@ Packing framedPacking(const InputFile& file, const VtkImage& image, const VtkArr
     const auto unpack = [base64, lead,
                          table](std::unique_ptr<ByteStream> stored) -> std::unique_ptr<ByteStream> {
         std::unique_ptr<ByteStream> binary = binaryOf(std::move(stored), base64);
-        // These bytes were read a moment ago, from a file that is known not to have changed.
+        // The skip cannot fall short: these bytes were read a moment ago, from a file that is known not to
+        // have changed.
         static_cast<void>(binary->skip(lead));
         if (!table) return binary;
         return std::make_unique<BlockStream>(std::move(binary), table);

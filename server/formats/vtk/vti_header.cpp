@@ -12,7 +12,8 @@
 namespace voxcast {
 namespace {
 
-/// A file's tags alone. Each run of text, which may be gigabytes of voxels, is replaced by its offset.
+/// Copies only the tags of an XML file. Each run of text, which may be gigabytes of voxels, is replaced by
+/// its offset.
 class Skeleton {
 public:
     Skeleton(FileStream& stream, std::uint64_t mostText) : stream_(stream) {
@@ -96,7 +97,7 @@ std::uint64_t wholeNumber(const Source& source, std::string_view what, std::stri
     return *number;
 }
 
-/// Where the text of an element starts in the file.
+/// Returns where the text of an element starts in the file.
 std::uint64_t textOffset(const Source& source, const pugi::xml_node& node) {
     const std::optional<std::uint64_t> offset = text::parse<std::uint64_t>(node.child_value());
     if (!offset) source.reject("is truncated: the data of an array is missing");

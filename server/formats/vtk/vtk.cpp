@@ -1,4 +1,4 @@
-// VTK images, legacy and XML: which array is the volume, and where it lies.
+// This file opens VTK images, legacy and XML: it chooses the array that is the volume, and places it.
 
 #include "formats/vtk/vtk.h"
 
@@ -20,7 +20,8 @@ using HeaderReader = VtkImage (*)(const InputFile& file, std::uint64_t mostText)
 constexpr std::uint64_t kAllText = std::numeric_limits<std::uint64_t>::max();
 constexpr std::uint64_t kMostTextToList = 256 << 10;
 
-/// The array that the plain path opens. VTK's own bookkeeping, such as vtkGhostType, comes last.
+/// Returns the array that a path without a key opens. VTK's own bookkeeping, such as vtkGhostType, is the
+/// last choice.
 const VtkArray* mainArray(const VtkImage& image) {
     const auto rank = [](const VtkArray& array) {
         return std::tuple(!array.type, !array.active, array.name.starts_with("vtk"), array.ofCells);
@@ -28,7 +29,8 @@ const VtkArray* mainArray(const VtkImage& image) {
     return image.arrays.empty() ? nullptr : &*std::ranges::min_element(image.arrays, {}, rank);
 }
 
-/// A key for each array, in order: its name, unless that is taken or would not do in an id.
+/// Returns a key for each array, in order. The key is the array's name, altered if that is taken or would not
+/// do in an id.
 std::vector<std::string> keysOf(const VtkImage& image) {
     std::vector<std::string> keys;
     for (const VtkArray& array : image.arrays) {
@@ -40,7 +42,7 @@ std::vector<std::string> keysOf(const VtkImage& image) {
     return keys;
 }
 
-/// The arrays of numbers that the plain path does not open.
+/// Returns the arrays of numbers other than the main one.
 std::vector<Member> otherMembers(const Source& source, const VtkImage& image) {
     const std::vector<std::string> keys = keysOf(image);
     const VtkArray* const main = mainArray(image);
@@ -65,7 +67,7 @@ Contents contentsOf(const Candidate& candidate, std::string format, HeaderReader
     return contents;
 }
 
-/// Meshes are saved in the same formats, and are not listed.
+/// Recognises a legacy file. VTK saves meshes in the same format, and those are not listed.
 std::optional<Contents> identifyLegacy(const Candidate& candidate) {
     const std::string head = text::keyOf(candidate.head);
     if (!head.starts_with("vtkdatafile")) {

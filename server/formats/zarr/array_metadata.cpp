@@ -21,13 +21,13 @@ constexpr std::pair<std::string_view, Codec::Kind> kCodecs[] = {
     {"zlib", Codec::Kind::Deflate}, {"bz2", Codec::Kind::Bzip2},     {"lz4", Codec::Kind::Lz4},
     {"lzma", Codec::Kind::Xz},      {"crc32c", Codec::Kind::Crc32c}, {"shuffle", Codec::Kind::Shuffle}};
 
-/// As a double, which cannot overflow.
+/// Returns the product as a double, so that it cannot overflow.
 double product(const Extents& extents) {
     return std::accumulate(extents.begin(), extents.end(), 1.0,
                            [](double all, std::int64_t one) { return all * static_cast<double>(one); });
 }
 
-/// Version 3 allows a bare name where there is nothing to configure.
+/// Returns the name of an extension. Version 3 allows a bare name where there is nothing to configure.
 std::string nameIn(const Json& extension) {
     return stringOf(extension.is_string() ? extension : member(extension, "name"));
 }
@@ -36,6 +36,7 @@ std::endian byteOrderOf(const Json& codec) {
     return member(member(codec, "configuration"), "endian") == "big" ? std::endian::big : std::endian::little;
 }
 
+/// Turns the metadata of either version into an ArrayMetadata, and refuses what cannot be read.
 class Parser {
 public:
     Parser(const Source& source, const Json& document) : source_(source) {
@@ -96,7 +97,7 @@ private:
         const auto* const known =
             std::ranges::find(kCodecs, name, &std::pair<std::string_view, Codec::Kind>::first);
         if (known == std::end(kCodecs) || member(settings, "location") == "start") refuse("codec", name);
-        // Python's other formats of LZMA are the old container and none.
+        // Only Python's LZMA format 1, which is xz, is read. The others are the old container and raw data.
         if (known->second == Codec::Kind::Xz && settings.contains("format") &&
             member(settings, "format") != 1)
             refuse("format of lzma", member(settings, "format").dump());
@@ -236,7 +237,7 @@ private:
         });
     }
 
-    // Missing chunks are legal, so no file's length bounds these.
+    // The sizes need limits of their own: missing chunks are legal, so no file's length bounds them.
     void checkSizes() const {
         constexpr double kMostArrayBytes = 0x1p56;
         constexpr double kMostChunkBytes = 2e9;

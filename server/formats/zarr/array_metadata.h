@@ -16,17 +16,17 @@ namespace voxcast::zarr {
 /// A number for each of an array's axes, the slowest first.
 using Extents = std::vector<std::int64_t>;
 
-/// A step from bytes to bytes.
+/// One step that turns a chunk's bytes into other bytes, such as a compressor.
 struct Codec {
     enum class Kind { Blosc, Zstd, Deflate, Bzip2, Lz4, Xz, Crc32c, Shuffle };
 
     Kind kind = Kind::Blosc;
     std::string name;
-    /// For Shuffle.
+    /// The size of an element, which only Shuffle uses.
     std::size_t elementBytes = 1;
 };
 
-/// Several chunks in one file, with an index of them.
+/// Describes shards, which are files that hold several chunks and an index of them.
 struct Sharding {
     /// How many chunks a file holds along each axis.
     Extents chunks;
@@ -35,32 +35,32 @@ struct Sharding {
     std::endian indexByteOrder = std::endian::little;
 };
 
-/// An array of version 2 or 3. No count or length that follows from it overflows.
+/// The metadata of an array of version 2 or 3. No count or length that follows from it overflows.
 struct ArrayMetadata {
     Extents shape;
-    /// Of what is decoded as one: in a sharded array, the inner chunks.
+    /// The shape of what is decoded as one piece. In a sharded array that is an inner chunk.
     Extents chunkShape;
     /// The axes as a chunk stores them, the slowest first.
     std::vector<std::size_t> axisOrder;
     std::optional<Sharding> sharding;
 
-    /// As decoded: bool becomes uint8, and float16 float32.
+    /// The type after decoding, in which bool becomes uint8 and float16 becomes float32.
     ScalarType type = ScalarType::UInt8;
     std::size_t storedValueBytes = 1;
     std::endian byteOrder = std::endian::little;
-    /// A value of `type`, in this machine's byte order.
+    /// The value of missing chunks, as a `type` in this machine's byte order.
     std::array<std::byte, 8> fill{};
     /// Whether each value is stored as its difference from the one before.
     bool delta = false;
-    /// In the order that the writer applied them.
+    /// The codecs, in the order in which the writer applied them.
     std::vector<Codec> codecs;
 
-    /// A file is named by this and its indices, all joined by `separator`.
+    /// A chunk's file is named by this prefix and the chunk's indices, all joined by `separator`.
     std::string keyPrefix;
     char separator = '.';
 
     [[nodiscard]] std::size_t chunkValues() const;
-    /// Of the chunk, or the shard, at `position` in their grid.
+    /// Returns the name of the file at `position` in the grid of chunks, or of shards.
     [[nodiscard]] std::string fileName(const Extents& position) const;
 };
 

@@ -72,7 +72,7 @@ std::vector<Segment> segmentsOf(const Json& imageLabel) {
             if (!value.is_number_integer() || value == 0) continue;
             Segment& segment = byLabel[value.get<std::int64_t>()];
             segment.label = value.get<std::int64_t>();
-            // The specification leaves the key of a name open.
+            // The specification does not say which key holds a label's name, so the usual keys are tried.
             for (const char* const key : {"name", "label-name", "label", "class", "description"}) {
                 if (segment.name.empty()) segment.name = stringOf(member(entry, key));
             }
@@ -106,7 +106,7 @@ Attributes parseAttributes(const Source& source, std::string_view document) {
         attributes.datasets = datasetsOf(source, multiscales.front());
     } else {
         attributes.axes = axesOf(member(root, "dimension_names"));
-        // As xarray writes them.
+        // xarray keeps the names of the axes in an attribute of its own.
         if (attributes.axes.empty()) attributes.axes = axesOf(member(all, "_ARRAY_DIMENSIONS"));
     }
     for (const Json& channel : elements(member(member(ome, "omero"), "channels")))

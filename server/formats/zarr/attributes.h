@@ -9,7 +9,7 @@
 
 namespace voxcast::zarr {
 
-/// The name and the type are in lower case. Any part may be empty.
+/// An axis as the metadata describes it. The name and the type are in lower case, and any part may be empty.
 struct NamedAxis {
     std::string name;
     std::string type;
@@ -22,20 +22,21 @@ struct Transformation {
     std::vector<double> values;
 };
 
+/// One level of a multiscale image.
 struct Dataset {
     std::string path;
-    /// In the order to apply them: the dataset's own, then those of all levels.
+    /// The transformations in the order to apply them: the dataset's own, and then those of all levels.
     std::vector<Transformation> transformations;
-    /// Before OME-Zarr 0.4 a level says nothing of its scale.
+    /// Whether the level states its scale, which none did before OME-Zarr 0.4.
     bool hasOwnScale = false;
 };
 
 /// What a group or an array says of itself, OME-Zarr's metadata above all.
 struct Attributes {
-    /// Only a `zarr.json` says so.
+    /// Whether the node is an array. parseAttributes() can tell only from a `zarr.json`.
     bool isArray = false;
     std::size_t multiscaleCount = 0;
-    /// Those of the first multiscale image, or the names of an array's dimensions.
+    /// The axes of the first multiscale image, or the names of an array's dimensions.
     std::vector<NamedAxis> axes;
     std::vector<Dataset> datasets;
     std::vector<ChannelLabel> channels;

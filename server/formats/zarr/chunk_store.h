@@ -8,6 +8,7 @@
 
 namespace voxcast::zarr {
 
+/// A Zarr array on the disk.
 struct Array {
     Source folder;
     ArrayMetadata metadata;
@@ -18,8 +19,8 @@ class ChunkStore {
 public:
     explicit ChunkStore(const Array& array) : array_(array), decoder_(array.metadata) {}
 
-    /// The values of the chunk at `position` in the grid of chunks, valid until the next call.
-    /// Empty if it was never written.
+    /// Returns the values of the chunk at `position` in the grid of chunks, or none if it was never written.
+    /// They are valid until the next call.
     std::span<const std::byte> read(const Extents& position);
 
 private:

@@ -15,7 +15,7 @@ namespace {
 using decompress::Length;
 using decompress::Packed;
 
-/// numcodecs puts the length before a bare block.
+/// Decodes LZ4 as numcodecs writes it, with the decoded length before a bare block.
 Length decodeLz4(Packed packed, std::span<std::byte> into) {
     if (packed.size() < 4) return std::nullopt;
     const Length done = decompress::lz4(packed.subspan(4), into);
@@ -45,7 +45,7 @@ Length undo(const Codec& codec, Packed packed, std::span<std::byte> into) {
 
 void sumDifferences(std::span<std::byte> bytes, ScalarType type) {
     visitScalarType(type, [&]<typename Value>(Value) {
-        // Integers wrap.
+        // Integers are summed as unsigned numbers, so that they wrap round.
         std::conditional_t<std::is_integral_v<Value>, std::uint64_t, Value> sum = 0;
         for (Value& value : std::span(reinterpret_cast<Value*>(bytes.data()), bytes.size() / sizeof(Value))) {
             sum += static_cast<decltype(sum)>(value);
@@ -71,7 +71,7 @@ std::span<const std::byte> ChunkDecoder::decode(const InputFile& file, std::uint
     const Source& source = file.source();
     const std::size_t count = array_.chunkValues();
     const std::size_t expected = count * array_.storedValueBytes;
-    // Room for what codecs add to data that they cannot compress.
+    // This length leaves room for what codecs add to data that they cannot compress.
     const std::size_t longest = expected + expected / 16 + 65536;
     if (length > longest) source.reject("is too long for a chunk of {} bytes", expected);
     std::span<std::byte> bytes = current_.take(length);

@@ -11,7 +11,7 @@ namespace voxcast::zarr {
 /// Memory that is reused, and is not touched until it is written.
 class Buffer {
 public:
-    /// What it held may be lost.
+    /// Returns room for `bytes`. What the buffer held before may be lost.
     std::span<std::byte> take(std::size_t bytes) {
         if (bytes > capacity_) {
             bytes_.reset();
@@ -34,12 +34,13 @@ class ChunkDecoder {
 public:
     explicit ChunkDecoder(const ArrayMetadata& array) : array_(array) {}
 
-    /// The values of the chunk in `length` bytes at `offset`, valid until the next call.
+    /// Returns the values of the chunk that is stored in `length` bytes at `offset`. They are valid until the
+    /// next call.
     std::span<const std::byte> decode(const InputFile& file, std::uint64_t offset, std::uint64_t length);
 
 private:
     const ArrayMetadata& array_;
-    /// A step reads the first and writes the second, and then they change places.
+    /// Each codec reads the current buffer and writes the spare one, and then the two change places.
     Buffer current_;
     Buffer spare_;
 };

@@ -7,21 +7,21 @@
 
 #include "formats/storage/source.h"
 
-/// Access to Zarr's metadata that does not throw where a value has the wrong type.
+/// These functions read Zarr's metadata without throwing where a value has the wrong type.
 namespace voxcast::zarr {
 
 using Json = nlohmann::json;
 
-/// Throws, in the name of `source`, unless `document` is an object of bounded depth.
+/// Parses a document. Throws, in the name of `source`, unless it is an object of bounded depth.
 Json parseObject(const Source& source, std::string_view document);
 
-/// Null unless `object` is one and has `key`.
+/// Returns the member `key`, or null if `object` is not an object or lacks it.
 const Json& member(const Json& object, const char* key);
 
-/// Empty unless `value` is an array.
+/// Returns the elements of an array, or none if `value` is not an array.
 const Json::array_t& elements(const Json& value);
 
-/// Empty unless `value` is a string.
+/// Returns the text of a string, which is empty if `value` is not a string.
 std::string stringOf(const Json& value);
 
 }  // namespace voxcast::zarr

@@ -17,7 +17,8 @@ std::int64_t valueCount(const Array& array, const AxisMap& map) {
     return size[0] * size[1] * size[2] * size[kChannelAxis] * size[kTimeAxis];
 }
 
-/// A copy of a pyramid often lacks some levels, whose datasets are removed.
+/// Reads the array of each level. A copy of a pyramid often lacks some levels, whose entries are removed from
+/// `datasets`.
 std::vector<Array> readLevels(const Source& folder, std::vector<Dataset>& datasets,
                               std::vector<PinnedFile>& files, std::vector<std::string>& warnings) {
     std::vector<Array> levels;
@@ -40,14 +41,15 @@ std::vector<Array> readLevels(const Source& folder, std::vector<Dataset>& datase
 
 bool holdsChunks(const Array& array) {
     const ArrayMetadata& metadata = array.metadata;
-    // Most have their first, which saves a look at all of them.
+    // Most arrays have their first chunk, and finding it saves listing the folder.
     if (!array.folder.child(metadata.fileName(Extents(metadata.shape.size()))).absent()) return true;
     return std::ranges::any_of(array.folder.entries(), [](const FolderEntry& entry) {
         return !entry.name.starts_with('.') && !marksNode(entry.name);
     });
 }
 
-/// Missing chunks are legal, so a few bytes of metadata could otherwise keep a reader busy for ever.
+/// Refuses an absurdly large shape. Missing chunks are legal, so a few bytes of metadata could otherwise keep
+/// a reader busy for ever.
 void checkAmount(const Source& folder, const std::vector<Array>& levels, const AxisMap& map,
                  VolumeHeader& header) {
     constexpr std::int64_t kMostValuesWithoutLevels = std::int64_t{1} << 40;
@@ -72,7 +74,7 @@ void describeValues(const Source& folder, const Array& array, const AxisMap& map
     if (std::ssize(header.channelLabels) != header.channels) header.channelLabels.clear();
 }
 
-/// Whether `level` differs from `finer` only by having no more voxels along each axis of space.
+/// Returns whether `level` differs from `finer` only by having no more voxels along each axis of space.
 bool reduces(const ArrayMetadata& level, const ArrayMetadata& finer, const AxisMap& map) {
     if (level.type != finer.type || level.shape.size() != finer.shape.size()) return false;
     Extents shape = level.shape;
@@ -134,7 +136,8 @@ std::optional<Contents> identifyZarr(const Candidate& candidate) {
     const std::vector<StoredVolume> volumes = findVolumes(source);
     const bool ome = std::ranges::any_of(volumes, &StoredVolume::multiscale);
     Contents contents{.format = ome ? "ome-zarr" : "zarr", .members = membersOf(source, volumes)};
-    // A mere group may lie among other files, which are then listed as ever.
+    // A plain group may lie among other files. It claims only its own nodes, so that those files are still
+    // listed.
     const bool mereGroup = volumes.empty() || !volumes.front().path.empty();
     for (const FolderEntry& entry : candidate.entries) {
         if (!mereGroup || (entry.folder && isNode(source.child(entry.name))))

@@ -8,7 +8,7 @@
 namespace voxcast::zarr {
 namespace {
 
-/// x, y, z, c or t; s for space of no known direction; ? for anything else.
+/// Returns an axis's letter: x, y, z, c or t, s for space of no known direction, or ? for anything else.
 char letterOf(const NamedAxis& axis) {
     const std::string& name = axis.name;
     const bool direction = name == "x" || name == "y" || name == "z";
@@ -19,7 +19,7 @@ char letterOf(const NamedAxis& axis) {
     return direction ? name.front() : '?';
 }
 
-/// OME-Zarr's order, unless the sizes speak against it.
+/// Returns letters for unnamed axes in OME-Zarr's order, unless the sizes speak against that order.
 std::string usualLetters(const Extents& shape) {
     constexpr std::int64_t kMostColors = 4;
     constexpr std::int64_t kUsualChannels = 8;

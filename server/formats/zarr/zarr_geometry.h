@@ -9,7 +9,7 @@
 
 namespace voxcast::zarr {
 
-/// A volume's axes: its three of space, the fastest first, then these.
+/// A volume has five axes: three of space, the fastest first, and then channels and time.
 inline constexpr std::size_t kChannelAxis = 3;
 inline constexpr std::size_t kTimeAxis = 4;
 inline constexpr std::size_t kVolumeAxes = 5;
@@ -17,7 +17,7 @@ inline constexpr std::size_t kVolumeAxes = 5;
 /// A number for each of a volume's axes.
 using Index5 = std::array<std::int64_t, kVolumeAxes>;
 
-/// Which of an array's axes each of a volume's is. The array's others have one entry.
+/// Maps each axis of a volume to an axis of its array. The array's other axes have size 1.
 struct AxisMap {
     std::array<std::optional<std::size_t>, kVolumeAxes> arrayAxis;
     /// The world axis that each axis of space runs along.
@@ -26,14 +26,15 @@ struct AxisMap {
     [[nodiscard]] Index5 pick(const Extents& extents, std::int64_t missing = 1) const;
 };
 
-/// By the axes' names and types, or else by their number, with a warning.
+/// Maps the axes by their names and types. Where those are missing it guesses from the shape, and warns of
+/// what it takes for channels or time.
 AxisMap mapAxes(const Source& source, const std::vector<NamedAxis>& axes, const Extents& shape,
                 std::vector<std::string>& warnings);
 
-/// Sets the header's unit, and returns how many of it make the unit of each axis of space.
+/// Sets the header's unit, and returns the factor that converts each axis of space to that unit.
 glm::dvec3 unifyUnits(const std::vector<NamedAxis>& axes, const AxisMap& map, VolumeHeader& header);
 
-/// Places the level of `shape` in a pyramid whose finest has `fullShape`.
+/// Places the level of `shape` in a pyramid whose finest level has `fullShape`.
 Level placeLevel(const Source& source, const Dataset& dataset, const AxisMap& map, const Extents& shape,
                  const Extents& fullShape, const glm::dvec3& unitFactors);
 

@@ -12,11 +12,12 @@ namespace {
 
 /// Thin layers of chunks are read several at a time, to give every thread some work.
 constexpr std::int64_t kUsualReadBytes = 32 << 20;
-/// A thicker layer is read in parts, at the price of decoding its chunks again for each.
+/// A layer of chunks larger than this is read in parts, at the price of decoding its chunks again for each
+/// part.
 constexpr std::int64_t kMostReadBytes = std::int64_t{2} << 30;
 constexpr std::int64_t kUsualBatchBytes = 8 << 20;
 
-/// From `first` up to, but without, `end`.
+/// A box along a volume's five axes, from `first` up to but not including `end`.
 struct Box5 {
     Index5 first{};
     Index5 end{};
@@ -29,11 +30,13 @@ struct Piece {
     Box5 box;
     /// The value at `box.first`.
     const std::byte* values = nullptr;
-    /// In bytes. All are 0 for a chunk that was never written, so that its fill value repeats.
+    /// The strides are in bytes. All are 0 for a chunk that was never written, so that its fill value
+    /// repeats.
     Index5 strides{};
 };
 
-/// Copies a piece's first channel and time to where rows and planes are `rowBytes` and `planeBytes` apart.
+/// Copies a piece's first channel and time into memory whose rows and planes are `rowBytes` and `planeBytes`
+/// apart.
 template <typename Value>
 void copyPiece(const Piece& piece, std::byte* into, std::int64_t rowBytes, std::int64_t planeBytes) {
     const std::int64_t width = piece.box.size(0);
@@ -71,7 +74,7 @@ public:
 
     [[nodiscard]] std::int64_t count() const { return count_; }
 
-    /// Nothing for a shard's chunk that is beside the box.
+    /// Returns the chunk with this number, or nothing for a chunk of a shard that lies outside the box.
     [[nodiscard]] std::optional<Index5> at(std::int64_t number) const {
         Index5 chunk = start_;
         for (std::size_t axis = 0; axis < kVolumeAxes; number /= inner_[axis++])
@@ -110,7 +113,7 @@ public:
     [[nodiscard]] const Index5& chunkSize() const { return chunkSize_; }
     [[nodiscard]] std::size_t threads() const { return stores_.size(); }
 
-    /// Calls `visit` from several threads at once.
+    /// Calls `visit` for each chunk's piece of `box`, from several threads at once.
     void walk(const Box5& box, const std::function<void(const Piece&, std::size_t thread)>& visit) {
         const ArrayMetadata& metadata = array_.metadata;
         const ChunkOrder order(
@@ -150,6 +153,7 @@ private:
     std::vector<std::unique_ptr<ChunkStore>> stores_;
 };
 
+/// Reads the regions of a Zarr volume from the chunks of its levels.
 class ZarrReader final : public VolumeReader {
 public:
     ZarrReader(Source source, VolumeHeader header, std::vector<Array> levels, const AxisMap& map,
@@ -212,7 +216,7 @@ public:
     }
 
 private:
-    /// Goes through the full resolution chunk by chunk, whatever channels and times each one holds.
+    /// Hands over a box of the finest level chunk by chunk, whatever channels and times each chunk holds.
     void handOver(const Box5& box, const ValueSink& sink) const {
         ChunkWalker walker(levels_.front(), map_);
         std::vector<Buffer> memory(walker.threads());
@@ -234,7 +238,8 @@ private:
         requireUnchanged();
     }
 
-    /// The chunks of an array that was removed would pass for ones that were never written.
+    /// Throws if the metadata has changed. Otherwise the chunks of a removed array would pass for chunks that
+    /// were never written.
     void requireUnchanged() const {
         if (!std::ranges::all_of(metadataFiles_, &PinnedFile::unchanged))
             source_.reject("has changed since it was opened");

@@ -8,7 +8,7 @@
 
 namespace voxcast::zarr {
 
-/// `levels` has an array for each of the header's.
+/// Makes the reader of a volume. `levels` has an array for each level in the header.
 std::unique_ptr<VolumeReader> makeReader(Source source, VolumeHeader header, std::vector<Array> levels,
                                          const AxisMap& map, std::vector<PinnedFile> metadataFiles);
 

@@ -29,7 +29,7 @@ void search(const Source& folder, const StoredVolume& here, int depthLeft, std::
         array = attributes.isArray;
         image = !array && !attributes.datasets.empty();
     } catch (const Error&) {
-        // It is listed, so that opening it tells the cause.
+        // A damaged node is listed as an array, so that opening it tells the cause.
         array = true;
     }
     if (image || array) found.push_back({.path = here.path, .label = here.label, .multiscale = image});

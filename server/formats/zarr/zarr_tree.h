@@ -8,30 +8,30 @@
 
 namespace voxcast::zarr {
 
-/// Whether a file of this name makes its folder a group or an array.
+/// Returns whether a file of this name makes its folder a group or an array.
 bool marksNode(std::string_view fileName);
 
-/// Whether `folder` is a group or an array.
+/// Returns whether `folder` is a group or an array.
 bool isNode(const Source& folder);
 
-/// Those of the group or array at `folder`. What was read is added to `files`.
+/// Returns the attributes of the group or array at `folder`, and adds the file that it read to `files`.
 Attributes readAttributes(const Source& folder, std::vector<PinnedFile>& files);
 
-/// What was read is added to `files`.
+/// Returns the array at `folder`, and adds the folder and the file that it read to `files`.
 Array readArray(const Source& folder, std::vector<PinnedFile>& files);
 
 /// A multiscale image, or an array that belongs to none.
 struct StoredVolume {
     std::string key;
-    /// Below the folder that was searched; empty for that one.
+    /// The path below the folder that was searched, which is empty for that folder itself.
     std::string path;
-    /// Whether it lies in an image's `labels`.
+    /// Whether the volume lies in an image's `labels`.
     bool label = false;
     bool multiscale = false;
 };
 
-/// The volumes at and below `root`, the damaged ones too. Their paths are their keys, except that a lone
-/// image has the empty key, and its labels their names.
+/// Returns the volumes at and below `root`, damaged ones included. Their paths are their keys, except that a
+/// lone image has the empty key, and its labels have their names as keys.
 std::vector<StoredVolume> findVolumes(const Source& root);
 
 }  // namespace voxcast::zarr

@@ -90,7 +90,7 @@ struct Layout {
                 }
             }
         }
-        // Two members, divided within a value.
+        // The gzip data has two members, and the boundary falls within a value.
         return encoding == "gzip" ? gzipped(data.substr(0, 13)) + gzipped(data.substr(13)) : data;
     }
 
@@ -115,6 +115,7 @@ inline void PrintTo(const Layout& layout, std::ostream* out) {
     *out << layout.axes << '_' << layout.count() << '_' << layout.encoding;
 }
 
+/// Writes and opens the volume that the test's parameter describes.
 class BlockLayout : public testing::TestWithParam<Layout> {
 protected:
     ScratchFolder folder;

@@ -25,7 +25,7 @@ std::string detached(const std::string& dataFile) {
     return fmt::format("{}data file: {}\n", kFields, dataFile);
 }
 
-/// The least that makes an Analyze header: 2 x 2 x 2 bytes, little-endian.
+/// Returns the least that makes an Analyze header, for 2 x 2 x 2 bytes in little-endian order.
 std::string analyzeHeader() {
     std::string header(348, '\0');
     header.replace(0, 2, "\x5c\x01");
@@ -44,6 +44,7 @@ std::optional<double> firstVoxel(const VolumePtr& volume) {
     return probe(*volume->reader, glm::dvec3(volume->header().levels.front().indexToWorld[3]), 0).at(0);
 }
 
+/// Provides a folder to serve, which starts with one small volume.
 class Served : public testing::Test {
 protected:
     ScratchFolder folder;
@@ -129,7 +130,7 @@ TEST_F(Served, RawOptionsYieldToANameThatFitsBetter) {
 }
 
 TEST_F(Served, NoIdOrLinkLeadsOutside) {
-    // The folder's name starts like the served one's.
+    // The outside folder's name starts like the served one's, which would fool a comparison of prefixes.
     const fs::path outside = folder.write("data-private/secret.nrrd", attached());
     fs::create_symlink(outside, data / "file.nrrd");
     fs::create_symlink(outside.parent_path(), data / "folder");
@@ -231,7 +232,7 @@ TEST_F(Served, AVolumeInUseAsksOnceForItsCheckAndStaysRecentMeanwhile) {
     for (Catalog::Recent recent; !recent.needsCheck;) {
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
         recent = catalog.findRecent("head.nrrd");
-        // Only if this thread was held up for half a second.
+        // The volume has expired only if this thread was held up for half a second.
         if (!recent.volume) (void)catalog.open("head.nrrd");
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(600));

@@ -16,14 +16,14 @@ struct Shape {
     std::vector<std::vector<int>> faces;
 };
 
-/// From (1, 2, 3) to (2, 4, 7), with its faces turned outwards.
+/// Returns a box from (1, 2, 3) to (2, 4, 7), with its faces turned outwards.
 Shape box() {
     Shape shape{{}, {{0, 2, 3, 1}, {4, 5, 7, 6}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 4, 6, 2}, {1, 3, 7, 5}}};
     for (int i = 0; i < 8; ++i) shape.points.emplace_back(1 + (i & 1), 2 + (i & 2), 3 + (i & 4));
     return shape;
 }
 
-/// About the z axis, with a lid at z = 3.
+/// Returns a prism about the z axis, with a lid at z = 3.
 Shape prism(int sides) {
     Shape shape{{}, {{}}};
     for (int side = 0; side < sides; ++side) {
@@ -88,7 +88,7 @@ std::string obj(const Shape& shape, const std::string& comment = "") {
     return file;
 }
 
-/// With properties and an element that a reader must pass over.
+/// Returns a PLY file that also has properties and an element which a reader must pass over.
 std::string ply(const Shape& shape, const std::string& format, const std::string& comment = "") {
     std::string file = fmt::format(
         "ply\nformat {} 1.0\ncomment {}\nelement vertex {}\nproperty uchar red\nproperty double x\n"
@@ -141,6 +141,7 @@ double areaOf(const Mesh& mesh) {
     return area;
 }
 
+/// Writes mesh files, reads them back and checks the result.
 class MeshFiles : public testing::Test {
 protected:
     MeshPtr read(const std::string& name, const std::string& content) const {
@@ -235,7 +236,7 @@ TEST_F(MeshFiles, FillConcaveFacesExactly) {
 
 TEST_F(MeshFiles, AreRefusedWhereverTheyAreCut) {
     for (const auto& [name, content] : inEveryFormat(box())) {
-        // OBJ has neither counts nor an end.
+        // OBJ has neither counts nor an end marker, so a cut between its lines cannot be noticed.
         if (name == "mesh.obj") continue;
         for (std::size_t size = 0; size + 1 < content.size(); size += 7)
             expectRefused(name, content.substr(0, size), "");

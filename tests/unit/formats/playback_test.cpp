@@ -1,4 +1,4 @@
-// Reading compressed time points one after another.
+// These tests read compressed time points one after another.
 
 #include <thread>
 
@@ -7,7 +7,7 @@
 namespace voxcast {
 namespace {
 
-/// What this process has read so far, from any file.
+/// Returns how many bytes this process has read so far, from any file.
 std::uint64_t bytesRead() {
     std::string label;
     std::uint64_t bytes = 0;

@@ -30,7 +30,7 @@ TEST_P(BlockLayout, BoxesAndVoxelsHoldTheRightValues) {
         Region region{.time = static_cast<int>(below(header.timepoints)),
                       .channel = static_cast<int>(below(header.channels)),
                       .box = {.size = size}};
-        // Every mix of whole and partial axes, since whole ones are read as longer runs.
+        // The rounds try every mix of whole and partial axes, since whole axes are read as longer runs.
         for (int axis = 0; axis < 3; ++axis) {
             if ((round >> axis) % 2 == 0) continue;
             region.box.origin[axis] = below(size[axis]);
@@ -73,7 +73,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Layout{"xyczt", {5, 4, 2, 3, 2}, "ascii", false, 2},
                     Layout{"txyzc", {2, 5, 4, 3, 3}, "hex"}, Layout{"cxyztc", {3, 4, 3, 2, 2, 2}, "gzip"},
                     Layout{"xtyz", {1, 3, 1, 4}},
-                    // Larger than the reader's slabs and chunks.
+                    // These are larger than the reader's batches and chunks.
                     Layout{"xyz", {301, 203, 40}, "raw", true, 8}, Layout{"cxyz", {3, 101, 67, 31}, "gzip"},
                     Layout{"xyzc", {101, 67, 41, 2}}));
 
