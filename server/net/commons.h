@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "net/allowance.h"
+#include "net/application.h"
 #include "net/rates.h"
-#include "net/server.h"
 
 namespace voxcast::net {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "net/server.h"
+#include "net/application.h"
 #include "net/wakeup.h"
 
 namespace voxcast::net {

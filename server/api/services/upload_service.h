@@ -2,7 +2,7 @@
 
 #include "catalog/uploads/uploads.h"
 #include "net/allowance.h"
-#include "net/server.h"
+#include "net/application.h"
 #include "render/base/worker_pool.h"
 
 namespace voxcast {
