@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "net/http.h"
+#include "net/fields.h"
 #include "render/base/error.h"
 #include "render/base/text.h"
 

@@ -8,6 +8,7 @@
 #include "cli/service.h"
 #include "cli/shutdown.h"
 #include "cli/token_store.h"
+#include "net/url.h"
 #include "render/base/device_fault.h"
 #include "render/base/log.h"
 

@@ -1,4 +1,6 @@
+find_package(CURL 7.82 REQUIRED)
+
 voxcast_layer(net)
-target_link_libraries(voxcast_net PRIVATE voxcast_base Boost::headers Threads::Threads)
+target_link_libraries(voxcast_net PRIVATE voxcast_base Boost::headers CURL::libcurl Threads::Threads)
 # GCC takes the frames of Asio's coroutines for mismatched allocations.
 target_compile_options(voxcast_net PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete>)

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "net/beast.h"
-#include "net/http.h"
 
 namespace voxcast::net {
 namespace {
@@ -39,30 +38,6 @@ void throwIfLost(const beast::error_code& error) {
 }
 
 }  // namespace
-
-Url parseUrl(std::string_view text) {
-    if (!text.starts_with("http://") && !text.starts_with("ws://")) {
-        throw std::runtime_error("the URL must start with http:// or ws://");
-    }
-    text.remove_prefix(text.find("//") + 2);
-    const std::size_t pathEnd = std::min(text.find_first_of("?#"), text.size());
-    std::string parameters(text.substr(pathEnd));
-    std::ranges::replace(parameters, '#', '&');
-    Request parsed;
-    parsed.setTarget(parameters.starts_with('?') ? parameters : "?" + parameters);
-    text = text.substr(0, pathEnd);
-
-    const std::string_view authority = text.substr(0, text.find('/'));
-    const std::size_t colon = authority.rfind(':');
-    const bool hasPort = colon != std::string_view::npos && !authority.ends_with(']');
-    Url url{.host = std::string(hasPort ? authority.substr(0, colon) : authority),
-            .port = std::string(hasPort ? authority.substr(colon + 1) : "80"),
-            .path = std::string(text.substr(authority.size())),
-            .token = parsed.parameter("token").value_or("")};
-    if (url.path.ends_with("/ws") || url.path.ends_with("/index.html")) url.path.resize(url.path.rfind('/'));
-    if (!url.path.ends_with('/')) url.path += '/';
-    return url;
-}
 
 std::optional<std::string> fetch(const Url& server, const std::string& route) {
     asio::io_context context{1};

@@ -7,19 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "net/url.h"
+
 namespace voxcast::net {
-
-struct Url {
-    std::string host;
-    std::string port;
-    /// Ends with a slash.
-    std::string path;
-    /// From #token= or ?token=, if there is one.
-    std::string token;
-};
-
-/// For http:// and ws:// addresses. Throws std::runtime_error for any other.
-Url parseUrl(std::string_view text);
 
 /// The body of a GET of `route`, which is relative to the URL's path. Nothing unless the status is 200.
 std::optional<std::string> fetch(const Url& server, const std::string& route);

@@ -6,13 +6,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
+
+#include "net/fields.h"
 
 // HTTP as plain data, so that Beast stays inside this folder's sources.
 namespace voxcast::net {
-
-using Fields = std::vector<std::pair<std::string, std::string>>;
 
 struct Request {
     std::string method;
@@ -41,13 +39,5 @@ struct Response {
     Fields headers;
     std::string body;
 };
-
-/// Escapes all but the characters that need none anywhere in a URL.
-std::string percentEncode(std::string_view text);
-/// Leaves a malformed escape as it is.
-std::string percentDecode(std::string_view text);
-
-/// The parts between separators, without surrounding spaces and without empty ones.
-std::vector<std::string> splitList(std::string_view text, char separator);
 
 }  // namespace voxcast::net

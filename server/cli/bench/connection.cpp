@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "net/http.h"
+#include "net/url.h"
 #include "render/base/error.h"
 
 namespace voxcast::bench {

@@ -3,7 +3,7 @@
 
 #include "api/auth/access.h"
 #include "cli/option_values.h"
-#include "net/client.h"
+#include "net/url.h"
 #include "render/base/error.h"
 #include "render/base/log.h"
 
@@ -29,6 +29,16 @@ TEST(Text, QueriesAreDecoded) {
     EXPECT_EQ(net::percentEncode("a/b &\xc3\xa9~"), "a%2Fb%20%26%C3%A9~");
 }
 
+TEST(Text, PercentCodingGoesByLengthAndNotByNullCharacters) {
+    const std::string withNull("a\0b", 3);
+    EXPECT_EQ(net::percentEncode(withNull), "a%00b");
+    EXPECT_EQ(net::percentDecode("a%00b"), withNull);
+    const std::string_view text = "%41%42";
+    EXPECT_EQ(net::percentEncode(text.substr(0, 0)), "");
+    EXPECT_EQ(net::percentDecode(text.substr(0, 0)), "");
+    EXPECT_EQ(net::percentDecode(text.substr(0, 5)), "A%4");
+}
+
 TEST(Text, UrlsAreTakenApart) {
     const net::Url url = net::parseUrl("http://[::1]:81/user/x?volume=a#token=s%2B");
     EXPECT_EQ(url.host, "[::1]");
@@ -38,7 +48,9 @@ TEST(Text, UrlsAreTakenApart) {
     EXPECT_EQ(net::parseUrl("http://localhost/index.html?token=t").token, "t");
     EXPECT_EQ(net::parseUrl("ws://localhost/ws").path, "/");
     EXPECT_EQ(net::parseUrl("http://localhost").port, "80");
+    EXPECT_EQ(net::parseUrl("http://[fe80::1%eth0]:81").host, "[fe80::1%eth0]");
     EXPECT_THROW(net::parseUrl("localhost:8080"), std::runtime_error);
+    EXPECT_THROW(net::parseUrl("http://localhost:port"), std::runtime_error);
 }
 
 TEST(Text, MemorySizesAreReadAsPeopleTypeThem) {
