@@ -16,11 +16,12 @@ add_custom_command(OUTPUT ${embedded_source}
   DEPENDS ${embedded_files} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
   COMMENT "Embedding the viewer and the presets" VERBATIM)
 
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 
 voxcast_layer(api)
 target_sources(voxcast_api PRIVATE ${embedded_source})
 target_link_libraries(voxcast_api
   PUBLIC voxcast_catalog voxcast_measure voxcast_net voxcast_render nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::PROMETHEUS)
+  PRIVATE OpenSSL::Crypto PkgConfig::PROMETHEUS)
 target_compile_definitions(voxcast_api PUBLIC VOXCAST_VERSION="${PROJECT_VERSION}")

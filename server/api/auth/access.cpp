@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include <openssl/crypto.h>
+#include <openssl/evp.h>
+
 #include "render/base/error.h"
 #include "render/base/text.h"
 
@@ -14,14 +17,11 @@ namespace {
 constexpr std::string_view kSubprotocol = "voxcast";
 constexpr std::string_view kTokenSubprotocol = "voxcast.token.";
 
-/// Takes a time that depends on the length of `offered` alone.
+/// The time that this takes depends on the length of `offered` alone, so it tells nothing of the secret.
 bool sameSecret(std::string_view offered, std::string_view secret) {
-    if (secret.empty()) return false;
-    volatile std::size_t difference = offered.size() ^ secret.size();
-    for (std::size_t i = 0; i < offered.size(); ++i) {
-        difference = difference | static_cast<unsigned char>(offered[i] ^ secret[i % secret.size()]);
-    }
-    return difference == 0;
+    const bool sameLength = offered.size() == secret.size();
+    return CRYPTO_memcmp(offered.data(), (sameLength ? secret : offered).data(), offered.size()) == 0 &&
+           sameLength;
 }
 
 std::vector<std::string> subprotocolsOf(const net::Request& request) {
@@ -145,15 +145,14 @@ std::optional<std::string> Access::chooseSubprotocol(const net::Request& request
 }
 
 std::string base64Url(std::string_view bytes) {
-    constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-    std::string text;
-    unsigned pending = 0;
-    unsigned bits = 0;
-    for (const char byte : bytes) {
-        pending = pending << 8U | static_cast<unsigned char>(byte);
-        for (bits += 8; bits >= 6; bits -= 6) text += kDigits[pending >> (bits - 6) & 63U];
-    }
-    if (bits > 0) text += kDigits[pending << (6 - bits) & 63U];
+    // OpenSSL ends the text with a null character.
+    std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
+    text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                                reinterpret_cast<const unsigned char*>(bytes.data()),
+                                static_cast<int>(bytes.size())));
+    std::ranges::replace(text, '+', '-');
+    std::ranges::replace(text, '/', '_');
+    std::erase(text, '=');
     return text;
 }
 
