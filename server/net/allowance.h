@@ -7,12 +7,12 @@
 
 namespace voxcast::net {
 
-/// Counts what its shares hold of something scarce, on any threads.
+/// Counts how much of something scarce, such as bytes or connections, is in use. Thread-safe.
 class Allowance {
     using Count = std::shared_ptr<std::atomic<std::size_t>>;
 
 public:
-    /// Gives back what it holds when it ends, which may be after the allowance has.
+    /// One user's part of an allowance, which its destructor gives back. It may outlive the allowance.
     class Share {
     public:
         explicit Share(const Allowance& allowance) : used_(allowance.used_) {}

@@ -9,22 +9,23 @@
 
 namespace voxcast::net {
 
-/// Call it once, from any thread.
+/// Sends the answer to a request. Call it once, from any thread.
 using Respond = std::function<void(Response)>;
 
-/// Call it once, from any thread: with an answer, which ends the request, or with none to go on.
+/// Ends the request with an answer, or lets it go on if given none. Call it once, from any thread.
 using Proceed = std::function<void(std::optional<Response>)>;
 
-/// Takes a body of any length piece by piece. No more is read from the client until a call has been
-/// answered. It is called on a network thread, and destroyed early if the client leaves.
+/// Takes a request's body, of any length, piece by piece. No more is read from the client until the last
+/// call's `proceed` has been called. The receiver is called on a network thread, and is destroyed early if
+/// the client leaves.
 class BodyReceiver {
 public:
     virtual ~BodyReceiver() = default;
 
-    /// Before any of the body is asked for. A chunked one has no length.
+    /// Is called before the client is asked for the body. A chunked body has no length.
     virtual void begin(std::optional<std::uint64_t> length, Proceed proceed) = 0;
     virtual void write(std::string bytes, Proceed proceed) = 0;
-    /// Must give an answer.
+    /// Is called after the last piece, and must give `proceed` an answer.
     virtual void finish(Proceed proceed) = 0;
 };
 
@@ -35,18 +36,18 @@ public:
 
     /// Sees each request before its body is read. An answer here ends the request.
     virtual std::optional<Response> screen(const Request& request) = 0;
-    /// Null where the body is to be read whole and given to handle().
+    /// Returns null if the body is to be read whole and given to handle().
     virtual std::unique_ptr<BodyReceiver> receiverFor(const Request& request) = 0;
     virtual void handle(Request request, Respond respond) = 0;
 
-    /// Such a request is answered even when the server is full or stopping.
+    /// A health check is answered even when the server is full or stopping.
     virtual bool isHealthCheck(const Request& request) = 0;
     virtual bool needsCredentials(const Request& request) = 0;
 
-    /// How a client is told, over HTTP and on a WebSocket.
+    /// These two word a refusal, as an HTTP response and as a WebSocket message.
     virtual Response refuse(const Refusal& refusal) = 0;
     virtual std::string refuseMessage(const Refusal& refusal) = 0;
-    /// For each connection that is timed out.
+    /// Is called once for each connection that times out.
     virtual void noteStall(Stall stall) = 0;
 
     /// The headers that every answer to `request` gets.

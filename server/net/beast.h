@@ -1,9 +1,9 @@
 #pragma once
 
-// Slow to compile: for this folder's sources only. Boost 1.74's Asio needs <utility> first.
+// Beast is slow to compile, so only this folder includes it. Boost 1.74's Asio needs <utility> first.
 #include <utility>
 
-// It also looks for Clang's coroutines where they were before C++20.
+// Boost 1.74 looks for Clang's coroutines where they were before C++20, and must be told that they exist.
 #if defined(__clang__) && !defined(BOOST_ASIO_HAS_CO_AWAIT)
 #define BOOST_ASIO_HAS_CO_AWAIT 1
 #define BOOST_ASIO_HAS_STD_COROUTINE 1

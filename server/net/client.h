@@ -11,11 +11,11 @@
 
 namespace voxcast::net {
 
-/// The body of a GET of `route`, which is relative to the URL's path. Nothing unless the status is 200.
+/// Returns the body of a GET of `route`, which is relative to the URL's path, if the status is 200.
 std::optional<std::string> fetch(const Url& server, const std::string& route);
 
-/// Runs the handlers of any number of clients, on the one thread that calls runOne(). It must outlive them,
-/// and must not run again once one of them has gone.
+/// Runs the handlers of any number of clients, on the one thread that calls runOne(). The loop must outlive
+/// its clients, and must not run again once any of them has been destroyed.
 class ClientLoop {
 public:
     ClientLoop();
@@ -36,10 +36,10 @@ private:
 /// A WebSocket client. Failures throw std::runtime_error, from the constructor or from the loop.
 class Client {
 public:
-    /// The bytes are valid until it returns.
+    /// Receives each message. The bytes are valid only during the call.
     using Handler = std::function<void(std::string_view bytes, bool isText)>;
 
-    /// Waits until it is connected. `route` is relative to the URL's path.
+    /// Waits until the WebSocket is open. `route` is relative to the URL's path.
     Client(ClientLoop& loop, const Url& server, const std::string& route, Handler onMessage);
     ~Client();
 

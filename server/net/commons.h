@@ -8,24 +8,27 @@
 
 namespace voxcast::net {
 
+/// How far the server has come in stopping.
 enum class Phase {
     Serving,
-    /// What has been asked may finish.
+    /// Requests that are under way may finish, but new ones are refused.
     Draining,
-    /// What has not finished is told so.
+    /// Requests that are still under way are refused too.
     Closing,
 };
 
 /// What all of a server's connections share, whichever thread they are on.
 struct Commons {
-    /// This much is no more than a connection costs anyway, and is never refused.
+    /// A message up to this size is never counted or refused, since every connection costs as much anyway.
     static constexpr std::size_t kUncountedBytes = 16 << 10;
 
+    /// Resizes `share` for a message that is arriving. Returns false if there is no room.
     [[nodiscard]] bool holdIncoming(Allowance::Share& share, std::size_t bytes) const {
         return share.resize(bytes > kUncountedBytes ? bytes : 0, limits.incomingBytes());
     }
 
-    /// Posters and backlogs get only half, so that ordinary frames find room beside them.
+    /// Resizes `share` for bytes that wait to be sent. Returns false if there is no room. Very large images
+    /// and long backlogs may fill only half of the limit, so that ordinary frames find room beside them.
     [[nodiscard]] bool holdOutgoing(Allowance::Share& share, std::size_t bytes) const {
         constexpr std::size_t kOrdinaryBytes = 4 << 20;
         return share.resize(bytes > kUncountedBytes ? bytes : 0,
@@ -66,16 +69,17 @@ struct Commons {
     Limits limits;
     std::atomic<Phase> phase = Phase::Serving;
     Allowance connections;
-    /// Those past the limit, which stay just long enough to be told, or to ask for the server's health.
+    /// Counts the connections past the limit. They stay just long enough to be refused, or to have a health
+    /// check answered.
     Allowance surplus;
     Allowance sockets;
-    /// Requests between their headers and the end of their answer.
+    /// Counts the requests whose headers have arrived and whose answers have not yet left.
     Allowance exchanges;
     Allowance incoming;
     Allowance outgoing;
 };
 
-/// For an allowance that only counts.
+/// Takes a share of 1 in an allowance that only counts, and has no limit.
 inline Allowance::Share oneOf(const Allowance& allowance) {
     Allowance::Share share(allowance);
     static_cast<void>(share.resize(1, SIZE_MAX));

@@ -12,7 +12,8 @@
 // What HTTP and WebSocket connections have in common.
 namespace voxcast::net {
 
-/// A rate policy of Beast's that limits nothing. It sees the bytes within one long read or write.
+/// Counts a stream's bytes, even in the middle of one long read or write. Beast calls it as a rate policy,
+/// but it limits nothing.
 struct ByteCounts {
     // NOLINTBEGIN(readability-identifier-naming): Beast names these.
     static std::size_t available_read_bytes() { return std::numeric_limits<std::size_t>::max(); }
@@ -28,7 +29,7 @@ struct ByteCounts {
 
 using Stream = beast::basic_stream<Tcp, asio::any_io_executor, ByteCounts>;
 
-/// What the kernel holds because the peer has not taken it, which can be megabytes.
+/// Returns the bytes that the kernel still holds because the peer has not taken them. These can be megabytes.
 inline std::uint64_t undeliveredBytes(Stream& stream) {
     int bytes = 0;
     return ioctl(stream.socket().native_handle(), SIOCOUTQ, &bytes) == 0 ? bytes : 0;
@@ -50,6 +51,7 @@ class Connection;
 /// The connections of one thread.
 using Roster = std::unordered_set<Connection*>;
 
+/// A connection of either kind. It is listed in its thread's roster for as long as it exists.
 class Connection {
 public:
     Connection(Commons& commons, Roster& roster) : commons_(commons), roster_(roster) {
@@ -59,7 +61,8 @@ public:
     Connection& operator=(const Connection&) = delete;
     virtual ~Connection() { roster_.erase(this); }
 
-    /// Called many times within the time-out, and when the phase changes. It must not end the object.
+    /// Applies the time-outs. It is called many times within one time-out, and when the phase changes. It
+    /// must not destroy the connection, since the caller is going through the roster.
     virtual void checkUp(Clock::time_point now) = 0;
 
 protected:

@@ -12,9 +12,10 @@
 // HTTP as plain data, so that Beast stays inside this folder's sources.
 namespace voxcast::net {
 
+/// An HTTP request. Its body is empty until Application::handle() gets it.
 struct Request {
     std::string method;
-    /// Decoded, like the query.
+    /// The path and the query are already percent-decoded.
     std::string path;
     Fields query;
     /// Names are in lower case, and a repeated header's values are joined with commas.
@@ -22,9 +23,9 @@ struct Request {
     bool wantsWebSocket = false;
     bool hasBody = false;
     std::string body;
-    /// The application's own, shared by all the requests of one connection. Empty at first.
+    /// The application may keep anything here between the requests of one connection. It is empty at first.
     std::any* connectionState = nullptr;
-    /// Set when the client leaves before its answer.
+    /// Becomes true if the client leaves before it has its answer.
     std::shared_ptr<std::atomic<bool>> abandoned;
 
     [[nodiscard]] std::optional<std::string> header(std::string_view name) const;

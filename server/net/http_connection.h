@@ -4,10 +4,10 @@
 #include "net/websocket_connection.h"
 #include "render/base/text.h"
 
-// Included by server.cpp alone, so that Beast's server side is compiled once.
+// Only server.cpp includes this file, so that Beast's server side is compiled once.
 namespace voxcast::net {
 
-/// Answers one client's requests in turn, until it leaves or upgrades to a WebSocket.
+/// Answers one client's requests, one after another, until it leaves or upgrades to a WebSocket.
 class HttpConnection final : public Connection {
 public:
     HttpConnection(Tcp::socket socket, Commons& commons, Roster& roster, bool isSurplus)
@@ -47,6 +47,8 @@ public:
 
 private:
     using Parser = http::request_parser<http::string_body>;
+    /// What the connection is waiting for: the client to send, the application to answer, the client to read,
+    /// or the client to close.
     enum class Wait { Nothing, Sender, Application, Reader, Goodbye };
 
     static constexpr std::size_t kReadBytes = 65536;
@@ -70,11 +72,12 @@ private:
 
     [[nodiscard]] bool takesMore() const { return !isSurplus_ && commons_.phase == Phase::Serving; }
 
-    /// Returns whether another request may follow, as do all the coroutines that give a bool.
+    /// Returns whether another request may follow on this connection. So does every coroutine below that
+    /// returns a bool.
     awaitable<bool> serveRequest() {
         Parser parser;
         parser.header_limit(kMaxHeaderBytes);
-        // The limit depends on the route, which the header has yet to tell.
+        // The body's limit depends on the route, which is not known until the header has been read.
         parser.body_limit(std::numeric_limits<std::uint64_t>::max());
         beast::error_code error;
         waitFor(Wait::Sender);
@@ -192,7 +195,8 @@ private:
         co_return co_await send(request, std::move(verdict.value()), parser.keep_alive() && parser.is_done());
     }
 
-    /// Watches for as long as `waiting` lives. Where another request follows at once, nothing can be told.
+    /// Sets `abandoned` if the client closes the connection while `waiting` exists. A client that has already
+    /// sent its next request cannot be watched.
     static void watchForDeparture(const std::shared_ptr<Tcp::socket*>& waiting,
                                   std::shared_ptr<std::atomic<bool>> abandoned) {
         (*waiting)->async_wait(
@@ -206,7 +210,7 @@ private:
             });
     }
 
-    /// Empty where the client has left.
+    /// Returns how to refuse a request that could not be read, or nothing if the client has left.
     std::optional<Refusal> refusalFor(beast::error_code error) {
         if (error == asio::error::operation_aborted) {
             if (commons_.phase == Phase::Closing) return Commons::stopping();
@@ -237,7 +241,8 @@ private:
 
     awaitable<bool> send(const Request& request, Response response, bool keepAlive) {
         Allowance::Share room(commons_.outgoing);
-        // Open routes are left out of the count, so that strangers cannot use it up.
+        // Answers on routes that need no token are not counted, so that clients without one cannot use up the
+        // room for unread answers.
         if (application().needsCredentials(request) && !commons_.holdOutgoing(room, response.body.size())) {
             std::string().swap(response.body);
             response = application().refuse(commons_.tooMuchOutgoing());
@@ -255,7 +260,8 @@ private:
         co_return keepAlive;
     }
 
-    /// Closing with a body unread would reset the connection, and the client might lose the answer.
+    /// Discards what the client still sends. Closing with a body unread would reset the connection, and the
+    /// client might lose the answer.
     awaitable<void> linger() {
         stream_.socket().shutdown(Tcp::socket::shutdown_send);
         waitFor(Wait::Goodbye);
@@ -268,14 +274,14 @@ private:
     }
 
     Stream stream_;
-    /// Bounded, since the line that starts a chunk has no limit of its own.
+    /// The buffer has a limit because the line that starts a chunk has none of its own.
     beast::flat_buffer buffer_{2 * kReadBytes};
     std::shared_ptr<Pending> pending_ = std::make_shared<Pending>(stream_.get_executor());
     bool isSurplus_;
     Wait waitingFor_ = Wait::Nothing;
     Progress progress_;
     std::optional<Allowance::Share> exchange_;
-    /// While the application has a request.
+    /// This is the Request::abandoned of the request that the application is working on, and otherwise null.
     std::shared_ptr<std::atomic<bool>> abandoned_;
     std::any state_;
 };

@@ -4,38 +4,40 @@
 #include <cstddef>
 #include <string>
 
-// docs/operations.md states these.
+// docs/operations.md states these limits for operators.
 namespace voxcast::net {
 
 /// The most that a request's whole body or a WebSocket message may hold.
 inline constexpr std::size_t kMaxMessageBytes = 1 << 20;
 inline constexpr std::size_t kMaxHeaderBytes = 32 << 10;
 
-/// Those that an operator may set.
+/// The limits that an operator may set.
 struct Limits {
     std::size_t connections = 16384;
-    /// HTTP requests that wait for the disk or the GPU.
+    /// The most HTTP requests that may wait for the disk or the GPU.
     std::size_t requests = 4096;
-    /// For each connection.
+    /// This limit applies to each WebSocket separately.
     std::size_t messagesPerSecond = 20000;
-    /// For what all clients together have yet to read.
+    /// The most bytes that may wait for all clients together to read them.
     std::size_t bufferedBytes = std::size_t{2} << 30U;
-    /// Every other time is in proportion to it.
+    /// How long a client may stall. The times between pings and between checks are fractions of this.
     std::chrono::duration<double> timeout = std::chrono::seconds(60);
 
-    /// For large messages and bodies that have begun to arrive, or wait for their answer.
+    /// The most bytes that large messages and bodies may hold together, while they arrive or wait for their
+    /// answers.
     [[nodiscard]] std::size_t incomingBytes() const { return bufferedBytes / 16; }
 };
 
 /// Why a request or a message was turned away.
 struct Refusal {
-    /// As HTTP would say it.
+    /// The HTTP status. A refusal on a WebSocket has one too, from which its error code is chosen.
     int status = 400;
-    /// The name of the limit that was passed, if one was.
+    /// The name that the greeting gives to the limit that was passed, or null if no limit was.
     const char* limit = nullptr;
     std::string reason;
 };
 
+/// Why a connection timed out.
 enum class Stall { NotSending, NotReading, Silent };
 
 }  // namespace voxcast::net

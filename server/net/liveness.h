@@ -8,21 +8,23 @@
 
 namespace voxcast::net {
 
-/// Tells a WebSocket's stalled or dead client from one that is slow or asleep, on any clock.
+/// Tells a WebSocket client that has stalled or died from one that is only slow or asleep. The caller
+/// supplies the time.
 ///
-/// A script answers pings only while it reads, so silence alone proves little. It counts against a client
-/// that has frames to read, or that was answering pings while at rest, as a browser does.
+/// A script answers pings only while it reads, so silence alone proves little. Silence counts against a
+/// client only if it has frames to read, or if it was answering pings while at rest, as a browser does.
 class Liveness {
 public:
     /// A script may sleep for this many time-outs.
     static constexpr int kLongestSleep = 60;
 
+    /// The state of the connection at the time of a check.
     struct Traffic {
         std::uint64_t readBytes = 0;
         std::uint64_t deliveredBytes = 0;
         /// A message has begun to arrive.
         bool reading = false;
-        /// One waits to leave.
+        /// A message is waiting to be sent.
         bool writing = false;
         /// The server is not reading, so the client cannot be heard.
         bool deaf = false;
@@ -35,7 +37,8 @@ public:
         delivery_.restart(0, now);
     }
 
-    /// Returns the ping's payload, which tells its pong from those of pings that were read late.
+    /// Notes that a ping is being sent, and returns its payload. The payload tells this ping's pong from late
+    /// pongs for earlier pings.
     std::string pinged() {
         restingSincePing_ = true;
         return std::to_string(++pings_);
@@ -52,14 +55,14 @@ public:
         hasFrames_ = answersPings_ = restingSincePing_ = false;
     }
 
-    /// It may be the answer that a script was reading for.
+    /// The text may be the answer that a script was reading for, after which it stops answering pings.
     void sentText() { answersPings_ = restingSincePing_ = false; }
 
     void sentFrame(Clock::time_point now) {
         if (!std::exchange(hasFrames_, true)) heardAt_ = now;
     }
 
-    /// Call it many times within the time-out.
+    /// Returns why the client should be dropped, if it should. Call it many times within one time-out.
     std::optional<Stall> check(const Traffic& traffic, Clock::time_point now) {
         if (!traffic.reading || traffic.deaf) incoming_.restart(traffic.readBytes, now);
         if (incoming_.stalledFor(traffic.readBytes, now) > timeout_) return Stall::NotSending;

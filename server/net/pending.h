@@ -5,25 +5,27 @@
 
 namespace voxcast::net {
 
-/// What the application will say from another thread.
+/// Lets a connection's coroutine wait for an answer that the application gives on another thread.
 class Pending : public std::enable_shared_from_this<Pending> {
 public:
     explicit Pending(const asio::any_io_executor& executor) : executor_(executor), wakeup_(executor) {}
 
-    /// `held` lasts as long as the application's work, even if the connection does not.
+    /// Returns the callback for the application's next answer. The callback keeps `held` alive, even after
+    /// the connection has gone.
     Proceed expect(std::shared_ptr<void> held = nullptr) {
         open_ = true;
-        return [weak = weak_from_this(), executor = executor_, turn = ++turn_,
+        return [weak = weak_from_this(), executor = executor_, number = ++expected_,
                 held = std::move(held)](std::optional<Response> said) {
-            asio::post(executor, [weak, turn, said = std::move(said)]() mutable {
-                if (const auto self = weak.lock(); self && self->turn_ == turn) self->settle(std::move(said));
+            asio::post(executor, [weak, number, said = std::move(said)]() mutable {
+                if (const auto self = weak.lock(); self && self->expected_ == number)
+                    self->settle(std::move(said));
             });
         };
     }
 
     [[nodiscard]] bool isOpen() const { return open_; }
 
-    /// Speaks for the application, unless it has spoken.
+    /// Ends the wait with this answer, unless an answer has already been given.
     void settle(std::optional<Response> said) {
         if (!std::exchange(open_, false)) return;
         said_ = std::move(said);
@@ -38,7 +40,8 @@ public:
 private:
     asio::any_io_executor executor_;
     Wakeup wakeup_;
-    std::uint64_t turn_ = 0;
+    /// The number of the latest expect(). An answer to an earlier one is ignored.
+    std::uint64_t expected_ = 0;
     bool open_ = false;
     std::optional<Response> said_;
 };

@@ -5,7 +5,7 @@
 
 #include "net/socket.h"
 
-// Too slow and too fast, on any clock.
+// Measures of transfers that are too slow or too fast. The caller supplies the time.
 namespace voxcast::net {
 
 /// Tells a slow transfer from one that has stopped or only dribbles.
@@ -19,7 +19,7 @@ public:
         since_ = now;
     }
 
-    /// How long the count has taken over its present step.
+    /// Returns how long it has been since the count last advanced by kStepBytes.
     Clock::duration stalledFor(std::uint64_t bytes, Clock::time_point now) {
         if (bytes >= bytes_ + kStepBytes) restart(bytes, now);
         return now - since_;
@@ -30,13 +30,14 @@ private:
     Clock::time_point since_;
 };
 
-/// Lets through a steady rate, and a second's worth at once.
+/// Allows events at a steady rate, and a burst of one second's worth.
 class RateLimit {
 public:
     explicit RateLimit(std::size_t perSecond)
         : interval_(Clock::duration(std::chrono::seconds(1)) / static_cast<Clock::rep>(perSecond)) {}
 
-    /// Counts an event, and returns when the next may follow: no later than `now` within the limit.
+    /// Counts an event, and returns when the next may follow. While the limit is kept, that is no later than
+    /// `now`.
     Clock::time_point count(Clock::time_point now) {
         paidUntil_ = std::max(paidUntil_, now - std::chrono::seconds(1)) + interval_;
         return paidUntil_;

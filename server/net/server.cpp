@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kMostSurplusConnections = 128;
 constexpr int kCheckUpsPerTimeout = 20;
 
-/// One network thread's own.
+/// One network thread's event loop, and the connections that it serves.
 struct Worker {
     void checkUp() {
         const auto now = Clock::now();
@@ -28,7 +28,7 @@ struct Worker {
         }
     }
 
-    // Before the context, which holds the connections.
+    // The roster is declared first because it must outlive the connections, which the context owns.
     Roster roster;
     asio::io_context context{1};
 };
@@ -46,7 +46,7 @@ awaitable<void> serveConnection(Tcp::socket socket, Commons& commons, Roster& ro
         HttpConnection connection(std::move(socket), commons, roster, isSurplus);
         co_await connection.run();
     } catch (const boost::system::system_error& error) {
-        // Any other is how clients leave.
+        // Any other error only means that the client has left.
         if (error.code() == asio::error::timed_out) commons.application->noteStall(Stall::NotReading);
     } catch (const std::exception& error) {
         log::error("a connection was dropped: {}", error.what());
@@ -68,8 +68,8 @@ void runUntilStopped(asio::io_context& context) {
 
 struct Server::State {
     awaitable<void> acceptConnections() {
-        for (std::size_t turn = 0;; ++turn) {
-            Worker& worker = workers[turn % workers.size()];
+        for (std::size_t next = 0;; ++next) {
+            Worker& worker = workers[next % workers.size()];
             Tcp::socket socket(worker.context);
             beast::error_code error;
             co_await acceptor.async_accept(socket, asio::redirect_error(use_awaitable, error));
@@ -90,7 +90,7 @@ struct Server::State {
         Allowance::Share sparePlace(commons.surplus);
         const bool isSurplus = !place.resize(1, commons.limits.connections);
         if (isSurplus && !sparePlace.resize(1, kMostSurplusConnections)) {
-            // It is only counted: there is no room even to say why.
+            // There is no room even to send the refusal. This call only has the application count it.
             commons.application->refuse(commons.tooManyConnections());
             return;
         }
@@ -110,7 +110,7 @@ struct Server::State {
     }
 
     Commons commons;
-    // Before the listener, whose pending accept holds a socket of one of them.
+    // The workers must outlive the listener, whose pending accept holds a socket of one of them.
     std::deque<Worker> workers;
     asio::io_context listener{1};
     Tcp::acceptor acceptor{listener};

@@ -6,7 +6,7 @@
 
 namespace voxcast::net {
 
-/// As it is now.
+/// What a server has open and buffered at one moment.
 struct ServerStats {
     std::size_t connections = 0;
     std::size_t sockets = 0;
@@ -15,7 +15,7 @@ struct ServerStats {
     std::size_t outgoingBytes = 0;
 };
 
-/// HTTP and WebSockets on a few threads. Each connection stays on one of them.
+/// Serves HTTP and WebSockets on a few threads. Each connection stays on one of the threads.
 class Server {
 public:
     /// Binds at once, and throws std::runtime_error with the cause if it cannot. Port 0 picks one.

@@ -20,20 +20,20 @@ public:
 
     /// Messages leave in the order given.
     virtual void sendText(std::string text) = 0;
-    /// One message of two parts, which are not copied together.
+    /// Sends the two parts as one message, without copying them together.
     virtual void sendBinary(std::string head, std::string body) = 0;
 
     /// While paused, no message is delivered.
     virtual void setPaused(bool paused) = 0;
 
-    /// Asks for SocketHandler::onTimer, in place of any earlier request.
+    /// Asks for a call of SocketHandler::onTimer at that time, in place of any earlier request.
     virtual void wakeAt(Clock::time_point time) = 0;
     [[nodiscard]] virtual Clock::time_point now() const = 0;
 
     [[nodiscard]] virtual Poster poster() = 0;
 };
 
-/// Called on the connection's thread, which it must not block.
+/// Receives a WebSocket's events. It is called on the connection's thread, which it must not block.
 class SocketHandler {
 public:
     virtual ~SocketHandler() = default;

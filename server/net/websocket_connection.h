@@ -6,10 +6,12 @@
 #include "net/liveness.h"
 #include "net/wakeup.h"
 
-// Included by server.cpp alone, so that Beast's server side is compiled once.
+// Only server.cpp includes this file, by way of http_connection.h, so that Beast's server side is compiled
+// once.
 namespace voxcast::net {
 
-/// One reading and one writing coroutine, since Beast allows one of each and queues nothing.
+/// Serves one WebSocket. It has one coroutine that reads and one that writes, since Beast allows one
+/// operation of each kind at a time and queues nothing.
 class WebSocketConnection final : public Socket,
                                   public Connection,
                                   public std::enable_shared_from_this<WebSocketConnection> {
@@ -55,7 +57,8 @@ public:
             return;
         }
         if (const auto stall = liveness_.check(traffic(), time)) return giveUpOn(*stall);
-        // Well inside the minute at which proxies give up on a quiet connection.
+        // By default this pings every 20 s, well inside the minute after which proxies drop a quiet
+        // connection.
         if (time - pingedAt_ < timeout() / 3) return;
         pingedAt_ = time;
         pingDue_ = true;
@@ -94,11 +97,12 @@ public:
     }
 
 private:
-    /// Past this much unsent, the client's messages wait, so one that never reads cannot pile up answers.
+    /// While more than this is unsent, the client's messages are not read. A client that never reads
+    /// therefore cannot pile up answers.
     static constexpr std::size_t kMaxBacklogBytes = 2 << 20;
-    /// The same for short answers, which cost more than their bytes.
+    /// The number of unsent messages is limited too, since short answers cost more memory than their bytes.
     static constexpr std::size_t kMaxBacklogMessages = 1024;
-    /// For the client's own close frame, which a sleeping script never sends.
+    /// How long to wait for the client to answer a close frame. A sleeping script never does.
     static constexpr std::chrono::duration<double> kGoodbyeWait{0.25};
     static constexpr std::chrono::milliseconds kCostlyMessage{5};
 
@@ -147,14 +151,15 @@ private:
             buffer.clear();
             if (buffer.capacity() > Commons::kUncountedBytes) buffer.shrink_to_fit();
             room.shrinkTo(0);
-            if (const auto next = nextTurnAfter(arrival)) {
+            if (const auto next = nextReadAfter(arrival)) {
                 asio::steady_timer rest(stream_.get_executor(), *next);
                 co_await rest.async_wait(use_awaitable);
             }
         }
     }
 
-    /// Returns false for one that was refused. The client hears so at once, and the rest is not kept.
+    /// Returns false if the message was refused. The client is told at once, and the rest of the message is
+    /// discarded.
     awaitable<bool> readMessage(beast::flat_buffer& buffer, Allowance::Share& room) {
         std::optional<Refusal> refusal;
         do {
@@ -177,8 +182,9 @@ private:
         co_return false;
     }
 
-    /// When the next message may be read, unless at once. None is dropped, since patches build on each other.
-    std::optional<Clock::time_point> nextTurnAfter(Clock::time_point arrival) {
+    /// Returns when the next message may be read, or nothing if it may be read at once. Messages past the
+    /// rate limit are delayed and never dropped, since patches build on each other.
+    std::optional<Clock::time_point> nextReadAfter(Clock::time_point arrival) {
         const auto time = now();
         if (const auto allowed = messageRate_.count(arrival); allowed > time) {
             if (time - std::exchange(slowedAt_, time) > std::chrono::seconds(2)) {
@@ -189,7 +195,7 @@ private:
             }
             return allowed;
         }
-        // The thread's other connections get as long as a costly message took.
+        // After a costly message, the thread's other connections get as much time as it took.
         if (time - arrival > kCostlyMessage)
             return time + std::min<Clock::duration>(time - arrival, 10 * kCostlyMessage);
         return std::nullopt;
@@ -238,7 +244,7 @@ private:
         mayWrite_.notify();
     }
 
-    /// The close frame follows what is queued.
+    /// Starts the closing handshake. The close frame is sent after the messages that are already queued.
     void sayGoodbye(websocket::close_code code, const std::string& reason) {
         if (goodbye_) return;
         constexpr std::size_t kLongestReason = 123;
@@ -264,7 +270,7 @@ private:
         mayWrite_.notify();
     }
 
-    /// Without deflate, which images do not need.
+    /// Deflate is left out, since the images are already compressed.
     websocket::stream<Stream, false> stream_;
     Allowance::Share counted_ = oneOf(commons_.sockets);
     asio::steady_timer timer_{stream_.get_executor()};
