@@ -9,6 +9,7 @@
 #include "api/json/errors.h"
 #include "api/services/metrics.h"
 #include "api/services/replies.h"
+#include "api/view/preset_library.h"
 #include "api/view/view_parser.h"
 #include "render/base/device_fault.h"
 #include "render/base/text.h"

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/json/vectors.h"
 #include "api/services/replies.h"
 
 namespace voxcast {

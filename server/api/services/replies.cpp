@@ -1,9 +1,9 @@
 #include "api/services/replies.h"
 
 #include <fmt/core.h>
-#include <glm/matrix.hpp>
 #include <nlohmann/json.hpp>
 
+#include "api/json/vectors.h"
 #include "render/base/result.h"
 #include "render/look/look.h"
 #include "render/scene/scene_planner.h"
@@ -54,23 +54,6 @@ int autoLevel(const VolumePtr& volume, std::size_t budget, std::vector<std::stri
 }
 
 }  // namespace
-
-Json listOf(const glm::dvec3& vector) {
-    // Adding zero turns the -0 of a flipped axis into 0.
-    return {vector.x + 0.0, vector.y + 0.0, vector.z + 0.0};
-}
-
-Json listOf(const glm::dvec4& vector) {
-    Json list = listOf(glm::dvec3(vector));
-    list.push_back(vector.w + 0.0);
-    return list;
-}
-
-Json rowsOf(const glm::dmat4& matrix) {
-    Json rows = Json::array();
-    for (int row = 0; row < 4; ++row) rows.push_back(listOf(glm::transpose(matrix)[row]));
-    return rows;
-}
 
 Json describeVolume(const VolumePtr& volume, const Statistics& statistics, std::size_t budget) {
     const VolumeHeader& header = volume->header();

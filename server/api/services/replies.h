@@ -12,10 +12,6 @@
 // The documents that the routes, the WebSocket and the command line give out.
 namespace voxcast {
 
-Json listOf(const glm::dvec3& vector);
-Json listOf(const glm::dvec4& vector);
-Json rowsOf(const glm::dmat4& matrix);
-
 /// It says at which level the default view is drawn within `budget`.
 Json describeVolume(const VolumePtr& volume, const Statistics& statistics,
                     std::size_t budget = std::numeric_limits<std::size_t>::max());

@@ -5,7 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "api/view/view_parser.h"
+#include "api/view/preset_library.h"
+#include "api/view/view_constants.h"
 #include "api/view/view_values.h"
 #include "render/base/text.h"
 #include "render/view/resolved_view.h"

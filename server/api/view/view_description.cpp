@@ -2,8 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/json/vectors.h"
 #include "api/services/replies.h"
-#include "api/view/view_parser.h"
+#include "api/view/view_constants.h"
 #include "api/view/view_values.h"
 
 namespace voxcast {

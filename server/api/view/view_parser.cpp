@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "api/json/embedded.h"
 #include "api/view/layer_parser.h"
+#include "api/view/preset_library.h"
 #include "api/view/view_values.h"
 #include "render/view/resolved_view.h"
 
@@ -189,11 +189,6 @@ Json patchedView(Json document, const Json& patch) {
     }
     document.merge_patch(patch);
     return document;
-}
-
-const Json& presetLibrary() {
-    static const Json library = Json::parse(*embeddedFile("presets.json"));
-    return library;
 }
 
 }  // namespace voxcast

@@ -5,8 +5,6 @@
 #include <glm/matrix.hpp>
 #include <nlohmann/json.hpp>
 
-#include "api/view/view_parser.h"
-
 namespace voxcast {
 
 std::string readId(const Field& field) {
@@ -44,13 +42,6 @@ glm::dmat4 readMatrix(const Field& field) {
     if (glm::transpose(matrix)[3] != glm::dvec4(0, 0, 0, 1)) rows[3].expected("[0, 0, 0, 1]");
     if (glm::determinant(matrix) == 0) field.refuse("must be invertible");
     return matrix;
-}
-
-Field libraryEntry(const char* list, const Field& name) {
-    const Json& entries = presetLibrary().at(list);
-    std::vector<std::string_view> names;
-    for (const Json& entry : entries) names.emplace_back(entry.at("name").get_ref<const std::string&>());
-    return {entries[name.choice(names)], ErrorKind::Internal, "preset"};
 }
 
 }  // namespace voxcast

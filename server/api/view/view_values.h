@@ -31,7 +31,4 @@ glm::dvec3 readDirection(const Field& field);
 glm::dvec3 readColor(const Field& field);
 glm::dmat4 readMatrix(const Field& field);
 
-/// The entry of presetLibrary()[`list`] that `name` asks for.
-Field libraryEntry(const char* list, const Field& name);
-
 }  // namespace voxcast
