@@ -9,6 +9,7 @@
 #include "api/json/errors.h"
 #include "api/services/metrics.h"
 #include "api/services/replies.h"
+#include "api/view/choices.h"
 #include "api/view/preset_library.h"
 #include "api/view/view_parser.h"
 #include "render/base/device_fault.h"
@@ -146,8 +147,9 @@ void render(const Services& services, const net::Request& request, const net::Re
         if (!view.ok()) return respond(errorResponse(view.error()));
         renderer.render({view.value(), FrameSpec::of(view.value()->settings), account, abandoned},
                         answerWith<Frame>(respond, [](Frame& frame) {
-                            return okResponse(fmt::format("image/{}", nameOf(frame.spec.format)),
-                                              std::move(frame.image));
+                            return okResponse(
+                                fmt::format("image/{}", kImageFormats.nameOf(frame.spec.format)),
+                                std::move(frame.image));
                         }));
     };
     services.volumes.resolve(parseView(document, request.parameter("volume").value_or("")), draw);

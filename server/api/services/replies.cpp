@@ -95,9 +95,4 @@ Json describeValues(const std::vector<std::optional<double>>& values) {
     return list;
 }
 
-const char* nameOf(ImageFormat format) {
-    if (format == ImageFormat::Jpeg) return "jpeg";
-    return format == ImageFormat::Png ? "png" : "ppm";
-}
-
 }  // namespace voxcast

@@ -6,7 +6,6 @@
 
 #include "api/json/json.h"
 #include "measure/statistics.h"
-#include "render/image/image.h"
 #include "render/volume/volume.h"
 
 // The documents that the routes, the WebSocket and the command line give out.
@@ -17,7 +16,5 @@ Json describeVolume(const VolumePtr& volume, const Statistics& statistics,
                     std::size_t budget = std::numeric_limits<std::size_t>::max());
 
 Json describeValues(const std::vector<std::optional<double>>& values);
-
-const char* nameOf(ImageFormat format);
 
 }  // namespace voxcast

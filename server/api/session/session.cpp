@@ -4,9 +4,9 @@
 #include "api/json/field.h"
 #include "api/pacing/pacer.h"
 #include "api/services/picking.h"
-#include "api/services/replies.h"
 #include "api/session/greeting.h"
 #include "api/session/pane.h"
+#include "api/view/choices.h"
 #include "api/view/view_description.h"
 #include "api/view/view_parser.h"
 #include "net/limits.h"
@@ -39,8 +39,8 @@ std::string headerOf(const Frame& frame, std::int64_t number, const std::string&
         R"("level":{},"samples":{},"waitMs":{:.6f},"renderMs":{:.6f},"encodeMs":{:.6f}}})",
         number, toText(job.revision->id), toText(pane), width, height,
         rows ? fmt::format(R"("region":[0,{},{},{}],)", rows->first, width, rows->count) : "",
-        nameOf(frame.spec.format), job.plan.isFinal(frame), frame.level, frame.samples, frame.waitMs,
-        frame.renderMs, frame.encodeMs);
+        kImageFormats.nameOf(frame.spec.format), job.plan.isFinal(frame), frame.level, frame.samples,
+        frame.waitMs, frame.renderMs, frame.encodeMs);
     for (std::size_t i = 0; i < 4; ++i) bytes[i] = static_cast<char>((bytes.size() - 4) >> (8 * i));
     return bytes;
 }

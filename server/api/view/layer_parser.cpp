@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/view/choices.h"
 #include "api/view/preset_library.h"
 #include "api/view/view_constants.h"
 #include "api/view/view_values.h"
@@ -116,9 +117,9 @@ LayerRequest readLayer(const Field& field) {
     if (const auto time = field.member("time")) layer.time = readIndex(*time);
     if (const auto matrix = field.member("matrix")) layer.matrix = readMatrix(*matrix);
     if (const auto filter = field.member("interpolation")) {
-        layer.interpolation = readChoice<Interpolation>(*filter, kInterpolationNames);
+        layer.interpolation = kInterpolations.read(*filter);
     }
-    if (const auto blend = field.member("blend")) layer.blend = readChoice<Blend>(*blend, kBlendNames);
+    if (const auto blend = field.member("blend")) layer.blend = kBlends.read(*blend);
     if (const auto mask = field.member("mask")) layer.mask = readMask(*mask);
     if (const auto preset = field.member("preset")) {
         const std::vector<LayerRequest> defaults = layersOfPreset(*preset);

@@ -3,17 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "api/json/vectors.h"
-#include "api/services/replies.h"
+#include "api/view/choices.h"
 #include "api/view/view_constants.h"
-#include "api/view/view_values.h"
 
 namespace voxcast {
 namespace {
-
-template <typename Enum>
-std::string_view nameIn(const std::vector<std::string_view>& names, Enum value) {
-    return names.at(static_cast<std::size_t>(value));
-}
 
 Json describeLight(const Light& light) {
     return {{"direction", listOf(light.direction)}, {"angle", light.angle},       {"key", listOf(light.key)},
@@ -78,9 +72,9 @@ Json describeLayer(const ResolvedLayer& layer, const Look& look, const ResolvedV
                       {"opacity", describeOpacity(look.opacity)},
                       {"color", std::move(color)},
                       {"relative", false},
-                      {"interpolation", nameIn(kInterpolationNames, layer.interpolation)},
+                      {"interpolation", kInterpolations.nameOf(layer.interpolation)},
                       {"isovalue", look.isovalue},
-                      {"blend", nameIn(kBlendNames, layer.blend)},
+                      {"blend", kBlends.nameOf(layer.blend)},
                       {"matrix", rowsOf(layer.matrix)}};
     if (!look.gradientOpacity.empty()) described["gradientOpacity"] = describeOpacity(look.gradientOpacity);
     if (look.labels) described["labels"] = describeLabels(*look.labels);
@@ -105,11 +99,11 @@ Json describeScene(const Scene& scene) {
                       {"volume", view.volume->id},
                       {"size", settings.size},
                       {"camera", describeCamera(view.camera)},
-                      {"mode", nameIn(kModeNames, settings.mode)},
-                      {"lighting", nameIn(kLightingNames, settings.lighting)},
+                      {"mode", kModes.nameOf(settings.mode)},
+                      {"lighting", kLightings.nameOf(settings.lighting)},
                       {"light", describeLight(view.light)},
-                      {"mix", nameIn(kMixNames, view.mix)},
-                      {"outside", nameIn(kOutsideNames, settings.outside)},
+                      {"mix", kMixes.nameOf(view.mix)},
+                      {"outside", kOutsides.nameOf(settings.outside)},
                       {"meshes", describeMeshes(view.meshes)},
                       {"layers", std::move(layers)},
                       {"step", view.step},
@@ -123,7 +117,7 @@ Json describeScene(const Scene& scene) {
                       {"background", listOf(settings.background)},
                       {"time", settings.time},
                       {"level", view.level},
-                      {"format", nameOf(settings.format)},
+                      {"format", kImageFormats.nameOf(settings.format)},
                       {"quality", settings.quality},
                       {"adaptive", settings.adaptive},
                       {"skipEmptySpace", settings.skipEmptySpace}};

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/view/choices.h"
 #include "api/view/layer_parser.h"
 #include "api/view/preset_library.h"
 #include "api/view/view_values.h"
@@ -99,14 +100,12 @@ void readSettings(const Field& view, ViewSettings& settings) {
     readInteger("quality", settings.quality, 1, 100);
     if (const auto adaptive = view.member("adaptive")) settings.adaptive = adaptive->boolean();
     if (const auto skip = view.member("skipEmptySpace")) settings.skipEmptySpace = skip->boolean();
-    if (const auto format = view.member("format"))
-        settings.format = readChoice<ImageFormat>(*format, {"jpeg", "png"});
+    if (const auto format = view.member("format")) settings.format = kImageFormats.read(*format);
     if (const auto lighting = view.member("lighting")) {
-        settings.lighting = readChoice<Lighting>(*lighting, kLightingNames);
+        settings.lighting = kLightings.read(*lighting);
     }
-    if (const auto mode = view.member("mode")) settings.mode = readChoice<Mode>(*mode, kModeNames);
-    if (const auto outside = view.member("outside"))
-        settings.outside = readChoice<Outside>(*outside, kOutsideNames);
+    if (const auto mode = view.member("mode")) settings.mode = kModes.read(*mode);
+    if (const auto outside = view.member("outside")) settings.outside = kOutsides.read(*outside);
     if (const auto size = view.member("size")) {
         const auto sides = size->items(2, 2, "[width, height]");
         for (int i = 0; i < 2; ++i) settings.size[i] = static_cast<int>(sides[i].integer(1, kMaxImageSide));
@@ -141,7 +140,7 @@ void readOver(const Field& field, View& view) {
     if (const auto distance = field.member("opacityDistance"))
         view.opacityDistance = distance->positiveNumber();
     if (const auto light = field.member("light")) readLight(*light, view.light);
-    if (const auto mix = field.member("mix")) view.mix = readChoice<Mix>(*mix, kMixNames);
+    if (const auto mix = field.member("mix")) view.mix = kMixes.read(*mix);
     if (field.member("lighting")) view.namesLighting = true;
     readCuts(field, view.cuts);
     if (const auto level = field.member("level")) {
