@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "api/json/errors.h"
+#include "api/errors/error_reporter.h"
 #include "api/services/metrics.h"
 #include "api/session/greeting.h"
 #include "api/session/session.h"

@@ -5,8 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/errors/error_reporter.h"
 #include "api/json/embedded.h"
-#include "api/json/errors.h"
 #include "api/services/metrics.h"
 #include "api/services/replies.h"
 #include "api/view/choices.h"

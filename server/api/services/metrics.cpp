@@ -10,7 +10,7 @@
 
 #include <prometheus/text_serializer.h>
 
-#include "api/json/errors.h"
+#include "api/errors/error_reporter.h"
 
 namespace voxcast {
 namespace {

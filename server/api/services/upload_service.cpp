@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "api/json/errors.h"
+#include "api/errors/error_reporter.h"
 #include "api/json/json.h"
 #include "api/services/metrics.h"
 #include "render/base/log.h"

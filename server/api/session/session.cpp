@@ -1,6 +1,6 @@
 #include "api/session/session.h"
 
-#include "api/json/errors.h"
+#include "api/errors/error_reporter.h"
 #include "api/json/field.h"
 #include "api/pacing/pacer.h"
 #include "api/services/picking.h"

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "api/json/errors.h"
+#include "api/errors/error_reporter.h"
 
 namespace voxcast {
 namespace {

@@ -1,4 +1,4 @@
-#include "api/json/errors.h"
+#include "api/errors/error_reporter.h"
 
 #include <bit>
 
