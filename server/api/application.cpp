@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "api/errors/error_reporter.h"
-#include "api/services/metrics.h"
-#include "api/session/greeting.h"
 #include "api/session/session.h"
 
 namespace voxcast {
@@ -29,19 +26,19 @@ net::Response withHeader(net::Response response, const char* name, std::string v
     return response;
 }
 
-std::optional<net::Response> screenRoute(const net::Request& request) {
+std::optional<net::Response> screenRoute(const net::Request& request, ErrorReporter& errors) {
     if (request.path == kSocketPath) {
         if (request.wantsWebSocket) return std::nullopt;
         return withHeader(
-            errorResponse(426, "bad_request",
-                          "ws is a WebSocket; a proxy must pass the Upgrade and Connection headers"),
+            errors.response(426, "bad_request",
+                            "ws is a WebSocket; a proxy must pass the Upgrade and Connection headers"),
             "Upgrade", "websocket");
     }
-    if (request.wantsWebSocket) return errorResponse(404, "not_found", "the only WebSocket is ws");
+    if (request.wantsWebSocket) return errors.response(404, "not_found", "the only WebSocket is ws");
     if (findRoute(request)) {
         // Or strangers could use up the room for large messages.
         if (!request.hasBody || needsToken(request.path)) return std::nullopt;
-        return errorResponse(400, "bad_request", fmt::format("'{}' takes no body", request.path));
+        return errors.response(400, "bad_request", fmt::format("'{}' takes no body", request.path));
     }
 
     std::string methods;
@@ -49,24 +46,27 @@ std::optional<net::Response> screenRoute(const net::Request& request) {
         if (route.path == request.path) methods.append(methods.empty() ? "" : ", ").append(route.method);
     }
     if (methods.empty()) {
-        return errorResponse(404, "not_found", fmt::format("there is no route '{}'", request.path));
+        return errors.response(404, "not_found", fmt::format("there is no route '{}'", request.path));
     }
     return withHeader(
-        errorResponse(405, "method_not_allowed",
-                      fmt::format("'{}' takes {}, not {}", request.path, methods, request.method)),
+        errors.response(405, "method_not_allowed",
+                        fmt::format("'{}' takes {}, not {}", request.path, methods, request.method)),
         "Allow", methods);
 }
 
 }  // namespace
 
 Application::Application(Access access, const Services& services, const net::Limits& limits)
-    : access_(std::move(access)), services_(services), mostRequests_(limits.requests), views_(limits) {
-    announceLimits(limits, services.uploads ? services.uploads->mostBytes() : 0);
-}
+    : access_(std::move(access)),
+      services_(services),
+      errors_(services.errors),
+      mostRequests_(limits.requests),
+      sessions_{services.volumes, services.renderer, services.errors, limits,
+                services.uploads ? services.uploads->mostBytes() : 0} {}
 
 std::optional<net::Response> Application::screen(const net::Request& request) {
     if (const auto objection = access_.objectionTo(request))
-        return errorResponse(403, "forbidden", *objection);
+        return errors_.response(403, "forbidden", *objection);
     // A browser sends no credentials with its preflight.
     if (request.method == "OPTIONS" && access_.allowedOriginOf(request)) {
         return net::Response{204,
@@ -75,21 +75,21 @@ std::optional<net::Response> Application::screen(const net::Request& request) {
                               {"Access-Control-Max-Age", "600"}}};
     }
     if (auto refusal = screenCredentials(request)) return refusal;
-    return screenRoute(request);
+    return screenRoute(request, errors_);
 }
 
 std::optional<net::Response> Application::screenCredentials(const net::Request& request) const {
     if (!needsToken(request.path)) return std::nullopt;
     const Role role = access_.roleOf(request);
     if (role == Role::Stranger) {
-        return withHeader(errorResponse(401, "unauthorized", "a valid token is needed"), "WWW-Authenticate",
-                          "Bearer");
+        return withHeader(errors_.response(401, "unauthorized", "a valid token is needed"),
+                          "WWW-Authenticate", "Bearer");
     }
     if (request.method != "PUT" && request.method != "DELETE") return std::nullopt;
     if (role == Role::Viewer)
-        return errorResponse(403, "forbidden", "the view token cannot upload or delete");
+        return errors_.response(403, "forbidden", "the view token cannot upload or delete");
     if (!services_.uploads && findRoute(request)) {
-        return errorResponse(403, "forbidden", "uploads are off; start the server with --allow-upload");
+        return errors_.response(403, "forbidden", "uploads are off; start the server with --allow-upload");
     }
     return std::nullopt;
 }
@@ -127,7 +127,7 @@ void Application::handle(net::Request request, net::Respond respond) {
     try {
         findRoute(request)->handle(servicesFor(request), request, respond);
     } catch (...) {
-        respond(errorResponse(toError(std::current_exception())));
+        respond(errors_.response(toError(std::current_exception())));
     }
 }
 
@@ -140,15 +140,15 @@ bool Application::needsCredentials(const net::Request& request) {
 }
 
 net::Response Application::refuse(const net::Refusal& refusal) {
-    return errorResponse(refusal);
+    return errors_.response(refusal);
 }
 
 std::string Application::refuseMessage(const net::Refusal& refusal) {
-    return errorMessage(refusal);
+    return errors_.message(refusal);
 }
 
 void Application::noteStall(net::Stall stall) {
-    countStall(stall);
+    errors_.noteStall(stall);
 }
 
 net::Fields Application::commonHeaders(const net::Request& request) {
@@ -174,8 +174,7 @@ std::optional<std::string> Application::chooseSubprotocol(const net::Request& re
 
 std::shared_ptr<net::SocketHandler> Application::openSocket(const net::Request& request,
                                                             net::Socket& socket) {
-    return startSession(socket, request.parameter("volume").value_or(""), services_.volumes,
-                        services_.renderer, views_);
+    return startSession(socket, request.parameter("volume").value_or(""), sessions_);
 }
 
 }  // namespace voxcast

@@ -2,7 +2,7 @@
 
 #include "api/auth/access.h"
 #include "api/http/routes.h"
-#include "api/session/view_allowance.h"
+#include "api/session/session_context.h"
 #include "net/allowance.h"
 
 namespace voxcast {
@@ -30,9 +30,10 @@ private:
 
     Access access_;
     Services services_;
+    ErrorReporter& errors_;
     net::Allowance requests_;
     std::size_t mostRequests_;
-    ViewAllowance views_;
+    SessionContext sessions_;
 };
 
 }  // namespace voxcast

@@ -35,14 +35,15 @@ std::string hostInUrl(const std::string& host) {
 
 Service::Service(const ServeOptions& options)
     : catalog_(options.paths, options.raw, options.fixed),
-      uploads_(options.allowUpload ? std::make_unique<UploadService>(catalog_, options.maxUpload) : nullptr),
+      uploads_(options.allowUpload ? std::make_unique<UploadService>(catalog_, options.maxUpload, errors_)
+                                   : nullptr),
       server_(options.host, options.port),
       volumes_(catalog_, renderer_),
       renderer_(options.backend, options.limits.bufferedBytes),
       limits_(withinFileLimit(options.limits)),
       application_(Access({options.token, options.viewToken, options.allowedOrigins, options.host,
                            server_.isLoopback()}),
-                   {volumes_, renderer_, metrics_, server_, uploads_.get()}, limits_),
+                   {volumes_, renderer_, errors_, metrics_, server_, uploads_.get()}, limits_),
       url_(fmt::format("http://{}:{}/", hostInUrl(options.host), server_.port())) {
     server_.start(application_, limits_, std::clamp(std::thread::hardware_concurrency() / 4, 1U, 8U));
 }

@@ -26,6 +26,7 @@ public:
 private:
     void stopServing();
 
+    ErrorReporter errors_;
     Catalog catalog_;
     /// Before the server, whose connections hold its receivers.
     std::unique_ptr<UploadService> uploads_;
@@ -33,7 +34,7 @@ private:
     VolumeService volumes_;
     Renderer renderer_;
     net::Limits limits_;
-    Metrics metrics_{renderer_, server_};
+    Metrics metrics_{renderer_, server_, errors_};
     Application application_;
     std::string url_;
     bool serving_ = true;

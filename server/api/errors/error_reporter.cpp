@@ -4,8 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "api/json/json.h"
-#include "api/services/metrics.h"
 #include "render/base/log.h"
 
 namespace voxcast {
@@ -42,53 +40,63 @@ net::Response responseWith(int status, std::string_view code, std::string_view m
             toText({{"error", {{"code", code}, {"message", message}}}})};
 }
 
-/// Returns its code.
-const char* record(const net::Refusal& refusal) {
-    const char* code = refusal.limit ? "limit" : "bad_request";
-    if (refusal.status == 408) code = "timeout";
-    if (refusal.status == 503 && !refusal.limit) code = "unavailable";
-    countError(code);
-    if (refusal.limit) recordLimitPassed(refusal);
-    return code;
+std::string messageWith(const Json& id, std::string_view code, std::string_view message) {
+    return toText({{"type", "error"}, {"id", id}, {"code", code}, {"message", message}});
 }
 
 }  // namespace
 
-const char* codeOf(ErrorKind kind) {
-    return mappingOf(kind).code;
-}
-
-void recordError(const Error& error) {
-    countError(codeOf(error.kind()));
-    if (mappingOf(error.kind()).status >= 500 && error.kind() != ErrorKind::Cancelled)
-        log::error("{}", error.what());
-}
-
-void recordLimitPassed(const net::Refusal& refusal) {
-    // A limit on all clients together is the operator's business, but must not fill the log.
-    if (std::has_single_bit(countRefusal(refusal.limit)) && refusal.status == 503)
-        log::warn("{}", refusal.reason);
-}
-
-net::Response errorResponse(int status, std::string_view code, std::string_view message) {
-    countError(code);
+net::Response ErrorReporter::response(int status, std::string_view code, std::string_view message) {
+    counters_.errors.add(code);
     return responseWith(status, code, message);
 }
 
-net::Response errorResponse(const Error& error) {
-    recordError(error);
-    return responseWith(mappingOf(error.kind()).status, codeOf(error.kind()), error.what());
+net::Response ErrorReporter::response(const Error& error) {
+    return responseWith(mappingOf(error.kind()).status, record(error), error.what());
 }
 
-net::Response errorResponse(const net::Refusal& refusal) {
-    net::Response response = responseWith(refusal.status, record(refusal), refusal.reason);
-    if (refusal.status == 503) response.headers.emplace_back("Retry-After", "1");
-    return response;
+net::Response ErrorReporter::response(const net::Refusal& refusal) {
+    net::Response answer = responseWith(refusal.status, record(refusal), refusal.reason);
+    if (refusal.status == 503) answer.headers.emplace_back("Retry-After", "1");
+    return answer;
 }
 
-std::string errorMessage(const net::Refusal& refusal) {
-    return toText(
-        {{"type", "error"}, {"id", nullptr}, {"code", record(refusal)}, {"message", refusal.reason}});
+std::string ErrorReporter::message(const Json& id, const Error& error) {
+    return messageWith(id, record(error), error.what());
+}
+
+std::string ErrorReporter::message(const net::Refusal& refusal) {
+    return messageWith(nullptr, record(refusal), refusal.reason);
+}
+
+void ErrorReporter::noteLimitPassed(const net::Refusal& refusal) {
+    // The operator should hear of a limit that all clients share, but it must not fill the log.
+    if (std::has_single_bit(counters_.refusals.add(refusal.limit)) && refusal.status == 503)
+        log::warn("{}", refusal.reason);
+}
+
+void ErrorReporter::noteStall(net::Stall stall) {
+    switch (stall) {
+        case net::Stall::NotSending: counters_.stalls.add("not_sending"); break;
+        case net::Stall::NotReading: counters_.stalls.add("not_reading"); break;
+        case net::Stall::Silent: counters_.stalls.add("silent"); break;
+    }
+}
+
+const char* ErrorReporter::record(const Error& error) {
+    const Mapping mapping = mappingOf(error.kind());
+    counters_.errors.add(mapping.code);
+    if (mapping.status >= 500 && error.kind() != ErrorKind::Cancelled) log::error("{}", error.what());
+    return mapping.code;
+}
+
+const char* ErrorReporter::record(const net::Refusal& refusal) {
+    const char* code = refusal.limit ? "limit" : "bad_request";
+    if (refusal.status == 408) code = "timeout";
+    if (refusal.status == 503 && !refusal.limit) code = "unavailable";
+    counters_.errors.add(code);
+    if (refusal.limit) noteLimitPassed(refusal);
+    return code;
 }
 
 }  // namespace voxcast

@@ -5,9 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "api/errors/error_reporter.h"
+#include "api/errors/client_json.h"
 #include "api/json/embedded.h"
-#include "api/services/metrics.h"
 #include "api/services/replies.h"
 #include "api/view/choices.h"
 #include "api/view/preset_library.h"
@@ -28,10 +27,10 @@ net::Response jsonResponse(const Json& json) {
 
 /// Answers with what `toResponse` makes of a result, or with its error.
 template <typename T, typename ToResponse>
-Done<T> answerWith(const net::Respond& respond, ToResponse toResponse) {
-    return [respond, toResponse](Result<T> result) {
+Done<T> answerWith(ErrorReporter& errors, const net::Respond& respond, ToResponse toResponse) {
+    return [&errors, respond, toResponse](Result<T> result) {
         Result<net::Response> response = attempt([&] { return toResponse(result.value()); });
-        respond(response.ok() ? std::move(response.value()) : errorResponse(response.error()));
+        respond(response.ok() ? std::move(response.value()) : errors.response(response.error()));
     };
 }
 
@@ -58,9 +57,9 @@ void reportHealth(const Services& /*services*/, const net::Request& /*request*/,
 /// The server answers only once its lanes are running. The route is open, so a fault's cause stays in the
 /// log.
 void reportReadiness(const Services& services, const net::Request& request, const net::Respond& respond) {
-    if (deviceFault()) return respond(errorResponse(503, "device", "the GPU has failed"));
+    if (deviceFault()) return respond(services.errors.response(503, "device", "the GPU has failed"));
     if (services.server.isDraining())
-        return respond(errorResponse(503, "unavailable", "the server is stopping"));
+        return respond(services.errors.response(503, "unavailable", "the server is stopping"));
     reportHealth(services, request, respond);
 }
 
@@ -97,7 +96,7 @@ void listVolumes(const Services& services, const net::Request& /*request*/, cons
         }
         return jsonResponse(reply);
     };
-    services.volumes.list(answerWith<VolumeService::Listing>(respond, toResponse));
+    services.volumes.list(answerWith<VolumeService::Listing>(services.errors, respond, toResponse));
 }
 
 std::unique_ptr<net::BodyReceiver> receiveUpload(const Services& services, const net::Request& request) {
@@ -112,7 +111,7 @@ void describe(const Services& services, const net::Request& request, const net::
     services.volumes.describe(
         requiredParameter(request, "volume"),
         answerWith<VolumeService::Description>(
-            respond, [budget = services.renderer.budgetBytes()](const auto& description) {
+            services.errors, respond, [budget = services.renderer.budgetBytes()](const auto& description) {
                 return jsonResponse(describeVolume(description.volume, *description.statistics, budget));
             }));
 }
@@ -128,10 +127,11 @@ void probe(const Services& services, const net::Request& request, const net::Res
     const std::string timeText = request.parameter("time").value_or("0");
     const std::optional<int> time = text::parse<int>(timeText);
     if (!time) fail(ErrorKind::BadRequest, "time: expected a whole number, got '{}'", timeText);
-    services.volumes.probe(volume, world, *time,
-                           answerWith<std::vector<std::optional<double>>>(respond, [](const auto& values) {
-                               return jsonResponse({{"values", describeValues(values)}});
-                           }));
+    services.volumes.probe(
+        volume, world, *time,
+        answerWith<std::vector<std::optional<double>>>(services.errors, respond, [](const auto& values) {
+            return jsonResponse({{"values", describeValues(values)}});
+        }));
 }
 
 std::shared_ptr<Account> accountOf(const net::Request& request) {
@@ -141,12 +141,13 @@ std::shared_ptr<Account> accountOf(const net::Request& request) {
 }
 
 void render(const Services& services, const net::Request& request, const net::Respond& respond) {
-    const Json document = request.body.empty() ? Json::object() : parseJson(request.body, "the body");
-    const auto draw = [&renderer = services.renderer, account = accountOf(request),
+    const Json document =
+        request.body.empty() ? Json::object() : parseClientJson(request.body, "the body", services.errors);
+    const auto draw = [&renderer = services.renderer, &errors = services.errors, account = accountOf(request),
                        abandoned = request.abandoned, respond](Result<ResolvedViewPtr> view) {
-        if (!view.ok()) return respond(errorResponse(view.error()));
+        if (!view.ok()) return respond(errors.response(view.error()));
         renderer.render({view.value(), FrameSpec::of(view.value()->settings), account, abandoned},
-                        answerWith<Frame>(respond, [](Frame& frame) {
+                        answerWith<Frame>(errors, respond, [](Frame& frame) {
                             return okResponse(
                                 fmt::format("image/{}", kImageFormats.nameOf(frame.spec.format)),
                                 std::move(frame.image));

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "api/auth/access.h"
+#include "api/errors/error_reporter.h"
+#include "api/services/metrics.h"
 #include "api/services/upload_service.h"
 #include "api/services/volume_service.h"
 #include "net/server.h"
@@ -8,11 +10,10 @@
 
 namespace voxcast {
 
-class Metrics;
-
 struct Services {
     VolumeService& volumes;
     Renderer& renderer;
+    ErrorReporter& errors;
     Metrics& metrics;
     const net::Server& server;
     /// Null where this server or this client may not upload.

@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "api/services/metrics.h"
 #include "render/base/error.h"
 
 namespace voxcast {
@@ -22,7 +21,6 @@ void requireShallow(std::string_view text, std::string_view what) {
         } else if (character == ']' || character == '}') {
             --depth;
         } else if ((character == '[' || character == '{') && ++depth > kMaxJsonDepth) {
-            countRefusal("jsonDepth");
             fail(ErrorKind::Limit, "{} passes the limit of {} levels of nesting", what, kMaxJsonDepth);
         }
     }

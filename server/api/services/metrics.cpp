@@ -6,47 +6,16 @@
 #include <ctime>
 #include <filesystem>
 #include <fstream>
-#include <map>
 
 #include <prometheus/text_serializer.h>
-
-#include "api/errors/error_reporter.h"
 
 namespace voxcast {
 namespace {
 
 using prometheus::MetricFamily;
 using prometheus::MetricType;
-using Counts = std::map<std::string, double, std::less<>>;
 
-class Tally {
-public:
-    /// These labels are reported from the start, so that a rate sees their first event.
-    explicit Tally(std::initializer_list<const char*> labels) {
-        for (const char* label : labels) counts_[label] = 0;
-    }
-
-    std::uint64_t add(std::string_view label) {
-        const std::lock_guard lock(mutex_);
-        return static_cast<std::uint64_t>(++counts_[std::string(label)]);
-    }
-
-    [[nodiscard]] Counts counts() {
-        const std::lock_guard lock(mutex_);
-        return counts_;
-    }
-
-private:
-    std::mutex mutex_;
-    Counts counts_;
-};
-
-Tally errors{"bad_request", "bad_view",    "limit",         "unauthorized", "forbidden", "not_found",
-             "bad_file",    "unsupported", "out_of_memory", "disk_full",    "device",    "internal"};
-Tally refusals{"messageBytes", "headerBytes", "jsonDepth",     "messagesPerSecond", "connections", "requests",
-               "uploads",      "uploadBytes", "incomingBytes", "bufferedBytes",     "viewBytes"};
-Tally stalls{"not_sending", "not_reading", "silent"};
-const std::time_t startTime = std::time(nullptr);
+const std::time_t kStartTime = std::time(nullptr);
 
 class Report {
 public:
@@ -57,7 +26,7 @@ public:
         addSample(static_cast<double>(value), {});
     }
 
-    void add(const std::string& name, const char* help, const char* label, const Counts& counts) {
+    void add(const std::string& name, const char* help, const char* label, const Tally::Counts& counts) {
         start(name, help);
         for (const auto& [value, count] : counts) addSample(count, {{label, value}});
     }
@@ -107,13 +76,17 @@ void addClients(Report& report, const net::ServerStats& stats) {
     report.add("voxcast_requests", "HTTP requests under way, this one included.", stats.requests);
     report.add("voxcast_buffered_bytes", "Large messages that are arriving or wait to be read.", "direction",
                {{"in", stats.incomingBytes}, {"out", stats.outgoingBytes}});
-    report.add("voxcast_errors_total", "Errors sent to clients.", "code", errors.counts());
-    report.add("voxcast_refusals_total", "Those that a limit caused.", "limit", refusals.counts());
-    report.add("voxcast_timeouts_total", "Connections that were timed out.", "cause", stalls.counts());
+}
+
+void addErrors(Report& report, const ErrorCounters& counters) {
+    report.add("voxcast_errors_total", "Errors sent to clients.", "code", counters.errors.counts());
+    report.add("voxcast_refusals_total", "Those that a limit caused.", "limit", counters.refusals.counts());
+    report.add("voxcast_timeouts_total", "Connections that were timed out.", "cause",
+               counters.stalls.counts());
 }
 
 void addProcess(Report& report) {
-    report.add("process_start_time_seconds", "When the process started, in Unix time.", startTime);
+    report.add("process_start_time_seconds", "When the process started, in Unix time.", kStartTime);
     if (timespec used{}; clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used) == 0) {
         report.add("process_cpu_seconds_total", "User and system CPU time.",
                    static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9);
@@ -130,33 +103,18 @@ void addProcess(Report& report) {
 
 }  // namespace
 
-void countError(std::string_view code) {
-    errors.add(code);
-}
-
-std::uint64_t countRefusal(std::string_view limit) {
-    return refusals.add(limit);
-}
-
-void countStall(net::Stall stall) {
-    if (stall == net::Stall::Silent) {
-        stalls.add("silent");
-    } else {
-        stalls.add(stall == net::Stall::NotSending ? "not_sending" : "not_reading");
-    }
-}
-
 void Metrics::report(net::Respond respond) {
     reporter_.post([this, respond = std::move(respond)] {
         Result<net::Response> response = attempt([&] {
             Report report;
             addRenderer(report, renderer_);
             addClients(report, server_.stats());
+            addErrors(report, errors_.counters());
             addProcess(report);
             return net::Response{
                 200, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}, report.text()};
         });
-        respond(response.ok() ? std::move(response.value()) : errorResponse(response.error()));
+        respond(response.ok() ? std::move(response.value()) : errors_.response(response.error()));
     });
 }
 

@@ -4,9 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "api/errors/error_reporter.h"
 #include "api/json/json.h"
-#include "api/services/metrics.h"
 #include "render/base/log.h"
 #include "render/base/result.h"
 
@@ -15,8 +13,9 @@ namespace {
 
 class UploadReceiver final : public net::BodyReceiver {
 public:
-    UploadReceiver(Uploads& uploads, WorkerPool& writers, const net::Allowance& running, std::string id)
-        : uploads_(uploads), writers_(writers), place_(running), id_(std::move(id)) {}
+    UploadReceiver(Uploads& uploads, ErrorReporter& errors, WorkerPool& writers,
+                   const net::Allowance& running, std::string id)
+        : uploads_(uploads), errors_(errors), writers_(writers), place_(running), id_(std::move(id)) {}
 
     // Dropping a large file takes a while too. A step that is still running drops it instead.
     ~UploadReceiver() override {
@@ -26,9 +25,9 @@ public:
     void begin(std::optional<std::uint64_t> length, net::Proceed proceed) override {
         if (!place_.resize(1, UploadService::kMostAtOnce)) {
             return proceed(
-                errorResponse(net::Refusal{503, "uploads",
-                                           fmt::format("the server is at its limit of {} uploads at once",
-                                                       UploadService::kMostAtOnce)}));
+                errors_.response(net::Refusal{503, "uploads",
+                                              fmt::format("the server is at its limit of {} uploads at once",
+                                                          UploadService::kMostAtOnce)}));
         }
         step(std::move(proceed), [&uploads = uploads_, id = id_, length](UploadPtr& upload) {
             upload = uploads.begin(id, length);
@@ -57,17 +56,20 @@ private:
     using Answer = std::optional<net::Response>;
 
     void step(net::Proceed proceed, std::function<Answer(UploadPtr&)> work) {
-        writers_.post([upload = upload_, proceed = std::move(proceed), work = std::move(work)] {
-            Result<Answer> result = attempt([&] { return work(*upload); });
-            if (!result.ok() && result.error().kind() == ErrorKind::TooLarge) countRefusal("uploadBytes");
-            Answer answer = result.ok() ? std::move(result.value()) : errorResponse(result.error());
-            // By the time that the client has its answer, nothing of the upload is left over.
-            if (answer) upload->reset();
-            proceed(std::move(answer));
-        });
+        writers_.post(
+            [&errors = errors_, upload = upload_, proceed = std::move(proceed), work = std::move(work)] {
+                Result<Answer> result = attempt([&] { return work(*upload); });
+                if (!result.ok() && result.error().kind() == ErrorKind::TooLarge)
+                    errors.noteLimitPassed({413, "uploadBytes", result.error().what()});
+                Answer answer = result.ok() ? std::move(result.value()) : errors.response(result.error());
+                // By the time that the client has its answer, nothing of the upload is left over.
+                if (answer) upload->reset();
+                proceed(std::move(answer));
+            });
     }
 
     Uploads& uploads_;
+    ErrorReporter& errors_;
     WorkerPool& writers_;
     net::Allowance::Share place_;
     std::string id_;
@@ -77,7 +79,8 @@ private:
 
 }  // namespace
 
-UploadService::UploadService(const Catalog& catalog, std::uint64_t mostBytes) : uploads_(catalog, mostBytes) {
+UploadService::UploadService(const Catalog& catalog, std::uint64_t mostBytes, ErrorReporter& errors)
+    : uploads_(catalog, mostBytes), errors_(errors) {
     writers_.post([this] {
         try {
             uploads_.removeAbandoned();
@@ -88,7 +91,7 @@ UploadService::UploadService(const Catalog& catalog, std::uint64_t mostBytes) : 
 }
 
 std::unique_ptr<net::BodyReceiver> UploadService::receive(std::string id) {
-    return std::make_unique<UploadReceiver>(uploads_, writers_, running_, std::move(id));
+    return std::make_unique<UploadReceiver>(uploads_, errors_, writers_, running_, std::move(id));
 }
 
 void UploadService::stop() {
@@ -106,7 +109,7 @@ void UploadService::remove(std::string id, net::Respond respond) {
             log::info("deleted the upload '{}'", id);
             return net::Response{204};
         });
-        respond(result.ok() ? std::move(result.value()) : errorResponse(result.error()));
+        respond(result.ok() ? std::move(result.value()) : errors_.response(result.error()));
     });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "api/errors/error_reporter.h"
 #include "catalog/uploads/uploads.h"
 #include "net/allowance.h"
 #include "net/application.h"
@@ -13,7 +14,7 @@ public:
     /// Each holds a piece of its body, and some descriptors.
     static constexpr std::size_t kMostAtOnce = 128;
 
-    UploadService(const Catalog& catalog, std::uint64_t mostBytes);
+    UploadService(const Catalog& catalog, std::uint64_t mostBytes, ErrorReporter& errors);
 
     [[nodiscard]] std::uint64_t mostBytes() const { return uploads_.mostBytes(); }
 
@@ -27,6 +28,7 @@ public:
 
 private:
     Uploads uploads_;
+    ErrorReporter& errors_;
     net::Allowance running_;
     WorkerPool writers_{4};
 };

@@ -8,19 +8,8 @@
 #include "render/renderer.h"
 
 namespace voxcast {
-namespace {
 
-net::Limits announced;
-std::uint64_t announcedUploadBytes = 0;
-
-}  // namespace
-
-void announceLimits(const net::Limits& limits, std::uint64_t uploadBytes) {
-    announced = limits;
-    announcedUploadBytes = uploadBytes;
-}
-
-Json greeting(const BackendInfo& info) {
+Json greeting(const BackendInfo& info, const net::Limits& limits, std::uint64_t uploadBytes) {
     return {{"type", "hello"},
             {"protocol", kProtocolVersion},
             {"version", VOXCAST_VERSION},
@@ -44,15 +33,15 @@ Json greeting(const BackendInfo& info) {
               {"weightedSamplesPerPath", kMaxWeightedSamplesPerPath},
               {"viewerValues", kMaxViewerValues},
               {"headerBytes", net::kMaxHeaderBytes},
-              {"messagesPerSecond", announced.messagesPerSecond},
-              {"connections", announced.connections},
-              {"requests", announced.requests},
-              {"incomingBytes", announced.incomingBytes()},
-              {"bufferedBytes", announced.bufferedBytes},
-              {"viewBytes", ViewAllowance::mostBytesUnder(announced)},
+              {"messagesPerSecond", limits.messagesPerSecond},
+              {"connections", limits.connections},
+              {"requests", limits.requests},
+              {"incomingBytes", limits.incomingBytes()},
+              {"bufferedBytes", limits.bufferedBytes},
+              {"viewBytes", ViewAllowance::mostBytesUnder(limits)},
               {"uploads", UploadService::kMostAtOnce},
-              {"uploadBytes", announcedUploadBytes},
-              {"timeoutSeconds", announced.timeout.count()}}}};
+              {"uploadBytes", uploadBytes},
+              {"timeoutSeconds", limits.timeout.count()}}}};
 }
 
 }  // namespace voxcast

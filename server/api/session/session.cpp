@@ -1,6 +1,6 @@
 #include "api/session/session.h"
 
-#include "api/errors/error_reporter.h"
+#include "api/errors/client_json.h"
 #include "api/json/field.h"
 #include "api/pacing/pacer.h"
 #include "api/services/picking.h"
@@ -47,24 +47,24 @@ std::string headerOf(const Frame& frame, std::int64_t number, const std::string&
 
 class Session final : public net::SocketHandler, public std::enable_shared_from_this<Session> {
 public:
-    Session(net::Socket& socket, std::string defaultVolume, VolumeService& volumes, Renderer& renderer,
-            const ViewAllowance& views)
+    Session(net::Socket& socket, std::string defaultVolume, const SessionContext& context)
         : socket_(socket),
           post_(socket.poster()),
           defaultVolume_(std::move(defaultVolume)),
-          volumes_(volumes),
-          renderer_(renderer),
-          views_(views),
-          pacer_(renderer.info().backend == "cpu" ? Machine::cpu() : Machine::gpu(),
+          volumes_(context.volumes),
+          renderer_(context.renderer),
+          errors_(context.errors),
+          views_(context.views),
+          pacer_(renderer_.info().backend == "cpu" ? Machine::cpu() : Machine::gpu(),
                  static_cast<unsigned>(socket.now().time_since_epoch().count())) {
-        send(greeting(renderer.info()));
+        send(greeting(renderer_.info(), context.limits, context.uploadBytes));
     }
 
     void onMessage(std::string_view text, bool isText) override {
         Json id;
         try {
             if (!isText) fail(ErrorKind::BadRequest, "messages must be JSON text, not binary");
-            const Json json = parseJson(text, "the message");
+            const Json json = parseClientJson(text, "the message", errors_);
             const Field message(json, ErrorKind::BadRequest, "the message");
             id = idOf(message);
             dispatch(message, id);
@@ -295,16 +295,14 @@ private:
 
     void send(const Json& message) { socket_.sendText(toText(message)); }
 
-    void sendError(const Json& id, const Error& error) {
-        recordError(error);
-        send({{"type", "error"}, {"id", id}, {"code", codeOf(error.kind())}, {"message", error.what()}});
-    }
+    void sendError(const Json& id, const Error& error) { socket_.sendText(errors_.message(id, error)); }
 
     net::Socket& socket_;
     net::Poster post_;
     std::string defaultVolume_;
     VolumeService& volumes_;
     Renderer& renderer_;
+    ErrorReporter& errors_;
     const ViewAllowance& views_;
     std::shared_ptr<Account> account_ = std::make_shared<Account>();
     Pacer pacer_;
@@ -319,9 +317,8 @@ private:
 }  // namespace
 
 std::shared_ptr<net::SocketHandler> startSession(net::Socket& socket, std::string defaultVolume,
-                                                 VolumeService& volumes, Renderer& renderer,
-                                                 const ViewAllowance& views) {
-    return std::make_shared<Session>(socket, std::move(defaultVolume), volumes, renderer, views);
+                                                 const SessionContext& context) {
+    return std::make_shared<Session>(socket, std::move(defaultVolume), context);
 }
 
 }  // namespace voxcast

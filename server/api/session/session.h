@@ -1,15 +1,13 @@
 #pragma once
 
-#include "api/services/volume_service.h"
-#include "api/session/view_allowance.h"
+#include "api/session/session_context.h"
 #include "net/socket.h"
-#include "render/renderer.h"
 
 namespace voxcast {
 
-/// Starts the WebSocket protocol of docs/protocol.md on `socket`, with the greeting.
+/// Starts the WebSocket protocol of docs/protocol.md on `socket`, and sends the greeting. Views that name no
+/// volume show `defaultVolume`.
 std::shared_ptr<net::SocketHandler> startSession(net::Socket& socket, std::string defaultVolume,
-                                                 VolumeService& volumes, Renderer& renderer,
-                                                 const ViewAllowance& views);
+                                                 const SessionContext& context);
 
 }  // namespace voxcast

@@ -2,8 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "api/errors/error_reporter.h"
-
 namespace voxcast {
 namespace {
 
@@ -34,7 +32,7 @@ std::optional<net::Allowance::Share> ViewAllowance::shareFor(const Json& documen
     const net::Refusal refusal{
         503, "viewBytes",
         fmt::format("view: large views together pass the limit of {} bytes (--max-buffered)", mostBytes_)};
-    recordLimitPassed(refusal);
+    errors_.noteLimitPassed(refusal);
     throw Error(ErrorKind::Limit, refusal.reason);
 }
 

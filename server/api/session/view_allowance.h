@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "api/errors/error_reporter.h"
 #include "api/json/json.h"
 #include "net/allowance.h"
 #include "net/limits.h"
@@ -11,7 +12,8 @@ namespace voxcast {
 /// Bounds the memory of the documents that all connections' panes keep. Thread-safe.
 class ViewAllowance {
 public:
-    explicit ViewAllowance(const net::Limits& limits) : mostBytes_(mostBytesUnder(limits)) {}
+    ViewAllowance(const net::Limits& limits, ErrorReporter& errors)
+        : mostBytes_(mostBytesUnder(limits)), errors_(errors) {}
 
     static std::size_t mostBytesUnder(const net::Limits& limits) { return limits.bufferedBytes / 2; }
 
@@ -21,6 +23,7 @@ public:
 private:
     net::Allowance allowance_;
     std::size_t mostBytes_;
+    ErrorReporter& errors_;
 };
 
 }  // namespace voxcast
