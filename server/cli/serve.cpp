@@ -33,7 +33,7 @@ fs::path makeUploadFolder() {
 
 void runServe(const ServeOptions& options) {
     limitFreedMemory();
-    watchStopSignals();
+    const Shutdown shutdown;
     std::signal(SIGPIPE, SIG_IGN);
     // An upload that passes `ulimit -f` is refused like one that fills the disk.
     std::signal(SIGXFSZ, SIG_IGN);
@@ -55,7 +55,7 @@ void runServe(const ServeOptions& options) {
     if (needsFolder) complete.paths.push_back(makeUploadFolder());
 
     Service service(complete);
-    watchForDeviceFault(beginShutdown);
+    watchForDeviceFault([shutdown] { shutdown.begin(); });
     service.warmListing();
     if (needsFolder) log::info("no folder is served, so uploads go to {}", complete.paths.back().native());
     if (options.noAuth && !service.isLoopback()) {
@@ -66,7 +66,7 @@ void runServe(const ServeOptions& options) {
     fmt::print("Open {}{}\n", service.url(), generated ? "#token=" + net::percentEncode(complete.token) : "");
     std::fflush(stdout);
 
-    for (IdleTrim trim; !waitForShutdown(1s);) trim.look();
+    for (IdleTrim trim; !shutdown.waitFor(1s);) trim.look();
     if (deviceFault()) {
         // Long enough for a probe of readyz to see it.
         std::this_thread::sleep_for(1s);

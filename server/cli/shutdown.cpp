@@ -18,10 +18,6 @@ using namespace std::chrono_literals;
 /// Supervisors are promised 5 s, and the kernel needs some of them to free a large process.
 constexpr auto kDeadline = 4s;
 
-std::mutex mutex;
-std::condition_variable changed;
-bool begun = false;
-
 void enforceDeadline() {
     std::this_thread::sleep_for(kDeadline);
     // Even the log may be what is stuck.
@@ -34,16 +30,22 @@ void enforceDeadline() {
 
 }  // namespace
 
-void watchStopSignals() {
+struct Shutdown::State {
+    std::mutex mutex;
+    std::condition_variable changed;
+    bool begun = false;
+};
+
+Shutdown::Shutdown() : state_(std::make_shared<State>()) {
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-    std::thread([signals] {
+    std::thread([signals, shutdown = *this] {
         int signal = 0;
         sigwait(&signals, &signal);
-        beginShutdown();
+        shutdown.begin();
         sigwait(&signals, &signal);
         // A script's background job starts with SIGINT ignored, and no signal ends a container's first
         // process.
@@ -54,16 +56,16 @@ void watchStopSignals() {
     }).detach();
 }
 
-void beginShutdown() {
-    const std::lock_guard lock(mutex);
-    if (std::exchange(begun, true)) return;
-    changed.notify_all();
+void Shutdown::begin() const {
+    const std::lock_guard lock(state_->mutex);
+    if (std::exchange(state_->begun, true)) return;
+    state_->changed.notify_all();
     std::thread(enforceDeadline).detach();
 }
 
-bool waitForShutdown(std::chrono::seconds longest) {
-    std::unique_lock lock(mutex);
-    return changed.wait_for(lock, longest, [] { return begun; });
+bool Shutdown::waitFor(std::chrono::seconds longest) const {
+    std::unique_lock lock(state_->mutex);
+    return state_->changed.wait_for(lock, longest, [this] { return state_->begun; });
 }
 
 void exitNow() {
