@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "cli/bench/viewer.h"
+#include "cli/bench/client.h"
 
 namespace voxcast::bench {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/bench/viewer.h"
+#include "cli/bench/client.h"
 #include "render/image/image.h"
 
 namespace voxcast::bench {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cli/bench/client.h"
 #include "cli/bench/usage.h"
-#include "cli/bench/viewer.h"
 #include "cli/commands.h"
 
 // The parts of the report. A figure that could not be measured is not a number, which JSON writes as null.

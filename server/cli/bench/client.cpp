@@ -1,4 +1,4 @@
-#include "cli/bench/viewer.h"
+#include "cli/bench/client.h"
 
 #include <utility>
 
