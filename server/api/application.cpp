@@ -86,7 +86,7 @@ std::optional<net::Response> Application::screenCredentials(const net::Request& 
                           "WWW-Authenticate", "Bearer");
     }
     if (request.method != "PUT" && request.method != "DELETE") return std::nullopt;
-    if (role == Role::Viewer)
+    if (role == Role::Spectator)
         return errors_.response(403, "forbidden", "the view token cannot upload or delete");
     if (!services_.uploads && findRoute(request)) {
         return errors_.response(403, "forbidden", "uploads are off; start the server with --allow-upload");

@@ -242,14 +242,14 @@ void applyEnvironment(CLI::App& command, const CLI::App& serve) {
     // A typed choice about tokens also overrules the variables that would contradict it.
     const bool typedNoAuth = serve.count("--no-auth") > 0;
     const bool typedOwner = serve.count("--token") + serve.count("--token-file") > 0;
-    const bool typedViewer = serve.count("--view-token") + serve.count("--view-token-file") > 0;
+    const bool typedSpectator = serve.count("--view-token") + serve.count("--view-token-file") > 0;
     for (CLI::Option* option : command.get_options()) {
         if (option->get_lnames().empty() || option->count() > 0 || option == command.get_help_ptr()) continue;
         const std::string& name = option->get_lnames().front();
         if (!serve.get_option_no_throw("--" + name)) continue;
         if (name.starts_with("token") && (typedNoAuth || typedOwner)) continue;
-        if (name.starts_with("view-token") && (typedNoAuth || typedViewer)) continue;
-        if (name == "no-auth" && (typedOwner || typedViewer)) continue;
+        if (name.starts_with("view-token") && (typedNoAuth || typedSpectator)) continue;
+        if (name == "no-auth" && (typedOwner || typedSpectator)) continue;
         std::string variable = "VOXCAST_";
         for (const char letter : name)
             variable += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));

@@ -13,10 +13,10 @@ void limitFreedMemory() {
     mallopt(M_MMAP_THRESHOLD, kMostKeptBytes);
 }
 
-void IdleTrim::look() {
+void IdleTrim::check() {
     constexpr std::clock_t kRestingTime = CLOCKS_PER_SEC / 50;
     const std::clock_t used = std::clock();
-    const bool resting = used - std::exchange(atLastLook_, used) < kRestingTime;
+    const bool resting = used - std::exchange(atLastCheck_, used) < kRestingTime;
     if (!resting || used - atLastTrim_ < kRestingTime) return;
     malloc_trim(0);
     atLastTrim_ = std::clock();

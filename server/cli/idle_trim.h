@@ -12,10 +12,10 @@ void limitFreedMemory();
 class IdleTrim {
 public:
     /// Call it about once a second.
-    void look();
+    void check();
 
 private:
-    std::clock_t atLastLook_ = 0;
+    std::clock_t atLastCheck_ = 0;
     std::clock_t atLastTrim_ = 0;
 };
 

@@ -66,7 +66,7 @@ void runServe(const ServeOptions& options) {
     fmt::print("Open {}{}\n", service.url(), generated ? "#token=" + net::percentEncode(complete.token) : "");
     std::fflush(stdout);
 
-    for (IdleTrim trim; !shutdown.waitFor(1s);) trim.look();
+    for (IdleTrim trim; !shutdown.waitFor(1s);) trim.check();
     if (deviceFault()) {
         // Long enough for a probe of readyz to see it.
         std::this_thread::sleep_for(1s);

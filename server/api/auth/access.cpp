@@ -120,7 +120,7 @@ std::optional<std::string> Access::objectionTo(const net::Request& request) cons
 
 Role Access::roleOf(const net::Request& request) const {
     if (options_.token.empty() || presents(request, options_.token)) return Role::Owner;
-    return presents(request, options_.viewToken) ? Role::Viewer : Role::Stranger;
+    return presents(request, options_.viewToken) ? Role::Spectator : Role::Stranger;
 }
 
 std::optional<std::string> Access::allowedOriginOf(const net::Request& request) const {

@@ -19,7 +19,7 @@ struct AccessOptions {
     bool listensOnLoopback = false;
 };
 
-enum class Role { Stranger, Viewer, Owner };
+enum class Role { Stranger, Spectator, Owner };
 
 /// Who may ask for what. docs/access.md gives the rules and their reasons.
 class Access {

@@ -77,7 +77,8 @@ double LinkEstimate::provenRate(std::span<const Sent> recent, double now) const 
 }
 
 // Only sending more shows that a link can take more. A link that is mostly idle has no need to show it.
-double LinkEstimate::probe(std::span<const Sent> recent, double bytes, double spare, double now) const {
+double LinkEstimate::tentativeGain(std::span<const Sent> recent, double bytes, double spare,
+                                   double now) const {
     constexpr double kMoment = 0.1;
     constexpr double kLargeFrame = 0.016;
     double lately = 0;
@@ -104,7 +105,7 @@ void LinkEstimate::observe(std::span<const Sent> recent, std::size_t covered, do
     // Noise is seldom late twice running.
     const double steadilyLate = std::min(arrival.late, last.late);
     if (arrival.late <= 0) {
-        rate_ = std::max(rate_ + probe(recent, bytes, -arrival.late, now), provenRate(recent, now));
+        rate_ = std::max(rate_ + tentativeGain(recent, bytes, -arrival.late, now), provenRate(recent, now));
         onTimeFor_ += elapsed;
     } else if (arrival.late > kClearlyLate) {
         rate_ /= 1 + arrival.late / expected;

@@ -50,7 +50,8 @@ private:
     void observeDelay(const Sent& frame, double now);
     [[nodiscard]] double drainedAt(std::span<const Sent> frames, double delay) const;
     [[nodiscard]] double provenRate(std::span<const Sent> recent, double now) const;
-    [[nodiscard]] double probe(std::span<const Sent> recent, double bytes, double spare, double now) const;
+    [[nodiscard]] double tentativeGain(std::span<const Sent> recent, double bytes, double spare,
+                                       double now) const;
 
     /// 4 Mbit/s, until there is evidence.
     double rate_ = 500e3;

@@ -6,7 +6,7 @@ namespace voxcast {
 namespace {
 
 /// Beside a pane that never rests and fills the link, the others get a strip this often.
-constexpr std::chrono::milliseconds kRestingTurn{500};
+constexpr std::chrono::milliseconds kRestingInterval{500};
 
 }  // namespace
 
@@ -29,7 +29,7 @@ std::optional<Pacer::Time> Pacer::startAt(const FramePlanner& planner, Time now)
     return *free - planner.lead();
 }
 
-bool Pacer::takeTurns(bool moving, Time now, const Start& start, std::optional<Time>& wakeAt) {
+bool Pacer::startInRotation(bool moving, Time now, const Start& start, std::optional<Time>& wakeAt) {
     std::string& lastStarted = lastStarted_[moving ? 1 : 0];
     bool waiting = false;
     auto pane = planners_.upper_bound(lastStarted);
@@ -61,8 +61,9 @@ bool Pacer::takeTurns(bool moving, Time now, const Start& start, std::optional<T
 
 std::optional<Pacer::Time> Pacer::startDueFrames(Time now, const Start& start) {
     std::optional<Time> wakeAt;
-    const bool restingFirst = now - restingStartedAt_ > kRestingTurn;
-    if (!takeTurns(!restingFirst, now, start, wakeAt)) takeTurns(restingFirst, now, start, wakeAt);
+    const bool restingFirst = now - restingStartedAt_ > kRestingInterval;
+    if (!startInRotation(!restingFirst, now, start, wakeAt))
+        startInRotation(restingFirst, now, start, wakeAt);
     return wakeAt;
 }
 

@@ -32,7 +32,7 @@ public:
 private:
     [[nodiscard]] std::optional<Time> startAt(const FramePlanner& planner, Time now) const;
     /// Goes through the panes that are moving, or through the others. Returns whether any must wait.
-    bool takeTurns(bool moving, Time now, const Start& start, std::optional<Time>& wakeAt);
+    bool startInRotation(bool moving, Time now, const Start& start, std::optional<Time>& wakeAt);
 
     Machine machine_;
     unsigned seed_;

@@ -36,8 +36,8 @@ void Pane::cancel() {
 }
 
 // Most frames are, or a steady stream of views would never show one.
-bool Pane::worthFinishing(const Job& job) const {
-    const ResolvedView& drawn = *job.revision->view;
+bool Pane::worthFinishing(const PendingFrame& pending) const {
+    const ResolvedView& drawn = *pending.revision->view;
     const ResolvedView& wanted = *current_->view;
     const auto stillShown = [&](const ResolvedLayer& layer) {
         return std::ranges::any_of(wanted.layers,
@@ -47,8 +47,9 @@ bool Pane::worthFinishing(const Job& job) const {
         return std::ranges::any_of(
             wanted.meshes, [&](const auto& other) { return other.request.mesh == placed.request.mesh; });
     };
-    const bool muchCheaper = 4 * stepsOf(wanted, planner_.quickSize()) < stepsOf(drawn, job.plan.spec.size);
-    return !job.plan.spec.resting && !muchCheaper && std::ranges::all_of(drawn.layers, stillShown) &&
+    const bool muchCheaper =
+        4 * stepsOf(wanted, planner_.quickSize()) < stepsOf(drawn, pending.plan.spec.size);
+    return !pending.plan.spec.resting && !muchCheaper && std::ranges::all_of(drawn.layers, stillShown) &&
            std::ranges::all_of(drawn.meshes, stillPlaced);
 }
 
@@ -69,25 +70,26 @@ bool Pane::accept(const ViewChange& change, RevisionPtr revision) {
     return otherVoxels;
 }
 
-Pane::Job Pane::start(const FramePlanner::Plan& plan) {
+Pane::PendingFrame Pane::start(const FramePlanner::Plan& plan) {
     if (plan.spec.milliseconds && !sums_) sums_ = makeSums();
-    running_ = Job{current_, plan, std::make_shared<std::atomic<bool>>(false), sums_};
+    running_ = PendingFrame{current_, plan, std::make_shared<std::atomic<bool>>(false), sums_};
     if (plan.isLast) sums_ = nullptr;
     return *running_;
 }
 
 void Pane::succeeded(const Frame& frame) {
-    const Job job = *std::exchange(running_, std::nullopt);
-    lastFinal_ = job.plan.isFinal(frame) ? job.revision : nullptr;
-    if (sameVoxels(*job.revision->view, *current_->view)) trials_.clear();
+    const PendingFrame pending = *std::exchange(running_, std::nullopt);
+    lastFinal_ = pending.plan.isFinal(frame) ? pending.revision : nullptr;
+    if (sameVoxels(*pending.revision->view, *current_->view)) trials_.clear();
 }
 
 Pane::Failure Pane::failed() {
-    const Job job = *std::exchange(running_, std::nullopt);
+    const PendingFrame pending = *std::exchange(running_, std::nullopt);
     planner_.abandoned();
     sums_ = nullptr;
-    if (job.revision == current_) planner_.giveUp();
-    if (trials_.empty() || !sameVoxels(*job.revision->view, *current_->view)) return {job.revision->id};
+    if (pending.revision == current_) planner_.giveUp();
+    if (trials_.empty() || !sameVoxels(*pending.revision->view, *current_->view))
+        return {pending.revision->id};
 
     Trial trial = std::move(trials_.back());
     trials_.pop_back();

@@ -36,7 +36,7 @@ const Json& emptyView();
 /// meanwhile replace each other, so nothing queues.
 class Pane {
 public:
-    struct Job {
+    struct PendingFrame {
         RevisionPtr revision;
         FramePlanner::Plan plan;
         CancelFlag cancelled;
@@ -60,18 +60,18 @@ public:
     [[nodiscard]] const RevisionPtr& revision() const { return current_; }
     /// {} until a view has been accepted.
     [[nodiscard]] const Json& document() const { return current_ ? current_->document : emptyView(); }
-    /// Whether the job is the one under way, and so was not given up.
-    [[nodiscard]] bool awaits(const Job& job) const {
-        return running_ && running_->cancelled == job.cancelled;
+    /// Whether the pending is the one under way, and so was not given up.
+    [[nodiscard]] bool awaits(const PendingFrame& pending) const {
+        return running_ && running_->cancelled == pending.cancelled;
     }
 
     /// `revision` is what `change` made of document(). Returns whether it names other voxels.
     bool accept(const ViewChange& change, RevisionPtr revision);
 
-    Job start(const FramePlanner::Plan& plan);
+    PendingFrame start(const FramePlanner::Plan& plan);
     /// Tell the planner too, through the Pacer.
     void succeeded(const Frame& frame);
-    /// Where the job's voxels have never been drawn, takes back the message that named them: a refused
+    /// Where the pending's voxels have never been drawn, takes back the message that named them: a refused
     /// patch changes nothing.
     Failure failed();
 
@@ -86,7 +86,7 @@ private:
     };
 
     void cancel();
-    [[nodiscard]] bool worthFinishing(const Job& job) const;
+    [[nodiscard]] bool worthFinishing(const PendingFrame& pending) const;
 
     FramePlanner& planner_;
     RevisionPtr current_;
@@ -95,7 +95,7 @@ private:
     RevisionPtr lastFinal_;
     /// Of the current view, from its first path-traced frame to its last.
     std::shared_ptr<Sums> sums_;
-    std::optional<Job> running_;
+    std::optional<PendingFrame> running_;
 };
 
 }  // namespace voxcast

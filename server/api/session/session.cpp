@@ -31,15 +31,16 @@ Json idOf(const Field& message) {
 }
 
 /// A little-endian length, and the header itself. Written directly: it is on every frame's path.
-std::string headerOf(const Frame& frame, std::int64_t number, const std::string& pane, const Pane::Job& job) {
+std::string headerOf(const Frame& frame, std::int64_t number, const std::string& pane,
+                     const Pane::PendingFrame& pending) {
     const auto [width, height] = frame.spec.size;
     const auto& rows = frame.spec.rows;
     std::string bytes = fmt::format(
         R"(    {{"type":"frame","frame":{},"id":{},"pane":{},"width":{},"height":{},{}"format":"{}","final":{},)"
         R"("level":{},"samples":{},"waitMs":{:.6f},"renderMs":{:.6f},"encodeMs":{:.6f}}})",
-        number, toText(job.revision->id), toText(pane), width, height,
+        number, toText(pending.revision->id), toText(pane), width, height,
         rows ? fmt::format(R"("region":[0,{},{},{}],)", rows->first, width, rows->count) : "",
-        kImageFormats.nameOf(frame.spec.format), job.plan.isFinal(frame), frame.level, frame.samples,
+        kImageFormats.nameOf(frame.spec.format), pending.plan.isFinal(frame), frame.level, frame.samples,
         frame.waitMs, frame.renderMs, frame.encodeMs);
     for (std::size_t i = 0; i < 4; ++i) bytes[i] = static_cast<char>((bytes.size() - 4) >> (8 * i));
     return bytes;
@@ -230,9 +231,9 @@ private:
         if (due && (!wakeAt_ || *due < *wakeAt_)) socket_.wakeAt(wakeAt_.emplace(*due));
     }
 
-    void startFrame(const std::string& name, const Pane::Job& job) {
+    void startFrame(const std::string& name, const Pane::PendingFrame& pending) {
         const auto report = onThisThread<Json>([this](const Json& progress) { send(progress); });
-        const auto progress = [report, name, id = job.revision->id, cancelled = job.cancelled](
+        const auto progress = [report, name, id = pending.revision->id, cancelled = pending.cancelled](
                                   const std::string& volume, double fraction) {
             if (*cancelled) return;
             report({{"type", "progress"},
@@ -241,35 +242,35 @@ private:
                     {"volume", volume},
                     {"fraction", fraction}});
         };
-        renderer_.render(
-            {job.revision->view, job.plan.spec, account_, job.cancelled, progress, nullptr, job.sums},
-            onThisThread<Result<Frame>>([this, name, job](Result<Frame> frame) {
-                frame.ok() ? onFrame(name, job, std::move(frame.value()))
-                           : onFailure(name, job, frame.error());
-            }));
+        renderer_.render({pending.revision->view, pending.plan.spec, account_, pending.cancelled, progress,
+                          nullptr, pending.sums},
+                         onThisThread<Result<Frame>>([this, name, pending](Result<Frame> frame) {
+                             frame.ok() ? onFrame(name, pending, std::move(frame.value()))
+                                        : onFailure(name, pending, frame.error());
+                         }));
     }
 
-    Pane* paneAwaiting(const std::string& name, const Pane::Job& job) {
+    Pane* paneAwaiting(const std::string& name, const Pane::PendingFrame& pending) {
         const auto pane = panes_.find(name);
-        return pane != panes_.end() && pane->second.awaits(job) ? &pane->second : nullptr;
+        return pane != panes_.end() && pane->second.awaits(pending) ? &pane->second : nullptr;
     }
 
-    void onFrame(const std::string& name, const Pane::Job& job, Frame frame) {
-        Pane* pane = paneAwaiting(name, job);
+    void onFrame(const std::string& name, const Pane::PendingFrame& pending, Frame frame) {
+        Pane* pane = paneAwaiting(name, pending);
         if (!pane) return;
         pane->succeeded(frame);
-        std::string header = headerOf(frame, pacer_.finished(name, frame, socket_.now()), name, job);
+        std::string header = headerOf(frame, pacer_.finished(name, frame, socket_.now()), name, pending);
         socket_.sendBinary(std::move(header), std::move(frame.image));
         startDueFrames();
     }
 
-    void onFailure(const std::string& name, const Pane::Job& job, const Error& error) {
+    void onFailure(const std::string& name, const Pane::PendingFrame& pending, const Error& error) {
         // The message that is being resolved builds on the view that this may take back.
         if (resolving_) {
-            deferredFailures_.emplace_back([this, name, job, error] { onFailure(name, job, error); });
+            deferredFailures_.emplace_back([this, name, pending, error] { onFailure(name, pending, error); });
             return;
         }
-        Pane* pane = paneAwaiting(name, job);
+        Pane* pane = paneAwaiting(name, pending);
         if (!pane) return;
         const Pane::Failure failure = pane->failed();
         sendError(failure.id, error);

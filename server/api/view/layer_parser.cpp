@@ -15,12 +15,12 @@
 namespace voxcast {
 namespace {
 
-template <typename Level>
-Curve<Level> readCurve(const Field& field, bool relative, std::size_t most = kMaxCurvePoints) {
-    constexpr bool kIsColor = std::is_same_v<Level, glm::dvec3>;
+template <typename Output>
+Curve<Output> readCurve(const Field& field, bool relative, std::size_t most = kMaxCurvePoints) {
+    constexpr bool kIsColor = std::is_same_v<Output, glm::dvec3>;
     constexpr std::size_t kLength = kIsColor ? 4 : 2;
     const char* shape = kIsColor ? "[value, r, g, b]" : "[value, opacity]";
-    Curve<Level> curve{.relative = relative};
+    Curve<Output> curve{.relative = relative};
     for (const Field& point : field.items(1, most, fmt::format("a list of 1 to {} points {}", most, shape))) {
         const auto items = point.items(kLength, kLength, shape);
         const double value = items[0].number();

@@ -53,7 +53,7 @@ Json describeMask(const MaskRequest& mask) {
 
 Json describeOpacity(const std::vector<ControlPoint<double>>& points) {
     Json list = Json::array();
-    for (const auto& [value, level] : points) list.push_back({value, level});
+    for (const auto& [value, opacity] : points) list.push_back({value, opacity});
     return list;
 }
 
@@ -66,7 +66,7 @@ Json describeCamera(const Camera& camera) {
 
 Json describeLayer(const ResolvedLayer& layer, const Look& look, const ResolvedView& view) {
     Json color = Json::array();
-    for (const auto& [value, level] : look.color) color.push_back({value, level.x, level.y, level.z});
+    for (const auto& [value, rgb] : look.color) color.push_back({value, rgb.x, rgb.y, rgb.z});
     Json described = {{"channel", layer.channel},
                       {"window", {look.window.low, look.window.high}},
                       {"opacity", describeOpacity(look.opacity)},

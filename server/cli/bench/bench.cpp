@@ -76,13 +76,13 @@ private:
 
     [[nodiscard]] Usage usage() const { return readUsage(script_.route.server); }
 
-    /// The first half pays for what the server allocates once, so only the second shows what a viewer costs.
+    /// The first half pays for what the server allocates once, so only the second shows what a client costs.
     void measureIdle(Crowd& crowd) {
         int count = 0;
-        const auto growTo = [&](int viewers) {
-            while (count < viewers) {
+        const auto growTo = [&](int clients) {
+            while (count < clients) {
                 crowd.add(count++);
-                if (count % kIdleBatch == 0 || count == viewers) crowd.runUntil(&Viewer::isResting);
+                if (count % kIdleBatch == 0 || count == clients) crowd.runUntil(&Client::isResting);
             }
             return usage();
         };
@@ -103,20 +103,20 @@ private:
         for (int i = 0; i < options_.clients; ++i)
             crowd.add(
                 i, {options_.rate, options_.dragSeconds, options_.pauseSeconds, 1.0 * i / options_.clients});
-        crowd.runUntil(&Viewer::isUpToDate);
+        crowd.runUntil(&Client::isUpToDate);
 
         announce("moving");
         // At a set rate the warm-up runs on into the measurement, which then starts from a steady state.
         double warmUp = std::min(kWarmUpSeconds, options_.seconds);
         if (options_.rate == 0) drag(crowd, 0, std::exchange(warmUp, 0));
-        report_.update(describeDrag(options_, drag(crowd, warmUp, options_.seconds), crowd.viewers()));
+        report_.update(describeDrag(options_, drag(crowd, warmUp, options_.seconds), crowd.clients()));
         announce("moved");
         report_["memory"] = describeMemory(usage());
 
-        for (const Viewer& viewer : crowd.viewers())
-            kept_.insert(kept_.end(), viewer.record().kept.begin(), viewer.record().kept.end());
+        for (const Client& client : crowd.clients())
+            kept_.insert(kept_.end(), client.record().kept.begin(), client.record().kept.end());
         if (!options_.save.empty()) {
-            const std::string& image = crowd.viewers().front().record().lastImage;
+            const std::string& image = crowd.clients().front().record().lastImage;
             if (image.empty())
                 fail(ErrorKind::BadRequest, "--save: the first client got no frame; raise --seconds");
             writeFile(options_.save, image);
@@ -128,18 +128,18 @@ private:
         Json& link = report_["link"];
         link = {{"bitsPerSecond", options_.linkBitsPerSecond}, {"roundTripMs", options_.roundTripMs}};
         if (view_.at("adaptive") == false) return;
-        crowd.runUntil(&Viewer::isResting);
-        link.update(describeRest(crowd.viewers()));
+        crowd.runUntil(&Client::isResting);
+        link.update(describeRest(crowd.clients()));
 
         drag(crowd, 0, kShortDragSeconds);
-        for (Viewer& viewer : crowd.viewers()) viewer.interruptLossless(kShortDragSeconds);
-        crowd.runUntil([](const Viewer& viewer) {
-            return viewer.isResting() || (viewer.hasInterrupted() && !viewer.isDragging());
+        for (Client& client : crowd.clients()) client.interruptLossless(kShortDragSeconds);
+        crowd.runUntil([](const Client& client) {
+            return client.isResting() || (client.hasInterrupted() && !client.isDragging());
         });
-        link.update(describeInterruption(crowd.viewers()));
+        link.update(describeInterruption(crowd.clients()));
     }
 
-    /// The frames that are kept are spread over the viewers and over the time.
+    /// The frames that are kept are spread over the clients and over the time.
     Drag drag(Crowd& crowd, double warmUpSeconds, double seconds) const {
         const Time start = Clock::now();
         const Time from = after(start, warmUpSeconds);
@@ -147,8 +147,8 @@ private:
         std::vector<std::deque<Time>> keepAt(options_.clients);
         for (int i = 0; i < kKeptFrames; ++i)
             keepAt[i * options_.clients / kKeptFrames].push_back(after(from, seconds * i / kKeptFrames));
-        for (Viewer& viewer : crowd.viewers()) viewer.drag(drag, keepAt[viewer.index()]);
-        crowd.runUntil([](const Viewer& viewer) { return !viewer.isDragging(); });
+        for (Client& client : crowd.clients()) client.drag(drag, keepAt[client.index()]);
+        crowd.runUntil([](const Client& client) { return !client.isDragging(); });
         return drag;
     }
 

@@ -4,7 +4,7 @@
 
 namespace voxcast::bench {
 
-Viewer::Viewer(net::ClientLoop& loop, const Script& script, int index, Pace pace)
+Client::Client(net::ClientLoop& loop, const Script& script, int index, Pace pace)
     : loop_(loop),
       script_(script),
       index_(index),
@@ -16,7 +16,7 @@ Viewer::Viewer(net::ClientLoop& loop, const Script& script, int index, Pace pace
     connection_.sendView(lastId_, script.firstView);
 }
 
-void Viewer::drag(const Drag& drag, std::deque<Time> keepAt) {
+void Client::drag(const Drag& drag, std::deque<Time> keepAt) {
     drag_ = drag;
     keepAt_ = std::move(keepAt);
     dragging_ = true;
@@ -25,11 +25,11 @@ void Viewer::drag(const Drag& drag, std::deque<Time> keepAt) {
     loop_.at(drag.start, [this] { sendView(Clock::now()); });
 }
 
-void Viewer::interruptLossless(double seconds) {
+void Client::interruptLossless(double seconds) {
     interruptSeconds_ = seconds;
 }
 
-void Viewer::awaitTick(std::int64_t tick) {
+void Client::awaitTick(std::int64_t tick) {
     const Time due = after(drag_.start, pace_.secondsAt(tick));
     loop_.at(due, [this, tick, due] {
         dragging_ = due < drag_.end || record_.views.awaitsMeasured();
@@ -39,7 +39,7 @@ void Viewer::awaitTick(std::int64_t tick) {
     });
 }
 
-void Viewer::sendView(Time due) {
+void Client::sendView(Time due) {
     const bool measured = pace_.rate == 0 || (due >= drag_.measuredFrom && due < drag_.end);
     record_.views.sent({++lastId_, due, Clock::now(), measured});
     connection_.sendView(lastId_, nextPatch_);
@@ -49,19 +49,19 @@ void Viewer::sendView(Time due) {
     nextPatch_ = script_.motion(index_, lastId_ + 1);
 }
 
-void Viewer::onFrame(const ReceivedFrame& frame) {
+void Client::onFrame(const ReceivedFrame& frame) {
     // A new view may have cancelled the rest of the strips.
     if (std::exchange(stripsId_, frame.id) != frame.id) stripsBytes_ = 0;
     stripsBytes_ += frame.image.size();
     if (frame.stripEnd && *frame.stripEnd < script_.size[1] && !frame.isFinal) return;
     onPicture(frame, std::exchange(stripsBytes_, 0));
 
-    if (!dragging_ || pace_.rate > 0 || record_.pictures.empty() || !isUpToDate()) return;
+    if (!dragging_ || pace_.rate > 0 || record_.frames.empty() || !isUpToDate()) return;
     dragging_ = frame.arrived < drag_.end;
     if (dragging_) sendView(Clock::now());
 }
 
-void Viewer::onPicture(const ReceivedFrame& frame, std::size_t bytes) {
+void Client::onPicture(const ReceivedFrame& frame, std::size_t bytes) {
     if (std::exchange(shownId_, frame.id) == frame.id && frame.isFinal) ++record_.refined;
     const auto [width, height] = frame.stripEnd ? script_.size : std::array{frame.width, frame.height};
     if (isUpToDate()) {
@@ -78,14 +78,14 @@ void Viewer::onPicture(const ReceivedFrame& frame, std::size_t bytes) {
     if (!view || !view->measured) return;
 
     const double serverMs = frame.waitMs + frame.renderMs + frame.encodeMs;
-    record_.pictures.push_back({.waitMs = frame.waitMs,
-                                .renderMs = frame.renderMs,
-                                .encodeMs = frame.encodeMs,
-                                .otherMs = millisecondsBetween(view->sent, frame.arrived) - serverMs,
-                                .lateMs = millisecondsBetween(view->due, view->sent),
-                                .bytes = static_cast<double>(bytes),
-                                .width = static_cast<double>(width),
-                                .height = static_cast<double>(height)});
+    record_.frames.push_back({.waitMs = frame.waitMs,
+                              .renderMs = frame.renderMs,
+                              .encodeMs = frame.encodeMs,
+                              .otherMs = millisecondsBetween(view->sent, frame.arrived) - serverMs,
+                              .lateMs = millisecondsBetween(view->due, view->sent),
+                              .bytes = static_cast<double>(bytes),
+                              .width = static_cast<double>(width),
+                              .height = static_cast<double>(height)});
     record_.lastArrival = frame.arrived;
     if (!keepAt_.empty() && frame.arrived >= keepAt_.front() && !frame.stripEnd) {
         keepAt_.pop_front();
@@ -93,7 +93,7 @@ void Viewer::onPicture(const ReceivedFrame& frame, std::size_t bytes) {
     }
 }
 
-void Viewer::onDeparture(const ReceivedFrame& frame) {
+void Client::onDeparture(const ReceivedFrame& frame) {
     if (!interruptSeconds_ || !frame.isLossless || frame.id != lastId_) return;
     const Time start = after(frame.arrived, script_.route.roundTripMs / 2000);
     interrupted_ = true;

@@ -7,7 +7,7 @@
 
 namespace voxcast::bench {
 
-/// What all the viewers of a run share.
+/// What all the clients of a run share.
 struct Script {
     Route route;
     /// JSON text.
@@ -24,7 +24,7 @@ struct Drag {
 };
 
 /// The first picture of a measured view.
-struct Picture {
+struct MeasuredFrame {
     double waitMs = 0;
     double renderMs = 0;
     double encodeMs = 0;
@@ -43,12 +43,12 @@ struct KeptFrame {
     std::string image;
 };
 
-/// What one viewer saw of one drag.
+/// What one client saw of one drag.
 struct Record {
     ViewLog views;
-    std::vector<Picture> pictures;
+    std::vector<MeasuredFrame> frames;
     std::vector<KeptFrame> kept;
-    /// The image of the last measured view, for the first viewer only.
+    /// The image of the last measured view, for the first client only.
     std::string lastImage;
     Time lastArrival;
     /// Final pictures that improved on an earlier one.
@@ -59,10 +59,10 @@ struct Record {
 };
 
 /// One client with its own view. Only its loop's thread may use it while that loop runs.
-class Viewer {
+class Client {
 public:
     /// Connects, and sends the first view.
-    Viewer(net::ClientLoop& loop, const Script& script, int index, Pace pace);
+    Client(net::ClientLoop& loop, const Script& script, int index, Pace pace);
 
     /// Starts a new record. It keeps the first frame after each of `keepAt`, which ascend.
     void drag(const Drag& drag, std::deque<Time> keepAt = {});

@@ -8,21 +8,21 @@
 
 namespace voxcast::bench {
 
-Crowd::Crowd(const Script& script, int expectedViewers)
+Crowd::Crowd(const Script& script, int expectedClients)
     : script_(script),
-      loops_(std::clamp(static_cast<int>(std::thread::hardware_concurrency() / 4), 1, expectedViewers)) {
-    // Each viewer takes a file descriptor.
+      loops_(std::clamp(static_cast<int>(std::thread::hardware_concurrency() / 4), 1, expectedClients)) {
+    // Each client takes a file descriptor.
     if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;
         setrlimit(RLIMIT_NOFILE, &files);
     }
 }
 
-Viewer& Crowd::add(int index, Pace pace) {
-    return viewers_.emplace_back(loops_[viewers_.size() % loops_.size()], script_, index, pace);
+Client& Crowd::add(int index, Pace pace) {
+    return clients_.emplace_back(loops_[clients_.size() % loops_.size()], script_, index, pace);
 }
 
-void Crowd::runUntil(const std::function<bool(const Viewer&)>& isDone) {
+void Crowd::runUntil(const std::function<bool(const Client&)>& isDone) {
     busyLoops_ = loops_.size();
     stopped_ = false;
     std::vector<std::future<void>> threads;
@@ -32,10 +32,10 @@ void Crowd::runUntil(const std::function<bool(const Viewer&)>& isDone) {
     for (auto& thread : threads) thread.get();
 }
 
-void Crowd::serve(std::size_t loop, const std::function<bool(const Viewer&)>& isDone) {
+void Crowd::serve(std::size_t loop, const std::function<bool(const Client&)>& isDone) {
     try {
-        for (std::size_t i = loop; i < viewers_.size(); i += loops_.size()) {
-            while (!stopped_ && !isDone(viewers_[i])) loops_[loop].runOne();
+        for (std::size_t i = loop; i < clients_.size(); i += loops_.size()) {
+            while (!stopped_ && !isDone(clients_[i])) loops_[loop].runOne();
         }
         if (--busyLoops_ == 0) stop();
         while (!stopped_) loops_[loop].runOne();

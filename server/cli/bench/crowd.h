@@ -6,26 +6,26 @@
 
 namespace voxcast::bench {
 
-/// Many viewers on a few threads, which run only within runUntil().
+/// Many clients on a few threads, which run only within runUntil().
 class Crowd {
 public:
-    Crowd(const Script& script, int expectedViewers);
+    Crowd(const Script& script, int expectedClients);
 
-    Viewer& add(int index, Pace pace = {});
+    Client& add(int index, Pace pace = {});
 
-    /// Serves every viewer until `isDone` has held for each. It is called on the viewer's thread.
-    void runUntil(const std::function<bool(const Viewer&)>& isDone);
+    /// Serves every client until `isDone` has held for each. It is called on the client's thread.
+    void runUntil(const std::function<bool(const Client&)>& isDone);
 
-    [[nodiscard]] std::deque<Viewer>& viewers() { return viewers_; }
+    [[nodiscard]] std::deque<Client>& clients() { return clients_; }
 
 private:
-    void serve(std::size_t loop, const std::function<bool(const Viewer&)>& isDone);
+    void serve(std::size_t loop, const std::function<bool(const Client&)>& isDone);
     void stop();
 
     const Script& script_;
     std::deque<net::ClientLoop> loops_;
     /// Dealt out to the loops in turn.
-    std::deque<Viewer> viewers_;
+    std::deque<Client> clients_;
     std::atomic<std::size_t> busyLoops_ = 0;
     std::atomic<bool> stopped_ = false;
 };

@@ -34,7 +34,7 @@ double fractionAt(std::int64_t step) {
     return std::fmod(static_cast<double>(step) * std::numbers::phi, 1);
 }
 
-double levelAt(const Curve& curve, double value) {
+double opacityAt(const Curve& curve, double value) {
     const auto next = std::ranges::upper_bound(curve, value, {}, [](const Point& point) { return point[0]; });
     if (next == curve.begin()) return curve.front()[1];
     if (next == curve.end()) return curve.back()[1];
@@ -64,14 +64,14 @@ Curve withThreshold(const Curve& curve, const Point& window, std::int64_t step) 
     const double from = at(notch);
     const double to = at(notch + 0.01 + 0.04 * sweep(step, 7));
 
-    Curve changed{{threshold, 0}, {threshold, levelAt(curve, threshold)}};
+    Curve changed{{threshold, 0}, {threshold, opacityAt(curve, threshold)}};
     const auto keepBetween = [&](double low, double high) {
         std::ranges::copy_if(curve, std::back_inserter(changed),
                              [&](const Point& point) { return point[0] > low && point[0] < high; });
     };
     keepBetween(threshold, from);
     changed.insert(changed.end(),
-                   {{from, levelAt(curve, from)}, {from, 0}, {to, 0}, {to, levelAt(curve, to)}});
+                   {{from, opacityAt(curve, from)}, {from, 0}, {to, 0}, {to, opacityAt(curve, to)}});
     keepBetween(to, HUGE_VAL);
     changed.resize(std::min(changed.size(), kMaxCurvePoints));
     return changed;

@@ -18,33 +18,33 @@ void append(std::vector<double>& values, const std::vector<double>& more) {
 
 }  // namespace
 
-Json describeDrag(const BenchOptions& options, const Drag& drag, const std::deque<Viewer>& viewers) {
+Json describeDrag(const BenchOptions& options, const Drag& drag, const std::deque<Client>& clients) {
     std::vector<double> delays;
     std::vector<double> counts;
     Time lastArrival = drag.measuredFrom;
     double worstInWarmUp = 0;
     int refined = 0;
-    for (const Viewer& viewer : viewers) {
-        const Record& record = viewer.record();
+    for (const Client& client : clients) {
+        const Record& record = client.record();
         append(delays, record.views.delaysMs());
-        counts.push_back(countOf(record.pictures));
+        counts.push_back(countOf(record.frames));
         lastArrival = std::max(lastArrival, record.lastArrival);
         worstInWarmUp = std::max(worstInWarmUp, record.views.worstUnmeasuredMs());
         refined += record.refined;
     }
-    const auto all = [&](double Picture::* measure) {
+    const auto all = [&](double MeasuredFrame::* measure) {
         std::vector<double> values;
-        for (const Viewer& viewer : viewers) {
-            for (const Picture& picture : viewer.record().pictures) values.push_back(picture.*measure);
+        for (const Client& client : clients) {
+            for (const MeasuredFrame& frame : client.record().frames) values.push_back(frame.*measure);
         }
         return values;
     };
-    const auto median = [&](double Picture::* measure) { return percentile(all(measure), 0.5); };
+    const auto median = [&](double MeasuredFrame::* measure) { return percentile(all(measure), 0.5); };
 
     // Clients that wait for their frames overrun the end, by a frame each.
     const double seconds =
         options.rate > 0 ? options.seconds : millisecondsBetween(drag.measuredFrom, lastArrival) / 1000;
-    const std::vector<double> bytes = all(&Picture::bytes);
+    const std::vector<double> bytes = all(&MeasuredFrame::bytes);
     const auto inTime =
         std::ranges::count_if(delays, [&](double delay) { return delay <= options.deadlineMs; });
     Json report = {{"seconds", seconds},
@@ -59,35 +59,35 @@ Json describeDrag(const BenchOptions& options, const Drag& drag, const std::dequ
                      {"worst", percentile(delays, 1)}}},
                    {"deadlineMs", options.deadlineMs},
                    {"shareInTime", static_cast<double>(inTime) / countOf(delays)},
-                   {"waitMs", median(&Picture::waitMs)},
-                   {"renderMs", median(&Picture::renderMs)},
-                   {"encodeMs", median(&Picture::encodeMs)},
-                   {"otherMs", median(&Picture::otherMs)},
+                   {"waitMs", median(&MeasuredFrame::waitMs)},
+                   {"renderMs", median(&MeasuredFrame::renderMs)},
+                   {"encodeMs", median(&MeasuredFrame::encodeMs)},
+                   {"otherMs", median(&MeasuredFrame::otherMs)},
                    {"bytesPerFrame", std::reduce(bytes.begin(), bytes.end()) / countOf(bytes)},
-                   {"medianFrameSize", {median(&Picture::width), median(&Picture::height)}}};
+                   {"medianFrameSize", {median(&MeasuredFrame::width), median(&MeasuredFrame::height)}}};
     if (options.rate > 0) {
         report["rate"] = options.rate;
-        report["sentLateMs"] = percentile(all(&Picture::lateMs), 0.99);
+        report["sentLateMs"] = percentile(all(&MeasuredFrame::lateMs), 0.99);
         report["delayMs"]["worstOutsideRun"] = worstInWarmUp;
     }
     return report;
 }
 
-Json describeRest(const std::deque<Viewer>& viewers) {
+Json describeRest(const std::deque<Client>& clients) {
     const auto worst = [&](std::optional<double> Record::* measure) {
         std::vector<double> times;
-        for (const Viewer& viewer : viewers) {
-            if (const auto& time = viewer.record().*measure) times.push_back(*time);
+        for (const Client& client : clients) {
+            if (const auto& time = client.record().*measure) times.push_back(*time);
         }
         return percentile(times, 1);
     };
     return {{"fullSizeMs", worst(&Record::fullSizeMs)}, {"losslessMs", worst(&Record::finalMs)}};
 }
 
-Json describeInterruption(const std::deque<Viewer>& viewers) {
+Json describeInterruption(const std::deque<Client>& clients) {
     std::vector<double> delays;
-    for (const Viewer& viewer : viewers) {
-        if (viewer.hasInterrupted()) append(delays, viewer.record().views.delaysMs());
+    for (const Client& client : clients) {
+        if (client.hasInterrupted()) append(delays, client.record().views.delaysMs());
     }
     return {{"newDragMs", percentile(delays, 1)}};
 }
@@ -98,9 +98,9 @@ Json describeMemory(const Usage& usage) {
             {"deviceBytes", usage.deviceBytes}};
 }
 
-Json describeGrowth(const Usage& before, const Usage& after, int viewers) {
-    return {{"hostBytesEach", (after.hostBytes - before.hostBytes) / viewers},
-            {"deviceBytesEach", (after.deviceBytes - before.deviceBytes) / viewers}};
+Json describeGrowth(const Usage& before, const Usage& after, int clients) {
+    return {{"hostBytesEach", (after.hostBytes - before.hostBytes) / clients},
+            {"deviceBytesEach", (after.deviceBytes - before.deviceBytes) / clients}};
 }
 
 }  // namespace voxcast::bench

@@ -53,8 +53,8 @@ double Pace::secondsAt(std::int64_t tick) const {
 }
 
 bool Pace::pausesAt(std::int64_t tick) const {
-    const double turn = dragSeconds + pauseSeconds;
-    return std::fmod(secondsAt(tick) + phase * turn, turn) >= dragSeconds;
+    const double cycle = dragSeconds + pauseSeconds;
+    return std::fmod(secondsAt(tick) + phase * cycle, cycle) >= dragSeconds;
 }
 
 }  // namespace voxcast::bench

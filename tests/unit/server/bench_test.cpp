@@ -56,7 +56,7 @@ TEST(EmulatedLink, RatesAreDecimal) {
     for (const char* bad : {"", "M", "5", "-5M", "5MB", "nan"}) EXPECT_THROW(parseBitRate(bad), Error) << bad;
 }
 
-TEST(Pace, SpreadsClientsOverATickAndOverATurn) {
+TEST(Pace, SpreadsClientsOverATickAndOverACycle) {
     EXPECT_DOUBLE_EQ((Pace{.rate = 20, .phase = 0.25}.secondsAt(3)), 0.1625);
     for (int tick = 0; tick < 200; ++tick) {
         int dragging = 0;

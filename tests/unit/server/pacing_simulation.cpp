@@ -141,29 +141,29 @@ void World::startDueFrames(Client& client) {
 void World::drawNext() {
     auto& queue = queues_[queues_[0].empty() ? 1 : 0];
     if (drawing_ || queue.empty()) return;
-    const Job job = std::move(queue.front());
+    const QueuedFrame queued = std::move(queue.front());
     queue.pop_front();
     drawing_ = true;
     const double noise = std::uniform_real_distribution<>(0.9, 1.1)(random_);
     const double milliseconds =
-        noise * (processor_.fixedMs + processor_.msPerMegapixel * megapixelsOf(job.plan.spec));
-    const double waitMs = 1000 * (now_ - job.since);
+        noise * (processor_.fixedMs + processor_.msPerMegapixel * megapixelsOf(queued.plan.spec));
+    const double waitMs = 1000 * (now_ - queued.since);
     later(now_ + milliseconds / 1000, [=, this] {
         drawing_ = false;
-        if (!*job.cancelled) {
-            Frame frame{.spec = job.plan.spec, .waitMs = waitMs, .renderMs = milliseconds};
+        if (!*queued.cancelled) {
+            Frame frame{.spec = queued.plan.spec, .waitMs = waitMs, .renderMs = milliseconds};
             frame.image.resize(
-                static_cast<std::size_t>(noise * job.client->habits.detail * bytesOf(frame.spec)));
-            send(job, frame);
+                static_cast<std::size_t>(noise * queued.client->habits.detail * bytesOf(frame.spec)));
+            send(queued, frame);
         }
-        startDueFrames(*job.client);
+        startDueFrames(*queued.client);
     });
 }
 
-void World::send(const Job& job, const Frame& frame) {
-    Client& client = *job.client;
+void World::send(const QueuedFrame& queued, const Frame& frame) {
+    Client& client = *queued.client;
     const Habits& habits = client.habits;
-    const std::int64_t number = client.pacer.finished(job.pane, frame, at(now_));
+    const std::int64_t number = client.pacer.finished(queued.pane, frame, at(now_));
     const double start = std::max(client.linkFreeAt, now_);
     const Link& link = client.linkAt(start);
     client.linkFreeAt = start + static_cast<double>(frame.image.size()) / link.bytesPerSecond;
@@ -171,7 +171,8 @@ void World::send(const Job& job, const Frame& frame) {
     client.arrivedAt = std::max(client.arrivedAt, client.linkFreeAt + link.roundTrip / 2 + jitter);
     client.decodedAt = std::max(client.decodedAt, client.arrivedAt) + habits.decodeSeconds +
                        habits.decodeSecondsPerMegapixel * megapixelsOf(frame.spec);
-    client.shown.push_back({job.pane, frame.spec, job.plan.isFinal(frame), job.viewSentAt, client.decodedAt});
+    client.shown.push_back(
+        {queued.pane, frame.spec, queued.plan.isFinal(frame), queued.viewSentAt, client.decodedAt});
     if (habits.acknowledgesEvery == 0) return;
     later(client.decodedAt, [this, &client, number] {
         client.lastShown = number;

@@ -106,7 +106,7 @@ private:
         [[nodiscard]] const Link& linkAt(double time) const;
     };
 
-    struct Job {
+    struct QueuedFrame {
         Client* client;
         std::string pane;
         FramePlanner::Plan plan;
@@ -119,14 +119,14 @@ private:
     void receiveView(Client& client, const Drag& drag, double sentAt);
     void startDueFrames(Client& client);
     void drawNext();
-    void send(const Job& job, const Frame& frame);
+    void send(const QueuedFrame& queued, const Frame& frame);
     void acknowledge(Client& client, std::int64_t frame);
 
     Processor processor_;
     std::deque<Client> clients_;
     std::multimap<double, std::function<void()>> events_;
     /// Moving and resting.
-    std::array<std::deque<Job>, 2> queues_;
+    std::array<std::deque<QueuedFrame>, 2> queues_;
     bool drawing_ = false;
     double now_ = 0;
     std::minstd_rand random_;

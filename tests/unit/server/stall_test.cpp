@@ -137,14 +137,14 @@ TEST_F(ImageQueueTest, NoKindOfPictureHoldsUpAnother) {
                                           {.size = {4096, 4096}, .quick = true, .resting = true},
                                           kScreen,
                                           {.size = {16384, 16384}, .quick = true}}};
-    std::array<FrameRequest, 3> viewers;
+    std::array<FrameRequest, 3> clients;
     std::vector<std::pair<ImageQueue::Room, Started>> lines;
     for (const FrameSpec& spec : kinds) {
-        for (FrameRequest& viewer : viewers) viewer.spec = spec;
-        Started first = submit(viewers[0]);
+        for (FrameRequest& client : clients) client.spec = spec;
+        Started first = submit(clients[0]);
         ASSERT_EQ(first.wait_for(0s), std::future_status::ready);
-        if (spec.size[0] == 4096) submit(viewers[1]).get();
-        lines.emplace_back(first.get(), submit(viewers[2]));
+        if (spec.size[0] == 4096) submit(clients[1]).get();
+        lines.emplace_back(first.get(), submit(clients[2]));
         EXPECT_TRUE(waits(lines.back().second, spec));
     }
     for (auto& [room, next] : lines) {
