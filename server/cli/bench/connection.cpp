@@ -19,7 +19,7 @@ ReceivedFrame parseFrame(std::string_view bytes, Time now) {
                         .height = header.at("height"),
                         .isLossless = header.at("format").get_ref<const std::string&>() == "png",
                         .isFinal = header.at("final"),
-                        .waitMs = header.value("waitMs", 0.0),
+                        .waitMs = header.at("waitMs"),
                         .renderMs = header.at("renderMs"),
                         .encodeMs = header.at("encodeMs"),
                         .image = bytes.substr(4 + length)};
