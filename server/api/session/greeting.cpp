@@ -3,8 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "api/services/upload_service.h"
+#include "api/session/pane_set.h"
 #include "api/session/view_allowance.h"
-#include "api/view/view_parser.h"
+#include "api/view/view_constants.h"
 #include "render/renderer.h"
 
 namespace voxcast {

@@ -7,7 +7,6 @@
 namespace voxcast {
 
 inline constexpr int kProtocolVersion = 1;
-inline constexpr std::size_t kMaxPanes = 16;
 
 /// Returns the "hello" that starts every WebSocket. `uploadBytes` is 0 if uploads are off.
 Json greeting(const BackendInfo& info, const net::Limits& limits, std::uint64_t uploadBytes);

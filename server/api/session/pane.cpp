@@ -19,11 +19,15 @@ double stepsOf(const ResolvedView& view, const std::array<int, 2>& size) {
     return view.stepsPerRay(quick) * size[0] * size[1] * (quick ? 1 : view.settings.samples);
 }
 
-}  // namespace
-
 const Json& emptyView() {
     static const Json empty = Json::object();
     return empty;
+}
+
+}  // namespace
+
+const Json& documentOf(const RevisionPtr& revision) {
+    return revision ? revision->document : emptyView();
 }
 
 Json ViewChange::appliedTo(const Json& document) const {
@@ -60,7 +64,7 @@ bool Pane::accept(const ViewChange& change, RevisionPtr revision) {
         trials_.push_back({revision->id, current_});
     } else if (!trials_.empty()) {
         Trial& trial = trials_.back();
-        if (!trial.without) trial.without = trial.before ? trial.before->document : Json::object();
+        if (!trial.without) trial.without = documentOf(trial.before);
         trial.without = change.appliedTo(*trial.without);
     }
     current_ = std::move(revision);

@@ -30,7 +30,8 @@ struct Revision {
 
 using RevisionPtr = std::shared_ptr<const Revision>;
 
-const Json& emptyView();
+/// Returns the revision's document, or {} if the revision is null.
+const Json& documentOf(const RevisionPtr& revision);
 
 /// One of a connection's views, and the one frame of it that may be under way. Views that arrive
 /// meanwhile replace each other, so nothing queues.
@@ -58,14 +59,13 @@ public:
 
     /// Null until a view has been accepted.
     [[nodiscard]] const RevisionPtr& revision() const { return current_; }
-    /// {} until a view has been accepted.
-    [[nodiscard]] const Json& document() const { return current_ ? current_->document : emptyView(); }
     /// Whether the pending is the one under way, and so was not given up.
     [[nodiscard]] bool awaits(const PendingFrame& pending) const {
         return running_ && running_->cancelled == pending.cancelled;
     }
 
-    /// `revision` is what `change` made of document(). Returns whether it names other voxels.
+    /// `revision` is what `change` made of the present revision's document. Returns whether it names other
+    /// voxels.
     bool accept(const ViewChange& change, RevisionPtr revision);
 
     PendingFrame start(const FramePlanner::Plan& plan);

@@ -1,0 +1,130 @@
+#include "api/session/pane_set.h"
+
+#include "api/session/frame_header.h"
+
+namespace voxcast {
+
+PaneSet::PaneSet(const SessionContext& context, Channel& channel, ViewResolver& resolver,
+                 std::shared_ptr<Account> account)
+    : context_(context),
+      channel_(channel),
+      socket_(channel.socket()),
+      resolver_(resolver),
+      account_(std::move(account)),
+      pacer_(context.renderer.info().backend == "cpu" ? Machine::cpu() : Machine::gpu(),
+             static_cast<unsigned>(socket_.now().time_since_epoch().count())) {}
+
+RevisionPtr PaneSet::revisionOf(const std::string& name) const {
+    const auto pane = panes_.find(name);
+    return pane == panes_.end() ? nullptr : pane->second.revision();
+}
+
+void PaneSet::requireRoomFor(const std::string& name) const {
+    if (!panes_.contains(name) && panes_.size() == kMaxPanes) {
+        fail(ErrorKind::Limit, "pane: the limit is {} panes a connection; close one first", kMaxPanes);
+    }
+}
+
+void PaneSet::changeView(const std::string& name, ViewChange change) {
+    Json document = change.appliedTo(documentOf(revisionOf(name)));
+    // Without this limit, one patch after another could grow the `viewer` field without end.
+    if (change.patch.contains("viewer") &&
+        toText(document.value("viewer", Json())).size() > net::kMaxMessageBytes) {
+        fail(ErrorKind::Limit, "viewer: passes the limit of {} bytes", net::kMaxMessageBytes);
+    }
+    auto share = context_.views.shareFor(document);
+    const auto revision =
+        std::make_shared<Revision>(Revision{change.id, std::move(document), nullptr, std::move(share)});
+    auto accept = [this, name, change = std::move(change), revision](ResolvedViewPtr view) {
+        revision->view = std::move(view);
+        Pane& pane = panes_.try_emplace(name, pacer_.planner(name)).first->second;
+        const bool otherVoxels = pane.accept(change, revision);
+        startDueFrames();
+        if (otherVoxels) context_.renderer.preloadSeries(*revision->view);
+    };
+    resolver_.resolve(revision->document, revision->id, std::move(accept));
+}
+
+void PaneSet::acknowledge(std::int64_t frame) {
+    pacer_.acknowledged(frame, socket_.now());
+    startDueFrames();
+}
+
+void PaneSet::onTimer() {
+    wakeAt_.reset();
+    startDueFrames();
+}
+
+void PaneSet::close(const std::string& name) {
+    remove(name);
+    startDueFrames();
+}
+
+void PaneSet::closeAll() {
+    while (!panes_.empty()) remove(std::string(panes_.begin()->first));
+}
+
+void PaneSet::remove(const std::string& name) {
+    panes_.erase(name);
+    pacer_.close(name);
+}
+
+void PaneSet::startDueFrames() {
+    const auto due = pacer_.startDueFrames(socket_.now(), [this](const std::string& name, const auto& plan) {
+        startFrame(name, panes_.at(name).start(plan));
+    });
+    // Waking too soon costs less than setting the timer anew for every frame.
+    if (due && (!wakeAt_ || *due < *wakeAt_)) socket_.wakeAt(wakeAt_.emplace(*due));
+}
+
+void PaneSet::startFrame(const std::string& name, const Pane::PendingFrame& pending) {
+    const auto report =
+        channel_.onThisThread<Json>([this](const Json& progress) { channel_.send(progress); });
+    const auto progress = [report, name, id = pending.revision->id, cancelled = pending.cancelled](
+                              const std::string& volume, double fraction) {
+        if (*cancelled) return;
+        report(
+            {{"type", "progress"}, {"id", id}, {"pane", name}, {"volume", volume}, {"fraction", fraction}});
+    };
+    auto finish = [this, name, pending](Result<Frame> frame) {
+        if (frame.ok()) return onFrame(name, pending, std::move(frame.value()));
+        // A failure may take back the pane's view, on which a message that is being resolved builds.
+        resolver_.whenIdle([this, name, pending, error = frame.error()] { onFailure(name, pending, error); });
+    };
+    context_.renderer.render({.view = pending.revision->view,
+                              .spec = pending.plan.spec,
+                              .account = account_,
+                              .cancelled = pending.cancelled,
+                              .progress = progress,
+                              .sums = pending.sums},
+                             channel_.onThisThread<Result<Frame>>(std::move(finish)));
+}
+
+Pane* PaneSet::paneAwaiting(const std::string& name, const Pane::PendingFrame& pending) {
+    const auto pane = panes_.find(name);
+    return pane != panes_.end() && pane->second.awaits(pending) ? &pane->second : nullptr;
+}
+
+void PaneSet::onFrame(const std::string& name, const Pane::PendingFrame& pending, Frame frame) {
+    Pane* pane = paneAwaiting(name, pending);
+    if (!pane) return;
+    pane->succeeded(frame);
+    std::string header = frameHeader(frame, pacer_.finished(name, frame, socket_.now()), name, pending);
+    socket_.sendBinary(std::move(header), std::move(frame.image));
+    startDueFrames();
+}
+
+void PaneSet::onFailure(const std::string& name, const Pane::PendingFrame& pending, const Error& error) {
+    Pane* pane = paneAwaiting(name, pending);
+    if (!pane) return;
+    const Pane::Failure failure = pane->failed();
+    channel_.sendError(failure.id, error);
+    try {
+        if (failure.replay) changeView(name, *failure.replay);
+    } catch (const Error& refusal) {
+        channel_.sendError(failure.replay->id, refusal);
+    }
+    startDueFrames();
+}
+
+}  // namespace voxcast

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+
+#include "api/pacing/pacer.h"
+#include "api/session/pane.h"
+#include "api/session/session_context.h"
+#include "api/session/view_resolver.h"
+
+namespace voxcast {
+
+inline constexpr std::size_t kMaxPanes = 16;
+
+/// A session's panes. It applies changes to their views, has their frames drawn when the pacer says so, and
+/// sends those to the client.
+class PaneSet {
+public:
+    PaneSet(const SessionContext& context, Channel& channel, ViewResolver& resolver,
+            std::shared_ptr<Account> account);
+
+    /// Returns null unless the pane exists and has accepted a view.
+    [[nodiscard]] RevisionPtr revisionOf(const std::string& name) const;
+    [[nodiscard]] std::int64_t lastFrameSent() const { return pacer_.lastSent(); }
+
+    /// Throws if the pane is new, and there are already kMaxPanes.
+    void requireRoomFor(const std::string& name) const;
+    /// Makes the pane if it is new. Errors are thrown or sent as ViewResolver::resolve() says.
+    void changeView(const std::string& name, ViewChange change);
+    void acknowledge(std::int64_t frame);
+    void onTimer();
+
+    /// Closing a pane cancels its frame.
+    void close(const std::string& name);
+    void closeAll();
+
+private:
+    void remove(const std::string& name);
+    void startDueFrames();
+    void startFrame(const std::string& name, const Pane::PendingFrame& pending);
+    /// Returns null if the pane has been closed, or has given the frame up.
+    Pane* paneAwaiting(const std::string& name, const Pane::PendingFrame& pending);
+    void onFrame(const std::string& name, const Pane::PendingFrame& pending, Frame frame);
+    void onFailure(const std::string& name, const Pane::PendingFrame& pending, const Error& error);
+
+    const SessionContext& context_;
+    Channel& channel_;
+    net::Socket& socket_;
+    ViewResolver& resolver_;
+    std::shared_ptr<Account> account_;
+    /// The pacer owns the panes' planners, so it must outlive the panes.
+    Pacer pacer_;
+    std::map<std::string, Pane> panes_;
+    /// When the socket's timer will fire, if it is set.
+    std::optional<net::Clock::time_point> wakeAt_;
+};
+
+}  // namespace voxcast

@@ -1,0 +1,35 @@
+#include "api/session/view_resolver.h"
+
+#include <utility>
+
+#include <nlohmann/json.hpp>
+
+#include "api/view/view_parser.h"
+
+namespace voxcast {
+
+void ViewResolver::resolve(const Json& document, const Json& id, std::function<void(ResolvedViewPtr)> then) {
+    View view = parseView(document, defaultVolume_);
+    if (ResolvedViewPtr resolved = volumes_.resolveNow(view)) return then(std::move(resolved));
+
+    setWaiting(true);
+    auto finish = [this, id, then = std::move(then)](Result<ResolvedViewPtr> resolved) {
+        setWaiting(false);
+        resolved.ok() ? then(resolved.value()) : channel_.sendError(id, resolved.error());
+        // Deferred work may itself start another wait, which holds back the rest again.
+        for (auto& work : std::exchange(deferred_, {})) whenIdle(std::move(work));
+    };
+    volumes_.resolve(std::move(view), channel_.onThisThread<Result<ResolvedViewPtr>>(std::move(finish)));
+}
+
+void ViewResolver::whenIdle(std::function<void()> work) {
+    if (!waiting_) return work();
+    deferred_.push_back(std::move(work));
+}
+
+void ViewResolver::setWaiting(bool waiting) {
+    waiting_ = waiting;
+    channel_.socket().setPaused(waiting);
+}
+
+}  // namespace voxcast
