@@ -36,7 +36,8 @@ std::optional<net::Response> screenRoute(const net::Request& request, ErrorRepor
     }
     if (request.wantsWebSocket) return errors.response(404, "not_found", "the only WebSocket is ws");
     if (findRoute(request)) {
-        // Or strangers could use up the room for large messages.
+        // A route that needs no token takes no body. Otherwise a client without a token could use up the
+        // memory that is set aside for large messages.
         if (!request.hasBody || needsToken(request.path)) return std::nullopt;
         return errors.response(400, "bad_request", fmt::format("'{}' takes no body", request.path));
     }
@@ -111,7 +112,8 @@ std::unique_ptr<net::BodyReceiver> Application::receiverFor(const net::Request& 
 
 void Application::handle(net::Request request, net::Respond respond) {
     if (request.path.starts_with("/api/")) {
-        // It goes with the work, so that clients which leave cannot lengthen the queues either.
+        // The place is held until the work ends, even if the client leaves first. Otherwise clients could
+        // lengthen the queues without limit by asking and leaving.
         const auto place = std::make_shared<net::Allowance::Share>(requests_);
         if (!place->resize(1, mostRequests_)) {
             return respond(

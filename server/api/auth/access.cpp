@@ -55,7 +55,7 @@ std::string hostOf(std::string_view text) {
     return authority.ends_with(']') ? authority : authority.substr(0, authority.rfind(':'));
 }
 
-/// As a browser would send it.
+/// Returns an origin given to --allow-origin as a browser would send it. Throws if it is not an origin.
 std::string canonicalOrigin(const std::string& given) {
     if (given == "*") return given;
     std::string origin = text::lower(given);
@@ -82,7 +82,7 @@ bool isOwnOrigin(const std::string& origin, const net::Request& request) {
     if (origin.find("://") == std::string::npos) return false;
     // Behind a proxy that ends TLS, only the origin tells the scheme.
     const char* usualPort = origin.starts_with("https:") ? ":443" : ":80";
-    // A page cannot set this header on a request to another origin, so only a proxy can have.
+    // A page cannot set X-Forwarded-Host on a request to another origin, so the header comes from a proxy.
     std::vector<std::string> hosts = net::splitList(request.header("x-forwarded-host").value_or(""), ',');
     hosts.push_back(request.header("host").value_or(""));
     return std::ranges::any_of(hosts, [&](const auto& host) {

@@ -8,36 +8,39 @@
 
 namespace voxcast {
 
+/// What the operator has said about who may use the server.
 struct AccessOptions {
-    /// Empty turns authentication off.
+    /// The owner's token. An empty one turns authentication off.
     std::string token;
     std::string viewToken;
-    /// Such as "https://example.org", or "*".
+    /// Other sites that may call and embed the server, such as "https://example.org", or "*" for all.
     std::vector<std::string> allowedOrigins;
-    /// As --host gave it.
+    /// The address that the server listens on, as --host gave it.
     std::string host;
     bool listensOnLoopback = false;
 };
 
+/// A stranger has no valid token. A spectator has the view token, and is called "viewer" in replies. An owner
+/// has the main token, or needs none.
 enum class Role { Stranger, Spectator, Owner };
 
-/// Who may ask for what. docs/access.md gives the rules and their reasons.
+/// Decides who may ask for what. docs/access.md gives the rules and their reasons.
 class Access {
 public:
-    /// Throws for an allowed origin that is not one.
+    /// Throws if one of the allowed origins is malformed.
     explicit Access(AccessOptions options);
 
-    /// Why the request's Host or Origin is not welcome, if so.
+    /// Returns why the request's Host or Origin is refused, or nothing if both are welcome.
     [[nodiscard]] std::optional<std::string> objectionTo(const net::Request& request) const;
 
     [[nodiscard]] Role roleOf(const net::Request& request) const;
 
-    /// The request's Origin, where --allow-origin names it.
+    /// Returns the request's Origin if --allow-origin names it.
     [[nodiscard]] std::optional<std::string> allowedOriginOf(const net::Request& request) const;
 
     [[nodiscard]] const AccessOptions& options() const { return options_; }
 
-    /// For the Content-Security-Policy.
+    /// Returns the value of frame-ancestors in the Content-Security-Policy.
     [[nodiscard]] std::string frameAncestors() const;
 
     /// A browser fails the handshake unless one of the subprotocols that it offered comes back.
@@ -49,7 +52,7 @@ private:
     AccessOptions options_;
 };
 
-/// RFC 4648's URL alphabet, without padding.
+/// Encodes in base64 with the URL alphabet of RFC 4648, and without padding.
 std::string base64Url(std::string_view bytes);
 
 }  // namespace voxcast

@@ -9,6 +9,7 @@
 namespace voxcast {
 namespace {
 
+/// How a kind of error appears to clients.
 struct Mapping {
     const char* code;
     int status;

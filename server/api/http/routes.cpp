@@ -54,8 +54,8 @@ void reportHealth(const Services& /*services*/, const net::Request& /*request*/,
     respond(jsonResponse({{"status", "ok"}}));
 }
 
-/// The server answers only once its lanes are running. The route is open, so a fault's cause stays in the
-/// log.
+/// The server answers at all only once its lanes are running. This route needs no token, so it does not
+/// reveal the cause of a fault, which is in the log.
 void reportReadiness(const Services& services, const net::Request& request, const net::Respond& respond) {
     if (deviceFault()) return respond(services.errors.response(503, "device", "the GPU has failed"));
     if (services.server.isDraining())
@@ -134,6 +134,7 @@ void probe(const Services& services, const net::Request& request, const net::Res
         }));
 }
 
+/// The requests of one connection share an account, and so one fair share of the renderer.
 std::shared_ptr<Account> accountOf(const net::Request& request) {
     std::any& state = *request.connectionState;
     if (!state.has_value()) state = std::make_shared<Account>();

@@ -10,29 +10,31 @@
 
 namespace voxcast {
 
+/// What a route may use to answer one request.
 struct Services {
     VolumeService& volumes;
     Renderer& renderer;
     ErrorReporter& errors;
     Metrics& metrics;
     const net::Server& server;
-    /// Null where this server or this client may not upload.
+    /// This is null if uploads are off, or if this client may not upload.
     UploadService* uploads = nullptr;
-    /// Null unless the client is the owner, since it holds the tokens.
+    /// The options hold the tokens, so this is null unless the client is the owner.
     const AccessOptions* access = nullptr;
 };
 
+/// A method and a path, with the function that answers them.
 struct Route {
     const char* method;
     const char* path;
-    /// Throws, or sees to it that `respond` is called.
+    /// The handler must either throw or see to it that `respond` is called.
     void (*handle)(const Services& services, const net::Request& request, const net::Respond& respond);
-    /// In place of `handle`, for a route that streams its body.
+    /// A route that streams its body has this in place of `handle`.
     std::unique_ptr<net::BodyReceiver> (*receive)(const Services& services,
                                                   const net::Request& request) = nullptr;
 };
 
-/// The HTTP routes of docs/protocol.md, with the viewer's files.
+/// Returns the HTTP routes of docs/protocol.md, and those that serve the viewer's files.
 const std::vector<Route>& httpRoutes();
 
 /// Reads "X,Y,Z". Throws an Error that starts with `name`.

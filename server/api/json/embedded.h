@@ -5,7 +5,7 @@
 
 namespace voxcast {
 
-/// A file that the build put into the program: the viewer's, and presets.json.
+/// Returns a file that the build put into the program: one of the viewer's files, or presets.json.
 std::optional<std::string_view> embeddedFile(std::string_view name);
 
 }  // namespace voxcast

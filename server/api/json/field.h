@@ -16,24 +16,24 @@ namespace voxcast {
 /// throws an Error such as "camera.fov: expected a number from 0.01 to 179, got 200".
 class Field {
 public:
-    /// No honest coordinate or value is larger, and products of these stay finite.
+    /// Real coordinates and values lie within these bounds, and products of such numbers stay finite.
     static constexpr double kLargest = 1e60;
     static constexpr double kSmallest = 1e-60;
 
-    /// The root, which has `name` in errors but adds nothing to its members' paths.
+    /// Makes the root of a document. `name` stands for it in errors, but is no part of its members' paths.
     Field(const Json& json, ErrorKind kind, const char* name) : json_(&json), kind_(kind), rootName_(name) {}
 
     [[nodiscard]] const Json& json() const { return *json_; }
 
     /// Requires an object with no other members than these.
     void allowOnly(std::initializer_list<std::string_view> names) const;
-    /// Null counts as absent.
+    /// A member whose value is null counts as absent.
     [[nodiscard]] std::optional<Field> member(const char* name) const;
     [[nodiscard]] Field required(const char* name) const;
-    /// Those of an object whose names are data, but for any that are null.
+    /// Returns the members that are not null, for an object whose names are data and not fixed.
     [[nodiscard]] std::vector<std::pair<std::string, Field>> members() const;
 
-    /// `shape` describes the array in errors.
+    /// Returns the items of an array. `shape` says in errors what was expected, such as "[x, y, z]".
     [[nodiscard]] std::vector<Field> items(std::size_t fewest, std::size_t most,
                                            std::string_view shape) const;
 
@@ -43,7 +43,7 @@ public:
     [[nodiscard]] bool boolean() const;
     [[nodiscard]] std::string text(std::size_t longest) const;
 
-    /// The position of the string among `names`.
+    /// Returns the position of this string among `names`.
     [[nodiscard]] std::size_t choice(const std::vector<std::string_view>& names) const;
 
     [[noreturn]] void expected(std::string_view what) const;

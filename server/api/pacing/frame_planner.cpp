@@ -20,7 +20,8 @@ bool FramePlanner::restless(Time now) const {
 }
 
 FramePlanner::Time::duration FramePlanner::lead() const {
-    // A frame of the other kind is no guide, and one that is ready too soon queues.
+    // A resting frame is no guide to the time of a moving one, nor the reverse. With no guide the lead is 0,
+    // since a frame that is ready too soon would only queue.
     const double milliseconds =
         lastResting_ == moving() ? 0 : std::min(lastMilliseconds_, LoadGovernor::kQuickMilliseconds);
     return std::chrono::duration_cast<Time::duration>(

@@ -6,35 +6,36 @@
 
 namespace voxcast {
 
-/// What a pane has of its connection's link.
+/// The part of its connection's link that one pane may use.
 struct LinkShare {
     double bytesPerSecond;
-    /// In seconds.
+    /// The round trip is in seconds.
     double roundTrip;
 };
 
-/// Which frames a pane's view gets, one at a time. An adaptive view gets a quick one, and after a rest a
-/// full-size one (unless the quick one was that), path-traced ones that converge if it is lit so, and the
-/// finished picture without loss. Any other view gets one frame, as asked.
+/// Decides which frames a pane's view gets, one at a time. An adaptive view gets a quick frame first. After a
+/// rest it gets a full-size frame, unless the quick one was full-size; then converging frames, if it is path
+/// traced; and last the finished picture without loss. Any other view gets one frame, as it asks.
 class FramePlanner {
 public:
     using Time = net::Clock::time_point;
 
+    /// A view is at rest once this long has passed since its moving frame.
     static constexpr std::chrono::milliseconds kRest{150};
 
     /// How long a converging picture is sampled for its first frame, and for each later one.
     static constexpr double kFirstConvergingMilliseconds = 120;
     static constexpr double kConvergingMilliseconds = 250;
 
-    /// Whether a resting frame would be drawn from finer voxels.
+    /// Returns whether this is a moving frame whose picture will be drawn from finer voxels once it rests.
     static bool isProvisional(const Frame& frame) {
         return frame.provisional && frame.spec.quick && !frame.spec.resting;
     }
 
+    /// A frame that is to be drawn.
     struct Plan {
-        /// A newer view makes a resting frame worthless.
         FrameSpec spec;
-        /// Unless it turns out to be provisional.
+        /// No more frames of this view will follow, unless this frame turns out to be provisional.
         bool isLast = false;
 
         [[nodiscard]] bool isFinal(const Frame& frame) const { return isLast && !isProvisional(frame); }
@@ -53,7 +54,8 @@ public:
     /// Nothing more is due until the view changes.
     void giveUp() { stage_ = Stage::Idle; }
 
-    /// When the next frame is due; empty while one is under way, or once the view has had its last.
+    /// Returns when the next frame is due. None is due while one is under way, or once the view has had its
+    /// last.
     [[nodiscard]] std::optional<Time> dueAt() const;
     [[nodiscard]] const std::optional<UnderWay>& underWay() const { return underWay_; }
     /// Whether the next frame is the first of its view.
@@ -64,10 +66,10 @@ public:
     /// How long before the link is free the next frame can be started.
     [[nodiscard]] Time::duration lead() const;
 
-    /// That of the view's first frame, if the link stays as it is.
+    /// Returns the size that the view's first frame will have if the link stays as it is.
     [[nodiscard]] std::array<int, 2> quickSize() const;
 
-    /// The frame that is due.
+    /// Plans the frame that is due, which is under way from now until finished() or abandoned().
     Plan take(LinkShare link, Time now);
     void finished(const Frame& frame, Time now);
     void abandoned() { underWay_.reset(); }
@@ -75,7 +77,7 @@ public:
 private:
     enum class Stage { Idle, Quick, FullSize, FirstConverging, Converging, Lossless };
 
-    /// The stage after a quick picture that is all that a quick one can be.
+    /// Returns the stage that follows once the client has a quick frame at full size and quality.
     [[nodiscard]] Stage afterFullSize() const;
     /// Cuts the plan down to the next strip, and goes on to `next` if that is the last.
     void cut(Plan& plan, Stage next);
@@ -88,7 +90,7 @@ private:
     std::optional<UnderWay> underWay_;
     Time restedAt_;
     double bytesPerSecond_ = 0;
-    /// What the last frame took to make, and whether it was a resting one.
+    /// These say how long the last frame took to make, and whether it was a resting one.
     double lastMilliseconds_ = 0;
     bool lastResting_ = false;
 };

@@ -7,27 +7,29 @@
 namespace voxcast {
 namespace {
 
-/// Below this a picture is no guide to where the camera is going.
+/// A picture with fewer pixels than this no longer shows the user where the camera is going.
 constexpr double kFewestPixels = 160 * 160;
-/// How long a moving frame may take on the link. Where even a poor one takes longer, fewer come instead.
+/// How long a moving frame may take on the link. The smallest and poorest frames may take longer, and then
+/// fewer of them are sent.
 constexpr double kMovingSeconds = 0.03;
 constexpr double kPoorMovingSeconds = 0.07;
 /// How long a new view may have to wait behind a strip, or behind a whole resting picture.
 constexpr double kStripSeconds = 0.04;
 constexpr double kWholeSeconds = 0.06;
-/// Each strip also costs the client a fixed time.
+/// Strips are no smaller than this, because each one also costs the client a fixed time.
 constexpr double kFewestStripBytes = 16e3;
-/// JPEG's blocks at 4:2:0, so that strips leave no seams.
+/// A JPEG block at 4:2:0 is this high. Strips of whole blocks leave no seams.
 constexpr int kRowsInBlock = 16;
-/// Another size or quality must be off its limit by this much before it takes over.
+/// The present size and quality are kept until they pass their limits by this factor.
 constexpr double kReluctance = 1.15;
 
-/// Measured on a head CT: down to a third of the sides, a smaller picture at full quality is closer to the
-/// full frame than a larger one of the same bytes. From there on it is the other way round.
+/// Quality is lowered only at this scale and below. As measured on a head CT, down to a third of the sides a
+/// smaller picture at full quality is closer to the full frame than a larger one of the same bytes. Below a
+/// third it is the other way round.
 constexpr double kScaleOfLowerQuality = 1.0 / 3;
 constexpr std::array kQualities{100, 70, 50};
 
-/// Bytes beside those at quality 85.
+/// Returns how many bytes this format and quality take, relative to a JPEG of quality 85.
 double weightOf(const FrameSpec& spec) {
     if (spec.format != ImageFormat::Jpeg) return 8;
     constexpr std::array<std::array<double, 2>, 7> kWeights{
@@ -39,12 +41,14 @@ double weightOf(const FrameSpec& spec) {
     return std::lerp(lowWeight, highWeight, (spec.quality - low) / (high - low));
 }
 
-/// A smaller picture has more detail in each pixel.
+/// Returns the bytes of a picture whose detail is 1. They grow more slowly than the pixels, because a smaller
+/// picture has more detail in each pixel.
 double bytesPerDetail(const FrameSpec& spec) {
     return std::pow(pixelsOf(spec.size), 0.78) * weightOf(spec);
 }
 
-/// 1, 2, 3, 4, 6, 8, 12... blocks: few heights, as an encoder keeps state for each.
+/// Rounds down to 1, 2, 3, 4, 6, 8, 12... blocks. The heights are few because an encoder keeps state for
+/// each.
 int jpegRowsFor(int rows) {
     const auto blocks = static_cast<unsigned>(std::max(1, rows / kRowsInBlock));
     const unsigned power = std::bit_floor(blocks);
@@ -94,7 +98,7 @@ FrameSpec FrameSizer::moving(const ViewSettings& view, double bytesPerSecond) co
 
 std::optional<Strip> FrameSizer::strip(const FrameSpec& whole, int first, double bytesPerSecond) const {
     const int height = whole.size[1];
-    // Empty rows say nothing of those to come.
+    // The last strip can only raise the estimate, since empty rows say nothing about the rows to come.
     const double bytesPerRow = std::max(expectedBytes(whole) / height, first == 0 ? 0 : bytesPerRow_);
     const int left = height - first;
     int rows = left;
@@ -118,7 +122,7 @@ void FrameSizer::observe(const Frame& frame, const ViewSettings& view, LoadGover
     const auto bytes = static_cast<double>(frame.image.size());
     if (frame.spec.rows) bytesPerRow_ = bytes / frame.spec.rows->count;
     if (frame.spec.rows || !frame.spec.quick) return;
-    // A tiny image is mostly its header.
+    // A tiny image is mostly its header, so it says nothing about the picture's detail.
     if (4 * pixelsOf(frame.spec.size) > kFewestPixels) detail_ = bytes / bytesPerDetail(frame.spec);
     if (frame.spec.resting) return;
     last_ = frame.spec;

@@ -12,13 +12,14 @@ public:
 
     void allowFor(double roundTrip) { load_.allowFor(roundTrip); }
 
-    /// The best moving picture of the view for a link, or a share of one, with that rate.
+    /// Returns the best moving frame of the view that a link, or a share of one, can carry at this rate.
     [[nodiscard]] FrameSpec moving(const ViewSettings& view, double bytesPerSecond) const;
 
-    /// The strip of `whole` that starts at row `first`; empty if the picture is quick to send in one.
+    /// Returns the strip of `whole` that starts at row `first`, or nothing if the whole picture is quick to
+    /// send.
     [[nodiscard]] std::optional<Strip> strip(const FrameSpec& whole, int first, double bytesPerSecond) const;
 
-    /// For a picture that can be neither smaller nor in strips.
+    /// Returns the JPEG quality for a picture that can be neither made smaller nor sent in strips.
     [[nodiscard]] int qualityFor(FrameSpec whole, double bytesPerSecond) const;
 
     [[nodiscard]] double expectedBytes(const FrameSpec& spec) const;
@@ -27,9 +28,9 @@ public:
 
 private:
     LoadGovernor load_;
-    /// How much there is to encode in this pane's pictures, where a head CT has 1.6.
+    /// How much there is to encode in this pane's pictures. A head CT has a detail of 1.6.
     double detail_ = 2.5;
-    /// Of the strip before, where that was the last frame.
+    /// The bytes in each row of the last strip that was drawn.
     double bytesPerRow_ = 0;
     /// The last moving frame, whose size is not given up for a slight gain.
     FrameSpec last_;

@@ -10,15 +10,15 @@ namespace {
 constexpr double kLeastSlack = 0.008;
 constexpr double kMostJitter = 0.06;
 constexpr double kJitterMemory = 2;
-/// A frame this late is no noise, and is believed in full.
+/// Lateness beyond this cannot be noise, and lowers the rate at once.
 constexpr double kClearlyLate = 0.06;
 /// Frames that should take the link less time than this are not blamed for a little lateness.
 constexpr double kSlightLoad = 0.004;
 /// Lateness is not blamed on fewer bytes than this.
 constexpr double kFewestBytesBlamed = 8e3;
-/// Delays that differ by less are the same.
+/// Two delays that differ by less than this count as equal.
 constexpr double kSameDelay = 0.002;
-/// A round trip is in doubt once every frame has taken this much longer, for this long.
+/// The round trip is in doubt once every frame has been slow by kSlowBy, for kDoubtAfter seconds.
 constexpr double kSlowBy = 0.045;
 constexpr double kDoubtAfter = 1;
 /// How far back frames count towards a proven rate.
@@ -62,7 +62,8 @@ void LinkEstimate::observeDelay(const Sent& frame, double now) {
     emptyTrip_ = std::max(0.0, quickest_->delay - std::min(quickest_->bytes, frame.bytes) / bestRate_);
 }
 
-// It counts from when frames were sent, so acknowledgements that come in a bunch cannot flatter it.
+// Returns a rate that the link must have had. It is timed from when the frames were sent, so acknowledgements
+// that come in a bunch cannot inflate it.
 double LinkEstimate::provenRate(std::span<const Sent> recent, double now) const {
     double best = 0;
     double bytes = 0;
@@ -76,7 +77,8 @@ double LinkEstimate::provenRate(std::span<const Sent> recent, double now) const 
     return best;
 }
 
-// Only sending more shows that a link can take more. A link that is mostly idle has no need to show it.
+// Returns how much to raise the rate on trial, since only sending more shows that a link can take more. A
+// link that is mostly idle gets no raise.
 double LinkEstimate::tentativeGain(std::span<const Sent> recent, double bytes, double spare,
                                    double now) const {
     constexpr double kMoment = 0.1;
@@ -102,7 +104,7 @@ void LinkEstimate::observe(std::span<const Sent> recent, std::size_t covered, do
     const Arrival last = std::exchange(last_, arrival);
     const double elapsed = std::min(now - acknowledgedAt_, kEvidenceSpan);
     const double expected = std::max(bytes, kFewestBytesBlamed) / rate_;
-    // Noise is seldom late twice running.
+    // Noise seldom makes two frames in a row late, so only the lateness that both share counts.
     const double steadilyLate = std::min(arrival.late, last.late);
     if (arrival.late <= 0) {
         rate_ = std::max(rate_ + tentativeGain(recent, bytes, -arrival.late, now), provenRate(recent, now));
@@ -114,7 +116,7 @@ void LinkEstimate::observe(std::span<const Sent> recent, std::size_t covered, do
         rate_ /= 1 + steadilyLate / (expected + kClearlyLate / 4);
         onTimeFor_ = 0;
     }
-    // A draining queue shortens the delay too, but as foreseen.
+    // A delay that suddenly shortens is jitter, unless it was foreseen, as it is when a queue drains.
     const double noise = last.late > kClearlyLate
                              ? 0
                              : std::min(last.heldUp - arrival.heldUp, last.unforeseen - arrival.unforeseen);

@@ -5,17 +5,19 @@
 
 namespace voxcast {
 
-/// A link's rate and delay, from nothing but when frames were sent and acknowledged. Times are in seconds.
+/// Estimates a link's rate and delay from nothing but when frames were sent and acknowledged. Times are in
+/// seconds.
 ///
-/// It holds a belief, and changes it only on evidence: a frame that came back later than the belief allows
-/// lowers the rate, and bytes that came back sooner raise it. So frames too small or too few to fill the
-/// link say nothing against it.
+/// The estimate changes only on evidence: a frame that is acknowledged later than the estimate allows lowers
+/// the rate, and bytes that are acknowledged sooner raise it. Frames too small or too few to fill the link
+/// therefore do not lower it.
 class LinkEstimate {
 public:
+    /// A frame that has been sent, and when.
     struct Sent {
         double bytes;
         double at;
-        /// Nothing else was unacknowledged, so it met no queue.
+        /// No other frame was unacknowledged when this one was sent, so it met no queue.
         bool alone;
     };
 
@@ -31,16 +33,18 @@ public:
     /// Whether the round trip may have grown, which only a frame that travels alone can tell.
     [[nodiscard]] bool doubtsRoundTrip() const;
 
-    /// When the last of these will have left the narrowest part of the link.
+    /// Returns when the last of these frames will have left the narrowest part of the link.
     [[nodiscard]] double drainedAt(std::span<const Sent> unacknowledged) const;
 
 private:
+    /// A frame's size, and the time from sending it to its acknowledgement.
     struct Trip {
         double delay;
         double bytes;
     };
 
-    /// How much later an acknowledgement came than the quickest, than foreseen, and than slack() allows.
+    /// How late an acknowledgement was. `heldUp` compares it with the quickest trip, `unforeseen` with what
+    /// the estimate foresaw, and `late` with that plus slack().
     struct Arrival {
         double heldUp = 0;
         double unforeseen = 0;
@@ -53,10 +57,11 @@ private:
     [[nodiscard]] double tentativeGain(std::span<const Sent> recent, double bytes, double spare,
                                        double now) const;
 
-    /// 4 Mbit/s, until there is evidence.
+    /// The rate is in bytes a second. It is taken to be 4 Mbit/s until there is evidence.
     double rate_ = 500e3;
     std::optional<Trip> quickest_;
-    /// Since the quickest trip, whose bytes did not get slower if the link has.
+    /// The highest rate since the quickest trip. That trip's bytes are timed at this rate, even if the link
+    /// has slowed down since.
     double bestRate_ = 0;
     /// The round trip without the time that a frame's own bytes take.
     double emptyTrip_ = 0;

@@ -8,14 +8,14 @@ namespace {
 using Seconds = std::chrono::duration<double>;
 
 constexpr double kFirstWindowBytes = 256 * 1024;
-/// Above 1, so that the measured rate can grow.
+/// The window is this much larger than the link seems to hold, so that the measured rate can grow.
 constexpr double kHeadroom = 1.25;
-/// Tiny frames must not pile up in a slow client either.
+/// No more frames than this may be unacknowledged, so that even tiny ones cannot pile up in a slow client.
 constexpr std::size_t kMostFrames = 32;
-/// So many paced frames may always be unacknowledged, for a client that acknowledges only some.
+/// This many paced frames may always be unacknowledged, since a client may acknowledge only some.
 constexpr double kFewestFrames = 4;
 constexpr double kMostFramesPerSecond = 300;
-/// A frame that is this much overdue stops those that would only queue behind it.
+/// Once an acknowledgement is overdue by this many seconds, frames that would only queue are held back.
 constexpr double kOverdue = 0.06;
 
 double secondsOf(LinkWindow::Time time) {

@@ -8,26 +8,26 @@
 
 namespace voxcast {
 
-/// A connection's unacknowledged frames, and from them when its link has room for another.
+/// Keeps track of a connection's unacknowledged frames, and tells from them when its link has room for
+/// another.
 class LinkWindow {
 public:
     using Time = net::Clock::time_point;
 
-    /// For a frame whose size is not the server's to choose: a little more than the link's rate times its
+    /// Returns whether a frame that is not adaptive may start. A little more than the link's rate times its
     /// round trip may be unacknowledged. `unfinished` frames have been started but not yet sent.
     [[nodiscard]] bool hasRoom(int unfinished) const;
 
-    /// For a frame that is sized to the link: when it would meet no queue. Empty where an acknowledgement
-    /// must come first.
+    /// Returns when an adaptive frame would meet no queue, or nothing if an acknowledgement must come first.
     [[nodiscard]] std::optional<Time> freeAt(int unfinished, Time now) const;
 
     [[nodiscard]] double bytesPerSecond() const { return estimate_.bytesPerSecond(); }
     [[nodiscard]] double roundTrip() const { return estimate_.roundTrip(); }
 
-    /// Returns the frame's number, from 1.
+    /// Returns the frame's number. The first frame is number 1.
     std::int64_t sent(std::size_t bytes, Time now);
 
-    /// Covers the earlier frames too.
+    /// An acknowledgement covers all earlier frames too.
     void acknowledged(std::int64_t frame, Time now);
 
     [[nodiscard]] std::int64_t lastSent() const { return lastSent_; }
@@ -37,7 +37,7 @@ private:
     [[nodiscard]] double bytesUnderWay(int unfinished) const;
 
     LinkEstimate estimate_;
-    /// Ends with the unacknowledged frames.
+    /// The frames that were sent lately, oldest first. The unacknowledged ones are at the end.
     std::vector<LinkEstimate::Sent> recent_;
     std::int64_t lastSent_ = 0;
     std::int64_t lastAcknowledged_ = 0;

@@ -7,16 +7,18 @@
 namespace voxcast {
 namespace {
 
-/// The delay at which each of kScales gives way to the next. The larger go first, which evens out the
-/// viewers' sizes, and they go before 30 frames a second are missed. A fifth is the last: on a head CT it is
-/// still 34 dB from the full frame, and finer pictures are nearer 30.
+/// The delay at which each of kScales gives way to the next. Larger pictures shrink first, which evens out
+/// the clients' sizes, and they do so before 30 frames a second are missed. A crowd shrinks pictures to a
+/// fifth at most: a head CT is then still 34 dB from the full frame, and pictures with finer detail are
+/// nearer 30.
 constexpr std::array kLongestDelayMs{26.0, 27.5, 29.0, 30.5, 32.0, 35.0, 45.0};
 /// A larger picture is tried while the delay is below this share of its limit.
 constexpr double kSpareShare = 0.6;
 constexpr double kLongRoundTrip = 0.1;
 constexpr double kNoQueueMs = 0.1;
 constexpr double kMostCaution = 6;
-/// These are for a full-size picture. A smaller one is slower to shrink, and quicker to grow.
+/// These three times, in seconds, hold for a full-size picture. A smaller one is slower to shrink, and
+/// quicker to grow.
 constexpr double kSecondsToShrink = 0.2;
 constexpr double kLeastPatience = 0.5;
 constexpr double kMostPatience = 5;
@@ -34,7 +36,8 @@ void LoadGovernor::observe(const Frame& frame, double viewPixels, Time now) {
 }
 
 void LoadGovernor::observeCost(Cost cost) {
-    // Halfway there, in ratio, so that one slow frame does not make the next one coarse.
+    // The estimate moves only halfway to what this frame suggests, by their geometric mean, so that one slow
+    // frame does not make the next one coarse.
     const double affordable = cost.pixels * targetMs_ / std::max(cost.milliseconds, 0.01);
     // A tiny frame's time is nearly all fixed, and says nothing against larger ones.
     if (affordable > quickPixels_ || cost.milliseconds > targetMs_ / 2) {
@@ -57,7 +60,8 @@ void LoadGovernor::observeCost(Cost cost) {
 void LoadGovernor::observeCrowd(const Frame& frame, double viewPixels, Time now) {
     const double elapsed = std::chrono::duration<double>(now - std::exchange(observedAt_, now)).count();
     const double ownMs = frame.renderMs + frame.encodeMs;
-    // A delay that is mostly the picture's own is observeCost()'s to mend.
+    // The frame's own time counts only as far as it also waited. observeCost() deals with a frame that is
+    // slow by itself.
     delayMs_ += (frame.waitMs + std::min(ownMs, frame.waitMs) - delayMs_) / 3;
 
     const bool canShrink =
@@ -68,7 +72,8 @@ void LoadGovernor::observeCrowd(const Frame& frame, double viewPixels, Time now)
         urge_ = std::max(urge_, 0.0) +
                 haste_ * std::min(elapsed, 0.1) * std::pow(excess * scale, 2) / kSecondsToShrink;
     } else if (step_ > 0 && delayMs_ < kSpareShare * kLongestDelayMs[step_ - 1]) {
-        // While frames queue at all, a crowd is near its limit, and few of it should try at a time.
+        // While frames queue at all, the machine is near its limit, so few clients should try a larger
+        // picture at a time.
         const double caution = std::clamp(delayMs_ / kNoQueueMs, 1.0, kMostCaution);
         urge_ = std::min(urge_, 0.0) - haste_ * elapsed / (patience_ * scale * caution);
     } else {

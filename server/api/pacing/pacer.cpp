@@ -5,7 +5,7 @@
 namespace voxcast {
 namespace {
 
-/// Beside a pane that never rests and fills the link, the others get a strip this often.
+/// Resting panes go first this often, so that a pane which never rests cannot take the whole link.
 constexpr std::chrono::milliseconds kRestingInterval{500};
 
 }  // namespace
@@ -39,7 +39,8 @@ bool Pacer::startInRotation(bool moving, Time now, const Start& start, std::opti
         std::optional<Time> due = planner.dueAt();
         if (!due || planner.moving() != moving) continue;
         if (*due <= now) {
-            // Nobody passes a pane that waits for the link, or one that starts sooner would take every turn.
+            // No pane may pass one that waits for the link. Otherwise a pane that can start sooner would get
+            // every frame.
             if (waiting) continue;
             due = startAt(planner, now);
             waiting = !due || *due > now;

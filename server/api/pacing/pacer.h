@@ -16,22 +16,24 @@ public:
     /// `seed` should differ between connections.
     Pacer(Machine machine, unsigned seed) : machine_(machine), seed_(seed) {}
 
-    /// Made at first use, and valid until close(). Tell it of the pane's views, and of frames given up.
+    /// Returns the pane's planner, which is made at first use and is valid until close(). The caller tells it
+    /// of the pane's views, and of frames that are given up.
     FramePlanner& planner(const std::string& pane);
     void close(const std::string& pane) { planners_.erase(pane); }
 
-    /// Calls `start` for each frame that is due and has room. Returns when to call it again, unless only
-    /// a view, a finished frame or an acknowledgement can change anything.
+    /// Calls `start` for each frame that is due and has room on the link. Returns when to call this again, or
+    /// nothing if only a view, a finished frame or an acknowledgement can change anything.
     std::optional<Time> startDueFrames(Time now, const Start& start);
 
-    /// The frame is about to be sent. Returns its number.
+    /// Notes that the frame is about to be sent, and returns its number.
     std::int64_t finished(const std::string& pane, const Frame& frame, Time now);
     void acknowledged(std::int64_t frame, Time now) { link_.acknowledged(frame, now); }
     [[nodiscard]] std::int64_t lastSent() const { return link_.lastSent(); }
 
 private:
     [[nodiscard]] std::optional<Time> startAt(const FramePlanner& planner, Time now) const;
-    /// Goes through the panes that are moving, or through the others. Returns whether any must wait.
+    /// Starts the due frames of the moving panes, or of the others, beginning after the pane that started
+    /// last. Returns whether any must wait for the link.
     bool startInRotation(bool moving, Time now, const Start& start, std::optional<Time>& wakeAt);
 
     Machine machine_;

@@ -17,6 +17,7 @@ using prometheus::MetricType;
 
 const std::time_t kStartTime = std::time(nullptr);
 
+/// Collects metrics, and writes them in Prometheus's text format.
 class Report {
 public:
     /// By Prometheus's convention, a name that ends in _total is a counter's.

@@ -22,7 +22,7 @@ private:
     const Renderer& renderer_;
     const net::Server& server_;
     ErrorReporter& errors_;
-    /// The GPU's driver may keep it waiting.
+    /// Reports are made on a thread of their own, since the GPU's driver may keep them waiting.
     WorkerPool reporter_{1};
 };
 

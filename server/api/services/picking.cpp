@@ -12,7 +12,7 @@ namespace {
 
 using Values = std::vector<std::optional<double>>;
 
-/// One voxel of one volume, which gives all its channels at once.
+/// A voxel to probe. One probe gives the values of all its channels.
 struct Reading {
     std::string volume;
     int time = 0;
@@ -21,10 +21,11 @@ struct Reading {
     bool operator==(const Reading&) const = default;
 };
 
+/// A pick whose position is known, and whose values are being read.
 struct Pick {
     ResolvedViewPtr view;
     glm::dvec3 world;
-    /// That of the view's volume, and then one for each layer.
+    /// The first reading is of the view's own volume, and one for each layer follows.
     std::vector<Reading> readings;
     std::vector<Values> values;
     Done<Json> done;
@@ -45,13 +46,14 @@ std::vector<Reading> readingsOf(const ResolvedView& view, const Picked& picked) 
     for (std::size_t i = 0; i < view.layers.size(); ++i) {
         readings.push_back({view.layers[i].volume->id, view.layers[i].time, picked.sources[i]});
     }
-    // Where a layer shows the view's volume, the values are those that it shows.
+    // If a layer shows the view's own volume, that volume is read at the layer's position and time.
     const auto shown =
         std::ranges::find(readings.begin() + 1, readings.end(), view.volume->id, &Reading::volume);
     if (shown != readings.end()) readings.front() = *shown;
     return readings;
 }
 
+/// Probes the remaining voxels one after another, each distinct voxel once, and then answers.
 void readRest(const std::shared_ptr<Pick>& pick, VolumeService& volumes) {
     while (pick->values.size() < pick->readings.size()) {
         const Reading& next = pick->readings[pick->values.size()];

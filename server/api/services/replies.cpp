@@ -38,7 +38,7 @@ Json describeSegments(const VolumeHeader& header) {
     return segments;
 }
 
-/// The level of the default view, with a warning if that is not the finest.
+/// Returns the level at which the default view is drawn, and adds a warning if that is not the finest.
 int autoLevel(const VolumePtr& volume, std::size_t budget, std::vector<std::string>& warnings) {
     Result<ResolvedView> view =
         attempt([&] { return resolveView({.volume = volume->id}, {{volume->id, volume}}); });

@@ -11,7 +11,8 @@
 // The documents that the routes, the WebSocket and the command line give out.
 namespace voxcast {
 
-/// It says at which level the default view is drawn within `budget`.
+/// Describes a volume. The description's "level" is the one at which the default view is drawn within
+/// `budget`.
 Json describeVolume(const VolumePtr& volume, const Statistics& statistics,
                     std::size_t budget = std::numeric_limits<std::size_t>::max());
 

@@ -10,8 +10,9 @@
 
 namespace voxcast {
 
-/// Does the work for a key once for all who ask together, on one thread, while they wait on none.
-/// Those who ask during a run share the next one, so that no answer is older than its question.
+/// Does the work for a key once for all callers who ask together. The work takes one thread of the pool, and
+/// the waiting callers take none. Callers who ask during a run share the next run, so that no answer is older
+/// than its question.
 template <typename T>
 class SharedWork {
 public:
@@ -19,7 +20,7 @@ public:
 
     explicit SharedWork(WorkerPool& workers) : workers_(workers) {}
 
-    /// Of the `work` given for a key until nobody waits for it, only the first is used.
+    /// While callers are waiting for a key, the first caller's `work` is used for them all.
     void request(const std::string& key, Work work, Done<T> done) {
         const std::lock_guard lock(mutex_);
         const auto [entry, idle] = waiting_.try_emplace(key);
@@ -47,7 +48,8 @@ private:
 
     WorkerPool& workers_;
     std::mutex mutex_;
-    /// Has a key while a run for it is posted or under way.
+    /// The callers who wait for each key's next run. A key is present while a run for it is posted or under
+    /// way.
     std::map<std::string, std::vector<Done<T>>> waiting_;
 };
 

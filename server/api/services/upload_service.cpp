@@ -11,13 +11,15 @@
 namespace voxcast {
 namespace {
 
+/// Passes one request's body to an Upload, each step on one of the writers' threads.
 class UploadReceiver final : public net::BodyReceiver {
 public:
     UploadReceiver(Uploads& uploads, ErrorReporter& errors, WorkerPool& writers,
                    const net::Allowance& running, std::string id)
         : uploads_(uploads), errors_(errors), writers_(writers), place_(running), id_(std::move(id)) {}
 
-    // Dropping a large file takes a while too. A step that is still running drops it instead.
+    // Deleting a large unfinished file takes a while, so a writer does it. If a step is still running, the
+    // file is deleted when that step ends.
     ~UploadReceiver() override {
         writers_.post([upload = std::move(upload_)] {});
     }
@@ -73,7 +75,8 @@ private:
     WorkerPool& writers_;
     net::Allowance::Share place_;
     std::string id_;
-    /// Used by one writer at a time, which may outlast this object when the server stops.
+    /// One writer at a time uses the upload. It is shared because a step may outlast this object when the
+    /// server stops.
     std::shared_ptr<UploadPtr> upload_ = std::make_shared<UploadPtr>();
 };
 

@@ -8,10 +8,11 @@
 
 namespace voxcast {
 
-/// Uploads for threads that must not wait for the disk. It must outlive the receivers that it makes.
+/// Stores and deletes uploads on its own threads, so that network threads never wait for the disk. It must
+/// outlive the receivers that it makes.
 class UploadService {
 public:
-    /// Each holds a piece of its body, and some descriptors.
+    /// Uploads are limited because each holds a piece of its body in memory, and some file descriptors.
     static constexpr std::size_t kMostAtOnce = 128;
 
     UploadService(const Catalog& catalog, std::uint64_t mostBytes, ErrorReporter& errors);

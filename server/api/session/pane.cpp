@@ -39,7 +39,8 @@ void Pane::cancel() {
     planner_.abandoned();
 }
 
-// Most frames are, or a steady stream of views would never show one.
+// Most moving frames are worth finishing after their view has changed. Otherwise a steady stream of views
+// would never get a frame.
 bool Pane::worthFinishing(const PendingFrame& pending) const {
     const ResolvedView& drawn = *pending.revision->view;
     const ResolvedView& wanted = *current_->view;

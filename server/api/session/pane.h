@@ -25,6 +25,7 @@ struct Revision {
     Json id;
     Json document;
     ResolvedViewPtr view;
+    /// Counts a large document against the ViewAllowance.
     std::optional<net::Allowance::Share> share;
 };
 
@@ -37,6 +38,7 @@ const Json& documentOf(const RevisionPtr& revision);
 /// meanwhile replace each other, so nothing queues.
 class Pane {
 public:
+    /// A frame that the renderer has been asked for, and has not yet delivered.
     struct PendingFrame {
         RevisionPtr revision;
         FramePlanner::Plan plan;
@@ -44,42 +46,43 @@ public:
         std::shared_ptr<Sums> sums;
     };
 
+    /// What a session must do about a frame that failed.
     struct Failure {
-        /// Of the message at fault.
+        /// The id of the message at fault, which the error is to carry.
         Json id;
-        /// The changes that came after that message, as one, to be made again.
+        /// The changes that came after that message, merged into one, which must be made again.
         std::optional<ViewChange> replay;
     };
 
-    /// `planner` must outlive it.
+    /// `planner` must outlive the pane.
     explicit Pane(FramePlanner& planner) : planner_(planner) {}
     Pane(const Pane&) = delete;
     Pane& operator=(const Pane&) = delete;
     ~Pane() { cancel(); }
 
-    /// Null until a view has been accepted.
+    /// Returns null until a view has been accepted.
     [[nodiscard]] const RevisionPtr& revision() const { return current_; }
-    /// Whether the pending is the one under way, and so was not given up.
+    /// Returns whether this frame is still the one under way, and so has not been given up.
     [[nodiscard]] bool awaits(const PendingFrame& pending) const {
         return running_ && running_->cancelled == pending.cancelled;
     }
 
-    /// `revision` is what `change` made of the present revision's document. Returns whether it names other
-    /// voxels.
+    /// Makes `revision`, the result of `change`, the pane's view. Returns whether it names other voxels than
+    /// the view before.
     bool accept(const ViewChange& change, RevisionPtr revision);
 
     PendingFrame start(const FramePlanner::Plan& plan);
-    /// Tell the planner too, through the Pacer.
+    /// Notes that the frame under way has been drawn. The caller must also call Pacer::finished().
     void succeeded(const Frame& frame);
-    /// Where the pending's voxels have never been drawn, takes back the message that named them: a refused
-    /// patch changes nothing.
+    /// Notes that the frame under way has failed. If its voxels have never been drawn, this takes back the
+    /// message that named them, so that a refused patch changes nothing.
     Failure failed();
 
 private:
     /// A message that named other voxels, which may yet fail to load.
     struct Trial {
         Json id;
-        /// Null if it was the pane's first.
+        /// The view before that message, or null if the message was the pane's first.
         RevisionPtr before;
         /// What the view would be without it, once later messages have come.
         std::optional<Json> without;
@@ -90,10 +93,11 @@ private:
 
     FramePlanner& planner_;
     RevisionPtr current_;
-    /// The last is for the current voxels.
+    /// The messages that are on trial, oldest first. The last one named the current voxels.
     std::deque<Trial> trials_;
+    /// The revision that the last frame showed, if that frame was final.
     RevisionPtr lastFinal_;
-    /// Of the current view, from its first path-traced frame to its last.
+    /// The current view's sums, which are kept from its first path-traced frame to its last.
     std::shared_ptr<Sums> sums_;
     std::optional<PendingFrame> running_;
 };

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::size_t kUncountedBytes = 16 << 10;
 
-/// Roughly, with what the allocator adds.
+/// Estimates the memory that a document takes, including what the allocator adds.
 std::size_t bytesOf(const Json& json) {
     constexpr std::size_t kContainerBytes = 64;
     constexpr std::size_t kMemberBytes = 80;

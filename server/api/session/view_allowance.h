@@ -17,7 +17,8 @@ public:
 
     static std::size_t mostBytesUnder(const net::Limits& limits) { return limits.bufferedBytes / 2; }
 
-    /// Keep the share for as long as the document. An ordinary view needs none. Throws past the limit.
+    /// Returns a share that the caller must keep for as long as the document, or nothing for a document of
+    /// ordinary size. Throws if the limit would be passed.
     [[nodiscard]] std::optional<net::Allowance::Share> shareFor(const Json& document) const;
 
 private:

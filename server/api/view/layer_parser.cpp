@@ -60,7 +60,7 @@ LabelsRequest readLabels(const Field& field) {
     return labels;
 }
 
-/// Through a double, large ids would merge.
+/// An integer is read as one, since large labels would merge if they went through a double.
 std::int64_t readLabel(const Field& field) {
     constexpr long long kExactInDoubles = 1LL << 53;
     const Json& json = field.json();

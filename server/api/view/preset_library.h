@@ -4,10 +4,10 @@
 
 namespace voxcast {
 
-/// The presets and colour maps, as api/presets gives them.
+/// Returns the presets and colour maps, as the route api/presets gives them.
 const Json& presetLibrary();
 
-/// The entry of presetLibrary()[`list`] that `name` asks for.
+/// Returns the entry of presetLibrary()[`list`] that `name` asks for. Throws if there is none.
 Field libraryEntry(const char* list, const Field& name);
 
 }  // namespace voxcast

@@ -6,7 +6,8 @@ namespace voxcast {
 
 inline constexpr int kViewVersion = 1;
 inline constexpr std::size_t kMaxCurvePoints = 1024;
-/// A pane keeps its `viewer`, in which a value costs many times its text.
+/// The values in a view's `viewer` field are limited because the pane keeps them, and each takes many times
+/// the memory of its text.
 inline constexpr std::size_t kMaxViewerValues = 32768;
 
 }  // namespace voxcast

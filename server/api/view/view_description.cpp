@@ -79,7 +79,8 @@ Json describeLayer(const ResolvedLayer& layer, const Look& look, const ResolvedV
     if (!look.gradientOpacity.empty()) described["gradientOpacity"] = describeOpacity(look.gradientOpacity);
     if (look.labels) described["labels"] = describeLabels(*look.labels);
     if (layer.mask) described["mask"] = describeMask(layer.mask->request);
-    // Left out where they follow the view, so that they go on following it when it is patched.
+    // The volume and the time are left out where they follow the view's, so that they go on following when
+    // the view is patched.
     if (layer.volume != view.volume) described["volume"] = layer.volume->id;
     if (layer.time != view.settings.time && layer.volume->header().timepoints > 1)
         described["time"] = layer.time;

@@ -5,7 +5,7 @@
 
 namespace voxcast {
 
-/// A view with every default filled in, which renders the same picture.
+/// Returns the scene's view with every default filled in. That document gives the same picture.
 Json describeScene(const Scene& scene);
 
 }  // namespace voxcast

@@ -27,7 +27,7 @@ void readCamera(const Field& field, CameraRequest& camera) {
     }
 }
 
-/// One number for white light, or three.
+/// Reads one number for white light, or three for coloured light.
 glm::dvec3 readIntensity(const Field& field) {
     constexpr double kBrightest = 100;
     if (field.json().is_number()) return glm::dvec3(field.number(0, kBrightest));
@@ -132,7 +132,7 @@ void checkViewer(const Field& viewer) {
         fail(ErrorKind::Limit, "viewer: passes the limit of {} values", kMaxViewerValues);
 }
 
-/// All that a preset and a view have in common, over what `view` already holds.
+/// Reads the fields that presets and views have in common, over what `view` already holds.
 void readOver(const Field& field, View& view) {
     readSettings(field, view.settings);
     if (const auto camera = field.member("camera")) readCamera(*camera, view.camera);
@@ -153,7 +153,7 @@ void readOver(const Field& field, View& view) {
 
 View parseView(const Json& document, const std::string& defaultVolume) {
     const Field root(document, ErrorKind::BadView, "view");
-    // First, since a newer view's other fields would give misleading errors.
+    // The version is checked first, since a newer view's other fields would give misleading errors.
     if (const auto version = root.member("version"); version && version->json() != kViewVersion) {
         version->expected(fmt::format("{}, the only version that this server reads", kViewVersion));
     }

@@ -6,11 +6,11 @@
 
 namespace voxcast {
 
-/// Checks a view document and applies its presets. `defaultVolume` serves where it names none. Throws
-/// an Error that names the field at fault.
+/// Checks a view document and applies its presets. `defaultVolume` is used if the document names no volume.
+/// Throws an Error that names the field at fault.
 View parseView(const Json& document, const std::string& defaultVolume);
 
-/// `document` after a JSON merge patch, in which setting the camera's fov or height removes the other.
+/// Returns `document` after a JSON merge patch. Setting the camera's fov removes its height, and the reverse.
 Json patchedView(Json document, const Json& patch);
 
 }  // namespace voxcast
