@@ -14,7 +14,7 @@
 namespace voxcast {
 namespace {
 
-/// An option whose text `parse` turns into `value`; its errors get the option's name.
+/// Adds an option whose text `parse` turns into `value`. Errors from `parse` get the option's name.
 template <typename Value, typename Parse>
 CLI::Option* addParsed(CLI::App& command, const std::string& name, const char* typeName, Value& value,
                        Parse parse, const std::string& help) {
@@ -65,7 +65,7 @@ void addRawOptions(CLI::App& command, RawOptions& options) {
               "Its type: uint8, int16, float32, ...");
 }
 
-/// For the commands that run a whole server.
+/// Adds the options of the commands that run a whole server.
 void addServiceOptions(CLI::App& command, BackendOptions& backend, RawOptions& raw) {
     addBackendOptions(command, backend);
     addMemoryOption(command, backend);
@@ -237,7 +237,8 @@ CLI::App* addHealth(CLI::App& app, HealthOptions& options) {
     return &command;
 }
 
-/// Gives each of `command`'s options that `serve` has too, and that was not typed, its VOXCAST_ variable.
+/// Reads the VOXCAST_ variable of each option that was not typed. Only options that `serve` has too have such
+/// a variable.
 void applyEnvironment(CLI::App& command, const CLI::App& serve) {
     // A typed choice about tokens also overrules the variables that would contradict it.
     const bool typedNoAuth = serve.count("--no-auth") > 0;

@@ -15,7 +15,7 @@ namespace voxcast {
 
 struct ServeOptions {
     std::vector<std::filesystem::path> paths;
-    /// Served beside the paths.
+    /// These volumes are served in addition to those under the paths.
     std::vector<FixedVolume> fixed;
     std::string host = "127.0.0.1";
     int port = 8080;
@@ -40,12 +40,13 @@ struct InfoOptions {
     RawOptions raw;
 };
 
+/// The options from which a command makes its view: --view, --preset and --root.
 struct ViewSource {
     std::filesystem::path file;
     std::string preset;
     std::filesystem::path root;
 
-    /// Where the ids of the view's other volumes lead.
+    /// Returns the folder in which the ids of the view's other volumes are looked up.
     [[nodiscard]] std::filesystem::path rootFor(const std::filesystem::path& volume) const {
         return root.empty() ? folderOfLocalVolume(volume) : root;
     }
@@ -54,7 +55,7 @@ struct ViewSource {
 struct RenderOptions {
     std::filesystem::path path;
     std::filesystem::path output;
-    /// The frames of a turntable; 0 for one image.
+    /// The number of frames in a turntable, or 0 for a single image.
     int orbit = 0;
     double framesPerSecond = 30;
     ViewSource view;
@@ -65,14 +66,14 @@ struct RenderOptions {
 enum class BenchChange { Camera, Transfer };
 
 struct BenchOptions {
-    /// With `url`, the id of one of that server's volumes.
+    /// The volume's path or, with `url`, the id of one of that server's volumes.
     std::string path;
     std::string url;
     std::string token;
     ViewSource view;
     int clients = 1;
     double seconds = 5;
-    /// Each client's views a second; 0 is flat out.
+    /// How many views each client sends a second. With 0, it sends each as soon as the last is shown.
     double rate = 0;
     double deadlineMs = 33;
     double dragSeconds = 1;
@@ -80,7 +81,7 @@ struct BenchOptions {
     BenchChange change = BenchChange::Camera;
     bool adaptive = false;
     int idle = 0;
-    /// 0 is no bottleneck.
+    /// A rate of 0 means that the emulated link has no bottleneck.
     double linkBitsPerSecond = 0;
     double roundTripMs = 0;
     bool noCompare = false;

@@ -15,7 +15,7 @@ void runDoctor(const DoctorOptions& options) {
     for (const Check& check : checksFor(options.backend)) {
         const auto report = [&](const char* verdict, const std::string& detail) {
             fmt::print("{:<8}{:<15}{}\n", verdict, check.name, log::oneLine(detail));
-            // A broken driver can crash the next check.
+            // Each line is flushed, since a broken driver can crash the next check.
             std::fflush(stdout);
         };
         if (!check.needs.empty() && !passed.contains(check.needs)) {

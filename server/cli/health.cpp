@@ -7,7 +7,7 @@
 namespace voxcast {
 
 void runHealth(const HealthOptions& options) {
-    // The server's own VOXCAST_HOST may name every address.
+    // The server's own VOXCAST_HOST may stand for every address, and loopback is then the one to ask.
     const std::string host = options.host == "0.0.0.0" ? "127.0.0.1"
                              : options.host == "::"    ? "::1"
                                                        : options.host;

@@ -7,7 +7,8 @@
 namespace voxcast {
 
 void limitFreedMemory() {
-    // glibc would let it grow to 64 MiB. A frame's JPEG is far below this, so its memory is still reused.
+    // glibc would let each thread keep up to 64 MiB. A frame's JPEG is far below this limit, so its memory is
+    // still reused.
     constexpr int kMostKeptBytes = 1 << 20;
     mallopt(M_TRIM_THRESHOLD, kMostKeptBytes);
     mallopt(M_MMAP_THRESHOLD, kMostKeptBytes);

@@ -23,7 +23,7 @@ std::string plain(const Json& value, std::string_view separator = ", ") {
     return fmt::format("{}", fmt::join(items, separator));
 }
 
-/// Such as "3 Liver #dd8265", with the channel where there are several.
+/// Returns a label as text such as "3 Liver #dd8265", with its channel if asked.
 std::string plainLabel(const Json& label, bool withChannel) {
     std::string text = fmt::format("{} {}", plain(label.at("label")), plain(label.at("name")));
     if (const Json& color = label.at("color"); !color.is_null()) {

@@ -9,14 +9,14 @@
 // Readers for the values of options. Each throws an Error that says what it expects.
 namespace voxcast {
 
-/// Such as "512M", "1.5G" or "8GiB"; the prefixes are powers of 1024.
+/// Reads a size such as "512M", "1.5G" or "8GiB". The prefixes are powers of 1024.
 std::size_t parseMemory(const std::string& text);
-/// Such as "500k", "5M" or "1G"; the prefixes are powers of 1000.
+/// Reads bits a second such as "500k", "5M" or "1G". The prefixes are powers of 1000.
 double parseBitRate(const std::string& text);
-/// Such as "256x256x128".
+/// Reads a size in voxels such as "256x256x128".
 Index3 parseRawSize(const std::string& text);
 ScalarType parseRawType(const std::string& text);
-/// One that can travel in a header.
+/// Accepts only a token that can be sent in an HTTP header.
 std::string parseToken(const std::string& text);
 ImageFormat formatOfFileName(const std::filesystem::path& path);
 

@@ -7,8 +7,8 @@
 
 namespace voxcast {
 
-/// One line on standard error, if that is a terminal, which is wiped at the end. Hold the log back
-/// meanwhile, with a log::Deferral that outlives it.
+/// Shows progress in one line on standard error, if that is a terminal, and wipes the line at the end. Hold
+/// the log back meanwhile, with a log::Deferral that outlives the bar.
 class ProgressBar {
 public:
     ProgressBar();
@@ -16,7 +16,7 @@ public:
     ProgressBar& operator=(const ProgressBar&) = delete;
     ~ProgressBar();
 
-    /// Without a fraction it shows only the word. Any thread may call it.
+    /// Without a fraction, only the activity is shown. Any thread may call this.
     void show(std::string_view activity, std::optional<double> fraction = std::nullopt);
 
 private:

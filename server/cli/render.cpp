@@ -59,7 +59,7 @@ void runRender(const RenderOptions& options) {
     const ResolvedViewPtr resolved = resolveWith(
         view, [&](const std::string& id) { return id == view.volume ? volume : others.open(id); },
         [&](const std::string& id) { return others.openMesh(id, collect); });
-    // Before the loading, which may be long, in case there is no ffmpeg.
+    // ffmpeg is started before the loading, which may be long, so that its absence is reported at once.
     std::optional<VideoFile> video;
     if (namesVideo(options.output)) video.emplace(options.output, options.framesPerSecond);
 

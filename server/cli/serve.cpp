@@ -68,7 +68,7 @@ void runServe(const ServeOptions& options) {
 
     for (IdleTrim trim; !shutdown.waitFor(1s);) trim.check();
     if (deviceFault()) {
-        // Long enough for a probe of readyz to see it.
+        // This gives a health check time to learn of the fault from readyz.
         std::this_thread::sleep_for(1s);
     } else {
         log::info("stopping");

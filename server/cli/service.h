@@ -6,14 +6,14 @@
 
 namespace voxcast {
 
-/// A whole running server, from its construction to its destruction.
+/// Owns all the parts of a server, which runs from this object's construction to its destruction.
 class Service {
 public:
     /// An empty `options.token` turns authentication off.
     explicit Service(const ServeOptions& options);
     ~Service();
 
-    /// Where a browser on this machine finds it.
+    /// Returns the address at which a browser on this machine finds the server.
     [[nodiscard]] const std::string& url() const { return url_; }
     [[nodiscard]] bool isLoopback() const { return server_.isLoopback(); }
 
@@ -28,7 +28,7 @@ private:
 
     ErrorReporter errors_;
     Catalog catalog_;
-    /// Before the server, whose connections hold its receivers.
+    /// The uploads must outlive the server, whose connections hold their receivers.
     std::unique_ptr<UploadService> uploads_;
     net::Server server_;
     VolumeService volumes_;

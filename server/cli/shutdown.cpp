@@ -20,7 +20,7 @@ constexpr auto kDeadline = 4s;
 
 void enforceDeadline() {
     std::this_thread::sleep_for(kDeadline);
-    // Even the log may be what is stuck.
+    // The warning is written on another thread, since the log itself may be what is stuck.
     std::thread([] {
         log::warn("leaving work that has not ended, such as a read that is blocked");
     }).detach();
@@ -47,7 +47,8 @@ Shutdown::Shutdown() : state_(std::make_shared<State>()) {
         sigwait(&signals, &signal);
         shutdown.begin();
         sigwait(&signals, &signal);
-        // A script's background job starts with SIGINT ignored, and no signal ends a container's first
+        // A second signal must end the process. Its default action is restored, since a script's background
+        // command starts with SIGINT ignored. _Exit follows, since no signal ends a container's first
         // process.
         static_cast<void>(std::signal(signal, SIG_DFL));
         pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);

@@ -20,7 +20,7 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
-/// Players want 4:2:0, which wants even sides.
+/// Video players need 4:2:0 chroma, which needs an even width and height.
 const Arguments kForPlayers{"-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-crf", "18"};
 const std::map<std::string, Arguments> kEncodings{
     {".mp4", kForPlayers},
@@ -33,7 +33,7 @@ std::string extensionOf(const std::filesystem::path& path) {
     return text::lower(path.extension().string());
 }
 
-/// Returns errno's value on failure, and else 0.
+/// Returns 0 on success, and otherwise the error's number.
 int spawn(Arguments arguments, int input, int errors, pid_t& process) {
     std::vector<char*> pointers;
     for (std::string& argument : arguments) pointers.push_back(argument.data());
@@ -65,7 +65,7 @@ VideoFile::VideoFile(std::filesystem::path path, double framesPerSecond)
     // With the prefix, no name is taken for an option or a URL.
     arguments.push_back("file:" + partial_.string());
 
-    // A socket, since writing to a pipe that ffmpeg has left would raise SIGPIPE.
+    // ffmpeg's input is a socket, since writing to a pipe that ffmpeg has closed would raise SIGPIPE.
     std::array<int, 2> ends{-1, -1};
     const bool ready = report_ && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0;
     const int error = ready ? spawn(std::move(arguments), ends[0], fileno(report_), encoder_) : errno;

@@ -59,7 +59,7 @@ public:
             compareFrames(script_.route, view_, kept_, std::max(options_.seconds, kLeastComparingSeconds));
     }
 
-    /// What this machine does without the server, which must have ended.
+    /// Measures what this machine does without the server, which must have ended by now.
     void measureYardsticks() {
         const bool onGpu = report_.at("backend") == "cuda";
         Yardsticks yardsticks(options_, onGpu, view_, script_.motion);
@@ -76,7 +76,8 @@ private:
 
     [[nodiscard]] Usage usage() const { return readUsage(script_.route.server); }
 
-    /// The first half pays for what the server allocates once, so only the second shows what a client costs.
+    /// The first half of the idle clients pays for what the server allocates once, so only the second half
+    /// shows what a client costs.
     void measureIdle(Crowd& crowd) {
         int count = 0;
         const auto growTo = [&](int clients) {
@@ -139,7 +140,8 @@ private:
         link.update(describeInterruption(crowd.clients()));
     }
 
-    /// The frames that are kept are spread over the clients and over the time.
+    /// Has every client drag. The frames that are kept for comparison are spread over the clients and over
+    /// the time.
     Drag drag(Crowd& crowd, double warmUpSeconds, double seconds) const {
         const Time start = Clock::now();
         const Time from = after(start, warmUpSeconds);

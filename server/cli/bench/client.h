@@ -10,25 +10,25 @@ namespace voxcast::bench {
 /// What all the clients of a run share.
 struct Script {
     Route route;
-    /// JSON text.
+    /// The view that each client starts with, as JSON text.
     std::string firstView;
     std::array<int, 2> size{};
     Motion motion;
 };
 
-/// The views that are due from `measuredFrom` until `end` are measured.
+/// The times of one drag. The views that are due from `measuredFrom` until `end` are measured.
 struct Drag {
     Time start;
     Time measuredFrom;
     Time end;
 };
 
-/// The first picture of a measured view.
+/// The figures of the first frame that showed a measured view.
 struct MeasuredFrame {
     double waitMs = 0;
     double renderMs = 0;
     double encodeMs = 0;
-    /// The rest of the time from sending the view to receiving the picture.
+    /// The rest of the time from sending the view to receiving the frame.
     double otherMs = 0;
     /// How long after it was due the view was sent.
     double lateMs = 0;
@@ -37,8 +37,9 @@ struct MeasuredFrame {
     double height = 0;
 };
 
+/// A frame whose image is kept, so that its quality can be measured afterwards.
 struct KeptFrame {
-    /// Leads from the first view to this frame's.
+    /// The patch that leads from the first view to this frame's view.
     std::string patch;
     std::string image;
 };
@@ -51,20 +52,22 @@ struct Record {
     /// The image of the last measured view, for the first client only.
     std::string lastImage;
     Time lastArrival;
-    /// Final pictures that improved on an earlier one.
+    /// The number of final frames that improved on an earlier frame of the same view.
     int refined = 0;
-    /// From the newest view, once they have come.
+    /// The times from the newest view to its full-size frame and to its final frame, once those have come.
     std::optional<double> fullSizeMs;
     std::optional<double> finalMs;
 };
 
-/// One client with its own view. Only its loop's thread may use it while that loop runs.
+/// A simulated user, with a connection and a view of its own. While its loop runs, only that loop's thread
+/// may use it.
 class Client {
 public:
     /// Connects, and sends the first view.
     Client(net::ClientLoop& loop, const Script& script, int index, Pace pace);
 
-    /// Starts a new record. It keeps the first frame after each of `keepAt`, which ascend.
+    /// Starts a drag and a new record. The first frame after each time in `keepAt`, which must ascend, is
+    /// kept.
     void drag(const Drag& drag, std::deque<Time> keepAt = {});
     /// Drags again once the lossless frame of its present view starts to arrive.
     void interruptLossless(double seconds);
@@ -96,7 +99,7 @@ private:
     std::int64_t lastId_ = 0;
     std::int64_t shownId_ = -1;
     Time lastDue_ = Clock::now();
-    /// Made ahead, so that making it is no part of a delay.
+    /// The next patch is made ahead of time, so that making it is no part of a measured delay.
     std::string nextPatch_;
     std::int64_t stripsId_ = -1;
     std::size_t stripsBytes_ = 0;

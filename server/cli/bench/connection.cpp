@@ -72,7 +72,7 @@ void Connection::deliver(std::string_view bytes, bool isText, Time now) {
         return;
     }
     const ReceivedFrame frame = parseFrame(bytes, now);
-    // First, so that a view which this frame sets off does not wait behind the acknowledgement.
+    // The handler comes first, so that a view which it sends does not wait behind the acknowledgement.
     handlers_.onFrame(frame);
     send(fmt::format(R"({{"type":"ack","frame":{}}})", frame.number));
 }

@@ -6,32 +6,32 @@
 
 namespace voxcast::bench {
 
-/// The way to a volume on a server.
+/// A volume on a server, and the link that is emulated on the way to it.
 struct Route {
     net::Url server;
     std::string volume;
-    /// Of the emulated link; 0 is no bottleneck.
+    /// The rate of the emulated link, or 0 for no bottleneck.
     double bitsPerSecond = 0;
     double roundTripMs = 0;
 
     [[nodiscard]] bool isEmulated() const { return bitsPerSecond > 0 || roundTripMs > 0; }
 };
 
-/// A picture, or a strip of one.
+/// A frame as a client received it. It holds a whole picture, or a strip of one.
 struct ReceivedFrame {
     Time arrived;
     std::int64_t number = 0;
     std::int64_t id = 0;
     int width = 0;
     int height = 0;
-    /// The row below a strip.
+    /// For a strip, this is the first row below it.
     std::optional<int> stripEnd;
     bool isLossless = false;
     bool isFinal = false;
     double waitMs = 0;
     double renderMs = 0;
     double encodeMs = 0;
-    /// Valid during the call.
+    /// The bytes are valid only during the handler's call.
     std::string_view image;
 };
 
@@ -40,9 +40,9 @@ class Connection {
 public:
     struct Handlers {
         std::function<void(const ReceivedFrame&)> onFrame;
-        /// Optional, like the next.
+        /// This handler is optional.
         std::function<void(const Json&)> onText;
-        /// The frame is entering the emulated link.
+        /// This optional handler is called as a frame enters the emulated link.
         std::function<void(const ReceivedFrame&)> onDeparture;
     };
 

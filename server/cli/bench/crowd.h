@@ -6,14 +6,14 @@
 
 namespace voxcast::bench {
 
-/// Many clients on a few threads, which run only within runUntil().
+/// Runs many clients on a few threads, which exist only within runUntil().
 class Crowd {
 public:
     Crowd(const Script& script, int expectedClients);
 
     Client& add(int index, Pace pace = {});
 
-    /// Serves every client until `isDone` has held for each. It is called on the client's thread.
+    /// Serves every client until `isDone` has held for each. `isDone` is called on that client's thread.
     void runUntil(const std::function<bool(const Client&)>& isDone);
 
     [[nodiscard]] std::deque<Client>& clients() { return clients_; }
@@ -24,7 +24,7 @@ private:
 
     const Script& script_;
     std::deque<net::ClientLoop> loops_;
-    /// Dealt out to the loops in turn.
+    /// Client i runs on loop i modulo the number of loops.
     std::deque<Client> clients_;
     std::atomic<std::size_t> busyLoops_ = 0;
     std::atomic<bool> stopped_ = false;

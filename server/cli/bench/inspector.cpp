@@ -6,7 +6,8 @@ Inspector::Inspector(const Route& route, const Json& view)
     : connection_(loop_, {route.server, route.volume},
                   {.onFrame = [this](const ReceivedFrame& frame) { image_ = frame.image; },
                    .onText = [this](const Json& message) { onText(message); }}) {
-    // A path-traced frame would take seconds, and only the view's defaults are wanted of this one.
+    // One sample is enough, since only the view's defaults are wanted and a path-traced frame would take
+    // seconds.
     Json first = view;
     first["samples"] = 1;
     imageAfter(first);

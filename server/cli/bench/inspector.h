@@ -16,7 +16,7 @@ public:
     /// The first view, with its defaults filled in.
     [[nodiscard]] const Json& filledView() const { return filledView_; }
 
-    /// The whole frame of the view after this patch.
+    /// Applies the patch, and returns the image of the whole picture.
     std::string imageAfter(const Json& patch);
 
 private:

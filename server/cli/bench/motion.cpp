@@ -29,7 +29,7 @@ double sweep(std::int64_t step, int period) {
     return static_cast<double>(step % period) / period;
 }
 
-/// From 0 to 1, never the same twice.
+/// Returns a number from 0 to 1 that is different at every step.
 double fractionAt(std::int64_t step) {
     return std::fmod(static_cast<double>(step) * std::numbers::phi, 1);
 }
@@ -42,7 +42,7 @@ double opacityAt(const Curve& curve, double value) {
     return std::lerp(last[1], (*next)[1], (value - last[0]) / ((*next)[0] - last[0]));
 }
 
-/// The values over which the curve shows and changes; the window if there are none.
+/// Returns the range of values over which the curve is visible and changes, or the window if there is none.
 Point visibleStretch(const Curve& curve, const Point& window) {
     const auto shows = [](const Point& point) { return point[1] > 0; };
     const auto first = std::ranges::find_if(curve, shows);
@@ -54,8 +54,9 @@ Point visibleStretch(const Curve& curve, const Point& window) {
     return {low, low + window[1] - window[0]};
 }
 
-/// Clears what is below a threshold, and a narrow notch above it. A volume of integers has only so many
-/// thresholds. These three sweeps take strides that 8 bits tell apart, and agree again after 20,881 steps.
+/// Clears the opacity below a threshold, and in a narrow notch above it. The notch is needed because a volume
+/// of integers has only so many thresholds. The three sweeps take strides that 8 bits can tell apart, and
+/// repeat together only after 20,881 steps.
 Curve withThreshold(const Curve& curve, const Point& window, std::int64_t step) {
     const Point stretch = visibleStretch(curve, window);
     const auto at = [&](double fraction) { return std::lerp(stretch[0], stretch[1], fraction); };

@@ -9,9 +9,10 @@
 namespace voxcast::bench {
 namespace {
 
-/// Stands for equal pictures, since JSON has no infinity.
+/// Equal images get this PSNR, since JSON has no infinity.
 constexpr double kHighestDecibels = 100;
 
+/// The two source pixels between which a stretched pixel lies, and the weight of the second.
 struct Tap {
     int before;
     int after;

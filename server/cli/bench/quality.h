@@ -5,11 +5,11 @@
 
 namespace voxcast::bench {
 
-/// Bilinearly, between pixel centres, as a browser does.
+/// Resizes an image bilinearly between pixel centres, as a browser does.
 Image stretched(const Image& image, int width, int height);
 
-/// The PSNR of received frames against the same views without skipping, and of adaptive ones against the
-/// full frames. It stops early once it has taken `seconds`.
+/// Reports the PSNR of the frames against the same views without skipping, and of adaptive frames against the
+/// full ones. It stops early once it has taken `seconds`.
 Json compareFrames(const Route& route, const Json& view, const std::vector<KeptFrame>& frames,
                    double seconds);
 

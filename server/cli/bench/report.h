@@ -9,15 +9,15 @@ namespace voxcast::bench {
 
 Json describeDrag(const BenchOptions& options, const Drag& drag, const std::deque<Client>& clients);
 
-/// The slowest client's times from its last view.
+/// Reports how long the slowest client waited, after its last view, for the full-size and the lossless frame.
 Json describeRest(const std::deque<Client>& clients);
 
-/// The delays of the drags that interrupted a lossless frame.
+/// Reports the worst delay in the drags that interrupted a lossless frame.
 Json describeInterruption(const std::deque<Client>& clients);
 
 Json describeMemory(const Usage& usage);
 
-/// The growth from `before` to `after`, shared out among `clients`.
+/// Reports the growth in memory from `before` to `after`, divided among `clients`.
 Json describeGrowth(const Usage& before, const Usage& after, int clients);
 
 }  // namespace voxcast::bench

@@ -21,7 +21,7 @@ void sendLine(int channel, const std::string& text) {
     send(channel, line.data(), line.size(), MSG_NOSIGNAL);
 }
 
-/// Empty if the other side has gone.
+/// Returns an empty line if the other process has gone.
 std::string receiveLine(int channel) {
     std::string line;
     for (char next = 0; read(channel, &next, 1) == 1 && next != '\n';) line += next;

@@ -9,6 +9,7 @@
 namespace voxcast::bench {
 namespace {
 
+/// One line of the printed table.
 struct Row {
     const char* label;
     /// Each {POINTER} or {POINTER:UNIT} stands for a field. The row is left out if the report lacks one.

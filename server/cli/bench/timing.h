@@ -15,17 +15,18 @@ using Time = Clock::time_point;
 Time after(Time time, double seconds);
 double millisecondsBetween(Time from, Time to);
 
-/// The least value that at least `fraction` of them do not exceed. Not a number if there are none.
+/// Returns the least value that at least `fraction` of the values do not exceed, or NaN if there are no
+/// values.
 double percentile(std::vector<double> values, double fraction);
 
 /// One direction of a link: a queue without a bound, a bottleneck, and then a fixed delay.
 class Link {
 public:
-    /// A rate of 0 is no bottleneck.
+    /// A rate of 0 means that there is no bottleneck.
     Link(double bitsPerSecond, double delaySeconds)
         : bitsPerSecond_(bitsPerSecond), delaySeconds_(delaySeconds) {}
 
-    /// When the last of `bytes` that enter now comes out.
+    /// Returns when the last of `bytes` that enter now comes out.
     Time carry(std::size_t bytes, Time now);
 
 private:
@@ -44,9 +45,10 @@ public:
         bool measured = false;
     };
 
-    /// Ids must rise.
+    /// Each view must have a higher id than the one before.
     void sent(const View& view);
-    /// Returns the view that the picture shows, unless an earlier picture has shown or overtaken it.
+    /// Notes that a frame has shown the view `id`. Returns that view, unless an earlier frame has shown or
+    /// overtaken it.
     std::optional<View> shown(std::int64_t id, Time now);
 
     [[nodiscard]] bool awaitsMeasured() const { return awaitedMeasured_ > 0; }
@@ -60,13 +62,14 @@ private:
     double worstUnmeasuredMs_ = 0;
 };
 
-/// When a client moves.
+/// Says when a client sends views, and when it pauses.
 struct Pace {
-    /// Views a second. With 0, each view follows the frame of the one before.
+    /// The client sends this many views a second. With 0, each view follows the frame of the one before.
     double rate = 0;
     double dragSeconds = 1;
     double pauseSeconds = 0;
-    /// From 0 to 1: sets this client apart within a tick, and within a turn of drag and pause.
+    /// This fraction, from 0 to 1, shifts the client against the others within a tick, and within a cycle of
+    /// drag and pause.
     double phase = 0;
 
     [[nodiscard]] double secondsAt(std::int64_t tick) const;

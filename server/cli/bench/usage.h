@@ -4,12 +4,12 @@
 
 namespace voxcast::bench {
 
-/// What a server has taken. A figure that its metrics lack is not a number.
+/// The memory and CPU time that a server has used. A figure that its metrics lack is NaN.
 struct Usage {
     double hostBytes = 0;
-    /// Volumes and what is derived from them, on the back end.
+    /// The bytes that volumes, and what is derived from them, take on the back end.
     double residentBytes = 0;
-    /// By every process on the GPU.
+    /// The GPU memory that all processes together have taken.
     double deviceBytes = 0;
     double cpuSeconds = 0;
 };

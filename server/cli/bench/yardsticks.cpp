@@ -53,7 +53,7 @@ Json Yardsticks::timeTextbookPath(double seconds) {
 }
 
 Json Yardsticks::measureTextures(double framesPerSecond) {
-    // Evenly around an orbit.
+    // The measured frames are spread evenly around an orbit.
     constexpr int kFrames = 6;
     constexpr std::int64_t kStepsApart = 10;
     double mostPerSecond = 0;

@@ -9,15 +9,15 @@
 
 namespace voxcast::bench {
 
-/// What this machine does with the same frames, one at a time and without a server.
+/// Measures what this machine does with the same frames, one at a time and without a server.
 class Yardsticks {
 public:
     Yardsticks(const BenchOptions& options, bool onGpu, Json view, const Motion& motion);
 
-    /// The plain way: every sample, a copy to the host, and libjpeg-turbo.
+    /// Times the plain way to make a frame: no skipping, a copy to the host, and libjpeg-turbo.
     Json timeTextbookPath(double seconds);
 
-    /// The texture units' rate, and the share of it that this many frames a second take.
+    /// Reports the texture units' highest rate, and the share of it that this many frames a second take.
     Json measureTextures(double framesPerSecond);
 
 private:

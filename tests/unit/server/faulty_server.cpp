@@ -25,6 +25,7 @@ namespace {
 std::atomic<bool> blocking = false;
 std::atomic<bool> announced = false;
 
+/// A texture with no memory behind it, so that a kernel which reads it faults.
 class WildTexture final : public Texture {
 public:
     [[nodiscard]] kernels::TextureRef ref(bool /*linear*/) const override {
@@ -43,7 +44,8 @@ void readIllegalAddress() {
     try {
         lane->buildDistanceMap(WildTexture(), {});
     } catch (const Error&) {
-        // What the server does with its own objects is the test.
+        // This thread keeps its objects for ever, so that the test sees only what the server does with its
+        // own.
         while (true) pause();
     }
     std::abort();
@@ -56,7 +58,7 @@ void obey(std::string_view order) {
     blocking.notify_all();
 }
 
-/// Without stdio, whose lock exit() would wait for.
+/// Reads the orders without stdio, since exit() would wait for the lock that a blocked read holds.
 void takeOrders() {
     std::string line;
     for (char next = 0; read(STDIN_FILENO, &next, 1) == 1;) {
@@ -88,7 +90,7 @@ extern "C" ssize_t __wrap_pread(int file, void* into, std::size_t bytes, off_t o
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 int main(int argc, char** argv) {
-    // The server's own thread is to get the signals.
+    // The thread that takes orders blocks all signals, so that the server's own thread gets them.
     sigset_t all;
     sigset_t before;
     sigfillset(&all);

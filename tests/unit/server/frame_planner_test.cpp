@@ -16,7 +16,7 @@ FramePlanner plannerFor(double quickPixels) {
     return {{quickPixels, 0}, 1};
 }
 
-/// Each frame that a view gets, as "WIDTH FORMAT" with a full stop on the final one.
+/// Returns each frame that a view gets, as "WIDTH FORMAT" with a full stop on the final one.
 Frames framesFor(FramePlanner& planner, const ViewSettings& settings, double msPerMegapixel,
                  bool pyramid = false) {
     Frames frames;

@@ -10,7 +10,8 @@ double megapixelsOf(const FrameSpec& spec) {
     return 1e-6 * spec.size[0] * (spec.rows ? spec.rows->count : spec.size[1]);
 }
 
-/// Fitted to frames of a head CT, whose middle rows have twice the bytes of its first and last.
+/// Returns a frame's size by a fit to frames of a head CT, whose middle rows have twice the bytes of its
+/// first and last.
 double bytesOf(const FrameSpec& spec) {
     const double share = pixelsOf(spec.size) / (1920 * 1080);
     const double jpeg =

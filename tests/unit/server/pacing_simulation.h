@@ -10,9 +10,10 @@
 
 namespace voxcast::simulation {
 
-/// Times here are in seconds.
+/// Turns a time of the simulation, which counts in seconds, into one of the Pacer's clock.
 net::Clock::time_point at(double seconds);
 
+/// A client's network link.
 struct Link {
     double bytesPerSecond;
     double roundTrip;
@@ -24,17 +25,18 @@ inline constexpr Link kSlow{625e3, 0.1};
 inline constexpr Link kFastAndFar{125e6, 0.1};
 inline constexpr Link kNear{1e9, 0.0004};
 
-/// Draws one frame at a time, moving ones first.
+/// A simulated renderer, which draws one frame at a time and takes moving frames first.
 struct Processor {
     Machine machine;
     double fixedMs;
     double msPerMegapixel;
 };
 
-/// An H100 and two cores, on a head CT.
+/// These model an H100 and a CPU with two cores, each drawing a head CT.
 inline const Processor kGpu{Machine::gpu(), 0.07, 0.111};
 inline const Processor kCpu{Machine::cpu(), 2, 250};
 
+/// A stream of views that a client sends for one pane.
 struct Drag {
     double from;
     double to;
@@ -43,19 +45,21 @@ struct Drag {
     ViewSettings view{.size = {1920, 1080}, .samples = 4};
 };
 
+/// How a simulated client behaves.
 struct Habits {
-    /// Each from its time on.
+    /// Each link is in use from the time that is its key.
     std::map<double, Link> links;
     std::vector<Drag> drags;
     /// Frames are decoded one after the other.
     double decodeSeconds = 0;
     double decodeSecondsPerMegapixel = 0;
-    /// It acknowledges every so many frames, or 50 ms after the last; 0 for never.
+    /// The client acknowledges every so many frames, or 50 ms after the last. With 0 it never does.
     int acknowledgesEvery = 1;
-    /// Bytes, beside those of a head CT.
+    /// The size of this client's frames, relative to those of a head CT.
     double detail = 1;
 };
 
+/// A frame that a client has decoded and shown.
 struct Shown {
     std::string pane;
     FrameSpec spec;
@@ -69,23 +73,24 @@ struct Seen {
     std::vector<Shown> frames;
 
     [[nodiscard]] Seen between(double from, double to) const;
-    /// Of the frames that were the first of their view.
+    /// Counts only the frames that were the first of their view.
     [[nodiscard]] double framesPerSecond(double from, double to) const;
     /// The greatest age that the picture on the screen reached in a drag, counted from `from` at most.
     [[nodiscard]] double furthestBehind(double from, double to) const;
     [[nodiscard]] int narrowest() const;
     [[nodiscard]] int widest() const;
     [[nodiscard]] int changesOfSize() const;
-    /// When the last row of a full-size resting picture in that format came.
+    /// Returns when the last row of a full-size resting picture in that format was shown.
     [[nodiscard]] double completedAt(ImageFormat format) const;
 };
 
+/// Runs clients and one processor through simulated time.
 class World {
 public:
     explicit World(Processor processor) : processor_(processor) {}
 
     void add(Habits habits);
-    /// Until nothing is left to do. Returns when that was.
+    /// Runs until nothing is left to do, and returns when that was.
     double run();
     [[nodiscard]] Seen seen(std::size_t client = 0, const std::string& pane = "main") const;
 
@@ -93,7 +98,8 @@ private:
     struct Client {
         Habits habits;
         Pacer pacer;
-        /// When each pane's newest view was sent, and its frame under way.
+        /// These hold, for each pane, when its newest view was sent and the flag that cancels its frame under
+        /// way.
         std::map<std::string, double> viewSentAt;
         std::map<std::string, std::shared_ptr<bool>> cancelled;
         double wakeAt = std::numeric_limits<double>::infinity();
@@ -125,7 +131,7 @@ private:
     Processor processor_;
     std::deque<Client> clients_;
     std::multimap<double, std::function<void()>> events_;
-    /// Moving and resting.
+    /// The first queue holds moving frames, and the second resting ones.
     std::array<std::deque<QueuedFrame>, 2> queues_;
     bool drawing_ = false;
     double now_ = 0;

@@ -15,7 +15,7 @@ Seen seenBy(Habits habits, const Processor& processor = kGpu) {
     return world.seen();
 }
 
-/// In every second, not only on average.
+/// Expects the frame rate in every second, and not only on average.
 void expectFluent(const Seen& seen, double from, double to, double framesPerSecond, double behind) {
     EXPECT_LE(seen.furthestBehind(from, to), behind) << "from " << from;
     for (double second = from + 0.25; second + 1 <= to; second += 1) {
@@ -174,10 +174,10 @@ TEST(ExactFrames, FillTheLinkWithoutAGrowingQueue) {
     }
 }
 
-/// Clients that move 30 times a second, all at the same moments or spread between them.
+/// Adds clients that move 30 times a second, either all at the same moments or spread between them.
 void addCrowd(World& world, int clients, double to, bool together) {
     for (int i = 0; i < clients; ++i) {
-        // The bytes only cost the test time.
+        // The frames are made small, since their bytes would only slow the test down.
         world.add(
             {.links = {{0, kNear}}, .drags = {{together ? 0 : i / 30.0 / clients, to, 30}}, .detail = 0.05});
     }

@@ -17,7 +17,8 @@ bool holds(const Property& property) {
     return rc::check(property);
 }
 
-// These draw from the property that calls them, which can then shrink each choice.
+// The functions below draw their random choices from the property that calls them, which can then shrink each
+// choice.
 int between(int low, int high) {
     return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(low, high + 1));
 }
@@ -30,7 +31,7 @@ Json oneOf(const Json& choices) {
     return choices[between(0, static_cast<int>(choices.size()) - 1)];
 }
 
-/// With few names, so that a document and its patch often meet.
+/// Uses few member names, so that a document and its patch often have some in common.
 Json anyJson(int depth) {
     static const Json leaves = Json::parse(
         R"([null, null, true, 0, -1, 0.5, 3, 1e308, -1e308, 1e-320, 2147483648, 18446744073709551615,
@@ -58,7 +59,7 @@ Json anyLayer() {
     return {{"channel", between(0, 3)}, {"window", {low, low + between(1, 99)}}, {"opacity", opacity}};
 }
 
-/// Within the ranges of docs/view.md.
+/// Returns a view whose values lie within the ranges of docs/view.md.
 Json anyView() {
     Json layers = Json::array();
     for (int count = between(0, 8); count > 0; --count) layers.push_back(anyLayer());
@@ -75,11 +76,11 @@ Json anyView() {
 
 struct Place {
     Json* json;
-    /// As errors write it.
+    /// The path is written as errors write it.
     std::string path;
 };
 
-/// Some way down from one of the view's fields.
+/// Returns a random place at or below one of the view's fields.
 Place anyPlaceIn(Json& view) {
     Place place{&view, ""};
     do {
@@ -92,7 +93,8 @@ Place anyPlaceIn(Json& view) {
     return place;
 }
 
-/// Empty if it is taken. Any other exception fails the property.
+/// Returns the parser's error, or an empty string if it accepts the view. Any other exception fails the
+/// property.
 std::string refusalOf(const Json& view) {
     try {
         parseView(view, "volume");

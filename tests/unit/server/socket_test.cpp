@@ -9,7 +9,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// After the first message it pauses for a while, from its timer: the next read has begun by then.
+/// Pauses its socket for a while after the first message. It does so from its timer, when the next read has
+/// already begun.
 class LatePauser : public SocketHandler {
 public:
     explicit LatePauser(Socket& socket) : socket_(socket) {}
@@ -33,6 +34,7 @@ private:
     bool paused_ = false;
 };
 
+/// Serves a LatePauser on every WebSocket.
 class PausingApplication : public Application {
     std::optional<Response> screen(const Request& /*request*/) override { return {}; }
     std::unique_ptr<BodyReceiver> receiverFor(const Request& /*request*/) override { return {}; }

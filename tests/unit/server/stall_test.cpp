@@ -14,9 +14,10 @@ using namespace std::chrono_literals;
 using net::Clock;
 using net::Stall;
 
+/// Runs a Liveness on a simulated clock, with a time-out of a minute.
 class WatchedClient : public testing::Test {
 protected:
-    /// Gives the seconds until it is dropped, or -1.
+    /// Returns after how many seconds the client is dropped, or -1 if it is not.
     int run(int seconds, const std::function<void(int)>& eachSecond = [](int) {}) {
         for (int second = 1; second <= seconds; ++second) {
             now += 1s;
@@ -120,7 +121,8 @@ protected:
         return start->get_future();
     }
 
-    /// Once a cancelled picture has left its line, all before it have been looked at.
+    /// Returns whether a request is still waiting. It first sends a cancelled request through the same line:
+    /// once that has left, the queue has considered all the requests before it.
     bool waits(const Started& started, const FrameSpec& spec) {
         EXPECT_EQ(submit({.spec = spec, .cancelled = std::make_shared<std::atomic<bool>>(true)}).get().bytes,
                   0U);
