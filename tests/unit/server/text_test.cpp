@@ -1,7 +1,9 @@
 // Small readers and writers of text.
 #include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
 
 #include "api/auth/access.h"
+#include "api/errors/client_json.h"
 #include "cli/option_values.h"
 #include "net/url.h"
 #include "render/base/error.h"
@@ -16,6 +18,14 @@ TEST(Text, Base64UrlMatchesRfc4648) {
     EXPECT_EQ(base64Url("fooba"), "Zm9vYmE");
     EXPECT_EQ(base64Url("foobar"), "Zm9vYmFy");
     EXPECT_EQ(base64Url("\xfb\xff"), "-_8");
+}
+
+TEST(Text, OnlyJsonThatIsTooDeepCountsAgainstThatLimit) {
+    ErrorReporter errors;
+    EXPECT_THROW(parseClientJson("[", "the message", errors), Error);
+    EXPECT_EQ(errors.counters().refusals.counts().at("jsonDepth"), 0);
+    EXPECT_THROW(parseClientJson(std::string(kMaxJsonDepth + 1, '['), "the message", errors), Error);
+    EXPECT_EQ(errors.counters().refusals.counts().at("jsonDepth"), 1);
 }
 
 TEST(Text, QueriesAreDecoded) {
