@@ -1,7 +1,7 @@
 /** The layers as the user sees them: the view's own, and those that are switched off, in one list. */
 
-import type { Facts, Preset } from "../net/replies";
 import type { JsonObject } from "../protocol/json";
+import type { Facts, Preset } from "../protocol/replies";
 import { shifted } from "./transfer";
 import { isFlat, type Color, type ColorPoint, type Interval, type Layer, type View } from "./view";
 import type { Extras, Workspace } from "./workspace";

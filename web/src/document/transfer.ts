@@ -1,6 +1,6 @@
 /** Edits of a transfer function, whose points are at physical values and in ascending order. */
 
-import { clamp, perAxis, rounded } from "../geometry/vector";
+import { clamp, perAxis, rounded } from "../math/vector";
 import type { Color, ColorPoint, Interval, Layer, OpacityPoint } from "./view";
 
 export type Point = OpacityPoint | ColorPoint;

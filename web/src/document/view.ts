@@ -1,7 +1,7 @@
 /** The fields of a view that the viewer reads. The server checks the rest, which pass through untouched. */
 
-import { isSound, type Camera } from "../camera/camera";
-import type { Vector } from "../geometry/vector";
+import { isSound, type Camera } from "../math/camera";
+import type { Vector } from "../math/vector";
 import {
   asBoolean,
   asPair,

@@ -3,7 +3,7 @@
  * writes: add optional fields, and change none. docs/viewer.md describes them.
  */
 
-import { cross, length, unit } from "../geometry/vector";
+import { cross, length, unit } from "../math/vector";
 import {
   asPair,
   asPositive,

@@ -1,6 +1,6 @@
 /** Turns pointer events into drags, pinches, taps and wheel turns. Positions are CSS pixels in the element. */
 
-import { gap, midpoint, type Pixel } from "../geometry/vector";
+import { gap, midpoint, type Pixel } from "../math/vector";
 
 export interface Drag {
   move(from: Pixel, to: Pixel): void;

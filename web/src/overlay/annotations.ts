@@ -1,8 +1,8 @@
 /** Orientation letters, the scale bar and measurements. */
 
-import type { Lens } from "../camera/lens";
-import { directionLetters, formatMeasurement, formatNumber, roundLength } from "../geometry/measure";
-import { dot, midpoint, minus, scaled, type Pixel, type Vector } from "../geometry/vector";
+import type { Lens } from "../math/lens";
+import { directionLetters, formatMeasurement, formatNumber, roundLength } from "../math/measure";
+import { dot, midpoint, minus, scaled, type Pixel, type Vector } from "../math/vector";
 import type { Pane } from "../state/pane";
 import type { Viewer } from "../state/viewer";
 import { COLORS, worldLine, type Shape } from "./shapes";

@@ -1,11 +1,11 @@
 /** A picture to keep: the server renders it afresh at its size, and the page draws over it. */
 
-import { Lens } from "../camera/lens";
 import { colorAt, pointAt, toHex, transferOf } from "../document/transfer";
 import type { Color, Interval } from "../document/view";
-import { formatNumber } from "../geometry/measure";
-import { scaled, type Pixel } from "../geometry/vector";
-import type { Size } from "../picture/size";
+import { Lens } from "../math/lens";
+import { formatNumber } from "../math/measure";
+import type { Size } from "../math/size";
+import { scaled, type Pixel } from "../math/vector";
 import type { Pane } from "../state/pane";
 import type { Viewer } from "../state/viewer";
 import { measurements, orientationLetters, scaleBar } from "./annotations";

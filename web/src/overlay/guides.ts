@@ -1,7 +1,8 @@
 /** The lines of the crosshair, the crop box and clip planes. */
 
-import type { Lens } from "../camera/lens";
-import { boxEdges, cropCorners, section } from "../geometry/cuts";
+import { boxEdges, cropCorners, section } from "../document/cuts";
+import type { Lens } from "../math/lens";
+import type { Size } from "../math/size";
 import {
   AXES,
   cross,
@@ -13,8 +14,7 @@ import {
   type Axis,
   type Pixel,
   type Vector,
-} from "../geometry/vector";
-import type { Size } from "../picture/size";
+} from "../math/vector";
 import type { Pane } from "../state/pane";
 import type { Viewer } from "../state/viewer";
 import { COLORS, worldLine, type Shape } from "./shapes";

@@ -1,9 +1,9 @@
 /** The places in a picture that can be dragged. */
 
-import type { Lens } from "../camera/lens";
-import { cropFace, SIDES, withFaceAt } from "../geometry/cuts";
-import { AXES, dot, gap, plus, rotated, scaled, unit, type Pixel, type Vector } from "../geometry/vector";
+import { cropFace, SIDES, withFaceAt } from "../document/cuts";
 import type { Drag } from "../input/pointer";
+import type { Lens } from "../math/lens";
+import { AXES, dot, gap, plus, rotated, scaled, unit, type Pixel, type Vector } from "../math/vector";
 import type { Pane } from "../state/pane";
 import type { Viewer } from "../state/viewer";
 import { shownIn } from "./annotations";

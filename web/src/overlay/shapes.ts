@@ -1,7 +1,7 @@
 /** What is drawn over a picture, described once for the page and for a saved figure. */
 
-import type { Lens } from "../camera/lens";
-import type { Pixel, Vector } from "../geometry/vector";
+import type { Lens } from "../math/lens";
+import type { Pixel, Vector } from "../math/vector";
 
 export type Shape =
   | {

@@ -1,6 +1,6 @@
 /** The text messages of the WebSocket, with the fields that the viewer uses. */
 
-import type { Pixel, Vector } from "../geometry/vector";
+import type { Pixel, Vector } from "../math/vector";
 import { asTriple, listOf, orNull } from "./check";
 import { asNumber, asObject, asString, parseObject, type JsonObject } from "./json";
 

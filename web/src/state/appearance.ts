@@ -14,9 +14,9 @@ import { LARGEST_SETTING, SETTINGS, type Setting } from "../document/settings";
 import type { Store } from "../document/store";
 import { transferOf, withWindow, type Transfer } from "../document/transfer";
 import { isFlat, type Color, type Interval, type Layer, type OpacityPoint } from "../document/view";
-import { clamp, rounded } from "../geometry/vector";
-import type { Facts, Preset } from "../net/replies";
+import { clamp, rounded } from "../math/vector";
 import type { JsonObject } from "../protocol/json";
+import type { Facts, Preset } from "../protocol/replies";
 import type { Scene } from "./scene";
 
 const VEIL: Layer = {

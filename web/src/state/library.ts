@@ -1,5 +1,7 @@
 import { signal } from "@preact/signals";
 import { about, type Api } from "../net/api";
+import { saveToken } from "../net/token";
+import { reasonOf } from "../protocol/check";
 import {
   asAccess,
   asFacts,
@@ -9,9 +11,7 @@ import {
   type Facts,
   type Listing,
   type Looks,
-} from "../net/replies";
-import { saveToken } from "../net/token";
-import { reasonOf } from "../protocol/check";
+} from "../protocol/replies";
 
 /** What the server has to offer. */
 export class Library {

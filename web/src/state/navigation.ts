@@ -1,15 +1,8 @@
-import {
-  centreOn,
-  lookAlong,
-  tidyCamera,
-  visibleHeight,
-  withProjection,
-  type Camera,
-} from "../camera/camera";
 import type { Store } from "../document/store";
 import type { Layout } from "../document/workspace";
-import { turnedPoses } from "../geometry/slices";
-import { AXES, scaled, tidy, WORLD_AXES, type Axis, type Vector } from "../geometry/vector";
+import { centreOn, lookAlong, tidyCamera, visibleHeight, withProjection, type Camera } from "../math/camera";
+import { turnedPoses } from "../math/slices";
+import { AXES, scaled, tidy, WORLD_AXES, type Axis, type Vector } from "../math/vector";
 import type { Json } from "../protocol/json";
 import type { Pane } from "./pane";
 import type { Scene } from "./scene";

@@ -1,14 +1,14 @@
 import { batch, computed, effect, signal } from "@preact/signals";
-import { Lens } from "../camera/lens";
 import { cameraOf, readable, type View } from "../document/view";
-import { clamp, type Axis, type Pixel } from "../geometry/vector";
+import { Lens } from "../math/lens";
+import { fitWithin, type Box, type Size } from "../math/size";
+import { clamp, type Axis, type Pixel } from "../math/vector";
 import type { Connection } from "../net/connection";
-import { fitWithin, type Box, type Size } from "../picture/size";
-import type { Surface } from "../picture/surface";
 import type { FrameHeader } from "../protocol/frame";
 import type { JsonObject } from "../protocol/json";
 import { equal, patchBetween } from "../protocol/merge-patch";
 import type { Picked, Reply } from "../protocol/messages";
+import type { Surface } from "./surface";
 import { tabHidden } from "./visibility";
 
 interface Sent {

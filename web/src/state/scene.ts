@@ -1,16 +1,16 @@
 import { computed } from "@preact/signals";
-import { tidyCamera } from "../camera/camera";
 import { entriesOf, sliceLayer, type Entry } from "../document/layers";
 import type { Store } from "../document/store";
 import { nonEmpty, type Interval, type Layer } from "../document/view";
 import type { Workspace } from "../document/workspace";
-import { Grid } from "../geometry/grid";
-import { unitSign } from "../geometry/measure";
-import { fittingHeight, planeNames, sliceCamera, Stack, usualPoses } from "../geometry/slices";
-import { perAxis, unit, type Axis } from "../geometry/vector";
-import type { Facts } from "../net/replies";
-import type { Size } from "../picture/size";
+import { tidyCamera } from "../math/camera";
+import { Grid } from "../math/grid";
+import { unitSign } from "../math/measure";
+import type { Size } from "../math/size";
+import { fittingHeight, planeNames, sliceCamera, Stack, usualPoses } from "../math/slices";
+import { perAxis, unit, type Axis } from "../math/vector";
 import type { JsonObject } from "../protocol/json";
+import type { Facts } from "../protocol/replies";
 import type { Library } from "./library";
 import { Pane } from "./pane";
 

@@ -2,7 +2,7 @@ import { effect, signal, untracked } from "@preact/signals";
 import { asView, type View } from "../document/view";
 import { HttpError, type Api } from "../net/api";
 import { Connection } from "../net/connection";
-import { Traffic } from "../picture/traffic";
+import { Traffic } from "../net/traffic";
 import { reasonOf } from "../protocol/check";
 import type { JsonObject } from "../protocol/json";
 import { equal } from "../protocol/merge-patch";

@@ -1,9 +1,9 @@
 import { signal } from "@preact/signals";
-import { screenAxes } from "../camera/camera";
+import { wholeCrop } from "../document/cuts";
 import type { Store } from "../document/store";
 import type { Plane } from "../document/view";
-import { wholeCrop } from "../geometry/cuts";
-import { distance, tidy, type Vector } from "../geometry/vector";
+import { screenAxes } from "../math/camera";
+import { distance, tidy, type Vector } from "../math/vector";
 import type { Scene } from "./scene";
 
 export type Tool = "navigate" | "distance" | "angle" | "crop" | "clip";

@@ -1,8 +1,8 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { Store } from "../document/store";
 import { WORKSPACE_VERSION } from "../document/workspace";
-import type { Vector } from "../geometry/vector";
 import type { PathedFile } from "../input/files";
+import type { Vector } from "../math/vector";
 import { Api } from "../net/api";
 import { reasonOf } from "../protocol/check";
 import type { JsonObject } from "../protocol/json";

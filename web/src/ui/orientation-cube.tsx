@@ -1,5 +1,5 @@
-import { directionLetters } from "../geometry/measure";
-import { AXES, bestAxis, dot, plus, scaled, WORLD_AXES, type Vector } from "../geometry/vector";
+import { directionLetters } from "../math/measure";
+import { AXES, bestAxis, dot, plus, scaled, WORLD_AXES, type Vector } from "../math/vector";
 import type { Pane } from "../state/pane";
 import { useViewer } from "./context";
 

@@ -1,17 +1,17 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { formatNumber } from "../geometry/measure";
-import { AXES, type Axis } from "../geometry/vector";
-import { PaneGestures } from "../input/pane-gestures";
 import { listenForPointer } from "../input/pointer";
+import { formatNumber } from "../math/measure";
+import { watchBox } from "../math/size";
+import { AXES, type Axis } from "../math/vector";
 import { COLORS } from "../overlay/shapes";
-import { watchBox } from "../picture/size";
-import { Surface } from "../picture/surface";
 import type { Pane } from "../state/pane";
+import { Surface } from "../state/surface";
 import { useViewer } from "./context";
 import { IconButton, Segments } from "./controls/buttons";
 import { RangeInput } from "./controls/fields";
 import { OrientationCube } from "./orientation-cube";
 import { Overlay } from "./overlay";
+import { PaneGestures } from "./pane-gestures";
 
 function SliceControls({ plane }: { plane: Axis }) {
   const { scene, navigation, appearance, store, tools } = useViewer();

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { isLabelMap } from "../document/layers";
-import { formatNumber } from "../geometry/measure";
-import { clamp } from "../geometry/vector";
+import { formatNumber } from "../math/measure";
+import { clamp } from "../math/vector";
 import type { Viewer } from "../state/viewer";
 import { useViewer } from "./context";
 import { Icon } from "./controls/icon";

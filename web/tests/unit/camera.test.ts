@@ -1,9 +1,9 @@
 import { expect, test } from "@playwright/test";
 import { vec3 } from "gl-matrix";
-import { orbit, pan, visibleHeight, withProjection, zoom, type Camera } from "../../src/camera/camera";
-import { Lens } from "../../src/camera/lens";
 import { cameraOf } from "../../src/document/view";
-import { plus, unit, type Vector } from "../../src/geometry/vector";
+import { orbit, pan, visibleHeight, withProjection, zoom, type Camera } from "../../src/math/camera";
+import { Lens } from "../../src/math/lens";
+import { plus, unit, type Vector } from "../../src/math/vector";
 import { expectNear } from "./near";
 
 // Both look down -z with +x to the right, and see 20 units from top to bottom.

@@ -1,9 +1,9 @@
 import { expect, test } from "@playwright/test";
-import { cropCorners, section, wholeCrop, withFaceAt } from "../../src/geometry/cuts";
-import { Grid } from "../../src/geometry/grid";
-import { directionLetters, formatMeasurement, roundLength } from "../../src/geometry/measure";
-import { Stack, turnedPoses, usualPoses } from "../../src/geometry/slices";
-import { distance, dot, WORLD_AXES, type Matrix } from "../../src/geometry/vector";
+import { cropCorners, section, wholeCrop, withFaceAt } from "../../src/document/cuts";
+import { Grid } from "../../src/math/grid";
+import { directionLetters, formatMeasurement, roundLength } from "../../src/math/measure";
+import { Stack, turnedPoses, usualPoses } from "../../src/math/slices";
+import { distance, dot, WORLD_AXES, type Matrix } from "../../src/math/vector";
 import { expectNear } from "./near";
 
 const plain = new Grid(

@@ -1,5 +1,5 @@
 import { expect, test } from "@playwright/test";
-import { fitWithin } from "../../src/picture/size";
+import { fitWithin } from "../../src/math/size";
 
 test("a size within the server's limit is kept", () => {
   expect(fitWithin([4096, 100], 4096)).toEqual([4096, 100]);

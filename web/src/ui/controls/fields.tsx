@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 import { fromHex, toHex } from "../../document/transfer";
 import type { Color } from "../../document/view";
-import { formatNumber } from "../../geometry/measure";
-import { clamp, rounded } from "../../geometry/vector";
+import { formatNumber } from "../../math/measure";
+import { clamp, rounded } from "../../math/vector";
 import type { ChoiceProps } from "./buttons";
 
 interface NumberProps {

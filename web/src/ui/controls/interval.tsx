@@ -1,6 +1,6 @@
 import { nonEmpty, type Interval } from "../../document/view";
-import { clamp } from "../../geometry/vector";
-import type { Channel } from "../../net/replies";
+import { clamp } from "../../math/vector";
+import type { Channel } from "../../protocol/replies";
 import { NumberField, RangeInput } from "./fields";
 
 /** Counts on a logarithmic scale, over the values in `domain`. It stretches to fill its parent. */

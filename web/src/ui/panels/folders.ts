@@ -1,4 +1,4 @@
-import type { ListEntry } from "../../net/replies";
+import type { ListEntry } from "../../protocol/replies";
 
 export interface Folder {
   readonly path: string;

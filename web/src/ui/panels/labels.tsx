@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Entry } from "../../document/layers";
 import type { LabelStyle, Layer } from "../../document/view";
-import type { Facts } from "../../net/replies";
+import type { Facts } from "../../protocol/replies";
 import { useViewer } from "../context";
 import { Check, matches, Search, Slider, Swatch } from "../controls/fields";
 

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { ListEntry } from "../../net/replies";
+import type { ListEntry } from "../../protocol/replies";
 import { useViewer } from "../context";
 import { IconButton, Section, Segments } from "../controls/buttons";
 import { matches, Search } from "../controls/fields";

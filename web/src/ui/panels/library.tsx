@@ -1,8 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
-import { formatNumber } from "../../geometry/measure";
 import { chosenFiles } from "../../input/files";
-import type { Facts, ListEntry } from "../../net/replies";
+import { formatNumber } from "../../math/measure";
 import { reasonOf } from "../../protocol/check";
+import type { Facts, ListEntry } from "../../protocol/replies";
 import { useViewer } from "../context";
 import { FileButton, Folded, IconButton } from "../controls/buttons";
 import { Check, matches, Search } from "../controls/fields";

@@ -1,5 +1,5 @@
 import { isFlat } from "../../document/view";
-import { rounded } from "../../geometry/vector";
+import { rounded } from "../../math/vector";
 import { useViewer } from "../context";
 import { Folded, Section, Segments, type Options } from "../controls/buttons";
 import { Check, Select, Slider, Swatch } from "../controls/fields";

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { hounsfieldOffset, withPreset } from "../../document/layers";
-import type { Facts, Preset } from "../../net/replies";
 import type { JsonObject } from "../../protocol/json";
+import type { Facts, Preset } from "../../protocol/replies";
 import { useViewer } from "../context";
 import { Section } from "../controls/buttons";
 import { Thumbnail } from "../controls/thumbnail";

@@ -1,6 +1,6 @@
 import { useRef, useState } from "preact/hooks";
-import { clamp } from "../../geometry/vector";
 import { chosenFiles, download } from "../../input/files";
+import { clamp } from "../../math/vector";
 import { drawFigure } from "../../overlay/figure";
 import { reasonOf } from "../../protocol/check";
 import type { Viewer } from "../../state/viewer";

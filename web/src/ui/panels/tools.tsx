@@ -1,7 +1,7 @@
+import { boundsIn, withFaceAt } from "../../document/cuts";
 import type { Plane } from "../../document/view";
-import { boundsIn, withFaceAt } from "../../geometry/cuts";
-import { directionLetters, formatMeasurement } from "../../geometry/measure";
-import { AXES, column, dot, mean, plus, scaled, unit, WORLD_AXES } from "../../geometry/vector";
+import { directionLetters, formatMeasurement } from "../../math/measure";
+import { AXES, column, dot, mean, plus, scaled, unit, WORLD_AXES } from "../../math/vector";
 import { MOST_CLIP_PLANES, type Tool } from "../../state/tools";
 import { useViewer } from "../context";
 import { Button, IconButton, Section, Segments } from "../controls/buttons";

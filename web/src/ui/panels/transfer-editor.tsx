@@ -13,8 +13,8 @@ import {
   type Transfer,
 } from "../../document/transfer";
 import type { Interval } from "../../document/view";
-import { formatNumber } from "../../geometry/measure";
-import { clamp, rounded } from "../../geometry/vector";
+import { formatNumber } from "../../math/measure";
+import { clamp, rounded } from "../../math/vector";
 import { useViewer } from "../context";
 import { IconButton } from "../controls/buttons";
 import { NumberField, Select, Swatch } from "../controls/fields";

@@ -13,7 +13,7 @@ import {
   tidy,
   unit,
   type Vector,
-} from "../geometry/vector";
+} from "./vector";
 
 /** As in the view: perspective with a vertical `fov` in degrees, or orthographic with a `height`. */
 export type Camera = Readonly<

@@ -1,10 +1,10 @@
-import { orbit, pan, zoom } from "../camera/camera";
 import { draggedWindow } from "../document/transfer";
-import { gap, type Pixel } from "../geometry/vector";
+import { MIDDLE_BUTTON, RIGHT_BUTTON, type Drag, type Gestures } from "../input/pointer";
+import { orbit, pan, zoom } from "../math/camera";
+import { gap, type Pixel } from "../math/vector";
 import { handlesOf, pointAt, type Handle } from "../overlay/handles";
 import type { Pane } from "../state/pane";
 import type { Viewer } from "../state/viewer";
-import { MIDDLE_BUTTON, RIGHT_BUTTON, type Drag, type Gestures } from "./pointer";
 
 const RADIANS_PER_SHORT_SIDE = Math.PI;
 const ZOOM_PER_HEIGHT = 8;

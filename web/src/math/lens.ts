@@ -1,6 +1,6 @@
-import { clamp, distance, dot, minus, plus, unit, type Pixel, type Vector } from "../geometry/vector";
-import type { Size } from "../picture/size";
 import { screenAxes, visibleHeight, type Camera } from "./camera";
+import type { Size } from "./size";
+import { clamp, distance, dot, minus, plus, unit, type Pixel, type Vector } from "./vector";
 
 /** An axis that leans less than this from the line of sight is seen end on. */
 const END_ON_SINE = 0.25;

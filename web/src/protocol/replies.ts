@@ -1,8 +1,8 @@
 /** The answers of the HTTP routes, with the fields that the viewer uses. */
 
 import { asMatrix, asView } from "../document/view";
-import { asBoolean, asPair, asQuad, asTriple, listOf, orNull, shape, type Checked } from "../protocol/check";
-import { asNumber, asString } from "../protocol/json";
+import { asBoolean, asPair, asQuad, asTriple, listOf, orNull, shape, type Checked } from "./check";
+import { asNumber, asString } from "./json";
 
 const asEntry = shape({ id: asString, name: asString, format: asString }, { uploaded: asBoolean });
 

@@ -1,8 +1,8 @@
 /** Three slices that meet at a crosshair. */
 
-import type { Camera } from "../camera/camera";
-import type { Size } from "../picture/size";
+import type { Camera } from "./camera";
 import type { Grid } from "./grid";
+import type { Size } from "./size";
 import {
   clamp,
   cross,

@@ -1,7 +1,6 @@
 /** The crop box and clip planes. */
 
-import type { Crop, Plane } from "../document/view";
-import { boxCorners, type Grid } from "./grid";
+import { boxCorners, type Grid } from "../math/grid";
 import {
   AXES,
   clamp,
@@ -22,7 +21,8 @@ import {
   type Axis,
   type Matrix,
   type Vector,
-} from "./vector";
+} from "../math/vector";
+import type { Crop, Plane } from "./view";
 
 export type Side = "min" | "max";
 export const SIDES = ["min", "max"] as const;
