@@ -1,9 +1,6 @@
 /** Files that are dropped or chosen, each with its path below what the user picked. */
 
-export interface PathedFile {
-  readonly path: string;
-  readonly file: File;
-}
+import type { PathedFile } from "../state/uploads";
 
 export function chosenFiles(files: FileList | null): PathedFile[] {
   return Array.from(files ?? [], (file) => ({ path: file.webkitRelativePath || file.name, file }));

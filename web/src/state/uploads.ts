@@ -1,7 +1,12 @@
 import { signal } from "@preact/signals";
-import type { PathedFile } from "../input/files";
 import { HttpError, type Api } from "../net/api";
 import type { Library } from "./library";
+
+/** A file, with its path below the folder that the user dropped or chose. */
+export interface PathedFile {
+  readonly path: string;
+  readonly file: File;
+}
 
 export interface UploadProgress {
   readonly file: number;

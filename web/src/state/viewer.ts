@@ -1,7 +1,6 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { Store } from "../document/store";
 import { WORKSPACE_VERSION } from "../document/workspace";
-import type { PathedFile } from "../input/files";
 import type { Vector } from "../math/vector";
 import { Api } from "../net/api";
 import { reasonOf } from "../protocol/check";
@@ -17,7 +16,7 @@ import { Scene } from "./scene";
 import { Session } from "./session";
 import { Thumbnails } from "./thumbnails";
 import { Tools } from "./tools";
-import { Uploads } from "./uploads";
+import { Uploads, type PathedFile } from "./uploads";
 import { tabHidden } from "./visibility";
 
 export type PanelName = "library" | "look" | "layers" | "tools" | "share";

@@ -1,7 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { listenForPointer } from "../input/pointer";
 import { formatNumber } from "../math/measure";
-import { watchBox } from "../math/size";
 import { AXES, type Axis } from "../math/vector";
 import { COLORS } from "../overlay/shapes";
 import type { Pane } from "../state/pane";
@@ -12,6 +11,7 @@ import { RangeInput } from "./controls/fields";
 import { OrientationCube } from "./orientation-cube";
 import { Overlay } from "./overlay";
 import { PaneGestures } from "./pane-gestures";
+import { watchBox } from "./watch-box";
 
 function SliceControls({ plane }: { plane: Axis }) {
   const { scene, navigation, appearance, store, tools } = useViewer();
