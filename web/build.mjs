@@ -3,6 +3,7 @@ import path from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import "./generate.mjs";
 
 const root = path.dirname(fileURLToPath(import.meta.url));
 

@@ -1,5 +1,6 @@
 /** The layers as the user sees them: the view's own, and those that are switched off, in one list. */
 
+import { viewLimits } from "#view-schema";
 import type { JsonObject } from "../protocol/json";
 import type { Facts, Preset } from "../protocol/replies";
 import { shifted } from "./transfer";
@@ -12,7 +13,7 @@ export interface Entry {
   readonly extras: Omit<Extras, "hidden">;
 }
 
-export const MOST_LAYERS = 8;
+export const MOST_LAYERS = viewLimits.layers.maxItems;
 const DEFAULT_CHANNELS = 4;
 /** Some scanners' files hold Hounsfield units plus this, and do not say so. */
 const UNSIGNED_CT_OFFSET = 1024;

@@ -1,113 +1,25 @@
-/** The fields of a view that the viewer reads. The server checks the rest, which pass through untouched. */
+/** Reads a view. Its types and checks are generated from docs/view.schema.json. */
 
+import { viewSchema, type Layer, type View } from "#view-schema";
 import { isSound, type Camera } from "../math/camera";
-import type { Vector } from "../math/vector";
-import {
-  asBoolean,
-  asPair,
-  asQuad,
-  asTriple,
-  listOf,
-  recordOf,
-  shape,
-  type Check,
-  type Checked,
-} from "../protocol/check";
-import { asNumber, asString, type Json } from "../protocol/json";
+import { check } from "../protocol/check";
+import type { Json } from "../protocol/json";
 
-export type Color = Vector;
-export type Interval = [low: number, high: number];
-export type OpacityPoint = [value: number, opacity: number];
-export type ColorPoint = [value: number, r: number, g: number, b: number];
+export type { Color, ColorMap, Crop, LabelStyle, Layer, OpacityPoint, Plane, View } from "#view-schema";
 
-export const asMatrix = listOf(asQuad, 4, 4);
+export type Mode = NonNullable<View["mode"]>;
+export type Interpolation = NonNullable<Layer["interpolation"]>;
+export type Interval = NonNullable<Layer["window"]>;
+export type ColorPoint = Exclude<Layer["color"], string | undefined>[number];
 
-/** A colour map's name, or points. */
-const asColoring: Check<string | readonly ColorPoint[]> = (value, name) =>
-  typeof value === "string" ? value : listOf(asQuad, 1)(value, name);
+export function asView(view: Json | undefined): View {
+  return check(viewSchema, view, "view");
+}
 
-const asIntensity: Check<number | Color> = (value, name) =>
-  typeof value === "number" ? value : asTriple(value, name);
-
-const asLabelStyle = shape({}, { color: asTriple, opacity: asNumber });
-
-export const asLayer = shape(
-  {},
-  {
-    volume: asString,
-    channel: asNumber,
-    time: asNumber,
-    matrix: asMatrix,
-    preset: asString,
-    window: asPair,
-    opacity: listOf(asPair, 1),
-    gradientOpacity: listOf(asPair, 1),
-    color: asColoring,
-    relative: asBoolean,
-    isovalue: asNumber,
-    interpolation: asString,
-    blend: asString,
-    labels: recordOf(asLabelStyle),
-    mask: shape({ volume: asString }, { labels: listOf(asNumber), invert: asBoolean }),
-  },
-);
-
-const asCrop = shape({ min: asTriple, max: asTriple }, { matrix: asMatrix });
-const asPlane = shape({ point: asTriple, normal: asTriple }, {});
-const asMesh = shape({ mesh: asString }, { color: asTriple, opacity: asNumber });
-
-export const asView = shape(
-  {},
-  {
-    volume: asString,
-    camera: shape(
-      {},
-      { position: asTriple, target: asTriple, up: asTriple, fov: asNumber, height: asNumber },
-    ),
-    mode: asString,
-    lighting: asString,
-    light: shape(
-      {},
-      {
-        direction: asTriple,
-        key: asIntensity,
-        ambient: asIntensity,
-        specular: asNumber,
-        angle: asNumber,
-        bounces: asNumber,
-      },
-    ),
-    preset: asString,
-    layers: listOf(asLayer),
-    meshes: listOf(asMesh),
-    crop: asCrop,
-    clip: listOf(asPlane),
-    background: listOf(asNumber, 3, 4),
-    mix: asString,
-    outside: asString,
-    slab: asNumber,
-    step: asNumber,
-    samples: asNumber,
-    time: asNumber,
-    opacityDistance: asNumber,
-    maxOpacity: asNumber,
-    density: asNumber,
-    brightness: asNumber,
-    transferOffset: asNumber,
-    transferScale: asNumber,
-  },
-);
-
-export type View = Checked<typeof asView>;
-export type Layer = Checked<typeof asLayer>;
-export type LabelStyle = Checked<typeof asLabelStyle>;
-export type Crop = Checked<typeof asCrop>;
-export type Plane = Checked<typeof asPlane>;
-
-/** Empty for a malformed view, which the server refuses with a better message than could be given here. */
+/** Reads a malformed view as an empty one. The server refuses it, with a better message than ours. */
 export function readable(view: Json | undefined): View {
   try {
-    return asView(view, "view");
+    return asView(view);
   } catch {
     return {};
   }

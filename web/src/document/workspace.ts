@@ -3,57 +3,51 @@
  * writes: add optional fields, and change none. docs/viewer.md describes them.
  */
 
+import * as v from "valibot";
+import { colorMapSchema, layerSchema } from "#view-schema";
 import { cross, length, unit } from "../math/vector";
-import {
-  asPair,
-  asPositive,
-  asTriple,
-  listOf,
-  oneOf,
-  shape,
-  type Check,
-  type Checked,
-} from "../protocol/check";
-import { asNumber, asObject, asString, mismatch, type Json } from "../protocol/json";
-import { asLayer } from "./view";
+import { check, list, numbers, object, oneOf, positive } from "../protocol/check";
+import { mismatch, type Json } from "../protocol/json";
 
 export const WORKSPACE_VERSION = 1;
 
-const asPoseFields = shape({ forward: asTriple, up: asTriple, centre: asTriple }, { height: asPositive });
-
-const asPose: Check<Checked<typeof asPoseFields>> = (value, name) => {
-  const pose = asPoseFields(value, name);
-  if (!(length(cross(unit(pose.forward), unit(pose.up))) > 1e-6))
-    throw mismatch(name, "a slice whose forward and up differ in direction", value);
-  return pose;
-};
-
-/** What goes with a layer, beyond what the 3D picture takes. `hidden` holds a layer that is switched off. */
-const asExtras = shape(
-  {},
-  { hidden: asLayer, tint: asTriple, window: asPair, color: asString, opacity: asNumber },
+const poseSchema = v.pipe(
+  object({ forward: numbers(3), up: numbers(3), centre: numbers(3), height: v.optional(positive) }),
+  v.check(
+    ({ forward, up }) => length(cross(unit(forward), unit(up))) > 1e-6,
+    "a slice whose forward and up differ in direction",
+  ),
 );
 
-const asFields = shape(
-  {},
-  {
-    layout: oneOf("3d", "slice", "four"),
-    plane: oneOf(0, 1, 2),
-    crosshair: asTriple,
-    slices: listOf(asPose, 3, 3),
-    slab: shape({ mode: oneOf("mip", "minip", "average"), thickness: asPositive }, {}),
-    layers: listOf(asExtras),
-    measurements: listOf(shape({ points: listOf(asTriple, 2, 3) }, {})),
-  },
-);
+/** What the viewer keeps about a layer beyond the view's fields. `hidden` holds a layer that is switched off. */
+const extrasSchema = object({
+  hidden: v.optional(layerSchema),
+  tint: v.optional(numbers(3)),
+  window: v.optional(numbers(2)),
+  color: v.optional(colorMapSchema),
+  opacity: v.optional(v.number()),
+});
 
-export type Workspace = Checked<typeof asFields>;
-export type Extras = Checked<typeof asExtras>;
+const versionSchema = object({ version: v.nullish(v.number(), WORKSPACE_VERSION) });
+
+const workspaceSchema = object({
+  layout: v.optional(oneOf("3d", "slice", "four")),
+  plane: v.optional(oneOf(0, 1, 2)),
+  crosshair: v.optional(numbers(3)),
+  slices: v.optional(list(poseSchema, 3, 3)),
+  slab: v.optional(object({ mode: oneOf("mip", "minip", "average"), thickness: positive })),
+  layers: v.optional(list(extrasSchema)),
+  measurements: v.optional(list(object({ points: list(numbers(3), 2, 3) }))),
+});
+
+export type Workspace = v.InferOutput<typeof workspaceSchema>;
+export type Extras = v.InferOutput<typeof extrasSchema>;
 export type Layout = NonNullable<Workspace["layout"]>;
 
+/** Checks the version first, since a newer release's other fields would give misleading errors. */
 export function asWorkspace(value: Json | undefined): Workspace {
-  const version = asNumber(asObject(value, "viewer").version ?? WORKSPACE_VERSION, "viewer.version");
+  const { version } = check(versionSchema, value, "viewer");
   if (version > WORKSPACE_VERSION) throw new Error("they come from a newer release of voxcast");
   if (version !== WORKSPACE_VERSION) throw mismatch("viewer.version", String(WORKSPACE_VERSION), version);
-  return asFields(value, "viewer");
+  return check(workspaceSchema, value, "viewer");
 }

@@ -1,7 +1,8 @@
 /** The HTTP routes. Their URLs are relative, so that the page works under a proxy's sub-path. */
 
-import type { Check } from "../protocol/check";
-import { asObject, asString, parseObject, type JsonObject } from "../protocol/json";
+import { check, type Schema } from "../protocol/check";
+import { parseObject, type JsonObject } from "../protocol/json";
+import { errorSchema } from "../protocol/replies";
 import { authorizationHeaders, loadToken } from "./token";
 
 const UNREACHABLE = "The server cannot be reached.";
@@ -17,7 +18,7 @@ export class HttpError extends Error {
 
 function errorMessage(status: number, body: string): string {
   try {
-    return asString(asObject(parseObject(body, "the body").error, "error").message, "message");
+    return check(errorSchema, parseObject(body, "the body"), "the body").error.message;
   } catch {
     // A proxy's error page, not ours.
     return `The server answered with status ${status}.`;
@@ -32,9 +33,9 @@ export function about(route: string, volume: string): string {
 export class Api {
   token = loadToken();
 
-  async get<T>(route: string, check: Check<T>): Promise<T> {
+  async get<T>(route: string, schema: Schema<T>): Promise<T> {
     const response = await this.request(route, {});
-    return check(parseObject(await response.text(), route), route);
+    return check(schema, parseObject(await response.text(), route), route);
   }
 
   async render(volume: string, view: JsonObject, signal?: AbortSignal): Promise<Blob> {

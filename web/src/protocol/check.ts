@@ -1,71 +1,85 @@
-/** Small checks that compose into one for a whole document, and give it its type. */
+/** Checks JSON from outside the page against valibot schemas, and words the errors for the user. */
 
-import { asArray, asNumber, asNumbers, asObject, mismatch, type Json } from "./json";
+import * as v from "valibot";
+import { isObject, mismatch, type Json } from "./json";
 
-/** Throws an error that starts with `name`. */
-export type Check<T> = (value: Json | undefined, name: string) => T;
+/** A schema that takes any input and gives a `T`. */
+export type Schema<T> = v.GenericSchema<unknown, T>;
 
-export type Checked<C> = C extends Check<infer T> ? T : never;
+type Numbers<N extends number, Found extends number[] = []> = Found["length"] extends N
+  ? Found
+  : Numbers<N, [...Found, number]>;
 
-type Fields = Record<string, Check<unknown>>;
-type Typed<F extends Fields> = { readonly [K in keyof F]: Checked<F[K]> };
+const WORDS_FOR_TYPES: Readonly<Record<string, string | undefined>> = {
+  number: "a number",
+  string: "a string",
+  boolean: "true or false",
+  Array: "a list",
+};
 
-export const asPair = (value: Json | undefined, name: string) => asNumbers(value, name, 2);
-export const asTriple = (value: Json | undefined, name: string) => asNumbers(value, name, 3);
-export const asQuad = (value: Json | undefined, name: string) => asNumbers(value, name, 4);
-
-export function asBoolean(value: Json | undefined, name: string): boolean {
-  if (typeof value !== "boolean") throw mismatch(name, "true or false", value);
-  return value;
+/** Refuses a list, which valibot's objects and records would take. */
+function onlyObjects<T>(schema: Schema<T>): Schema<T> {
+  return v.pipe(
+    v.custom<unknown>((value) => isObject(value as Json), "an object"),
+    schema,
+  );
 }
 
-export function asPositive(value: Json | undefined, name: string): number {
-  const number = asNumber(value, name);
-  if (!(number > 0 && number < Infinity)) throw mismatch(name, "above 0", value);
-  return number;
+export const anyJson = v.unknown() as Schema<Json>;
+
+export const positive = v.pipe(v.number(), v.gtValue(0, "above 0"), v.finite("above 0"));
+
+export function numbers<N extends number>(count: N): Schema<Numbers<N>> {
+  const expected = `${count} numbers`;
+  const schema: Schema<unknown> = v.pipe(v.array(v.number(), expected), v.length(count, expected));
+  return schema as Schema<Numbers<N>>;
 }
 
-export function oneOf<const T extends string | number>(...choices: T[]): Check<T> {
-  return (value, name) => {
-    const found = choices.find((choice) => choice === value);
-    if (found === undefined) throw mismatch(name, `one of ${choices.join(", ")}`, value);
-    return found;
-  };
+export function oneOf<const T extends string | number>(...choices: T[]): Schema<T> {
+  return v.picklist(choices, `one of ${choices.join(", ")}`);
 }
 
-export function orNull<T>(check: Check<T>): Check<T | null> {
-  return (value, name) => (value === null || value === undefined ? null : check(value, name));
+/**
+ * The compiler holds the viewer's own code to the names `T`, but at run time any string passes. A page
+ * may outlive its server, and a newer one may offer more presets or modes.
+ */
+export function name<T extends string>(): Schema<T> {
+  return v.string() as Schema<string> as Schema<T>;
 }
 
-export function listOf<T>(check: Check<T>, least = 0, most = Infinity): Check<readonly T[]> {
-  return (value, name) => {
-    const items = asArray(value, name);
-    if (items.length < least) throw mismatch(name, `a list of at least ${least}`, value);
-    if (items.length > most) throw mismatch(name, `a list of at most ${most}`, value);
-    return items.map((item, i) => check(item, `${name}[${i}]`));
-  };
+export function list<T>(item: Schema<T>, least = 0, most = Infinity): Schema<readonly T[]> {
+  return v.pipe(
+    v.array(item),
+    v.minLength(least, `a list of at least ${least}`),
+    v.maxLength(most, `a list of at most ${most}`),
+  );
 }
 
-export function recordOf<T>(check: Check<T>): Check<Readonly<Record<string, T | undefined>>> {
-  return (value, name) =>
-    Object.fromEntries(
-      Object.entries(asObject(value, name)).map(([key, item]) => [key, check(item, `${name}.${key}`)]),
-    );
+export function record<T>(item: Schema<T>): Schema<Readonly<Record<string, T | undefined>>> {
+  return onlyObjects(v.record(v.string(), item));
 }
 
-/** Fields that it does not name stay in the result, so that writing it back loses nothing. */
-export function shape<R extends Fields, O extends Fields>(
-  required: R,
-  optional: O,
-): Check<Typed<R> & Partial<Typed<O>>> {
-  return (value, name) => {
-    const given = asObject(value, name);
-    const result: Record<string, unknown> = { ...given };
-    const present = Object.entries(optional).filter(([key]) => given[key] !== undefined);
-    for (const [key, check] of [...Object.entries(required), ...present])
-      result[key] = check(given[key], `${name}.${key}`);
-    return result as Typed<R> & Partial<Typed<O>>;
-  };
+/** Fields that are not named stay in the result, so that writing it back loses nothing. */
+export function object<Fields extends v.ObjectEntries>(fields: Fields) {
+  type Named = Readonly<v.InferOutput<v.ObjectSchema<Fields, undefined>>>;
+  return onlyObjects<unknown>(v.looseObject(fields, "given")) as Schema<Named>;
+}
+
+/** Reads a missing value as null. */
+export function orNull<T>(schema: Schema<T>) {
+  return v.nullish(schema, null);
+}
+
+/** Returns the value with its type, or throws an error that gives the faulty part's path from `root`. */
+export function check<T>(schema: Schema<T>, value: Json | undefined, root: string): T {
+  const result = v.safeParse(schema, value, {
+    abortEarly: true,
+    message: ({ expected }) => WORDS_FOR_TYPES[expected ?? ""] ?? String(expected),
+  });
+  if (result.success) return result.output;
+  const [{ path = [], message, input }] = result.issues;
+  const steps = path.map(({ key }) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`));
+  throw mismatch(root + steps.join(""), message, input as Json | undefined);
 }
 
 export function reasonOf(error: unknown): string {

@@ -1,24 +1,27 @@
 /** The binary WebSocket message: a little-endian uint32 length, a JSON header, then the image. */
 
-import { asNumber, asNumbers, asString, parseObject } from "./json";
+import * as v from "valibot";
+import { check, numbers, orNull } from "./check";
+import { parseObject } from "./json";
 
-export type Region = readonly [x: number, y: number, width: number, height: number];
+const headerSchema = v.object({
+  /** The frame's number, which the viewer acknowledges. */
+  frame: v.number(),
+  /** The id of the newest view message that the frame shows. */
+  id: v.number(),
+  pane: v.string(),
+  /** The size of the whole picture, even when the image holds only a strip of it. */
+  width: v.number(),
+  height: v.number(),
+  format: v.string(),
+  final: v.optional(v.boolean(), false),
+  /** The level of the volume's pyramid that was drawn. Level 0 is the finest. */
+  level: v.nullish(v.number(), 0),
+  /** Where a strip lies in the picture, as x, y, width and height. It is null for a whole picture. */
+  region: orNull(numbers(4)),
+});
 
-export interface FrameHeader {
-  /** What to acknowledge. */
-  readonly frame: number;
-  /** The newest view message that the picture shows. */
-  readonly id: number;
-  readonly pane: string;
-  /** The size of the whole picture, also when the image is only a region of it. */
-  readonly width: number;
-  readonly height: number;
-  readonly format: string;
-  readonly final: boolean;
-  /** 0 is the full resolution. */
-  readonly level: number;
-  readonly region: Region | null;
-}
+export type FrameHeader = Readonly<v.InferOutput<typeof headerSchema>>;
 
 export interface Frame {
   readonly header: FrameHeader;
@@ -33,19 +36,8 @@ export function parseFrame(message: ArrayBuffer): Frame {
   if (imageStart > message.byteLength) throw new Error("the frame ends inside its header");
 
   const text = new TextDecoder().decode(message.slice(LENGTH_BYTES, imageStart));
-  const fields = parseObject(text, "the frame's header");
   return {
-    header: {
-      frame: asNumber(fields.frame, "frame"),
-      id: asNumber(fields.id, "id"),
-      pane: asString(fields.pane, "pane"),
-      width: asNumber(fields.width, "width"),
-      height: asNumber(fields.height, "height"),
-      format: asString(fields.format, "format"),
-      final: fields.final === true,
-      level: asNumber(fields.level ?? 0, "level"),
-      region: fields.region ? asNumbers(fields.region, "region", 4) : null,
-    },
+    header: check(headerSchema, parseObject(text, "the frame's header"), "frame"),
     image: new Uint8Array(message, imageStart),
   };
 }

@@ -1,4 +1,4 @@
-/** JSON values, and checks for those that arrive from outside the page. */
+/** The types of JSON values, and the ways to tell them apart. */
 
 export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
 
@@ -22,29 +22,6 @@ export function mismatch(name: string, expected: string, value: Json | undefined
 export function asObject(value: Json | undefined, name: string): JsonObject {
   if (!isObject(value)) throw mismatch(name, "an object", value);
   return value;
-}
-
-export function asArray(value: Json | undefined, name: string): readonly Json[] {
-  if (!isArray(value)) throw mismatch(name, "a list", value);
-  return value;
-}
-
-export function asString(value: Json | undefined, name: string): string {
-  if (typeof value !== "string") throw mismatch(name, "a string", value);
-  return value;
-}
-
-export function asNumber(value: Json | undefined, name: string): number {
-  if (typeof value !== "number") throw mismatch(name, "a number", value);
-  return value;
-}
-
-export function asNumbers(value: Json | undefined, name: string, length: 2): [number, number];
-export function asNumbers(value: Json | undefined, name: string, length: 3): [number, number, number];
-export function asNumbers(value: Json | undefined, name: string, length: 4): [number, number, number, number];
-export function asNumbers(value: Json | undefined, name: string, length: number): number[] {
-  if (!isArray(value) || value.length !== length) throw mismatch(name, `${length} numbers`, value);
-  return value.map((item) => asNumber(item, `each item of ${name}`));
 }
 
 export function parseObject(text: string, name: string): JsonObject {

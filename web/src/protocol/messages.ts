@@ -1,8 +1,9 @@
 /** The text messages of the WebSocket, with the fields that the viewer uses. */
 
+import * as v from "valibot";
 import type { Pixel, Vector } from "../math/vector";
-import { asTriple, listOf, orNull } from "./check";
-import { asNumber, asObject, asString, parseObject, type JsonObject } from "./json";
+import { check, list, numbers, orNull } from "./check";
+import { asObject, parseObject, type JsonObject } from "./json";
 
 export const PROTOCOL_VERSION = 1;
 
@@ -38,44 +39,42 @@ export type Request =
   | { readonly type: "pick"; readonly pane: string; readonly pixel: Pixel }
   | { readonly type: "get" | "close"; readonly pane: string };
 
-const asValues = listOf(orNull(asNumber));
+const helloSchema = v.object({
+  protocol: v.number(),
+  backend: v.string(),
+  device: v.nullish(v.string(), ""),
+  limits: v.object({ imageSide: v.number() }),
+});
+const idSchema = v.object({ id: v.number() });
+const valuesSchema = v.nullish(list(v.nullable(v.number())), []);
+const pickSchema = v.object({
+  id: v.number(),
+  world: orNull(numbers(3)),
+  values: valuesSchema,
+  layers: valuesSchema,
+});
+const progressSchema = v.object({ id: v.number(), fraction: v.number() });
+const errorSchema = v.object({ id: v.fallback(v.nullable(v.number()), null), message: v.string() });
 
-/** Null for a type that this viewer does not know, which the protocol says to ignore. */
+/** Returns null for a type that this viewer does not know, which the protocol says to ignore. */
 export function parseMessage(text: string): Hello | Reply | null {
   const fields = parseObject(text, "the message");
-  switch (fields.type) {
-    case "hello":
-      return {
-        type: "hello",
-        protocol: asNumber(fields.protocol, "protocol"),
-        backend: asString(fields.backend, "backend"),
-        device: asString(fields.device ?? "", "device"),
-        imageSide: asNumber(asObject(fields.limits, "limits").imageSide, "limits.imageSide"),
-      };
+  const { type } = fields;
+  switch (type) {
+    case "hello": {
+      const { limits, ...hello } = check(helloSchema, fields, type);
+      return { type, ...hello, imageSide: limits.imageSide };
+    }
     case "get":
-      return { type: "get", id: asNumber(fields.id, "id"), view: asObject(fields.view, "view") };
-    case "pick":
-      return {
-        type: "pick",
-        id: asNumber(fields.id, "id"),
-        picked: {
-          world: orNull(asTriple)(fields.world, "world"),
-          values: asValues(fields.values ?? [], "values"),
-          layers: asValues(fields.layers ?? [], "layers"),
-        },
-      };
+      return { type, ...check(idSchema, fields, type), view: asObject(fields.view, "get.view") };
+    case "pick": {
+      const { id, ...picked } = check(pickSchema, fields, type);
+      return { type, id, picked };
+    }
     case "progress":
-      return {
-        type: "progress",
-        id: asNumber(fields.id, "id"),
-        fraction: asNumber(fields.fraction, "fraction"),
-      };
+      return { type, ...check(progressSchema, fields, type) };
     case "error":
-      return {
-        type: "error",
-        id: typeof fields.id === "number" ? fields.id : null,
-        message: asString(fields.message, "message"),
-      };
+      return { type, ...check(errorSchema, fields, type) };
     default:
       return null;
   }

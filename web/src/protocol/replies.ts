@@ -1,57 +1,66 @@
 /** The answers of the HTTP routes, with the fields that the viewer uses. */
 
-import { asMatrix, asView } from "../document/view";
-import { asBoolean, asPair, asQuad, asTriple, listOf, orNull, shape, type Checked } from "./check";
-import { asNumber, asString } from "./json";
+import * as v from "valibot";
+import { colorMapSchema, matrixSchema, presetSchema, viewSchema } from "#view-schema";
+import { list, numbers, object, orNull } from "./check";
 
-const asEntry = shape({ id: asString, name: asString, format: asString }, { uploaded: asBoolean });
+export const errorSchema = object({ error: object({ message: v.string() }) });
 
-export const asListing = shape(
-  { volumes: listOf(asEntry) },
-  { meshes: listOf(asEntry), canUpload: asBoolean, maxUploadBytes: asNumber },
-);
+const entrySchema = object({
+  id: v.string(),
+  name: v.string(),
+  format: v.string(),
+  uploaded: v.optional(v.boolean()),
+});
 
-const asPreset = shape({ name: asString, description: asString, view: asView }, {});
+export const listingSchema = object({
+  volumes: list(entrySchema),
+  meshes: v.optional(list(entrySchema)),
+  canUpload: v.optional(v.boolean()),
+  maxUploadBytes: v.optional(v.number()),
+});
 
-export const asLooks = shape(
-  { presets: listOf(asPreset), colorMaps: listOf(shape({ name: asString, color: listOf(asQuad, 1) }, {})) },
-  {},
-);
+export const looksSchema = object({
+  presets: list(object({ name: presetSchema, description: v.string(), view: viewSchema })),
+  colorMaps: list(object({ name: colorMapSchema, color: list(numbers(4), 1) })),
+});
 
-export const asAccess = shape(
-  { role: asString },
-  { needsToken: asBoolean, viewToken: orNull(asString), allowedOrigins: listOf(asString) },
-);
+export const accessSchema = object({
+  role: v.string(),
+  needsToken: v.optional(v.boolean()),
+  viewToken: v.nullish(v.string()),
+  allowedOrigins: v.optional(list(v.string())),
+});
 
-const asChannel = shape(
-  { name: asString, color: asTriple, range: orNull(asPair), histogram: listOf(asNumber) },
-  {},
-);
+const channelSchema = object({
+  name: v.string(),
+  color: numbers(3),
+  range: orNull(numbers(2)),
+  histogram: list(v.number()),
+});
 
-export const asFacts = shape(
-  {
-    format: asString,
-    type: asString,
-    size: asTriple,
-    channels: asNumber,
-    timepoints: asNumber,
-    spacing: asTriple,
-    unit: orNull(asString),
-    space: orNull(asString),
-    modality: orNull(asString),
-    indexToWorld: asMatrix,
-    range: orNull(asPair),
-    channelInfo: listOf(asChannel),
-    labels: orNull(listOf(shape({ channel: asNumber, label: asNumber, name: asString }, {}))),
-    warnings: listOf(asString),
-  },
-  { levels: asNumber },
-);
+export const factsSchema = object({
+  format: v.string(),
+  type: v.string(),
+  size: numbers(3),
+  channels: v.number(),
+  timepoints: v.number(),
+  levels: v.optional(v.number()),
+  spacing: numbers(3),
+  unit: orNull(v.string()),
+  space: orNull(v.string()),
+  modality: orNull(v.string()),
+  indexToWorld: matrixSchema,
+  range: orNull(numbers(2)),
+  channelInfo: list(channelSchema),
+  labels: orNull(list(object({ channel: v.number(), label: v.number(), name: v.string() }))),
+  warnings: list(v.string()),
+});
 
-export type ListEntry = Checked<typeof asEntry>;
-export type Listing = Checked<typeof asListing>;
-export type Preset = Checked<typeof asPreset>;
-export type Looks = Checked<typeof asLooks>;
-export type Access = Checked<typeof asAccess>;
-export type Channel = Checked<typeof asChannel>;
-export type Facts = Checked<typeof asFacts>;
+export type ListEntry = v.InferOutput<typeof entrySchema>;
+export type Listing = v.InferOutput<typeof listingSchema>;
+export type Looks = v.InferOutput<typeof looksSchema>;
+export type Preset = Looks["presets"][number];
+export type Access = v.InferOutput<typeof accessSchema>;
+export type Channel = v.InferOutput<typeof channelSchema>;
+export type Facts = v.InferOutput<typeof factsSchema>;

@@ -1,4 +1,5 @@
 import { computed, signal } from "@preact/signals";
+import { viewLimits } from "#view-schema";
 import {
   entriesPatch,
   extrasPatch,
@@ -10,10 +11,19 @@ import {
   withPreset,
   type Entry,
 } from "../document/layers";
-import { LARGEST_SETTING, SETTINGS, type Setting } from "../document/settings";
+import { rangeOf, SETTINGS, type Setting } from "../document/settings";
 import type { Store } from "../document/store";
 import { transferOf, withWindow, type Transfer } from "../document/transfer";
-import { isFlat, type Color, type Interval, type Layer, type OpacityPoint } from "../document/view";
+import {
+  isFlat,
+  type Color,
+  type ColorMap,
+  type Interpolation,
+  type Interval,
+  type Layer,
+  type Mode,
+  type OpacityPoint,
+} from "../document/view";
 import { clamp, rounded } from "../math/vector";
 import type { JsonObject } from "../protocol/json";
 import type { Facts, Preset } from "../protocol/replies";
@@ -162,7 +172,7 @@ export class Appearance {
     this.replace(entry, tinted(entry, tint, isFlat(this.store.view.value)), "tint");
   }
 
-  setColorMap(entry: Entry, color: string | undefined): void {
+  setColorMap(entry: Entry, color: ColorMap | undefined): void {
     const extras = { ...entry.extras, color, tint: undefined };
     this.replace(entry, { ...entry, extras, layer: { ...entry.layer, color } });
   }
@@ -199,7 +209,7 @@ export class Appearance {
     this.editLayer(entry, { gradientOpacity: only ? curve : undefined });
   }
 
-  setMode(mode: string): void {
+  setMode(mode: Mode): void {
     const flat = isFlat({ mode });
     const facts = this.scene.facts.value;
     if (!this.store.view.value.layers || !facts || flat === isFlat(this.store.view.value)) {
@@ -243,21 +253,21 @@ export class Appearance {
     };
   }
 
-  valueOf({ field, usual }: Setting): number {
-    return this.store.view.value[field] ?? this.scene.preset.value?.view[field] ?? usual;
+  valueOf({ field }: Setting): number {
+    return this.store.view.value[field] ?? this.scene.preset.value?.view[field] ?? viewLimits[field].default;
   }
 
   stepSetting(setting: Setting, steps: number): void {
     // Rounding keeps five steps of 0.2 down from 1 at exactly 0.
     const value = rounded(Number((this.valueOf(setting) + steps * setting.step).toFixed(6)));
-    this.store.edit({ [setting.field]: clamp(value, setting.min, LARGEST_SETTING) });
+    this.store.edit({ [setting.field]: clamp(value, ...rangeOf(setting)) });
   }
 
-  get interpolation(): string {
+  get interpolation(): Interpolation {
     return this.adjustable.value[0]?.layer.interpolation ?? "linear";
   }
 
-  setInterpolation(interpolation: string): void {
+  setInterpolation(interpolation: Interpolation): void {
     this.setEntries(
       this.scene.entries.value.map((entry) => ({ ...entry, layer: { ...entry.layer, interpolation } })),
     );

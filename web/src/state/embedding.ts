@@ -1,7 +1,7 @@
 /** Talks to the page that frames the viewer. The server's `frame-ancestors` decides which page may. */
 
 import { effect } from "@preact/signals";
-import { asPair, reasonOf } from "../protocol/check";
+import { check, numbers, reasonOf } from "../protocol/check";
 import { asObject, isObject, type Json, type JsonObject } from "../protocol/json";
 import { applyPatch } from "../protocol/merge-patch";
 import type { Viewer } from "./viewer";
@@ -17,7 +17,7 @@ async function answer({ store, scene }: Viewer, message: JsonObject): Promise<Js
   }
   if (message.type === "get") return { type: "get", view: store.document.value };
   if (message.type !== "pick") return null;
-  const picked = await scene.shownPanes.at(-1)?.pick(asPair(message.pixel, "pixel"));
+  const picked = await scene.shownPanes.at(-1)?.pick(check(numbers(2), message.pixel, "pixel"));
   if (!picked) throw new Error("There is no picture to pick from.");
   return { type: "pick", ...picked };
 }

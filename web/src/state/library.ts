@@ -3,10 +3,10 @@ import { about, type Api } from "../net/api";
 import { saveToken } from "../net/token";
 import { reasonOf } from "../protocol/check";
 import {
-  asAccess,
-  asFacts,
-  asListing,
-  asLooks,
+  accessSchema,
+  factsSchema,
+  listingSchema,
+  looksSchema,
   type Access,
   type Facts,
   type Listing,
@@ -27,8 +27,8 @@ export class Library {
   async signIn(): Promise<void> {
     const { token } = this.api;
     const [looks, access] = await Promise.all([
-      this.api.get("api/presets", asLooks),
-      this.api.get("api/access", asAccess),
+      this.api.get("api/presets", looksSchema),
+      this.api.get("api/access", accessSchema),
     ]);
     this.looks.value = looks;
     // The page's token may be the owner's by the time a link is made, so this keeps the one that was checked.
@@ -37,7 +37,7 @@ export class Library {
   }
 
   async refresh(): Promise<void> {
-    this.listing.value = await this.api.get("api/volumes", asListing);
+    this.listing.value = await this.api.get("api/volumes", listingSchema);
   }
 
   nameOf(id: string): string {
@@ -61,7 +61,7 @@ export class Library {
   async describe(id: string): Promise<void> {
     if (this.asking.has(id)) return;
     this.asking.add(id);
-    const description = await this.api.get(about("api/volume", id), asFacts).catch(reasonOf);
+    const description = await this.api.get(about("api/volume", id), factsSchema).catch(reasonOf);
     this.asking.delete(id);
     this.descriptions.value = new Map(this.descriptions.value).set(id, description);
   }

@@ -67,7 +67,7 @@ export class Session {
     const answer = connection.ask({ type: "get", pane });
     connection.request({ type: "close", pane });
     const reply = await answer;
-    return reply?.type === "get" ? asView(reply.view, "view") : null;
+    return reply?.type === "get" ? asView(reply.view) : null;
   }
 
   // HTTP goes first every time: a browser does not tell why a WebSocket was refused.

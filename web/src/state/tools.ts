@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { viewLimits } from "#view-schema";
 import { wholeCrop } from "../document/cuts";
 import type { Store } from "../document/store";
 import type { Plane } from "../document/view";
@@ -8,7 +9,7 @@ import type { Scene } from "./scene";
 
 export type Tool = "navigate" | "distance" | "angle" | "crop" | "clip";
 
-export const MOST_CLIP_PLANES = 6;
+export const MOST_CLIP_PLANES = viewLimits.clip.maxItems;
 
 /** Measurements and cuts. */
 export class Tools {

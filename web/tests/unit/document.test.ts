@@ -43,6 +43,31 @@ for (const [viewer, fault] of [
   });
 }
 
+test("a view is read whole although the server would refuse a name, a range or a field", () => {
+  const view = { mode: "later", density: 1e9, later: 1, layers: [{ preset: "later", later: [1] }] };
+  expect(storeWith(view).view.value).toEqual(view);
+});
+
+test("a view of the wrong structure is read as empty", () => {
+  for (const fault of [
+    { density: "1" },
+    { layers: [[]] },
+    { layers: [{ opacity: [] }] },
+    { layers: [{ labels: [] }] },
+    { layers: [{ mask: {} }] },
+    { layers: [{ matrix: [[1, 0, 0, 0]] }] },
+    { background: [0, 0, 0, 1, 1] },
+    { camera: { up: [0, 1] } },
+  ])
+    expect(storeWith({ time: 1, ...fault }).view.value, JSON.stringify(fault)).toEqual({});
+});
+
+test("a malformed workspace leaves the view readable", () => {
+  const store = storeWith({ time: 1, viewer: [] });
+  expect(store.workspaceFault.value).toBe("viewer should be an object, but is []");
+  expect(store.view.value.time).toBe(1);
+});
+
 test("fields that this release does not know outlast an edit", () => {
   const store = storeWith({ viewer: { version: 1, later: [1] } });
   store.edit({ viewer: { layout: "slice" } });

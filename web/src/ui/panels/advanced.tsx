@@ -1,10 +1,16 @@
-import { isFlat } from "../../document/view";
+import { lightLimits, viewLimits } from "#view-schema";
+import { isFlat, type Interpolation, type View } from "../../document/view";
 import { useViewer } from "../context";
 import { Folded, type Options } from "../controls/buttons";
 import { Check, Select, Slider } from "../controls/fields";
 import { Settings, useFilledView } from "./settings";
 
-const OUTSIDES: Options<string> = [
+const FILTERS: Options<Interpolation> = [
+  ["nearest", "Nearest"],
+  ["linear", "Linear"],
+  ["cubic", "Cubic"],
+];
+const OUTSIDES: Options<View["outside"]> = [
   ["empty", "Empty"],
   ["clamp", "Stretched"],
   ["repeat", "Repeated"],
@@ -47,8 +53,8 @@ function Opacity() {
       />
       <Slider
         label="Rays stop at"
-        min={0.01}
-        max={1}
+        min={viewLimits.maxOpacity.minimum}
+        max={viewLimits.maxOpacity.maximum}
         step={0.01}
         value={view.maxOpacity ?? 1}
         onChange={(maxOpacity) => store.edit({ maxOpacity })}
@@ -65,11 +71,7 @@ export function Advanced() {
     <Folded title="Advanced">
       <Select
         label="Filtering"
-        options={[
-          ["nearest", "Nearest"],
-          ["linear", "Linear"],
-          ["cubic", "Cubic"],
-        ]}
+        options={FILTERS}
         value={appearance.interpolation}
         onChange={(name) => appearance.setInterpolation(name)}
       />
@@ -96,7 +98,7 @@ export function Advanced() {
         min={1}
         max={256}
         step={1}
-        limits={[1, 65536]}
+        limits={[viewLimits.samples.minimum, viewLimits.samples.maximum]}
         value={view.samples ?? 1}
         onChange={(samples) => store.edit({ samples: Math.round(samples) })}
       />
@@ -106,7 +108,7 @@ export function Advanced() {
           min={1}
           max={16}
           step={1}
-          limits={[1, 256]}
+          limits={[lightLimits.bounces.minimum, lightLimits.bounces.maximum]}
           value={view.light.bounces ?? 1}
           onChange={(bounces) => store.edit({ light: { bounces: Math.round(bounces) } })}
         />

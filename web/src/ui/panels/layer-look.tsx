@@ -2,7 +2,7 @@
 
 import { hounsfieldOffset, type Entry } from "../../document/layers";
 import { quantiles, shifted } from "../../document/transfer";
-import type { Interval } from "../../document/view";
+import type { ColorMap, Interval } from "../../document/view";
 import { equal } from "../../protocol/merge-patch";
 import { useViewer } from "../context";
 import { Select } from "../controls/fields";
@@ -76,7 +76,7 @@ export function WindowPresets({ entry }: { entry: Entry }) {
 export function ColorMapField({ entry, onSlices }: { entry: Entry; onSlices: boolean }) {
   const { scene, appearance, library } = useViewer();
   const own = onSlices ? entry.extras.color : entry.layer.color;
-  const choose = (color: string | undefined) => {
+  const choose = (color: ColorMap | undefined) => {
     if (scene.hasOneLook(entry)) appearance.setColorMap(entry, color);
     else if (onSlices) appearance.editExtras(entry, { color });
     else appearance.editLayer(entry, { color });

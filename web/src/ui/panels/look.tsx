@@ -1,4 +1,5 @@
-import { isFlat } from "../../document/view";
+import { lightLimits } from "#view-schema";
+import { isFlat, type Mode, type View } from "../../document/view";
 import { rounded } from "../../math/vector";
 import { useViewer } from "../context";
 import { Folded, Section, Segments, type Options } from "../controls/buttons";
@@ -15,13 +16,13 @@ const PROJECTIONS = [
   ["minip", "Minimum (MinIP)"],
   ["average", "Average"],
 ] as const;
-const MODES: Options<string> = [
+const MODES: Options<Mode> = [
   ["composite", "Volume"],
   ["isosurface", "Surface"],
   ...PROJECTIONS,
   ["slice", "Slice"],
 ];
-const LIGHTINGS: Options<string> = [
+const LIGHTINGS: Options<View["lighting"]> = [
   ["none", "Flat"],
   ["phong", "Lit"],
   ["shadows", "Shadows"],
@@ -173,7 +174,7 @@ function Light() {
         <Slider
           label="Softness"
           min={0}
-          max={60}
+          max={lightLimits.angle.maximum}
           value={light.angle ?? 0}
           onChange={(angle) => store.edit({ light: { angle } })}
         />

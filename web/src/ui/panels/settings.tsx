@@ -1,4 +1,4 @@
-import { LARGEST_SETTING, SETTINGS } from "../../document/settings";
+import { rangeOf, SETTINGS } from "../../document/settings";
 import { useViewer } from "../context";
 import { Slider } from "../controls/fields";
 
@@ -25,7 +25,7 @@ export function Settings({ from, to }: { from: number; to: number }) {
         key={setting.field}
         label={setting.label}
         {...{ min, max }}
-        limits={[setting.min, LARGEST_SETTING]}
+        limits={rangeOf(setting)}
         value={appearance.valueOf(setting)}
         onChange={(value) => store.edit({ [setting.field]: value })}
       />
