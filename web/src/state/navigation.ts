@@ -4,8 +4,8 @@ import { centreOn, lookAlong, tidyCamera, visibleHeight, withProjection, type Ca
 import { turnedPoses } from "../math/slices";
 import { AXES, scaled, tidy, WORLD_AXES, type Axis, type Vector } from "../math/vector";
 import type { Json } from "../protocol/json";
+import type { Scene } from "./display";
 import type { Pane } from "./pane";
-import type { Scene } from "./scene";
 
 /** Where the panes look: their cameras, the crosshair and the layout. */
 export class Navigation {

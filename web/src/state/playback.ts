@@ -1,6 +1,6 @@
 import { computed, effect, signal } from "@preact/signals";
 import type { Store } from "../document/store";
-import type { Scene } from "./scene";
+import type { Scene } from "./display";
 import { tabHidden } from "./visibility";
 
 const FRAME_MS = 80;

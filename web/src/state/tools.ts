@@ -5,7 +5,7 @@ import type { Store } from "../document/store";
 import type { Plane } from "../document/view";
 import { screenAxes } from "../math/camera";
 import { distance, tidy, type Vector } from "../math/vector";
-import type { Scene } from "./scene";
+import type { Scene } from "./display";
 
 export type Tool = "navigate" | "distance" | "angle" | "crop" | "clip";
 

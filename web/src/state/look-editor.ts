@@ -27,7 +27,7 @@ import {
 import { clamp, rounded } from "../math/vector";
 import type { JsonObject } from "../protocol/json";
 import type { Facts, Preset } from "../protocol/replies";
-import type { Scene } from "./scene";
+import type { Scene } from "./display";
 
 const VEIL: Layer = {
   preset: "mr-translucent",
