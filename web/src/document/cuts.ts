@@ -40,8 +40,8 @@ const THINNEST_CROP = 0.01;
 /** The smallest box along the axes of `matrix` that holds the volume. */
 export function boundsIn(grid: Grid, matrix: Matrix | undefined): Crop {
   const corners = grid.corners.map((corner) => transformed(inverse(matrix ?? IDENTITY), corner));
-  const extreme = (pick: (...values: number[]) => number) =>
-    tidy(perAxis((i) => pick(...corners.map((corner) => corner[i]))));
+  const extreme = (choose: (...values: number[]) => number) =>
+    tidy(perAxis((i) => choose(...corners.map((corner) => corner[i]))));
   return { min: extreme(Math.min), max: extreme(Math.max), ...(matrix && { matrix }) };
 }
 

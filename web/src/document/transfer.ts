@@ -25,7 +25,9 @@ export function pointAt<P extends Point>(points: readonly P[], value: number): P
   const [from, to] = [before ?? after, after ?? before];
   if (!from || !to) throw new Error("A curve has no points.");
   const share = from === to ? 0 : (value - from[0]) / (to[0] - from[0]);
-  return from.map((level, i) => (i === 0 ? value : level + share * ((to[i] ?? level) - level))) as P;
+  return from.map((component, i) =>
+    i === 0 ? value : component + share * ((to[i] ?? component) - component),
+  ) as P;
 }
 
 export function colorAt(points: readonly ColorPoint[], value: number): Color {
@@ -44,14 +46,14 @@ export function withPoint<P extends Point>(points: readonly P[], point: P): [P[]
 export function withPointMoved<P extends Point>(
   points: readonly P[],
   index: number,
-  [value, ...levels]: P,
+  [value, ...components]: P,
 ): P[] {
   const kept = clamp(
     rounded(value, DIGITS),
     points[index - 1]?.[0] ?? -Infinity,
     points[index + 1]?.[0] ?? Infinity,
   );
-  const moved = [kept, ...levels.map((level) => rounded(clamp(level, 0, 1), 4))] as P;
+  const moved = [kept, ...components.map((component) => rounded(clamp(component, 0, 1), 4))] as P;
   return points.map((point, i) => (i === index ? moved : point));
 }
 
@@ -61,7 +63,7 @@ export function withoutPoint<P extends Point>(points: readonly P[], index: numbe
 }
 
 function mapValues<P extends Point>(points: readonly P[], map: (value: number) => number): P[] {
-  return points.map(([value, ...levels]) => [rounded(map(value), DIGITS + 3), ...levels] as P);
+  return points.map(([value, ...components]) => [rounded(map(value), DIGITS + 3), ...components] as P);
 }
 
 /** Moves and stretches a layer's own points along with its window. */
@@ -97,8 +99,8 @@ function roundedWindow([low, high]: Interval): Interval {
 /** Right widens the window and down darkens it. Distances are in pictures. */
 export function draggedWindow([low, high]: Interval, right: number, down: number): Interval {
   const width = (high - low) * 8 ** right;
-  const level = (low + high) / 2 + down * 2 * (high - low);
-  const window = roundedWindow([level - width / 2, level + width / 2]);
+  const centre = (low + high) / 2 + down * 2 * (high - low);
+  const window = roundedWindow([centre - width / 2, centre + width / 2]);
   return window[0] < window[1] ? window : [low, high];
 }
 
@@ -121,8 +123,8 @@ export function quantiles(
 export function toHex(color: readonly number[]): string {
   return `#${color
     .slice(0, 3)
-    .map((level) =>
-      Math.round(255 * clamp(level, 0, 1))
+    .map((component) =>
+      Math.round(255 * clamp(component, 0, 1))
         .toString(16)
         .padStart(2, "0"),
     )

@@ -45,16 +45,16 @@ export const SHORTCUTS: readonly Shortcut[] = [
     keys: setting.keys,
     does: `${setting.label} down, up`,
     run(viewer, which) {
-      viewer.appearance.stepSetting(setting, which === 0 ? -1 : 1);
-      viewer.announce(`${setting.label} ${viewer.appearance.valueOf(setting).toFixed(2)}`);
+      viewer.lookEditor.stepSetting(setting, which === 0 ? -1 : 1);
+      viewer.announce(`${setting.label} ${viewer.lookEditor.valueOf(setting).toFixed(2)}`);
     },
   })),
   {
     keys: ["f"],
     does: "Linear or nearest filtering",
     run(viewer) {
-      const interpolation = viewer.appearance.interpolation === "nearest" ? "linear" : "nearest";
-      viewer.appearance.setInterpolation(interpolation);
+      const interpolation = viewer.lookEditor.interpolation === "nearest" ? "linear" : "nearest";
+      viewer.lookEditor.setInterpolation(interpolation);
       viewer.announce(`Filtering ${interpolation}`);
     },
   },

@@ -51,13 +51,13 @@ export function scaleBar({ camera, worldPerPixel, size: [width, height] }: Lens,
 
 /** All show in 3D. A slice shows those that lie in it. */
 export function shownIn(
-  { scene, store }: Viewer,
+  { display, store }: Viewer,
   { plane }: Pane,
   lens: Lens,
   points: readonly Vector[],
 ): boolean {
   if (plane === null) return true;
-  const thickness = Math.max(scene.stack(plane)?.pitch ?? 0, store.workspace.value.slab?.thickness ?? 0);
+  const thickness = Math.max(display.stack(plane)?.pitch ?? 0, store.workspace.value.slab?.thickness ?? 0);
   return points.every(
     (point) => Math.abs(dot(minus(point, lens.camera.target), lens.axes.forward)) <= thickness / 2,
   );
@@ -89,15 +89,15 @@ export function measurement(lens: Lens, points: readonly Vector[], label: string
 export function measurements(viewer: Viewer, pane: Pane, lens: Lens): Shape[] {
   return viewer.tools.measurements
     .filter(({ points }) => shownIn(viewer, pane, lens, points))
-    .flatMap(({ points }) => measurement(lens, points, formatMeasurement(points, viewer.scene.unit.value)));
+    .flatMap(({ points }) => measurement(lens, points, formatMeasurement(points, viewer.display.unit.value)));
 }
 
 /** The measurement that is being made, up to the pointer. */
-export function draft({ tools, hover, scene }: Viewer, pane: Pane, lens: Lens): Shape[] {
+export function draft({ tools, hover, display }: Viewer, pane: Pane, lens: Lens): Shape[] {
   const placed = tools.draft.value;
   if (placed.length === 0) return [];
   const next = hover.value?.pane === pane ? hover.value.point : null;
   const points = next ? [...placed, next] : placed;
   const labelled = points.length === tools.pointsNeeded;
-  return measurement(lens, points, labelled ? formatMeasurement(points, scene.unit.value) : "");
+  return measurement(lens, points, labelled ? formatMeasurement(points, display.unit.value) : "");
 }

@@ -42,7 +42,7 @@ function colorBar(
     color: COLORS.plain,
   });
   // Each strip runs to the end, and the next covers the rest of it, so there are no seams.
-  const strips = Array.from({ length: BAR.steps }, (_, i): Shape => ({
+  const shades = Array.from({ length: BAR.steps }, (_, i): Shape => ({
     kind: "line",
     points: [
       [left + (i * BAR.width) / BAR.steps, y],
@@ -61,26 +61,29 @@ function colorBar(
       width: BAR.height + 2,
       color: "#777",
     },
-    ...strips,
+    ...shades,
     text([right, y - 14], "end", name),
     text([left, y + 15], "start", formatNumber(low)),
     text([right, y + 15], "end", formatNumber(high)),
   ];
 }
 
-function colorBars({ scene, appearance }: Viewer, pane: Pane, [width, height]: Size): Shape[] {
-  const entries = appearance.adjustable.value;
+function colorBars({ display, lookEditor }: Viewer, pane: Pane, [width, height]: Size): Shape[] {
+  const entries = lookEditor.adjustable.value;
   return entries.flatMap((entry, i) => {
-    const transfer = transferOf(scene.completeLayer(entry, pane) ?? {});
+    const transfer = transferOf(display.completeLayer(entry, pane) ?? {});
     if (!transfer) return [];
     const { color, opacity, window } = transfer;
     // Matter that is all but clear adds next to none of its colour.
     const fades = pane.complete.value?.mode === "composite";
-    const densest = Math.max(...opacity.map(([, level]) => level)) || 1;
+    const densest = Math.max(...opacity.map(([, alpha]) => alpha)) || 1;
     const colorOf = (value: number) =>
       scaled(colorAt(color, value), fades ? pointAt(opacity, value)[1] / densest : 1);
     const y = height - BAR.margin - 15 - (entries.length - 1 - i) * BAR.pitch;
-    return colorBar(entries.length > 1 ? scene.nameOf(entry) : "", colorOf, window, [width - BAR.margin, y]);
+    return colorBar(entries.length > 1 ? display.nameOf(entry) : "", colorOf, window, [
+      width - BAR.margin,
+      y,
+    ]);
   });
 }
 
@@ -91,7 +94,7 @@ export async function drawFigure(
   options: FigureOptions,
   signal: AbortSignal,
 ): Promise<Blob> {
-  const { scene } = viewer;
+  const { display } = viewer;
   const across = panes.length > 1 ? 2 : 1;
   const [width, height] = options.size;
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
@@ -109,8 +112,8 @@ export async function drawFigure(
     if (!camera) throw new Error("There is no picture to save yet.");
     const lens = new Lens(camera, [size[0] / scale, size[1] / scale]);
     const shapes = [
-      ...(options.letters ? orientationLetters(lens, scene.patient.value) : []),
-      ...(options.scaleBar ? scaleBar(lens, scene.unit.value) : []),
+      ...(options.letters ? orientationLetters(lens, display.patient.value) : []),
+      ...(options.scaleBar ? scaleBar(lens, display.unit.value) : []),
       ...(options.colorBar && (i === 0 || pane.plane === null) ? colorBars(viewer, pane, lens.size) : []),
       ...(options.measurements ? measurements(viewer, pane, lens) : []),
     ];
@@ -128,7 +131,7 @@ export async function drawFigure(
   });
 
   for (const { corner, size, shapes, view } of tiles) {
-    const image = await viewer.api.render(scene.volume.value ?? "", view, signal);
+    const image = await viewer.api.render(display.volume.value ?? "", view, signal);
     const bitmap = await createImageBitmap(image, { colorSpaceConversion: "none" });
     context.save();
     context.translate(...corner);

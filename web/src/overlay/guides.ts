@@ -26,12 +26,12 @@ export const NORMAL_PIXELS = 70;
 
 /** The directions in which the other slices cross this pane. They show only beside those slices. */
 export function crossings(
-  { scene }: Viewer,
+  { display }: Viewer,
   { plane }: Pane,
   lens: Lens,
 ): { other: Axis; direction: Vector }[] {
-  const poses = scene.poses.value;
-  if (plane === null || !poses || scene.layout.value !== "four") return [];
+  const poses = display.poses.value;
+  if (plane === null || !poses || display.layout.value !== "four") return [];
   return AXES.filter((other) => other !== plane).map((other) => ({
     other,
     direction: unit(cross(lens.axes.forward, poses[other].forward)),
@@ -56,9 +56,9 @@ function arm(from: Pixel, direction: Pixel, size: Size, color: string): Shape[] 
 }
 
 function crosshair(viewer: Viewer, pane: Pane, lens: Lens): Shape[] {
-  const centre = viewer.scene.crosshair.value;
+  const centre = viewer.display.crosshair.value;
   const pivot = centre && lens.project(centre);
-  if (!pivot || viewer.scene.layout.value !== "four") return [];
+  if (!pivot || viewer.display.layout.value !== "four") return [];
   if (pane.plane === null) return [{ kind: "dot", at: pivot, color: COLORS.plain, radius: 2 }];
   const { right, up } = lens.axes;
   return crossings(viewer, pane, lens).flatMap(({ other, direction }) =>
@@ -87,7 +87,7 @@ function boxLines(corners: readonly Vector[], lens: Lens): Shape[] {
   });
 }
 
-function cuts({ tools, scene }: Viewer, { plane }: Pane, lens: Lens): Shape[] {
+function cuts({ tools, display }: Viewer, { plane }: Pane, lens: Lens): Shape[] {
   const style = { color: COLORS.cut };
   const { crop } = tools;
   if (tools.active.value === "crop" && crop) {
@@ -101,7 +101,7 @@ function cuts({ tools, scene }: Viewer, { plane }: Pane, lens: Lens): Shape[] {
   }
   if (tools.active.value !== "clip" || plane !== null) return [];
   return tools.planes.flatMap(({ point, normal }) => [
-    ...worldLine(lens, closed(section(scene.grid.value?.corners ?? [], { point, normal })), style),
+    ...worldLine(lens, closed(section(display.grid.value?.corners ?? [], { point, normal })), style),
     ...worldLine(lens, [point, plus(point, unit(normal), -NORMAL_PIXELS * lens.worldPerPixel)], {
       ...style,
       dashed: true,

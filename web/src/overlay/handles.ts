@@ -46,8 +46,8 @@ function measurementHandles(viewer: Viewer, pane: Pane, lens: Lens): Handle[] {
 }
 
 function crosshairHandles(viewer: Viewer, pane: Pane, lens: Lens): Handle[] {
-  const { navigation, scene, tools } = viewer;
-  const [centre, lines, { plane }] = [scene.crosshair.value, crossings(viewer, pane, lens), pane];
+  const { navigation, display, tools } = viewer;
+  const [centre, lines, { plane }] = [display.crosshair.value, crossings(viewer, pane, lens), pane];
   const pivot = centre && lens.project(centre);
   if (!pivot || plane === null || lines.length === 0 || tools.active.value !== "navigate") return [];
   const bearing = ([x, y]: Pixel) => Math.atan2(y - pivot[1], x - pivot[0]);
@@ -73,8 +73,8 @@ function crosshairHandles(viewer: Viewer, pane: Pane, lens: Lens): Handle[] {
   ];
 }
 
-function cropHandles({ tools, scene, store }: Viewer, lens: Lens): Handle[] {
-  const [{ crop }, grid] = [tools, scene.grid.value];
+function cropHandles({ tools, display, store }: Viewer, lens: Lens): Handle[] {
+  const [{ crop }, grid] = [tools, display.grid.value];
   if (!crop || !grid) return [];
   return AXES.flatMap((axis) =>
     SIDES.flatMap((side) => {

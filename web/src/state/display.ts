@@ -17,7 +17,7 @@ import { Pane } from "./pane";
 export type SlicePose = NonNullable<Workspace["slices"]>[number];
 
 /** All that follows from the document and the facts of its volumes, down to each pane's view. */
-export class Scene {
+export class Display {
   readonly volume = computed(() => {
     const { volume } = this.store.document.value;
     return typeof volume === "string" ? volume : undefined;

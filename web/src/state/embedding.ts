@@ -6,18 +6,18 @@ import { asObject, isObject, type Json, type JsonObject } from "../protocol/json
 import { applyPatch } from "../protocol/merge-patch";
 import type { Viewer } from "./viewer";
 
-async function answer({ store, scene }: Viewer, message: JsonObject): Promise<JsonObject | null> {
+async function answer({ store, display }: Viewer, message: JsonObject): Promise<JsonObject | null> {
   if (message.type === "view") {
     // A structured clone can hold what JSON cannot.
     const view = asObject(JSON.parse(JSON.stringify(message.view ?? null)) as Json, "view");
     const patch = { ...view, size: null };
-    if (message.replace === true) store.replace(applyPatch({ volume: scene.volume.value }, patch));
+    if (message.replace === true) store.replace(applyPatch({ volume: display.volume.value }, patch));
     else store.edit(patch);
     return null;
   }
   if (message.type === "get") return { type: "get", view: store.document.value };
   if (message.type !== "pick") return null;
-  const picked = await scene.shownPanes.at(-1)?.pick(check(numbers(2), message.pixel, "pixel"));
+  const picked = await display.shownPanes.at(-1)?.pick(check(numbers(2), message.pixel, "pixel"));
   if (!picked) throw new Error("There is no picture to pick from.");
   return { type: "pick", ...picked };
 }
@@ -36,7 +36,7 @@ export function listenToParent(viewer: Viewer): void {
   post({ type: "ready" });
   effect(() => post({ type: "view", view: viewer.store.document.value }));
   effect(() => {
-    const message = viewer.scene.main.problem.value;
+    const message = viewer.display.main.problem.value;
     if (message !== null) post({ type: "error", message });
   });
 }

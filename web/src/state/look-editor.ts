@@ -27,7 +27,7 @@ import {
 import { clamp, rounded } from "../math/vector";
 import type { JsonObject } from "../protocol/json";
 import type { Facts, Preset } from "../protocol/replies";
-import type { Scene } from "./display";
+import type { Display } from "./display";
 
 const VEIL: Layer = {
   preset: "mr-translucent",
@@ -47,27 +47,27 @@ const besideLayers = (preset: Preset | undefined) =>
   Object.entries(preset?.view ?? {}).filter(([field]) => field !== "layers");
 
 /** Changes to the layers and to how they look. */
-export class Appearance {
+export class LookEditor {
   /** The layer that the editor and a drag on a slice work on. */
   readonly selectedIndex = signal(0);
   readonly adjustable = computed(() =>
-    this.scene.entries.value.filter(
-      (entry) => entry.visible && !isLabelMap(entry, this.scene.factsOf(entry)),
+    this.display.entries.value.filter(
+      (entry) => entry.visible && !isLabelMap(entry, this.display.factsOf(entry)),
     ),
   );
   readonly selected = computed(() => {
-    const entry = this.scene.entries.value[this.selectedIndex.value];
+    const entry = this.display.entries.value[this.selectedIndex.value];
     return entry && this.adjustable.value.includes(entry) ? entry : this.adjustable.value[0];
   });
 
   constructor(
     private readonly store: Store,
-    private readonly scene: Scene,
+    private readonly display: Display,
   ) {}
 
   setEntries(entries: readonly Entry[], more: JsonObject = {}, series = ""): void {
     const view = this.store.document.value;
-    const fromPreset = besideLayers(this.scene.preset.value).filter(([field]) => view[field] === undefined);
+    const fromPreset = besideLayers(this.display.preset.value).filter(([field]) => view[field] === undefined);
     this.store.edit(
       { ...Object.fromEntries(fromPreset), preset: null, ...entriesPatch(entries), ...more },
       series,
@@ -91,7 +91,7 @@ export class Appearance {
   }
 
   add(layer: Layer, extras: Entry["extras"] = {}): void {
-    const entries = this.scene.entries.value;
+    const entries = this.display.entries.value;
     this.setEntries([...entries, { layer, extras, visible: this.hasRoom }]);
     this.selectedIndex.value = entries.length;
   }
@@ -104,7 +104,7 @@ export class Appearance {
 
   /** A scan that still has its automatic look turns translucent, since the labels would lie unseen inside it. */
   addLabels(volume: string): void {
-    const [facts, first] = [this.scene.facts.value, this.scene.entries.value[0]];
+    const [facts, first] = [this.display.facts.value, this.display.entries.value[0]];
     const automatic = first && !first.layer.preset && !first.layer.opacity && !isLabelMap(first, facts);
 
     if (
@@ -118,44 +118,44 @@ export class Appearance {
   }
 
   addChannel(channel: number): void {
-    const tint = this.scene.facts.value?.channelInfo[channel]?.color ?? [1, 1, 1];
+    const tint = this.display.facts.value?.channelInfo[channel]?.color ?? [1, 1, 1];
     const { layer, extras } = tinted(
       { layer: { channel }, visible: true, extras: {} },
       tint,
       isFlat(this.store.view.value),
     );
-    this.add(this.scene.facts.value?.labels ? { channel } : layer, extras);
+    this.add(this.display.facts.value?.labels ? { channel } : layer, extras);
   }
 
   get hasRoom(): boolean {
-    return this.scene.shownEntries.value.length < MOST_LAYERS;
+    return this.display.shownEntries.value.length < MOST_LAYERS;
   }
 
   remove(entry: Entry): void {
-    this.setEntries(this.scene.entries.value.filter((other) => other !== entry));
+    this.setEntries(this.display.entries.value.filter((other) => other !== entry));
   }
 
   /** The window on the slices, and in 3D too where the layer has one look. */
   setWindow(entry: Entry, window: Interval): void {
-    if (this.scene.hasOneLook(entry)) this.setWindowIn3d(entry, window);
+    if (this.display.hasOneLook(entry)) this.setWindowIn3d(entry, window);
     else this.editExtras(entry, { window });
   }
 
   /** That of the selected layer. The primaries of a colour image go together, or its colours would change. */
   setDraggedWindow(window: Interval): void {
-    const [selected, facts] = [this.selected.value, this.scene.facts.value];
-    const together = selected && facts && isRgb(facts) && !this.scene.isOverlay(selected);
-    for (const [i, before] of this.scene.entries.value.entries()) {
-      const entry = this.scene.entries.value[i];
-      if (entry && (together ? !this.scene.isOverlay(entry) : before === selected))
+    const [selected, facts] = [this.selected.value, this.display.facts.value];
+    const together = selected && facts && isRgb(facts) && !this.display.isOverlay(selected);
+    for (const [i, before] of this.display.entries.value.entries()) {
+      const entry = this.display.entries.value[i];
+      if (entry && (together ? !this.display.isOverlay(entry) : before === selected))
         this.setWindow(entry, window);
     }
   }
 
   setWindowIn3d(entry: Entry, window: Interval): void {
-    const from = this.scene.windowOf(entry, false);
+    const from = this.display.windowOf(entry, false);
     // A preset's points would stay behind if they were not the layer's own.
-    const preset = this.scene.presetNamed(entry.layer.preset)?.view.layers?.[0];
+    const preset = this.display.presetNamed(entry.layer.preset)?.view.layers?.[0];
     const layer = withWindow(
       {
         ...(!preset?.relative && !entry.layer.relative && preset),
@@ -178,14 +178,14 @@ export class Appearance {
   }
 
   transferOf(entry: Entry): Transfer | null {
-    return transferOf(entry.layer) ?? transferOf(this.scene.completeLayer(entry, this.scene.main) ?? {});
+    return transferOf(entry.layer) ?? transferOf(this.display.completeLayer(entry, this.display.main) ?? {});
   }
 
   setTransfer(entry: Entry, transfer: Transfer, series = ""): void {
     const { layer } = entry;
     // It shares `relative` with the curves, so it too needs physical values.
     const gradientOpacity =
-      layer.gradientOpacity && this.scene.completeLayer(entry, this.scene.main)?.gradientOpacity;
+      layer.gradientOpacity && this.display.completeLayer(entry, this.display.main)?.gradientOpacity;
     const edited = { ...layer, ...transfer, gradientOpacity, relative: undefined };
     const moved = transfer.window !== this.transferOf(entry)?.window;
     this.replace(
@@ -197,9 +197,9 @@ export class Appearance {
 
   /** Uniform matter turns clear. Its values change by less than a hundredth of the window in a voxel. */
   showOnlyEdges(entry: Entry, only: boolean): void {
-    const [low, high] = this.scene.windowOf(entry, false);
+    const [low, high] = this.display.windowOf(entry, false);
     const voxel = Math.cbrt(
-      this.scene.factsOf(entry)?.spacing.reduce((product, side) => product * side) ?? 1,
+      this.display.factsOf(entry)?.spacing.reduce((product, side) => product * side) ?? 1,
     );
     const scale = entry.layer.relative ? 1 : (high - low) / voxel;
     const curve: OpacityPoint[] = [
@@ -211,15 +211,15 @@ export class Appearance {
 
   setMode(mode: Mode): void {
     const flat = isFlat({ mode });
-    const facts = this.scene.facts.value;
+    const facts = this.display.facts.value;
     if (!this.store.view.value.layers || !facts || flat === isFlat(this.store.view.value)) {
       this.store.edit({ mode });
       return;
     }
-    const entries = this.scene.entries.value.map((entry) => {
-      if (isLabelMap(entry, this.scene.factsOf(entry))) return entry;
-      const ofChannel = flat && !entry.layer.color && (this.scene.factsOf(entry)?.channels ?? 1) > 1;
-      const tint = entry.extras.tint ?? (ofChannel && this.scene.channelOf(entry)?.color);
+    const entries = this.display.entries.value.map((entry) => {
+      if (isLabelMap(entry, this.display.factsOf(entry))) return entry;
+      const ofChannel = flat && !entry.layer.color && (this.display.factsOf(entry)?.channels ?? 1) > 1;
+      const tint = entry.extras.tint ?? (ofChannel && this.display.channelOf(entry)?.color);
       return tint ? tinted(entry, tint, flat) : entry;
     });
     this.setEntries(entries, { mode });
@@ -227,9 +227,9 @@ export class Appearance {
 
   /** The merge patch that gives the volume's own layers a preset's look, or with null the default one. */
   presetPatch(preset: Preset | null): JsonObject {
-    const facts = this.scene.facts.value;
-    const entries = this.scene.entries.value;
-    const before = this.scene.presetNamed(entries[0]?.layer.preset);
+    const facts = this.display.facts.value;
+    const entries = this.display.entries.value;
+    const before = this.display.presetNamed(entries[0]?.layer.preset);
     const displaced = [
       ...SETTINGS.map(({ field }) => field),
       ...[before, preset ?? undefined].flatMap(besideLayers).map(([field]) => field),
@@ -240,7 +240,7 @@ export class Appearance {
       return { ...cleared, preset: preset?.name ?? null };
 
     const restyled = entries.map((entry) => {
-      if (this.scene.isOverlay(entry) || isLabelMap(entry, facts)) return entry;
+      if (this.display.isOverlay(entry) || isLabelMap(entry, facts)) return entry;
       const styled = withPreset(entry, preset, facts, flat);
       const window = facts.channels > 1 ? entry.extras.window : styled.layer.window;
       return { ...styled, layer: { ...styled.layer, window } };
@@ -254,7 +254,9 @@ export class Appearance {
   }
 
   valueOf({ field }: Setting): number {
-    return this.store.view.value[field] ?? this.scene.preset.value?.view[field] ?? viewLimits[field].default;
+    return (
+      this.store.view.value[field] ?? this.display.preset.value?.view[field] ?? viewLimits[field].default
+    );
   }
 
   stepSetting(setting: Setting, steps: number): void {
@@ -269,14 +271,14 @@ export class Appearance {
 
   setInterpolation(interpolation: Interpolation): void {
     this.setEntries(
-      this.scene.entries.value.map((entry) => ({ ...entry, layer: { ...entry.layer, interpolation } })),
+      this.display.entries.value.map((entry) => ({ ...entry, layer: { ...entry.layer, interpolation } })),
     );
   }
 
   /** Given a window, the server's ramp would start at its low end, and a channel's background would turn to fog. */
   private keptRamp(entry: Entry, [low, high]: Interval): Layer {
     const { layer } = entry;
-    const facts = this.scene.factsOf(entry);
+    const facts = this.display.factsOf(entry);
     const hasPhysicalPoints =
       !layer.relative &&
       (layer.gradientOpacity ?? (typeof layer.color === "object" && layer.color.length > 1));
@@ -287,24 +289,24 @@ export class Appearance {
       hasPhysicalPoints ||
       !facts ||
       isRgb(facts) ||
-      !this.scene.hasOneLook(entry)
+      !this.display.hasOneLook(entry)
     )
       return {};
     const shown = isFlat(this.store.view.value)
       ? undefined
-      : this.scene.completeLayer(entry, this.scene.main)?.opacity;
-    const opacity = shown?.map(([value, level]): OpacityPoint => [
+      : this.display.completeLayer(entry, this.display.main)?.opacity;
+    const opacity = shown?.map(([value, alpha]): OpacityPoint => [
       rounded((value - low) / (high - low), 4),
-      level,
+      alpha,
     ]);
     return { relative: true, opacity: opacity ?? CHANNEL_RAMP };
   }
 
   private extrasWith(entry: Entry, window: Interval): Entry["extras"] {
-    return this.scene.hasOneLook(entry) ? { ...entry.extras, window } : entry.extras;
+    return this.display.hasOneLook(entry) ? { ...entry.extras, window } : entry.extras;
   }
 
   private replaced(entry: Entry, replacement: Entry): Entry[] {
-    return this.scene.entries.value.map((other) => (other === entry ? replacement : other));
+    return this.display.entries.value.map((other) => (other === entry ? replacement : other));
   }
 }

@@ -4,7 +4,7 @@ import { centreOn, lookAlong, tidyCamera, visibleHeight, withProjection, type Ca
 import { turnedPoses } from "../math/slices";
 import { AXES, scaled, tidy, WORLD_AXES, type Axis, type Vector } from "../math/vector";
 import type { Json } from "../protocol/json";
-import type { Scene } from "./display";
+import type { Display } from "./display";
 import type { Pane } from "./pane";
 
 /** Where the panes look: their cameras, the crosshair and the layout. */
@@ -14,12 +14,12 @@ export class Navigation {
 
   constructor(
     private readonly store: Store,
-    private readonly scene: Scene,
+    private readonly display: Display,
   ) {}
 
   /** `scale` is the size of the volume. */
   moveCamera(pane: Pane, move: (camera: Camera, scale: number) => Camera, series = ""): void {
-    const [before, grid, poses] = [pane.camera.value, this.scene.grid.value, this.scene.poses.value];
+    const [before, grid, poses] = [pane.camera.value, this.display.grid.value, this.display.poses.value];
     if (!before) return;
     const camera = tidyCamera(move(before, grid?.diagonal ?? visibleHeight(before)));
     if (pane.plane === null) this.store.edit({ camera }, series);
@@ -33,12 +33,12 @@ export class Navigation {
   /** Looks at the side of the volume that faces `side`, which is one of the world's axes. */
   viewFrom(side: Vector): void {
     const [, y, z] = WORLD_AXES;
-    const up = side[2] === 0 ? z : scaled(y, this.scene.patient.value ? -1 : side[2]);
-    this.moveCamera(this.scene.main, (camera) => lookAlong(camera, scaled(side, -1), up));
+    const up = side[2] === 0 ? z : scaled(y, this.display.patient.value ? -1 : side[2]);
+    this.moveCamera(this.display.main, (camera) => lookAlong(camera, scaled(side, -1), up));
   }
 
   toggleOrthographic(): void {
-    this.moveCamera(this.scene.main, (camera, scale) => withProjection(camera, "fov" in camera, scale));
+    this.moveCamera(this.display.main, (camera, scale) => withProjection(camera, "fov" in camera, scale));
   }
 
   centre(pane: Pane, point: Vector): void {
@@ -50,17 +50,17 @@ export class Navigation {
 
   /** A slice along the stored planes lands on one of them, and so shows no mixture of two. */
   setCrosshair(point: Vector): void {
-    const grid = this.scene.grid.value;
+    const grid = this.display.grid.value;
     if (!grid) return;
     const crosshair = AXES.reduce((moved, plane) => {
-      const stack = this.scene.stack(plane);
+      const stack = this.display.stack(plane);
       return stack?.stored ? stack.movedTo(moved, stack.indexOf(moved)) : moved;
     }, grid.confined(point));
     this.store.edit({ viewer: { crosshair: tidy(crosshair) } });
   }
 
   goToSlice(plane: Axis, index: (current: number) => number, series = ""): void {
-    const [stack, crosshair] = [this.scene.stack(plane), this.scene.crosshair.value];
+    const [stack, crosshair] = [this.display.stack(plane), this.display.crosshair.value];
     if (!stack || !crosshair) return;
     this.store.edit(
       { viewer: { crosshair: tidy(stack.movedTo(crosshair, index(stack.indexOf(crosshair)))) } },
@@ -69,7 +69,7 @@ export class Navigation {
   }
 
   turnSlices(about: Axis, radians: number, series = ""): void {
-    const [poses, crosshair] = [this.scene.poses.value, this.scene.crosshair.value];
+    const [poses, crosshair] = [this.display.poses.value, this.display.crosshair.value];
     if (poses && crosshair)
       this.store.edit({ viewer: { slices: turnedPoses(poses, about, crosshair, radians) } }, series);
   }
@@ -80,7 +80,7 @@ export class Navigation {
 
   /** Between one pane alone and all four. */
   toggleEnlarged({ plane }: Pane): void {
-    if (this.scene.layout.value !== "four") this.setLayout("four");
+    if (this.display.layout.value !== "four") this.setLayout("four");
     else if (plane === null) this.setLayout("3d");
     else this.setLayout("slice", plane);
   }

@@ -1,29 +1,29 @@
 import { computed, effect, signal } from "@preact/signals";
 import type { Store } from "../document/store";
-import type { Scene } from "./display";
+import type { Display } from "./display";
 import { tabHidden } from "./visibility";
 
-const FRAME_MS = 80;
+const TIME_POINT_MS = 80;
 
 /** Steps through a time series, no faster than its pictures come. */
 export class Playback {
   readonly playing = signal(false);
-  readonly count = computed(() => this.scene.facts.value?.timepoints ?? 1);
+  readonly count = computed(() => this.display.facts.value?.timepoints ?? 1);
   readonly time = computed(() => this.store.view.value.time ?? 0);
 
   constructor(
     private readonly store: Store,
-    private readonly scene: Scene,
+    private readonly display: Display,
   ) {
     const shown = computed(() =>
-      scene.shownPanes.every(
+      display.shownPanes.every(
         (pane) => pane.hasPicture.value && (pane.shownView.value.time ?? 0) === this.time.value,
       ),
     );
     effect(() => {
       if (!this.playing.value || tabHidden.value || this.count.value < 2 || !shown.value) return undefined;
       const time = (this.time.value + 1) % this.count.value;
-      const timer = setTimeout(() => store.amend({ time }), FRAME_MS);
+      const timer = setTimeout(() => store.amend({ time }), TIME_POINT_MS);
       return () => clearTimeout(timer);
     });
   }

@@ -17,7 +17,7 @@ export type Status =
   | { readonly kind: "retrying" | "stopped"; readonly reason: string }
   | { readonly kind: "needs-token"; readonly refused: boolean };
 
-interface Client {
+interface SessionListener {
   readonly panes: readonly Pane[];
   /** The volume to connect for, given the first one listed. */
   chooseVolume(first: string | undefined): string | undefined;
@@ -44,7 +44,7 @@ export class Session {
   constructor(
     private readonly api: Api,
     private readonly library: Library,
-    private readonly client: Client,
+    private readonly listener: SessionListener,
   ) {
     effect(() => {
       if (this.connectDue.value && !tabHidden.value) untracked(() => void this.connect());
@@ -77,10 +77,10 @@ export class Session {
     try {
       const listed = this.library.refresh();
       // The first listing of a large folder takes a while, and a volume that is named does not need it.
-      const needed = this.client.chooseVolume(undefined) ? void listed.catch(() => undefined) : listed;
+      const needed = this.listener.chooseVolume(undefined) ? void listed.catch(() => undefined) : listed;
       await Promise.all([this.library.signIn(), needed]);
       if (attempt !== this.attempt) return;
-      const volume = this.client.chooseVolume(this.library.listing.value?.volumes[0]?.id);
+      const volume = this.listener.chooseVolume(this.library.listing.value?.volumes[0]?.id);
       if (volume === undefined) this.retry({ kind: "empty" });
       else this.openSocket(volume);
     } catch (error) {
@@ -92,13 +92,13 @@ export class Session {
   }
 
   private openSocket(volume: string): void {
-    const { panes } = this.client;
+    const { panes } = this.listener;
     const connection = new Connection(volume, this.api.token, {
       hello: (hello) => this.greet(connection, hello),
       reply: (reply) => {
         const taken = panes.some((pane) => pane.receive(reply));
         // An error with an id that no pane waits on is about a request that has been overtaken.
-        if (!taken && reply.type === "error" && reply.id === null) this.client.notify(reply.message);
+        if (!taken && reply.type === "error" && reply.id === null) this.listener.notify(reply.message);
       },
       frame: (header, bitmap, bytes) => {
         const delay = panes.find((pane) => pane.name === header.pane)?.show(header, bitmap);
@@ -110,7 +110,7 @@ export class Session {
         this.suspects = [];
       },
       unreadable: (reason) =>
-        this.client.notify(`The server sent something that could not be read: ${reason}`),
+        this.listener.notify(`The server sent something that could not be read: ${reason}`),
       lost: () => this.recover(volume),
     });
     this.connection = connection;
@@ -123,7 +123,7 @@ export class Session {
       return;
     }
     this.status.value = { kind: "connected", hello };
-    for (const pane of this.client.panes) pane.attach(connection, hello.imageSide);
+    for (const pane of this.listener.panes) pane.attach(connection, hello.imageSide);
   }
 
   private recover(volume: string): void {
@@ -136,7 +136,7 @@ export class Session {
       return;
     }
     const before = this.suspects;
-    this.suspects = this.client.panes.flatMap((pane) =>
+    this.suspects = this.listener.panes.flatMap((pane) =>
       pane.unfinished && pane.wanted.value ? [pane.wanted.value] : [],
     );
     if (this.suspects.some((view) => before.some((earlier) => equal(view, earlier)))) {
@@ -163,6 +163,6 @@ export class Session {
     clearTimeout(this.retryTimer);
     this.connection?.close();
     this.connection = null;
-    for (const pane of this.client.panes) pane.detach();
+    for (const pane of this.listener.panes) pane.detach();
   }
 }

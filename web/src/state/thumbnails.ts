@@ -7,7 +7,7 @@ export type Thumbnail = { readonly url: string } | "waiting" | "failed";
 const SIDE = 144;
 const MOST_KEPT = 400;
 
-interface Job {
+interface Order {
   readonly volume: string;
   readonly view: JsonObject;
   readonly result: Signal<Thumbnail>;
@@ -16,7 +16,7 @@ interface Job {
 
 /** Small pictures, made one at a time, only while they are on the screen and the server has nothing better to do. */
 export class Thumbnails {
-  private readonly jobs = new Map<string, Job>();
+  private readonly orders = new Map<string, Order>();
   private running = false;
 
   constructor(
@@ -30,25 +30,25 @@ export class Thumbnails {
 
   of(volume: string, view: JsonObject): { result: ReadonlySignal<Thumbnail>; watch: () => () => void } {
     const key = JSON.stringify([volume, view]);
-    const job = this.jobs.get(key) ?? { volume, view, result: signal<Thumbnail>("waiting"), watchers: 0 };
-    this.jobs.set(key, job);
+    const order = this.orders.get(key) ?? { volume, view, result: signal<Thumbnail>("waiting"), watchers: 0 };
+    this.orders.set(key, order);
     const watch = () => {
-      job.watchers++;
-      this.jobs.set(key, job);
+      order.watchers++;
+      this.orders.set(key, order);
       void this.work();
-      return () => void job.watchers--;
+      return () => void order.watchers--;
     };
-    return { result: job.result, watch };
+    return { result: order.result, watch };
   }
 
   private async work(): Promise<void> {
-    const job = [...this.jobs.values()].find(
+    const order = [...this.orders.values()].find(
       ({ watchers, result }) => watchers > 0 && result.peek() === "waiting",
     );
-    if (!job || this.running || !this.idle.peek()) return;
+    if (!order || this.running || !this.idle.peek()) return;
     this.running = true;
-    job.result.value = await this.api
-      .render(job.volume, { ...job.view, size: [SIDE, SIDE], samples: 2, format: "jpeg" })
+    order.result.value = await this.api
+      .render(order.volume, { ...order.view, size: [SIDE, SIDE], samples: 2, format: "jpeg" })
       .then(
         (image) => ({ url: URL.createObjectURL(image) }),
         // One that a lost connection cut short is tried again when the server is back.
@@ -56,16 +56,16 @@ export class Thumbnails {
       );
     this.running = false;
     this.forgetOldest();
-    if (job.result.peek() !== "waiting") await this.work();
+    if (order.result.peek() !== "waiting") await this.work();
   }
 
   private forgetOldest(): void {
-    for (const [key, { watchers, result }] of this.jobs) {
-      if (this.jobs.size <= MOST_KEPT) return;
+    for (const [key, { watchers, result }] of this.orders) {
+      if (this.orders.size <= MOST_KEPT) return;
       if (watchers > 0) continue;
       const thumbnail = result.peek();
       if (typeof thumbnail === "object") URL.revokeObjectURL(thumbnail.url);
-      this.jobs.delete(key);
+      this.orders.delete(key);
     }
   }
 }

@@ -5,7 +5,7 @@ import type { Store } from "../document/store";
 import type { Plane } from "../document/view";
 import { screenAxes } from "../math/camera";
 import { distance, tidy, type Vector } from "../math/vector";
-import type { Scene } from "./display";
+import type { Display } from "./display";
 
 export type Tool = "navigate" | "distance" | "angle" | "crop" | "clip";
 
@@ -19,7 +19,7 @@ export class Tools {
 
   constructor(
     private readonly store: Store,
-    private readonly scene: Scene,
+    private readonly display: Display,
   ) {}
 
   get measuring(): boolean {
@@ -39,7 +39,7 @@ export class Tools {
   }
 
   get crop() {
-    const grid = this.scene.grid.value;
+    const grid = this.display.grid.value;
     return this.store.view.value.crop ?? (grid && wholeCrop(grid));
   }
 
@@ -47,7 +47,7 @@ export class Tools {
     this.active.value = tool;
     this.draft.value = [];
     // Cuts show in 3D only.
-    if ((tool === "crop" || tool === "clip") && this.scene.layout.value === "slice")
+    if ((tool === "crop" || tool === "clip") && this.display.layout.value === "slice")
       this.store.edit({ viewer: { layout: "four" } });
     if (tool === "clip" && this.planes.length === 0) this.addPlane();
   }
@@ -81,7 +81,7 @@ export class Tools {
 
   /** Through the middle, and facing the camera, so that the cut shows at once. */
   addPlane(): void {
-    const [camera, grid] = [this.scene.main.camera.value, this.scene.grid.value];
+    const [camera, grid] = [this.display.main.camera.value, this.display.grid.value];
     if (!grid || this.planes.length === MOST_CLIP_PLANES) return;
     const normal = camera ? screenAxes(camera).forward : grid.axes[1];
     this.store.edit({ clip: [...this.planes, { point: tidy(grid.centre), normal: tidy(normal) }] });

@@ -7,9 +7,9 @@ import { reasonOf } from "../protocol/check";
 import type { JsonObject } from "../protocol/json";
 import type { Picked } from "../protocol/messages";
 import { parseDocument, readAddress, withoutToken, writeAddress } from "./address";
-import { Scene } from "./display";
+import { Display } from "./display";
 import { Library } from "./library";
-import { Appearance } from "./look-editor";
+import { LookEditor } from "./look-editor";
 import { Navigation } from "./navigation";
 import type { Pane } from "./pane";
 import { Playback } from "./playback";
@@ -31,14 +31,14 @@ export class Viewer {
   readonly api = new Api();
   readonly store = new Store();
   readonly library = new Library(this.api);
-  readonly scene = new Scene(this.store, this.library);
-  readonly navigation = new Navigation(this.store, this.scene);
-  readonly appearance = new Appearance(this.store, this.scene);
-  readonly tools = new Tools(this.store, this.scene);
-  readonly playback = new Playback(this.store, this.scene);
+  readonly display = new Display(this.store, this.library);
+  readonly navigation = new Navigation(this.store, this.display);
+  readonly lookEditor = new LookEditor(this.store, this.display);
+  readonly tools = new Tools(this.store, this.display);
+  readonly playback = new Playback(this.store, this.display);
   readonly uploads = new Uploads(this.api, this.library);
   readonly session = new Session(this.api, this.library, {
-    panes: this.scene.panes,
+    panes: this.display.panes,
     chooseVolume: (first) => this.chooseVolume(first),
     notify: (message) => (this.notice.value = message),
   });
@@ -53,7 +53,7 @@ export class Viewer {
       () =>
         this.connected.value &&
         !tabHidden.value &&
-        this.scene.shownPanes.every((pane) => pane.current.value || pane.problem.value),
+        this.display.shownPanes.every((pane) => pane.current.value || pane.problem.value),
     ),
   );
 
@@ -77,11 +77,12 @@ export class Viewer {
 
   start(): void {
     this.openAddress();
-    if (matchMedia(ROOM_FOR_A_PANEL).matches) this.panel.value = this.scene.volume.value ? "look" : "library";
+    if (matchMedia(ROOM_FOR_A_PANEL).matches)
+      this.panel.value = this.display.volume.value ? "look" : "library";
     // Going to an address that differs only in its fragment does not load the page again.
     addEventListener("hashchange", () => this.openAddress());
     effect(() => {
-      if (this.scene.volume.value !== this.opened) untracked(() => this.reconnect());
+      if (this.display.volume.value !== this.opened) untracked(() => this.reconnect());
     });
     this.keepFacts();
     this.keepAddress();
@@ -99,7 +100,7 @@ export class Viewer {
 
   /** Only the layout carries over: a camera or a window means nothing in another volume. */
   openVolume(volume: string): void {
-    if (volume === this.scene.volume.value) return;
+    if (volume === this.display.volume.value) return;
     const { layout, plane } = this.store.workspace.value;
     this.navigation.home = undefined;
     this.store.replace({ volume, ...(layout && { viewer: { version: WORKSPACE_VERSION, layout, plane } }) });
@@ -108,7 +109,7 @@ export class Viewer {
   /** The way out of a view that the server refuses or falls over. */
   showDefaultView(): void {
     this.navigation.home = undefined;
-    this.store.replace({ volume: this.scene.volume.value });
+    this.store.replace({ volume: this.display.volume.value });
     this.session.open();
   }
 
@@ -130,7 +131,7 @@ export class Viewer {
         if (!document) throw new Error(`${first.path} is not a saved view.`);
         if ((document.version ?? 1) !== 1)
           throw new Error(`${first.path} comes from a newer release of voxcast.`);
-        this.store.replace({ volume: this.scene.volume.value, ...document });
+        this.store.replace({ volume: this.display.volume.value, ...document });
       } else if (first) {
         const volume = await this.uploads.send(files);
         if (volume !== undefined) this.openVolume(volume);
@@ -164,27 +165,27 @@ export class Viewer {
   }
 
   private chooseVolume(first: string | undefined): string | undefined {
-    if (this.scene.volume.value === undefined && first !== undefined) {
+    if (this.display.volume.value === undefined && first !== undefined) {
       this.opened = first;
       this.store.amend({ volume: first });
     }
-    return this.scene.volume.value;
+    return this.display.volume.value;
   }
 
   private reconnect(): void {
-    this.opened = this.scene.volume.value;
+    this.opened = this.display.volume.value;
     this.session.open();
-    for (const pane of this.scene.panes) pane.forgetPicture();
+    for (const pane of this.display.panes) pane.forgetPicture();
     this.tools.choose("navigate");
     this.playback.playing.value = false;
-    this.appearance.selectedIndex.value = 0;
+    this.lookEditor.selectedIndex.value = 0;
     this.hover.value = null;
   }
 
   private keepFacts(): void {
     const named = computed(() =>
       JSON.stringify(
-        [this.scene.volume.value, ...this.scene.entries.value.map(({ layer }) => layer.volume)].filter(
+        [this.display.volume.value, ...this.display.entries.value.map(({ layer }) => layer.volume)].filter(
           Boolean,
         ),
       ),
@@ -197,14 +198,14 @@ export class Viewer {
 
   private keepAddress(): void {
     effect(() => {
-      const volume = this.scene.volume.value;
+      const volume = this.display.volume.value;
       document.title = volume === undefined ? "voxcast" : `${this.library.nameOf(volume)} – voxcast`;
     });
     let timer: ReturnType<typeof setTimeout> | undefined;
     const write = () => {
       timer = undefined;
       const keep =
-        this.scene.volume.value === undefined || (this.unreadableLink && !this.store.canUndo.value);
+        this.display.volume.value === undefined || (this.unreadableLink && !this.store.canUndo.value);
       if (!keep) history.replaceState(null, "", this.link(this.showControls.value, null));
     };
     this.store.document.subscribe(() => (timer ??= setTimeout(write, ADDRESS_DELAY_MS)));

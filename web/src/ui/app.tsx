@@ -51,8 +51,8 @@ export function App({ viewer }: { viewer: Viewer }) {
         {controls && <TopBar />}
         {controls && <Sidebar />}
         <main class="stage">
-          <div class={`panes layout-${viewer.scene.layout.value}`}>
-            {viewer.scene.shownPanes.map((pane) => (
+          <div class={`panes layout-${viewer.display.layout.value}`}>
+            {viewer.display.shownPanes.map((pane) => (
               <PaneView key={pane.name} pane={pane} />
             ))}
           </div>

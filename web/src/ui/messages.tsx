@@ -54,7 +54,7 @@ function WaysOut() {
 }
 
 function MainMessage() {
-  const { scene, session, library, uploads } = useViewer();
+  const { display, session, library, uploads } = useViewer();
   const status = session.status.value;
   const upload = uploads.progress.value;
   if (upload) {
@@ -85,9 +85,9 @@ function MainMessage() {
     );
   }
 
-  const panes = scene.shownPanes;
+  const panes = display.shownPanes;
   const problem =
-    panes.map((pane) => pane.problem.value).find(Boolean) ?? library.faultOf(scene.volume.value ?? "");
+    panes.map((pane) => pane.problem.value).find(Boolean) ?? library.faultOf(display.volume.value ?? "");
   if (problem) {
     return (
       <Card title="This cannot be shown" text={problem}>

@@ -14,10 +14,10 @@ function nearestSide(direction: Vector): Vector {
 
 /** A face turns the camera to that side. The arrows reach the sides that cannot be seen. */
 export function OrientationCube({ pane }: { pane: Pane }) {
-  const { navigation, scene } = useViewer();
+  const { navigation, display } = useViewer();
   if (!pane.lens.value) return null;
   const { right, up, forward } = pane.lens.value.axes;
-  const name = (side: Vector) => directionLetters(side, scene.patient.value);
+  const name = (side: Vector) => directionLetters(side, display.patient.value);
   const flat = (point: Vector) => [HALF_SIDE * dot(point, right), -HALF_SIDE * dot(point, up)] as const;
   const button = (side: Vector, label: string) =>
     ({
@@ -46,7 +46,7 @@ export function OrientationCube({ pane }: { pane: Pane }) {
                 fill={`hsl(215 14% ${14 + 13 * facing}%)`}
               />
               {facing > 0.3 && (
-                <text x={x} y={y} font-size={scene.patient.value ? 13 : 10}>
+                <text x={x} y={y} font-size={display.patient.value ? 13 : 10}>
                   {name(side)}
                 </text>
               )}

@@ -32,17 +32,17 @@ function Drawn({ shape }: { shape: Shape }) {
 /** It is drawn with the camera of the frame that is shown, so that it never runs ahead of the picture. */
 export function Overlay({ pane }: { pane: Pane }) {
   const viewer = useViewer();
-  const { scene, showControls } = viewer;
+  const { display, showControls } = viewer;
   const lens = pane.lens.value;
-  if (!lens || !scene.facts.value) return null;
+  if (!lens || !display.facts.value) return null;
   const annotated = showControls.value || pane.plane !== null;
   const lettered = annotated && (pane.plane !== null || pane.shownView.value.mode === "slice");
   const shapes = [
     ...guides(viewer, pane, lens),
     ...(lettered
-      ? orientationLetters(lens, scene.patient.value, showControls.value ? SCROLLER_WIDTH : 0)
+      ? orientationLetters(lens, display.patient.value, showControls.value ? SCROLLER_WIDTH : 0)
       : []),
-    ...(annotated ? scaleBar(lens, scene.unit.value) : []),
+    ...(annotated ? scaleBar(lens, display.unit.value) : []),
     ...measurements(viewer, pane, lens),
     ...draft(viewer, pane, lens),
   ];

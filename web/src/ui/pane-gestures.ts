@@ -33,7 +33,7 @@ export class PaneGestures implements Gestures {
   ) {}
 
   drag(at: Pixel, press: PointerEvent): Drag {
-    const { tools, appearance, scene } = this.viewer;
+    const { tools, lookEditor, display } = this.viewer;
     const { clientWidth, clientHeight } = this.element;
     this.hover(null);
     if (press.button === RIGHT_BUTTON)
@@ -48,11 +48,11 @@ export class PaneGestures implements Gestures {
       if (tools.draft.value.length === 0) this.tap(at);
       return { move: (_from, to) => this.hover(to), end: (to) => this.tap(to) };
     }
-    const start = appearance.selected.value && scene.windowOf(appearance.selected.value, true);
+    const start = lookEditor.selected.value && display.windowOf(lookEditor.selected.value, true);
     return {
       move: (_from, to) => {
         if (start)
-          appearance.setDraggedWindow(
+          lookEditor.setDraggedWindow(
             draggedWindow(start, (to[0] - at[0]) / clientWidth, (to[1] - at[1]) / clientHeight),
           );
       },
@@ -65,7 +65,7 @@ export class PaneGestures implements Gestures {
   }
 
   tap(at: Pixel): void {
-    const { tools, navigation, scene, onPick } = this.viewer;
+    const { tools, navigation, display, onPick } = this.viewer;
     this.hover(at);
     if (onPick) void this.pane.pick(at).then((picked) => picked && onPick(picked));
     if (tools.measuring) {
@@ -75,7 +75,7 @@ export class PaneGestures implements Gestures {
         (point) => tools.addPoint(point),
         () => this.viewer.announce("There is no surface there"),
       );
-    } else if (this.pane.plane !== null || scene.layout.value === "four") {
+    } else if (this.pane.plane !== null || display.layout.value === "four") {
       pointAt(this.pane, at, (point) => navigation.setCrosshair(point));
     }
   }
@@ -106,12 +106,12 @@ export class PaneGestures implements Gestures {
   hover(at: Pixel | null): void {
     this.hoverAt = at;
     this.element.classList.toggle("over-handle", Boolean(at && this.handleAt(at, REACH.mouse)));
-    if (at) void this.probe();
+    if (at) void this.pickUnderPointer();
     else this.viewer.hover.value = null;
   }
 
   /** One question at a time, always about the newest position. The picture may change under a still pointer. */
-  async probe(): Promise<void> {
+  async pickUnderPointer(): Promise<void> {
     const { pane, hoverAt: at } = this;
     if (this.picking || !at || !this.viewer.showControls.value) return;
     this.picking = true;
@@ -120,7 +120,7 @@ export class PaneGestures implements Gestures {
     if (!this.hoverAt) return;
     const inPlane = pane.plane === null ? null : pane.lens.value?.unproject(at);
     this.viewer.hover.value = { pane, picked, point: inPlane ?? picked?.world ?? null };
-    if (this.hoverAt !== at) await this.probe();
+    if (this.hoverAt !== at) await this.pickUnderPointer();
   }
 
   /** Returns whether the key means anything here. */

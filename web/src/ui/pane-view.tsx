@@ -14,17 +14,21 @@ import { PaneGestures } from "./pane-gestures";
 import { watchBox } from "./watch-box";
 
 function SliceControls({ plane }: { plane: Axis }) {
-  const { scene, navigation, appearance, store, tools } = useViewer();
-  const [stack, crosshair, entry] = [scene.stack(plane), scene.crosshair.value, appearance.selected.value];
+  const { display, navigation, lookEditor, store, tools } = useViewer();
+  const [stack, crosshair, entry] = [
+    display.stack(plane),
+    display.crosshair.value,
+    lookEditor.selected.value,
+  ];
   if (!stack || !crosshair) return null;
   const index = stack.indexOf(crosshair);
-  const [low, high] = entry ? scene.windowOf(entry, true) : [];
+  const [low, high] = entry ? display.windowOf(entry, true) : [];
   const { slab } = store.workspace.value;
 
   return (
     <>
       <div class="corner-text">
-        {slab && <p>{`Slab ${formatNumber(slab.thickness, 3)} ${scene.unit.value}`}</p>}
+        {slab && <p>{`Slab ${formatNumber(slab.thickness, 3)} ${display.unit.value}`}</p>}
         <p class="position">{`${stack.stored ? "" : "Oblique "}${index + 1} / ${stack.count}`}</p>
         {low !== undefined && high !== undefined && (
           <p>{`W ${formatNumber(high - low)} L ${formatNumber((low + high) / 2)}`}</p>
@@ -33,7 +37,7 @@ function SliceControls({ plane }: { plane: Axis }) {
       {/* It would cover the crop box's handle at that edge. */}
       <div class="scroller" hidden={tools.active.value === "crop"}>
         <RangeInput
-          label={`${scene.titleOf(scene.slices[plane])} slice`}
+          label={`${display.titleOf(display.slices[plane])} slice`}
           min={0}
           max={stack.count - 1}
           step={1}
@@ -46,15 +50,15 @@ function SliceControls({ plane }: { plane: Axis }) {
 }
 
 function Heading({ pane }: { pane: Pane }) {
-  const { scene, navigation } = useViewer();
-  const title = scene.titleOf(pane);
-  if (scene.layout.value === "3d") return null;
+  const { display, navigation } = useViewer();
+  const title = display.titleOf(pane);
+  if (display.layout.value === "3d") return null;
   return (
     <div class="pane-heading">
-      {scene.layout.value === "slice" ? (
+      {display.layout.value === "slice" ? (
         <Segments
           label="Plane"
-          options={AXES.map((plane) => [plane, scene.titleOf(scene.slices[plane])] as const)}
+          options={AXES.map((plane) => [plane, display.titleOf(display.slices[plane])] as const)}
           value={pane.plane ?? 0}
           onChange={(plane) => navigation.setLayout("slice", plane)}
         />
@@ -91,7 +95,7 @@ function Picture({ pane }: { pane: Pane }) {
     watchBox(canvas, (box) => (pane.box.value = box), signal);
     listenForPointer(canvas, gestures, signal);
     canvas.addEventListener("keydown", press, { signal });
-    const unsubscribe = pane.current.subscribe((current) => current && void gestures.probe());
+    const unsubscribe = pane.current.subscribe((current) => current && void gestures.pickUnderPointer());
     return () => {
       controller.abort();
       unsubscribe();
@@ -107,7 +111,7 @@ function Picture({ pane }: { pane: Pane }) {
       ref={ref}
       role="img"
       tabIndex={0}
-      aria-label={`${viewer.scene.titleOf(pane)} picture`}
+      aria-label={`${viewer.display.titleOf(pane)} picture`}
       aria-busy={!pane.settled.value}
     />
   );

@@ -15,7 +15,7 @@ const PANELS = [
 ] as const;
 
 export function Sidebar() {
-  const { panel, scene } = useViewer();
+  const { panel, display } = useViewer();
   const open = PANELS.find(({ name }) => name === panel.value);
   return (
     <>
@@ -34,7 +34,7 @@ export function Sidebar() {
       </nav>
       {open && (
         <aside class="panel" aria-label={open.label} key={open.name}>
-          {open.name === "library" || scene.facts.value ? (
+          {open.name === "library" || display.facts.value ? (
             <open.Content />
           ) : (
             <p class="section hint">This is ready once a volume is open.</p>

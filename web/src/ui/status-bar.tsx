@@ -13,11 +13,11 @@ const TOOL_HINTS = {
   clip: "Drag the dot to move the plane, and the ring to tilt it",
 };
 
-function hintFor({ tools, scene }: Viewer): string {
+function hintFor({ tools, display }: Viewer): string {
   const tool = tools.active.value;
   if (tool !== "navigate") return TOOL_HINTS[tool];
   const touch = matchMedia("(pointer: coarse)").matches;
-  if (scene.layout.value === "3d")
+  if (display.layout.value === "3d")
     return touch
       ? "One finger turns, two pan and zoom"
       : "Drag to turn · Shift-drag to pan · Scroll to zoom · Double-click to centre";
@@ -28,18 +28,22 @@ function hintFor({ tools, scene }: Viewer): string {
 
 function Readout() {
   const viewer = useViewer();
-  const { scene, hover } = viewer;
+  const { display, hover } = viewer;
   const { world, layers = [] } = hover.value?.picked ?? {};
   if (!world || viewer.tools.active.value !== "navigate")
     return <p class="readout hint">{hintFor(viewer)}</p>;
-  const decimals = clamp(1 - Math.floor(Math.log10(Math.min(...(scene.facts.value?.spacing ?? [1])))), 0, 20);
-  const entries = scene.shownEntries.value;
+  const decimals = clamp(
+    1 - Math.floor(Math.log10(Math.min(...(display.facts.value?.spacing ?? [1])))),
+    0,
+    20,
+  );
+  const entries = display.shownEntries.value;
   const values = entries.flatMap((entry, i) => {
     const value = layers[i];
     if (typeof value !== "number") return [];
-    const facts = scene.factsOf(entry);
+    const facts = display.factsOf(entry);
     if (!isLabelMap(entry, facts))
-      return [`${entries.length > 1 ? `${scene.nameOf(entry)}:` : "Value"} ${formatNumber(value, 5)}`];
+      return [`${entries.length > 1 ? `${display.nameOf(entry)}:` : "Value"} ${formatNumber(value, 5)}`];
     const named = facts?.labels?.find(
       ({ label, channel }) => label === value && channel === (entry.layer.channel ?? 0),
     );
@@ -48,16 +52,16 @@ function Readout() {
   return (
     <p class="readout">
       <strong>{values.join(" · ")}</strong> at{" "}
-      {world.map((coordinate) => coordinate.toFixed(decimals)).join(", ")} {scene.unit.value}
+      {world.map((coordinate) => coordinate.toFixed(decimals)).join(", ")} {display.unit.value}
     </p>
   );
 }
 
 function Reduction() {
-  const { scene } = useViewer();
-  const reduced = scene.shownPanes.filter((pane) => pane.level.value > 0);
+  const { display } = useViewer();
+  const reduced = display.shownPanes.filter((pane) => pane.level.value > 0);
   if (reduced.length === 0) return null;
-  const levels = reduced.map((pane) => `${scene.titleOf(pane)}: level ${pane.level.value}`).join(", ");
+  const levels = reduced.map((pane) => `${display.titleOf(pane)}: level ${pane.level.value}`).join(", ");
   return (
     <p
       class="reduction"
@@ -91,10 +95,10 @@ function Statistics() {
 
 export function StatusBar() {
   const viewer = useViewer();
-  const { scene, onCpu } = viewer;
+  const { display, onCpu } = viewer;
   const [open, setOpen] = useState(false);
   const connected = viewer.connected.value;
-  const refining = scene.shownPanes.some((pane) => !pane.settled.value && pane.problem.value === null);
+  const refining = display.shownPanes.some((pane) => !pane.settled.value && pane.problem.value === null);
   return (
     <footer class="status-bar">
       <Readout />

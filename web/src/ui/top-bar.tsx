@@ -39,8 +39,8 @@ function History() {
 }
 
 export function TopBar() {
-  const { scene, library, navigation, tools, showShortcuts } = useViewer();
-  const volume = scene.volume.value;
+  const { display, library, navigation, tools, showShortcuts } = useViewer();
+  const volume = display.volume.value;
   return (
     <header class="top-bar">
       <div class="title">
@@ -57,7 +57,7 @@ export function TopBar() {
               key={layout}
               {...{ icon, label }}
               shortcut={String(i + 1)}
-              pressed={scene.layout.value === layout}
+              pressed={display.layout.value === layout}
               onClick={() => navigation.setLayout(layout)}
             />
           ))}

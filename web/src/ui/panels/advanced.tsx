@@ -18,10 +18,10 @@ const OUTSIDES: Options<View["outside"]> = [
 ];
 
 function Level() {
-  const { store, scene } = useViewer();
+  const { store, display } = useViewer();
   const { level } = store.document.value;
   const chosen = typeof level === "number" ? level : null;
-  const counts = scene.entries.value.map((entry) => scene.factsOf(entry)?.levels ?? 1);
+  const counts = display.entries.value.map((entry) => display.factsOf(entry)?.levels ?? 1);
   const levels = Array.from({ length: Math.max(1, ...counts) }, (_, n) => n);
   if (chosen !== null && !levels.includes(chosen)) levels.push(chosen);
   return (
@@ -38,13 +38,13 @@ function Level() {
 }
 
 function Opacity() {
-  const { store, scene } = useViewer();
+  const { store, display } = useViewer();
   const view = useFilledView();
-  const size = scene.grid.value?.diagonal ?? 1;
+  const size = display.grid.value?.diagonal ?? 1;
   return (
     <>
       <Slider
-        label={`Opacity over, ${scene.unit.value}`}
+        label={`Opacity over, ${display.unit.value}`}
         min={size / 2000}
         max={size / 20}
         limits={[size / 1e6, 1000 * size]}
@@ -64,16 +64,16 @@ function Opacity() {
 }
 
 export function Advanced() {
-  const { store, appearance } = useViewer();
+  const { store, lookEditor } = useViewer();
   const view = useFilledView();
-  const entry = appearance.selected.value;
+  const entry = lookEditor.selected.value;
   return (
     <Folded title="Advanced">
       <Select
         label="Filtering"
         options={FILTERS}
-        value={appearance.interpolation}
-        onChange={(name) => appearance.setInterpolation(name)}
+        value={lookEditor.interpolation}
+        onChange={(name) => lookEditor.setInterpolation(name)}
       />
       <Level />
       <Select
@@ -127,7 +127,7 @@ export function Advanced() {
         <Check
           label="Show only the edges of this layer"
           checked={Boolean(entry.layer.gradientOpacity)}
-          onChange={(checked) => appearance.showOnlyEdges(entry, checked)}
+          onChange={(checked) => lookEditor.showOnlyEdges(entry, checked)}
         />
       )}
     </Folded>

@@ -22,7 +22,7 @@ function labelsIn(facts: Facts, channel: number): { id: string; name: string }[]
 }
 
 export function Labels({ entry, facts }: { entry: Entry; facts: Facts }) {
-  const { appearance, session, scene, connected } = useViewer();
+  const { lookEditor, session, display, connected } = useViewer();
   const [search, setSearch] = useState("");
   const [usual, setUsual] = useState<Layer["labels"]>({});
   const { volume, channel = 0, labels = {} } = entry.layer;
@@ -39,7 +39,7 @@ export function Labels({ entry, facts }: { entry: Entry; facts: Facts }) {
     const listed = Object.fromEntries(rows.map(({ id }) => [id, {}]));
     void session
       .complete({
-        volume: volume ?? scene.volume.value,
+        volume: volume ?? display.volume.value,
         mode: "slice",
         layers: [{ channel, labels: listed }],
       })
@@ -49,18 +49,18 @@ export function Labels({ entry, facts }: { entry: Entry; facts: Facts }) {
   // Every label that shows has the same opacity in 3D.
   const styles = Object.entries<LabelStyle>({ ...labels, default: { opacity: 1, ...labels.default } });
   const opacity = Math.max(...styles.map(([, style]) => style.opacity ?? 0)) || 1;
-  const setOpacity = (level: number) => {
-    const faded = styles.map(([id, style]) => [id, { ...style, opacity: style.opacity && level }] as const);
-    appearance.editLayer(entry, { labels: Object.fromEntries(faded) });
+  const setOpacity = (alpha: number) => {
+    const faded = styles.map(([id, style]) => [id, { ...style, opacity: style.opacity && alpha }] as const);
+    lookEditor.editLayer(entry, { labels: Object.fromEntries(faded) });
   };
   const restyle = (id: string, style: LabelStyle, series = "") =>
-    appearance.editLayer(entry, { labels: { ...labels, [id]: { ...labels[id], ...style } } }, series);
-  const showAll = (level: number) => {
+    lookEditor.editLayer(entry, { labels: { ...labels, [id]: { ...labels[id], ...style } } }, series);
+  const showAll = (alpha: number) => {
     const colored = Object.entries(labels).flatMap(([id, style]) =>
       style?.color ? [[id, { color: style.color }] as const] : [],
     );
-    appearance.editLayer(entry, {
-      labels: { ...Object.fromEntries(colored), default: { color: labels.default?.color, opacity: level } },
+    lookEditor.editLayer(entry, {
+      labels: { ...Object.fromEntries(colored), default: { color: labels.default?.color, opacity: alpha } },
     });
   };
 

@@ -10,27 +10,27 @@ const MOST_CHOICES = 50;
 
 export function LayerChooser({ onDone }: { onDone: () => void }) {
   const viewer = useViewer();
-  const { library, scene, store, appearance, navigation } = viewer;
+  const { library, display, store, lookEditor, navigation } = viewer;
   const [kind, setKind] = useState<Kind>("volume");
   const [search, setSearch] = useState("");
   const offered = library.listing.value?.[kind === "mesh" ? "meshes" : "volumes"] ?? [];
   const found = offered.filter(
-    ({ id, name }) => id !== scene.volume.value && matches(`${id} ${name}`, search),
+    ({ id, name }) => id !== display.volume.value && matches(`${id} ${name}`, search),
   );
   const add = async ({ id }: ListEntry) => {
     onDone();
     if (kind === "volume") {
-      const opened = scene.volume.value;
+      const opened = display.volume.value;
       viewer.announce(`Reading ${library.nameOf(id)}…`);
       await library.describe(id);
-      if (scene.volume.value !== opened) return;
+      if (display.volume.value !== opened) return;
     }
     store.beginGesture();
     if (kind === "mesh") store.edit({ meshes: [...(store.view.value.meshes ?? []), { mesh: id }] });
-    else if (kind === "labels") appearance.addLabels(id);
-    else appearance.addVolume(id, library.factsOf(id));
+    else if (kind === "labels") lookEditor.addLabels(id);
+    else lookEditor.addVolume(id, library.factsOf(id));
     // Only slices show how well labels fit the scan.
-    if (kind === "labels" && scene.layout.value === "3d") navigation.setLayout("four");
+    if (kind === "labels" && display.layout.value === "3d") navigation.setLayout("four");
     store.endGesture();
   };
   return (

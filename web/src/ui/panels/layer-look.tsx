@@ -13,22 +13,22 @@ import { titleOf, WINDOW_PREFIX } from "./presets";
 const AUTO_SHARES: Record<"scan" | "channel", Interval> = { scan: [0.05, 0.998], channel: [0.5, 0.9995] };
 
 export function AutoWindow({ entry }: { entry: Entry }) {
-  const { scene, appearance } = useViewer();
-  const channel = scene.channelOf(entry);
+  const { display, lookEditor } = useViewer();
+  const channel = display.channelOf(entry);
   return (
     <button
       type="button"
       class="quiet"
-      aria-label={`Auto range of ${scene.nameOf(entry)}`}
+      aria-label={`Auto range of ${display.nameOf(entry)}`}
       title="Fit the range to the bulk of the values"
       onClick={() =>
         channel &&
-        appearance.setWindow(
+        lookEditor.setWindow(
           entry,
           quantiles(
             channel.histogram,
             domainOf(channel),
-            ...AUTO_SHARES[scene.hasOneLook(entry) ? "channel" : "scan"],
+            ...AUTO_SHARES[display.hasOneLook(entry) ? "channel" : "scan"],
           ),
         )
       }
@@ -39,47 +39,47 @@ export function AutoWindow({ entry }: { entry: Entry }) {
 }
 
 export function WindowField({ entry, label, onSlices }: { entry: Entry; label: string; onSlices: boolean }) {
-  const { scene, appearance } = useViewer();
-  const channel = scene.channelOf(entry);
+  const { display, lookEditor } = useViewer();
+  const channel = display.channelOf(entry);
   return (
     <IntervalField
       {...{ label, channel }}
       domain={domainOf(channel)}
-      value={scene.windowOf(entry, onSlices)}
+      value={display.windowOf(entry, onSlices)}
       onChange={(window) =>
-        onSlices ? appearance.setWindow(entry, window) : appearance.setWindowIn3d(entry, window)
+        onSlices ? lookEditor.setWindow(entry, window) : lookEditor.setWindowIn3d(entry, window)
       }
     />
   );
 }
 
 export function WindowPresets({ entry }: { entry: Entry }) {
-  const { scene, appearance, library } = useViewer();
-  const facts = scene.factsOf(entry);
+  const { display, lookEditor, library } = useViewer();
+  const facts = display.factsOf(entry);
   const offset = facts ? hounsfieldOffset(facts) : null;
   if (offset === null) return null;
   const windows = library.looks.value.presets.flatMap(({ name, view }) => {
     const window = name.startsWith(WINDOW_PREFIX) && view.layers?.[0]?.window;
     return window ? [[shifted({ window }, offset).window, titleOf(name)] as const] : [];
   });
-  const current = windows.find(([window]) => equal(window, scene.windowOf(entry, true)))?.[0] ?? null;
+  const current = windows.find(([window]) => equal(window, display.windowOf(entry, true)))?.[0] ?? null;
   return (
     <Select
       label="Window"
       value={current}
       options={[[null, "Custom"], ...windows]}
-      onChange={(window) => window && appearance.setWindow(entry, window)}
+      onChange={(window) => window && lookEditor.setWindow(entry, window)}
     />
   );
 }
 
 export function ColorMapField({ entry, onSlices }: { entry: Entry; onSlices: boolean }) {
-  const { scene, appearance, library } = useViewer();
+  const { display, lookEditor, library } = useViewer();
   const own = onSlices ? entry.extras.color : entry.layer.color;
   const choose = (color: ColorMap | undefined) => {
-    if (scene.hasOneLook(entry)) appearance.setColorMap(entry, color);
-    else if (onSlices) appearance.editExtras(entry, { color });
-    else appearance.editLayer(entry, { color });
+    if (display.hasOneLook(entry)) lookEditor.setColorMap(entry, color);
+    else if (onSlices) lookEditor.editExtras(entry, { color });
+    else lookEditor.editLayer(entry, { color });
   };
   return (
     <Select

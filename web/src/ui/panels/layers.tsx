@@ -16,10 +16,10 @@ function reveal(card: HTMLElement | null): void {
 }
 
 function MaskField({ entry }: { entry: Entry }) {
-  const { scene, appearance, library } = useViewer();
+  const { display, lookEditor, library } = useViewer();
   const { mask } = entry.layer;
-  const maps = scene.entries.value.filter(
-    (other) => scene.isOverlay(other) && isLabelMap(other, scene.factsOf(other)),
+  const maps = display.entries.value.filter(
+    (other) => display.isOverlay(other) && isLabelMap(other, display.factsOf(other)),
   );
   if (maps.length === 0 && !mask) return null;
   // A mask outlives the layer of its label map.
@@ -39,16 +39,16 @@ function MaskField({ entry }: { entry: Entry }) {
       label="Show"
       options={[[undefined, "Everywhere"], ...options]}
       value={current}
-      onChange={(chosen) => appearance.editLayer(entry, { mask: chosen })}
+      onChange={(chosen) => lookEditor.editLayer(entry, { mask: chosen })}
     />
   );
 }
 
 function LayerCard({ entry, isNew }: { entry: Entry; isNew: boolean }) {
-  const { scene, appearance } = useViewer();
-  const [name, facts, overlay] = [scene.nameOf(entry), scene.factsOf(entry), scene.isOverlay(entry)];
+  const { display, lookEditor } = useViewer();
+  const [name, facts, overlay] = [display.nameOf(entry), display.factsOf(entry), display.isOverlay(entry)];
   const labelled = isLabelMap(entry, facts);
-  const oneLook = scene.hasOneLook(entry);
+  const oneLook = display.hasOneLook(entry);
   const { visible, extras } = entry;
   return (
     <section class="section" aria-label={name} ref={isNew ? reveal : undefined}>
@@ -57,8 +57,8 @@ function LayerCard({ entry, isNew }: { entry: Entry; isNew: boolean }) {
           icon={visible ? "eye" : "eyeShut"}
           label={`Show ${name}`}
           pressed={visible}
-          disabled={!visible && !appearance.hasRoom}
-          onClick={() => appearance.replace(entry, { ...entry, visible: !visible })}
+          disabled={!visible && !lookEditor.hasRoom}
+          onClick={() => lookEditor.replace(entry, { ...entry, visible: !visible })}
         />
         <h2 class="name" title={name}>
           {name}
@@ -67,12 +67,12 @@ function LayerCard({ entry, isNew }: { entry: Entry; isNew: boolean }) {
         {visible && !labelled && oneLook && (
           <Swatch
             label={`Colour of ${name}`}
-            color={extras.tint ?? scene.channelOf(entry)?.color ?? [1, 1, 1]}
-            onChange={(tint) => appearance.setTint(entry, tint)}
+            color={extras.tint ?? display.channelOf(entry)?.color ?? [1, 1, 1]}
+            onChange={(tint) => lookEditor.setTint(entry, tint)}
           />
         )}
         {overlay && (
-          <IconButton icon="trash" label={`Remove ${name}`} onClick={() => appearance.remove(entry)} />
+          <IconButton icon="trash" label={`Remove ${name}`} onClick={() => lookEditor.remove(entry)} />
         )}
       </div>
       {visible && !labelled && (
@@ -81,7 +81,7 @@ function LayerCard({ entry, isNew }: { entry: Entry; isNew: boolean }) {
           <WindowField
             entry={entry}
             label={`Range of ${name}`}
-            onSlices={!oneLook || scene.layout.value !== "3d"}
+            onSlices={!oneLook || display.layout.value !== "3d"}
           />
           {(overlay || !oneLook) && <ColorMapField entry={entry} onSlices />}
           <MaskField entry={entry} />
@@ -89,7 +89,7 @@ function LayerCard({ entry, isNew }: { entry: Entry; isNew: boolean }) {
             <Check
               label="Add to the layers before it, on slices"
               checked={entry.layer.blend === "add"}
-              onChange={(add) => appearance.editLayer(entry, { blend: add ? "add" : undefined })}
+              onChange={(add) => lookEditor.editLayer(entry, { blend: add ? "add" : undefined })}
             />
           )}
         </>
@@ -100,7 +100,7 @@ function LayerCard({ entry, isNew }: { entry: Entry; isNew: boolean }) {
           min={0}
           max={1}
           value={sliceOpacity(entry, true)}
-          onChange={(opacity) => appearance.editExtras(entry, { opacity })}
+          onChange={(opacity) => lookEditor.editExtras(entry, { opacity })}
         />
       )}
       {visible && labelled && facts && <Labels entry={entry} facts={facts} />}
@@ -108,7 +108,7 @@ function LayerCard({ entry, isNew }: { entry: Entry; isNew: boolean }) {
         <Check
           label="Its values are labels"
           checked={labelled}
-          onChange={(on) => appearance.editLayer(entry, { labels: on ? {} : undefined })}
+          onChange={(on) => lookEditor.editLayer(entry, { labels: on ? {} : undefined })}
         />
       )}
     </section>
@@ -124,7 +124,7 @@ function MeshCard({
   index: number;
   isNew: boolean;
 }) {
-  const { store, library, scene } = useViewer();
+  const { store, library, display } = useViewer();
   const mesh = meshes[index];
   if (!mesh) return null;
   const name = library.nameOf(mesh.mesh);
@@ -136,7 +136,7 @@ function MeshCard({
         <h2 class="name">{name}</h2>
         <Swatch
           label={`Colour of ${name}`}
-          color={mesh.color ?? scene.main.complete.value?.meshes?.[index]?.color ?? MESH_COLOR}
+          color={mesh.color ?? display.main.complete.value?.meshes?.[index]?.color ?? MESH_COLOR}
           onChange={(color) => edit({ color }, "mesh")}
         />
         <IconButton
@@ -157,9 +157,9 @@ function MeshCard({
 }
 
 export function LayersPanel() {
-  const { scene, store, appearance } = useViewer();
+  const { display, store, lookEditor } = useViewer();
   const [choosing, setChoosing] = useState(false);
-  const entries = scene.entries.value;
+  const entries = display.entries.value;
   const meshes = store.view.value.meshes ?? [];
   const counts = { entries: entries.length, meshes: meshes.length };
   const [before, setBefore] = useState(counts);
@@ -167,11 +167,11 @@ export function LayersPanel() {
     setBefore(counts);
     setChoosing(true);
   };
-  const unlisted = (scene.facts.value?.channelInfo ?? [])
+  const unlisted = (display.facts.value?.channelInfo ?? [])
     .map(({ name }, channel) => [channel, name] as const)
     .filter(
       ([channel]) =>
-        !entries.some((entry) => !scene.isOverlay(entry) && (entry.layer.channel ?? 0) === channel),
+        !entries.some((entry) => !display.isOverlay(entry) && (entry.layer.channel ?? 0) === channel),
     );
   if (choosing) return <LayerChooser onDone={() => setChoosing(false)} />;
   return (
@@ -182,11 +182,11 @@ export function LayersPanel() {
             label="Channel"
             options={[[null, "Add…"], ...unlisted]}
             value={null}
-            onChange={(channel) => channel !== null && appearance.addChannel(channel)}
+            onChange={(channel) => channel !== null && lookEditor.addChannel(channel)}
           />
         )}
         <Button icon="plus" label="Add a volume, labels or a mesh" onClick={choose} />
-        {!appearance.hasRoom && <p class="hint">At most {MOST_LAYERS} layers show at once.</p>}
+        {!lookEditor.hasRoom && <p class="hint">At most {MOST_LAYERS} layers show at once.</p>}
       </div>
       {entries.map((entry, i) => (
         <LayerCard key={`${i} ${entry.layer.volume ?? ""}`} entry={entry} isNew={i === before.entries} />

@@ -22,19 +22,19 @@ interface TreeOptions {
 
 function VolumeRow({ entry, previews }: { entry: ListEntry; previews: boolean }) {
   const viewer = useViewer();
-  const { scene, library, api, thumbnails } = viewer;
+  const { display, library, api, thumbnails } = viewer;
   const remove = async () => {
     if (!confirm(`Delete ${entry.name} from the server?`)) return;
     await api.remove(entry.id);
     await library.refresh();
-    if (scene.volume.value === entry.id) viewer.store.replace({});
+    if (display.volume.value === entry.id) viewer.store.replace({});
   };
   return (
     <li class="volume">
       <button
         type="button"
         title={entry.id}
-        aria-current={scene.volume.value === entry.id}
+        aria-current={display.volume.value === entry.id}
         onClick={() => viewer.openVolume(entry.id)}
       >
         <Thumbnail
@@ -60,7 +60,7 @@ function VolumeRow({ entry, previews }: { entry: ListEntry; previews: boolean })
 }
 
 function FolderRow({ folder, ...options }: { folder: Folder } & TreeOptions) {
-  const holdsOpenVolume = useViewer().scene.volume.value?.startsWith(`${folder.path}/`) ?? false;
+  const holdsOpenVolume = useViewer().display.volume.value?.startsWith(`${folder.path}/`) ?? false;
   const [chosen, setChosen] = useState<boolean | null>(null);
   useEffect(() => setChosen(null), [options.unfolded]);
   const open = chosen ?? (options.unfolded || holdsOpenVolume);
@@ -97,10 +97,10 @@ function Contents({ folder, ...options }: { folder: Folder } & TreeOptions) {
 }
 
 function About({ facts }: { facts: Facts }) {
-  const { scene } = useViewer();
+  const { display } = useViewer();
   const rows = {
     Voxels: facts.size.join(" × "),
-    Spacing: `${facts.spacing.map((side) => formatNumber(side, 3)).join(" × ")} ${scene.unit.value}`,
+    Spacing: `${facts.spacing.map((side) => formatNumber(side, 3)).join(" × ")} ${display.unit.value}`,
     Values: `${facts.range?.map((value) => formatNumber(value)).join(" to ") ?? "none"} (${facts.type})`,
     Channels: facts.channels > 1 && facts.channels,
     "Time points": facts.timepoints > 1 && facts.timepoints,
@@ -130,7 +130,7 @@ function About({ facts }: { facts: Facts }) {
 
 export function LibraryPanel() {
   const viewer = useViewer();
-  const { library, scene } = viewer;
+  const { library, display } = viewer;
   const [search, setSearch] = useState("");
   const [previews, setPreviews] = useState(false);
   // A failure shows as the connection's.
@@ -167,7 +167,7 @@ export function LibraryPanel() {
           <p class="hint">{nothing}</p>
         )}
       </div>
-      {scene.facts.value && <About facts={scene.facts.value} />}
+      {display.facts.value && <About facts={display.facts.value} />}
     </>
   );
 }

@@ -30,26 +30,26 @@ const LIGHTINGS: Options<View["lighting"]> = [
 ];
 
 function LayerChoice() {
-  const { appearance, scene } = useViewer();
-  const entries = appearance.adjustable.value;
+  const { lookEditor, display } = useViewer();
+  const entries = lookEditor.adjustable.value;
   if (entries.length < 2) return null;
   return (
     <div class="section">
       <Select
         label="Layer"
-        options={entries.map((entry) => [entry, scene.nameOf(entry)] as const)}
-        value={appearance.selected.value}
-        onChange={(entry) => (appearance.selectedIndex.value = scene.entries.value.indexOf(entry))}
+        options={entries.map((entry) => [entry, display.nameOf(entry)] as const)}
+        value={lookEditor.selected.value}
+        onChange={(entry) => (lookEditor.selectedIndex.value = display.entries.value.indexOf(entry))}
       />
     </div>
   );
 }
 
 function Slices() {
-  const { appearance, scene, store } = useViewer();
-  const entry = appearance.selected.value;
+  const { lookEditor, display, store } = useViewer();
+  const entry = lookEditor.selected.value;
   const { slab } = store.workspace.value;
-  const size = scene.grid.value?.diagonal ?? 1;
+  const size = display.grid.value?.diagonal ?? 1;
   const mode = slab?.mode ?? "mip";
   return (
     <Section title="Slices" action={entry && <AutoWindow entry={entry} />}>
@@ -61,7 +61,7 @@ function Slices() {
         </>
       )}
       <Slider
-        label={`Slab, ${scene.unit.value}`}
+        label={`Slab, ${display.unit.value}`}
         min={0}
         max={rounded(size / 2, 1)}
         limits={[0, size]}
@@ -81,12 +81,12 @@ function Slices() {
 }
 
 function Values() {
-  const { appearance, scene, store } = useViewer();
+  const { lookEditor, display, store } = useViewer();
   const view = useFilledView();
-  const entry = appearance.selected.value;
+  const entry = lookEditor.selected.value;
   if (!entry) return null;
   if (isFlat(view)) {
-    const size = scene.grid.value?.diagonal ?? 1;
+    const size = display.grid.value?.diagonal ?? 1;
     return (
       <>
         <WindowField entry={entry} label="Range" onSlices={false} />
@@ -105,21 +105,21 @@ function Values() {
     );
   }
   if (view.mode === "isosurface") {
-    const [min, max] = domainOf(scene.channelOf(entry));
-    const value = entry.layer.isovalue ?? scene.completeLayer(entry, scene.main)?.isovalue ?? min;
+    const [min, max] = domainOf(display.channelOf(entry));
+    const value = entry.layer.isovalue ?? display.completeLayer(entry, display.main)?.isovalue ?? min;
     return (
       <Slider
         label="Threshold"
         {...{ min, max, value }}
-        onChange={(isovalue) => appearance.editLayer(entry, { isovalue })}
+        onChange={(isovalue) => lookEditor.editLayer(entry, { isovalue })}
       />
     );
   }
-  const transfer = appearance.transferOf(entry);
+  const transfer = lookEditor.transferOf(entry);
   return (
     transfer && (
       <TransferEditor
-        key={`${scene.volume.value ?? ""} ${scene.nameOf(entry)}`}
+        key={`${display.volume.value ?? ""} ${display.nameOf(entry)}`}
         entry={entry}
         transfer={transfer}
       />
@@ -131,7 +131,7 @@ function Light() {
   const { store } = useViewer();
   const { light, lighting } = useFilledView();
   const [right = 0, up = 0, towards = 1] = light.direction ?? [];
-  const level = (intensity: number | readonly number[] = 0) =>
+  const strengthOf = (intensity: number | readonly number[] = 0) =>
     typeof intensity === "number" ? intensity : Math.max(...intensity);
   return (
     <Folded title="Light">
@@ -153,14 +153,14 @@ function Light() {
         label="Key"
         min={0}
         max={2}
-        value={level(light.key)}
+        value={strengthOf(light.key)}
         onChange={(key) => store.edit({ light: { key } })}
       />
       <Slider
         label="Ambient"
         min={0}
         max={2}
-        value={level(light.ambient)}
+        value={strengthOf(light.ambient)}
         onChange={(ambient) => store.edit({ light: { ambient } })}
       />
       <Slider
@@ -184,9 +184,9 @@ function Light() {
 }
 
 function Rendering() {
-  const { store, scene, appearance, navigation } = useViewer();
+  const { store, display, lookEditor, navigation } = useViewer();
   const view = useFilledView();
-  const [volume, facts, camera] = [scene.volume.value, scene.facts.value, scene.main.camera.value];
+  const [volume, facts, camera] = [display.volume.value, display.facts.value, display.main.camera.value];
   const lit = !isFlat(view);
   return (
     <>
@@ -196,7 +196,7 @@ function Rendering() {
           label="Mode"
           options={MODES}
           value={view.mode}
-          onChange={(mode) => appearance.setMode(mode)}
+          onChange={(mode) => lookEditor.setMode(mode)}
         />
         <Values />
       </Section>
@@ -232,7 +232,7 @@ function Rendering() {
 }
 
 export function LookPanel() {
-  const layout = useViewer().scene.layout.value;
+  const layout = useViewer().display.layout.value;
   return (
     <>
       <LayerChoice />

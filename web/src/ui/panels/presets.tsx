@@ -33,9 +33,9 @@ function sampleView(preset: Preset | null, facts: Facts): JsonObject {
 }
 
 export function Presets({ volume, facts }: { volume: string; facts: Facts }) {
-  const { library, scene, store, appearance, thumbnails } = useViewer();
+  const { library, display, store, lookEditor, thumbnails } = useViewer();
   const [all, setAll] = useState(false);
-  const chosen = scene.entries.value[0]?.layer.preset;
+  const chosen = display.entries.value[0]?.layer.preset;
   const presets = library.looks.value.presets.filter(
     (preset) =>
       !preset.name.startsWith(WINDOW_PREFIX) && (all || preset.name === chosen || suits(preset, facts)),
@@ -54,7 +54,7 @@ export function Presets({ volume, facts }: { volume: string; facts: Facts }) {
             type="button"
             title={preset?.description ?? "Found from the volume's values"}
             aria-pressed={preset?.name === chosen}
-            onClick={() => store.edit(appearance.presetPatch(preset))}
+            onClick={() => store.edit(lookEditor.presetPatch(preset))}
           >
             <Thumbnail thumbnails={thumbnails} volume={volume} view={sampleView(preset, facts)} wanted />
             {preset ? titleOf(preset.name) : "Automatic"}

@@ -11,13 +11,13 @@ const SLIDER_RANGES = {
 
 /** What the user chose, over what the server filled in. */
 export function useFilledView() {
-  const { store, scene } = useViewer();
-  const [own, filled] = [store.view.value, scene.main.complete.value];
+  const { store, display } = useViewer();
+  const [own, filled] = [store.view.value, display.main.complete.value];
   return { ...filled, ...own, mode: own.mode ?? "composite", light: { ...filled?.light, ...own.light } };
 }
 
 export function Settings({ from, to }: { from: number; to: number }) {
-  const { appearance, store } = useViewer();
+  const { lookEditor, store } = useViewer();
   return SETTINGS.slice(from, to).map((setting) => {
     const [min, max] = SLIDER_RANGES[setting.field];
     return (
@@ -26,7 +26,7 @@ export function Settings({ from, to }: { from: number; to: number }) {
         label={setting.label}
         {...{ min, max }}
         limits={rangeOf(setting)}
-        value={appearance.valueOf(setting)}
+        value={lookEditor.valueOf(setting)}
         onChange={(value) => store.edit({ [setting.field]: value })}
       />
     );

@@ -17,8 +17,8 @@ const FIGURE_PARTS = [
   ["transparent", "Transparent"],
 ] as const;
 
-function fileName({ library, scene }: Viewer, extension: string): string {
-  return `${library.nameOf(scene.volume.value ?? "view").replace(/(\.\w{1,4}){1,2}$/, "")}.${extension}`;
+function fileName({ library, display }: Viewer, extension: string): string {
+  return `${library.nameOf(display.volume.value ?? "view").replace(/(\.\w{1,4}){1,2}$/, "")}.${extension}`;
 }
 
 function Link() {
@@ -78,7 +78,7 @@ function Link() {
 
 function Figure() {
   const viewer = useViewer();
-  const { scene } = viewer;
+  const { display } = viewer;
   const [parts, setParts] = useState({
     scaleBar: true,
     colorBar: false,
@@ -90,8 +90,8 @@ function Figure() {
   const [typed, setTyped] = useState<{ width: number; height?: number }>({ width: 2000 });
   const [rendering, setRendering] = useState<AbortController | null>(null);
 
-  const single = scene.shownPanes.find(({ name }) => name === paneName);
-  const panes = single ? [single] : scene.shownPanes;
+  const single = display.shownPanes.find(({ name }) => name === paneName);
+  const panes = single ? [single] : display.shownPanes;
   const [shownWidth, shownHeight] = panes[0]?.box.value?.css ?? [1, 1];
   const side = (pixels: number) => clamp(Math.round(pixels), ...SIDES);
   const size = [typed.width, typed.height ?? side((typed.width * shownHeight) / shownWidth)] as const;
@@ -112,12 +112,12 @@ function Figure() {
   };
   return (
     <Section title="Picture">
-      {scene.shownPanes.length > 1 && (
+      {display.shownPanes.length > 1 && (
         <Select
           label="Pane"
           options={[
             ["", "All four"],
-            ...scene.shownPanes.map((pane) => [pane.name, scene.titleOf(pane)] as const),
+            ...display.shownPanes.map((pane) => [pane.name, display.titleOf(pane)] as const),
           ]}
           value={single?.name ?? ""}
           onChange={setPaneName}
@@ -162,7 +162,7 @@ function Figure() {
 export function SharePanel() {
   const viewer = useViewer();
   const save = () => {
-    const view = { ...viewer.savedDocument, size: viewer.scene.main.box.value?.device };
+    const view = { ...viewer.savedDocument, size: viewer.display.main.box.value?.device };
     download(
       new Blob([`${JSON.stringify(view)}\n`], { type: "application/json" }),
       fileName(viewer, "view.json"),

@@ -16,7 +16,7 @@ function ToolButton({ tool, label }: { tool: Tool; label: string }) {
 }
 
 function Measurements() {
-  const { tools, scene, navigation } = useViewer();
+  const { tools, display, navigation } = useViewer();
   return (
     <Section title="Measurements">
       <div class="buttons">
@@ -35,7 +35,7 @@ function Measurements() {
               onClick={() => navigation.setCrosshair(mean(points))}
             >
               <Icon name={points.length === 2 ? "distance" : "angle"} />
-              {formatMeasurement(points, scene.unit.value)}
+              {formatMeasurement(points, display.unit.value)}
             </button>
             <IconButton
               icon="trash"
@@ -50,8 +50,8 @@ function Measurements() {
 }
 
 function CropBox() {
-  const { tools, scene, store } = useViewer();
-  const [{ crop }, grid] = [tools, scene.grid.value];
+  const { tools, display, store } = useViewer();
+  const [{ crop }, grid] = [tools, display.grid.value];
   if (!crop || !grid) return null;
   const bounds = boundsIn(grid, crop.matrix);
   return (
@@ -66,7 +66,7 @@ function CropBox() {
       </div>
       {AXES.map((axis) => {
         const direction = crop.matrix ? unit(column(crop.matrix, axis)) : WORLD_AXES[axis];
-        const name = scene.patient.value
+        const name = display.patient.value
           ? [-1, 1].map((sign) => directionLetters(scaled(direction, sign), true).charAt(0)).join("–")
           : "XYZ".charAt(axis);
         return (
@@ -90,8 +90,8 @@ function CropBox() {
 }
 
 function ClipPlane({ plane: { point, normal: given }, index }: { plane: Plane; index: number }) {
-  const { tools, scene } = useViewer();
-  const grid = scene.grid.value;
+  const { tools, display } = useViewer();
+  const grid = display.grid.value;
   if (!grid) return null;
   const normal = unit(given);
   const [min, max] = grid.span(normal);
@@ -101,7 +101,9 @@ function ClipPlane({ plane: { point, normal: given }, index }: { plane: Plane; i
       <div class="row">
         <Segments
           label="Direction"
-          options={scene.slices.map((pane, i) => [grid.axes[2 - i] ?? normal, scene.titleOf(pane)] as const)}
+          options={display.slices.map(
+            (pane, i) => [grid.axes[2 - i] ?? normal, display.titleOf(pane)] as const,
+          )}
           value={grid.axes.find((axis) => Math.abs(dot(axis, normal)) > 0.9999)}
           onChange={(axis) => tools.setPlane(index, { point, normal: scaled(axis, -1) })}
         />

@@ -28,20 +28,20 @@ const ARROW_STEP = 0.01;
 
 /** Opacity points over the histogram, and colour points on the strip below it. */
 export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Transfer }) {
-  const { appearance, scene, library } = useViewer();
+  const { lookEditor, display, library } = useViewer();
   const plot = useRef<HTMLDivElement>(null);
   const [choice, setChoice] = useState<{ curve: Curve; index: number }>({ curve: "opacity", index: 0 });
   const [zoomed, setZoomed] = useState<Interval | null>(null);
   const dragged = useRef<((event: PointerEvent) => void) | null>(null);
 
-  const channel = scene.channelOf(entry);
+  const channel = display.channelOf(entry);
   const domain = zoomed ?? domainOf(channel);
   const [low, high] = domain;
   const share = (value: number) => clamp((value - low) / (high - low), 0, 1);
-  const set = (changed: Transfer, series = "") => appearance.setTransfer(entry, changed, series);
+  const set = (changed: Transfer, series = "") => lookEditor.setTransfer(entry, changed, series);
   // A drag outlasts the render that began it, and with it that entry.
   const setWhileDragging = (changed: Transfer) =>
-    appearance.selected.value && appearance.setTransfer(appearance.selected.value, changed);
+    lookEditor.selected.value && lookEditor.setTransfer(lookEditor.selected.value, changed);
   const moved = (curve: Curve, index: number, point: Point): Transfer => ({
     ...transfer,
     [curve]: withPointMoved<Point>(transfer[curve], index, point),
@@ -168,7 +168,7 @@ export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Tr
         {transfer.opacity.map((opacity, i) => handle("opacity", opacity, i))}
       </div>
       <div
-        class="strip"
+        class="color-track"
         style={{ background }}
         title="Double-click to add or delete a colour"
         onDblClick={(event) => add("color", pointAt(transfer.color, locate(event).value))}
