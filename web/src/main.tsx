@@ -14,7 +14,8 @@ for (const end of ["pointerup", "pointercancel", "keydown"])
   addEventListener(end, () => viewer.store.endGesture());
 render(<App viewer={viewer} />, document.body);
 
-// Chromium fetches the tab's icon again whenever the address changes, which it does all through a drag.
+// Chromium fetches the tab's icon again whenever the address changes, as it does all through a drag. A blob
+// URL spares the server those requests.
 void fetch("icon.svg")
   .then((response) => response.blob())
   .then(

@@ -34,7 +34,7 @@ const IDENTITY: Matrix = [
   [0, 0, 1, 0],
   [0, 0, 0, 1],
 ];
-/** As a fraction of the volume's extent. */
+/** The least thickness of the crop box, as a fraction of the volume's extent. */
 const THINNEST_CROP = 0.01;
 
 /** The smallest box along the axes of `matrix` that holds the volume. */
@@ -55,7 +55,7 @@ export function cropCorners({ min, max, matrix = IDENTITY }: Crop): Vector[] {
   return boxCorners(min, max).map((corner) => transformed(matrix, corner));
 }
 
-/** A face's centre, its axis as a unit vector, and the world length of one unit along it. */
+/** Returns a face's centre, its axis as a unit vector, and the world length of one unit along that axis. */
 export function cropFace(crop: Crop, axis: Axis, side: Side) {
   const { min, max, matrix = IDENTITY } = crop;
   const centre = transformed(
@@ -65,7 +65,7 @@ export function cropFace(crop: Crop, axis: Axis, side: Side) {
   return { centre, direction: unit(column(matrix, axis)), scale: length(column(matrix, axis)) };
 }
 
-/** Keeps the face within the volume and clear of the opposite one. */
+/** Moves a face of the crop box, but keeps it within the volume and clear of the opposite face. */
 export function withFaceAt(crop: Crop, grid: Grid, axis: Axis, side: Side, coordinate: number): Crop {
   const { min, max } = boundsIn(grid, crop.matrix);
   const gap = THINNEST_CROP * (max[axis] - min[axis]);
@@ -76,7 +76,7 @@ export function withFaceAt(crop: Crop, grid: Grid, axis: Axis, side: Side, coord
   return { ...crop, [side]: perAxis((i) => (i === axis ? rounded(kept) : crop[side][i])) };
 }
 
-/** Of corners in the order of `boxCorners`. */
+/** Returns a box's twelve edges. The corners must be in the order that `boxCorners` gives. */
 export function boxEdges(corners: readonly Vector[]): Edge[] {
   return corners.flatMap((from, i) =>
     AXES.flatMap((axis): Edge[] => {
@@ -86,7 +86,7 @@ export function boxEdges(corners: readonly Vector[]): Edge[] {
   );
 }
 
-/** The polygon in which a plane cuts a box; empty if it misses. */
+/** Returns the polygon in which a plane cuts a box, which is empty if the plane misses the box. */
 export function section(corners: readonly Vector[], { point, normal }: Plane): Vector[] {
   const height = (corner: Vector) => dot(minus(corner, point), normal);
   const hits = boxEdges(corners)

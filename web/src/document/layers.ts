@@ -15,7 +15,7 @@ export interface Entry {
 
 export const MOST_LAYERS = viewLimits.layers.maxItems;
 const DEFAULT_CHANNELS = 4;
-/** Some scanners' files hold Hounsfield units plus this, and do not say so. */
+/** Some scanners' files hold Hounsfield units plus this offset, and do not say so. */
 const UNSIGNED_CT_OFFSET = 1024;
 const SOFT_TISSUE: Interval = [-160, 240];
 
@@ -25,7 +25,10 @@ export function isRgb({ channelInfo }: Facts): boolean {
   );
 }
 
-/** What must be added to Hounsfield units to get the volume's values; null if it is no CT. */
+/**
+ * Returns what must be added to Hounsfield units to get the volume's values, or null if the volume is not a
+ * CT.
+ */
 export function hounsfieldOffset({ modality, range, channels }: Facts): number | null {
   if (!range || channels > 1 || (modality ?? "CT") !== "CT") return null;
   if (range[0] <= -900 && range[0] >= -3100 && range[1] >= 500) return 0;
@@ -33,13 +36,16 @@ export function hounsfieldOffset({ modality, range, channels }: Facts): number |
   return range[0] >= 0 && range[1] > 2 * UNSIGNED_CT_OFFSET ? UNSIGNED_CT_OFFSET : 0;
 }
 
-/** Those that the server draws for a view without `layers`. */
+/** Returns the layers that the server draws for a view without `layers`. */
 function defaultLayers(facts: Facts): Layer[] {
   const count = isRgb(facts) ? 3 : Math.min(facts.channels, facts.labels ? MOST_LAYERS : DEFAULT_CHANNELS);
   return Array.from({ length: count }, (_, channel) => (facts.channels > 1 ? { channel } : {}));
 }
 
-/** Spelling out the layers would turn a projection's channels white, so they get their colours here. */
+/**
+ * Merges the view's layers with the hidden ones. The server colours a projection's channels only while the
+ * view has no `layers`, so they get their colours here, before an edit writes the list out.
+ */
 export function entriesOf(view: View, workspace: Workspace, facts: Facts): Entry[] {
   const shown = [...(view.layers ?? defaultLayers(facts))];
   const entries: Entry[] = [];
@@ -75,7 +81,10 @@ export function ramp(color: Color, [low, high]: Interval): ColorPoint[] {
   ];
 }
 
-/** Matter in 3D has one colour, while an image of values fades to black. */
+/**
+ * Gives a layer a colour. In 3D all its matter takes that colour, while a slice or projection fades from it
+ * to black.
+ */
 export function tinted(entry: Entry, tint: Color, flat: boolean): Entry {
   const { layer } = entry;
   const absolute = layer.opacity && !layer.relative && layer.window;
@@ -84,7 +93,7 @@ export function tinted(entry: Entry, tint: Color, flat: boolean): Entry {
   return { ...entry, layer: { ...layer, ...look }, extras: { ...entry.extras, tint, color: undefined } };
 }
 
-/** The preset's look for a layer, in the volume's own values. */
+/** Gives a layer the preset's look, shifted into the volume's own values. */
 export function withPreset(entry: Entry, preset: Preset | null, facts: Facts, flat: boolean): Entry {
   const { volume, channel, time, matrix, interpolation, mask, blend } = entry.layer;
   const look = preset?.view.layers?.[0];
@@ -101,7 +110,10 @@ export function isLabelMap({ layer }: Entry, facts: Facts | undefined): boolean 
   return Boolean(layer.labels ?? (facts?.labels && !layer.opacity && !layer.color));
 }
 
-/** How a slice shows a layer. The facts of another volume may not have come yet. */
+/**
+ * Returns the layer as a slice shows it. `facts` is undefined until the server has described the layer's
+ * volume.
+ */
 export function sliceLayer(entry: Entry, facts: Facts | undefined, overlay: boolean): Layer {
   const { volume, channel, time, matrix, interpolation, mask, blend, labels } = entry.layer;
   const data = { volume, channel, time, matrix, interpolation, mask, blend };

@@ -6,7 +6,7 @@ import { readable } from "./view";
 import { asWorkspace, WORKSPACE_VERSION, type Workspace } from "./workspace";
 
 const MOST_STEPS = 200;
-/** Changes of one kind that follow each other this closely, as a wheel's do, are one step. */
+/** Changes of one kind that follow each other this closely, as a wheel's do, are one step to undo. */
 const SERIES_GAP_MS = 600;
 
 function readWorkspace({ viewer }: JsonObject): { workspace: Workspace; fault: string | null } {
@@ -17,7 +17,10 @@ function readWorkspace({ viewer }: JsonObject): { workspace: Workspace; fault: s
   }
 }
 
-/** The one document that is the whole state, and its history. It holds only what the user chose. */
+/**
+ * Holds the document, which is the viewer's whole state, and its history. The document has only what the user
+ * chose, and no defaults.
+ */
 export class Store {
   readonly document = signal<JsonObject>({});
   private readonly past = signal<readonly JsonObject[]>([]);
@@ -42,7 +45,7 @@ export class Store {
     this.document.value = document;
   }
 
-  /** All changes until `endGesture` are one step. */
+  /** Makes all changes until `endGesture` one step to undo. */
   beginGesture(): void {
     this.gesture = "begun";
   }
@@ -75,7 +78,10 @@ export class Store {
     this.replace(applyPatch(document, patch), series);
   }
 
-  /** A change that is not the user's step, such as the next time point of a film. */
+  /**
+   * Applies a change that cannot be undone because the user did not make it, such as playback's next time
+   * point.
+   */
   amend(patch: JsonObject): void {
     this.document.value = applyPatch(this.document.value, patch);
   }

@@ -13,12 +13,14 @@ export type Transfer = Readonly<{
 
 const DIGITS = 7;
 
-/** Null unless the layer spells out the whole of it. */
+/** Returns null unless the layer gives its window and both curves in physical values. */
 export function transferOf({ window, opacity, color, relative }: Layer): Transfer | null {
   return window && opacity && typeof color === "object" && !relative ? { window, opacity, color } : null;
 }
 
-/** The curve's point at `value`: linear between its points and constant beyond the ends. */
+/**
+ * Returns the curve's point at `value`. A curve is linear between its points and constant beyond its ends.
+ */
 export function pointAt<P extends Point>(points: readonly P[], value: number): P {
   const after = points.find((point) => point[0] > value);
   const before = points.filter((point) => point[0] <= value).at(-1);
@@ -35,14 +37,14 @@ export function colorAt(points: readonly ColorPoint[], value: number): Color {
   return color;
 }
 
-/** Returns the new point's index too. */
+/** Inserts a point in order, and returns the new curve and the point's index. */
 export function withPoint<P extends Point>(points: readonly P[], point: P): [P[], number] {
   const index = points.filter(([value]) => value <= point[0]).length;
   const added = [...points.slice(0, index), point, ...points.slice(index)];
   return [withPointMoved(added, index, point), index];
 }
 
-/** A point cannot pass its neighbours. */
+/** Moves a point, but not past its neighbours. */
 export function withPointMoved<P extends Point>(
   points: readonly P[],
   index: number,
@@ -57,7 +59,7 @@ export function withPointMoved<P extends Point>(
   return points.map((point, i) => (i === index ? moved : point));
 }
 
-/** The last point stays. */
+/** Removes a point, unless it is the only one. */
 export function withoutPoint<P extends Point>(points: readonly P[], index: number): readonly P[] {
   return points.length > 1 ? points.filter((_, i) => i !== index) : points;
 }
@@ -84,19 +86,22 @@ export function shifted<L extends Layer & { window: Interval }>(layer: L, by: nu
   return withWindow(layer, layer.window, [rounded(layer.window[0] + by), rounded(layer.window[1] + by)]);
 }
 
-/** A colour map's points, which run from 0 to 1, spread over an interval. */
+/** Spreads a colour map's points, which run from 0 to 1, over an interval. */
 export function spread(points: readonly ColorPoint[], [low, high]: Interval): ColorPoint[] {
   return mapValues(points, (fraction) => low + fraction * (high - low));
 }
 
-/** To three digits of its width. */
+/** Rounds a window's ends to three digits of its width. */
 function roundedWindow([low, high]: Interval): Interval {
   const grain = 10 ** (Math.floor(Math.log10(high - low)) - 2);
   const snap = (value: number) => rounded(Math.round(value / grain) * grain, 12);
   return [snap(low), snap(high)];
 }
 
-/** Right widens the window and down darkens it. Distances are in pictures. */
+/**
+ * Dragging right widens the window, and dragging down darkens the picture. Distances are fractions of the
+ * picture's size.
+ */
 export function draggedWindow([low, high]: Interval, right: number, down: number): Interval {
   const width = (high - low) * 8 ** right;
   const centre = (low + high) / 2 + down * 2 * (high - low);
@@ -104,7 +109,7 @@ export function draggedWindow([low, high]: Interval, right: number, down: number
   return window[0] < window[1] ? window : [low, high];
 }
 
-/** The values below which the given shares of a histogram lie. */
+/** Returns the values below which the shares `from` and `to` of a histogram lie. */
 export function quantiles(
   histogram: readonly number[],
   [low, high]: Interval,

@@ -25,12 +25,12 @@ export function readable(view: Json | undefined): View {
   }
 }
 
-/** A range of one value gets a width, so that it can be a window. */
+/** Widens a range of a single value, so that it can serve as a window. */
 export function nonEmpty([low, high]: Interval): Interval {
   return [low, high > low ? high : low + 1];
 }
 
-/** Null unless the view leaves nothing of its camera to the server. */
+/** Returns null if the view leaves any part of its camera to the server. */
 export function cameraOf(view: View): Camera | null {
   const { position, target, up, fov, height } = view.camera ?? {};
   const projection = height === undefined ? fov !== undefined && { fov } : { height };

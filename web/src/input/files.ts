@@ -1,4 +1,4 @@
-/** Files that are dropped or chosen, each with its path below what the user picked. */
+/** Reads the files that the user drops or chooses, and saves files for the user. */
 
 import type { PathedFile } from "../state/uploads";
 
@@ -36,6 +36,6 @@ export function download(content: Blob, name: string): void {
     download: name,
   });
   link.click();
-  // Some browsers read it only once the user has said where it should go.
+  // Some browsers read the URL only once the user has chosen where to save the file.
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

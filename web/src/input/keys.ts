@@ -73,7 +73,7 @@ function hasCommandKey(event: KeyboardEvent): boolean {
 export function listenForKeys(viewer: Viewer): void {
   addEventListener("keydown", (event) => {
     if (isTyping(event) || viewer.showShortcuts.value) return;
-    // "=" is "+" without Shift.
+    // "=" counts as "+", since it is the same key without Shift.
     const key = event.key === "=" ? "+" : event.key.length === 1 ? event.key.toLowerCase() : event.key;
     if (hasCommandKey(event)) {
       if (key === "z" && !event.shiftKey) viewer.store.undo();
@@ -81,11 +81,13 @@ export function listenForKeys(viewer: Viewer): void {
       else return;
     } else {
       const shortcut = SHORTCUTS.find(({ keys }) => keys.includes(key));
-      // With Alt, letters and digits are the browser's. A Mac types brackets with it.
+      // Alt with a letter or digit is the browser's shortcut. Other keys pass, because a Mac types brackets
+      // with Alt.
       if (!shortcut || (event.altKey && /^\w$/.test(key))) return;
       shortcut.run(viewer, shortcut.keys.indexOf(key));
     }
-    // Otherwise a list that still has the focus would jump to the entry with this initial.
+    // Without this, a drop-down list that still has the focus would jump to the entry that starts with the
+    // key.
     event.preventDefault();
   });
 }

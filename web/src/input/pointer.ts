@@ -8,7 +8,7 @@ export interface Drag {
 }
 
 export interface Gestures {
-  /** Called once the pointer has moved far enough from where it was pressed. */
+  /** Is called once the pointer has moved far enough from where it was pressed to count as a drag. */
   drag(at: Pixel, press: PointerEvent): Drag;
   pinch(from: Pixel, to: Pixel, factor: number): void;
   tap(at: Pixel): void;
@@ -37,7 +37,7 @@ function wheelPixels(event: WheelEvent, element: HTMLElement): number {
 
 export function listenForPointer(element: HTMLElement, gestures: Gestures, signal: AbortSignal): void {
   const pointers = new Map<number, Pixel>();
-  /** Null once a second finger has come down, until all have lifted. */
+  /** The press of a single pointer. It is null from when a second finger comes down until all have lifted. */
   let single: { press: PointerEvent; drag: Drag | null } | null = null;
   let lastTap: { at: Pixel; time: number } | null = null;
 

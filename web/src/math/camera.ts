@@ -15,18 +15,26 @@ import {
   type Vector,
 } from "./vector";
 
-/** As in the view: perspective with a vertical `fov` in degrees, or orthographic with a `height`. */
+/**
+ * As in a view, a camera is perspective with a vertical `fov` in degrees, or orthographic with a `height`.
+ */
 export type Camera = Readonly<
   Record<"position" | "target" | "up", Vector> & ({ fov: number } | { height: number })
 >;
 
-/** How far zooming may go either way. Beyond it the picture is empty and precision runs out. */
+/**
+ * The largest factor by which the user may zoom in or out. Beyond it the picture is empty and precision runs
+ * out.
+ */
 const ZOOM_RANGE = 200;
 const USUAL_FOV = 30;
 
 const halfSlope = (fov: number) => Math.tan((fov * Math.PI) / 360);
 
-/** Unit vectors along the screen's axes; the camera's own `up` need not be square to its view. */
+/**
+ * Returns unit vectors along the screen's axes. The camera's own `up` need not be perpendicular to its line
+ * of sight.
+ */
 export function screenAxes(camera: Camera): Record<"right" | "up" | "forward", Vector> {
   const forward = unit(minus(camera.target, camera.position));
   const right = unit(cross(forward, camera.up));
@@ -100,7 +108,10 @@ export function withProjection(camera: Camera, orthographic: boolean, clearance:
     : { position: at(away), target, up, fov: USUAL_FOV };
 }
 
-/** Whether the camera has a direction and an up. */
+/**
+ * Whether the camera defines a picture: it stands apart from its target, and `up` is not along its line of
+ * sight.
+ */
 export function isSound(camera: Camera): boolean {
   const { right } = screenAxes(camera);
   return dot(right, right) > 0.5;

@@ -17,7 +17,7 @@ import {
   type Vector,
 } from "./vector";
 
-/** Of three square unit vectors, the order and signs that come closest to the world's axes. */
+/** Reorders and flips three perpendicular unit vectors, so that they come closest to the world's axes. */
 function nearestToWorld(axes: [Vector, Vector, Vector]): [Vector, Vector, Vector] {
   const third = bestAxis((i) => Math.abs(axes[i][2]));
   const first = bestAxis(
@@ -40,7 +40,10 @@ export class Grid {
   /** The centre of the middle voxel. */
   readonly middle: Vector;
   readonly diagonal: number;
-  /** Square, right-handed and along the stored planes; for a patient, nearest to left, back and up. */
+  /**
+   * Perpendicular, right-handed axes that follow the stored planes. For a patient they are ordered to point
+   * nearest to left, back and up.
+   */
   readonly axes: [Vector, Vector, Vector];
   private readonly worldToIndex: Matrix;
 
@@ -74,7 +77,7 @@ export class Grid {
     return [Math.min(...coordinates), Math.max(...coordinates)];
   }
 
-  /** The stored axis whose planes are square to `normal`, if any is. */
+  /** Returns the stored axis whose planes are perpendicular to `normal`, if there is one. */
   storedAxis(normal: Vector): Axis | undefined {
     return AXES.find((i) => Math.abs(dot(unit(this.indexGradient(i)), normal)) > 0.99999);
   }
@@ -85,7 +88,7 @@ export class Grid {
     return 1 / rate(this.storedAxis(normal) ?? bestAxis(rate));
   }
 
-  /** The nearest point to `point` that is not beyond the volume along any of its axes. */
+  /** Returns the point nearest to `point` that lies within the volume along each of its axes. */
   confined(point: Vector): Vector {
     return this.axes.reduce((inside, axis) => {
       const [low, high] = this.span(axis);

@@ -5,10 +5,10 @@ import { clamp, distance, dot, minus, plus, unit, type Pixel, type Vector } from
 /** An axis that leans less than this from the line of sight is seen end on. */
 const END_ON_SINE = 0.25;
 
-/** A camera and a picture's size: the way between world points and pixels from the top left. */
+/** Converts between world points and pixels, which count from the picture's top left. */
 export class Lens {
   readonly axes;
-  /** At the target's depth. */
+  /** The world length that one pixel covers at the target's depth. */
   readonly worldPerPixel: number;
 
   constructor(
@@ -19,7 +19,7 @@ export class Lens {
     this.worldPerPixel = visibleHeight(camera) / size[1];
   }
 
-  /** Null behind a perspective camera. */
+  /** Returns null for a point behind a perspective camera. */
   project(point: Vector): Pixel | null {
     const offset = minus(point, this.camera.target);
     const range = distance(this.camera.position, this.camera.target);
@@ -32,7 +32,7 @@ export class Lens {
     ];
   }
 
-  /** The point of a pixel at the target's depth. */
+  /** Returns the world point that a pixel shows at the target's depth. */
   unproject([x, y]: Pixel): Vector {
     const across = plus(this.camera.target, this.axes.right, (x - this.size[0] / 2) * this.worldPerPixel);
     return plus(across, this.axes.up, (this.size[1] / 2 - y) * this.worldPerPixel);
@@ -46,7 +46,10 @@ export class Lens {
     return 1 - dot(this.sightTo(point), direction) ** 2 < END_ON_SINE ** 2;
   }
 
-  /** How far along the unit `direction` a drag between two pixels takes `origin`. Seen end on, up is away. */
+  /**
+   * Returns how far a drag between two pixels moves `origin` along the unit vector `direction`. Where that
+   * direction is seen end on, dragging upwards moves away from the camera.
+   */
   dragAlong(origin: Vector, direction: Vector, from: Pixel, to: Pixel): number {
     if (this.seesEndOn(origin, direction))
       return (from[1] - to[1]) * this.worldPerPixel * Math.sign(dot(direction, this.axes.forward));

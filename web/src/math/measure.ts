@@ -21,7 +21,7 @@ export function unitSign(unit: string | null, patient: boolean): string {
   return UNIT_SIGNS[unit] ?? unit;
 }
 
-/** To about `digits` significant digits, but whole numbers keep all of theirs. */
+/** Rounds to about `digits` significant digits, but never drops a digit before the decimal point. */
 export function formatNumber(value: number, digits = 4): string {
   const size = Math.abs(value);
   if (size >= 1e12 || (size > 0 && size < 1e-4)) return value.toExponential(digits - 2);

@@ -1,5 +1,3 @@
-/** The size of a picture. */
-
 export type Size = readonly [width: number, height: number];
 
 export interface Box {

@@ -18,12 +18,17 @@ import {
   type Vector,
 } from "./vector";
 
-/** Where the slice lies along `forward` is the crosshair's to say. */
+/**
+ * How a slice's camera looks. The crosshair, and not `centre`, decides where the slice lies along `forward`.
+ */
 export type Pose = Readonly<Record<"forward" | "up" | "centre", Vector>>;
 
 const MARGIN = 1.06;
 
-/** For a patient: axial from the feet, coronal from the front, and sagittal from the left. */
+/**
+ * The default poses. They show a patient axial from the feet, coronal from the front, and sagittal from the
+ * left.
+ */
 export function usualPoses({ axes: [x, y, z], centre }: Grid): [Pose, Pose, Pose] {
   return [
     { forward: z, up: scaled(y, -1), centre },
@@ -73,7 +78,7 @@ export function turnedPoses(
 export class Stack {
   readonly count: number;
   readonly pitch: number;
-  /** Whether they are the file's own planes. */
+  /** Whether the slices coincide with the planes that the file stores. */
   readonly stored: boolean;
   private readonly first: number;
 

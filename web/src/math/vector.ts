@@ -1,10 +1,13 @@
-/** Vectors as plain arrays. gl-matrix's own are single precision, too coarse far from the origin. */
+/**
+ * Vectors are plain arrays, because gl-matrix's own are single precision, which is too coarse far from the
+ * origin.
+ */
 
 import { mat4, quat, vec3 } from "gl-matrix";
 
 export type Vector = [number, number, number];
 export type Pixel = [x: number, y: number];
-/** 4 rows of 4, as in a view. */
+/** A matrix is 4 rows of 4 numbers, as in a view. */
 export type Matrix = readonly [number, number, number, number][];
 
 export const AXES = [0, 1, 2] as const;

@@ -20,12 +20,12 @@ function errorMessage(status: number, body: string): string {
   try {
     return check(errorSchema, parseObject(body, "the body"), "the body").error.message;
   } catch {
-    // A proxy's error page, not ours.
+    // The body is not the server's JSON, so it is probably a proxy's error page.
     return `The server answered with status ${status}.`;
   }
 }
 
-/** A proxy may pick the server by this parameter. */
+/** Adds `?volume=` to a route. A proxy before several servers chooses one by this parameter. */
 export function about(route: string, volume: string): string {
   return `${route}?volume=${encodeURIComponent(volume)}`;
 }
@@ -47,7 +47,7 @@ export class Api {
     await this.request(about("api/volume", volume), { method: "DELETE" });
   }
 
-  /** `fetch` does not tell how much of a body has gone. */
+  /** Uses XMLHttpRequest, because `fetch` does not report how much of a body has been sent. */
   upload(id: string, file: Blob, progress: (bytes: number) => void, signal: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
       const request = new XMLHttpRequest();

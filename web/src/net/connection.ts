@@ -20,7 +20,7 @@ export class Connection {
   private listener: ConnectionListener | null;
   private lastId = 0;
   private readonly questions = new Map<number | null, (reply: Reply | null) => void>();
-  // One chain for all panes, because an acknowledgement covers every earlier frame.
+  // All panes share one chain of deliveries, because an acknowledgement covers every earlier frame.
   private delivered = Promise.resolve();
 
   constructor(volume: string, token: string | null, listener: ConnectionListener) {
@@ -39,12 +39,14 @@ export class Connection {
     return this.lastId;
   }
 
-  /** Null if the connection closes first. The listener does not hear this reply. */
+  /**
+   * Resolves to the reply, which the listener then does not hear, or to null if the connection closes first.
+   */
   ask(request: Request): Promise<Reply | null> {
     return new Promise((resolve) => this.questions.set(this.request(request), resolve));
   }
 
-  /** The listener hears nothing more, not even of frames that are being decoded. */
+  /** After this the listener hears nothing more, not even of frames that are still being decoded. */
   close(): void {
     this.listener = null;
     this.socket.close();
@@ -91,7 +93,7 @@ export class Connection {
         this.report(error);
       } finally {
         bitmap?.close();
-        // Also after a failure, or the server would wait for this frame for ever.
+        // A frame that failed is acknowledged too, or the server would wait for it for ever.
         this.send({ type: "ack", frame: header.frame });
       }
     });

@@ -1,6 +1,6 @@
 /** Keeps the access token between visits, and encodes it for HTTP and the WebSocket. */
 
-// Servers behind one proxy share an origin, and so a storage, but not a token.
+// Servers behind one proxy share an origin, and so the browser's storage, but each has its own token.
 function storageKey(): string {
   return `voxcast.token:${new URL(".", location.href).pathname}`;
 }
@@ -13,7 +13,10 @@ export function loadToken(): string | null {
   }
 }
 
-/** Other tabs keep their token unless this is the owner's, so that trying a view-only link costs nothing. */
+/**
+ * Only the owner's token replaces the one that other tabs use, so that trying a view-only link does not sign
+ * the owner out.
+ */
 export function saveToken(token: string, isOwners: boolean): void {
   try {
     sessionStorage.setItem(storageKey(), token);

@@ -3,10 +3,10 @@ import { signal } from "@preact/signals";
 const WINDOW_MS = 1000;
 const REFRESH_MS = 250;
 
-/** What came in the last second. No timer runs while that is nothing. */
+/** Counts the frames and bytes of the last second. No timer runs while nothing arrives. */
 export class Traffic {
   readonly perSecond = signal({ frames: 0, bytes: 0 });
-  /** From the last change that was sent to its first picture. */
+  /** The time from sending the latest change to showing its first frame. */
   readonly delayMs = signal<number | null>(null);
   private arrivals: { time: number; frames: number; bytes: number }[] = [];
 

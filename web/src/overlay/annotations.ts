@@ -8,10 +8,10 @@ import type { Viewer } from "../state/viewer";
 import { COLORS, worldLine, type Shape } from "./shapes";
 
 const MARGIN = 14;
-/** In pixels. A sloping line must pass below the ends of its label too. */
+/** Half a label's width in pixels. A label is raised until a sloping line passes below its ends too. */
 const HALF_A_LABEL = 30;
 
-/** `inset` keeps the right one clear of a slider. */
+/** Draws a letter at each edge. `inset` moves the right-hand letter clear of a slider. */
 export function orientationLetters(
   { axes: { right, up }, size: [width, height] }: Lens,
   patient: boolean,
@@ -33,7 +33,7 @@ export function orientationLetters(
   ];
 }
 
-/** In perspective it holds only at the target's depth, and says so. */
+/** In perspective the scale bar holds only at the target's depth, so its label is marked as approximate. */
 export function scaleBar({ camera, worldPerPixel, size: [width, height] }: Lens, unit: string): Shape[] {
   const span = roundLength(Math.min(width / 3.5, 160) * worldPerPixel);
   const [left, right, y] = [MARGIN, MARGIN + span / worldPerPixel, height - MARGIN + 4];
@@ -49,7 +49,7 @@ export function scaleBar({ camera, worldPerPixel, size: [width, height] }: Lens,
   ];
 }
 
-/** All show in 3D. A slice shows those that lie in it. */
+/** The 3D picture shows every measurement, and a slice only those that lie in it. */
 export function shownIn(
   { display, store }: Viewer,
   { plane }: Pane,
@@ -92,7 +92,7 @@ export function measurements(viewer: Viewer, pane: Pane, lens: Lens): Shape[] {
     .flatMap(({ points }) => measurement(lens, points, formatMeasurement(points, viewer.display.unit.value)));
 }
 
-/** The measurement that is being made, up to the pointer. */
+/** Draws the unfinished measurement, as far as the pointer. */
 export function draft({ tools, hover, display }: Viewer, pane: Pane, lens: Lens): Shape[] {
   const placed = tools.draft.value;
   if (placed.length === 0) return [];

@@ -1,4 +1,7 @@
-/** A picture to keep: the server renders it afresh at its size, and the page draws over it. */
+/**
+ * Makes a figure to save. The server renders the picture afresh at the figure's size, and the page draws over
+ * it.
+ */
 
 import { colorAt, pointAt, toHex, transferOf } from "../document/transfer";
 import type { Color, Interval } from "../document/view";
@@ -20,9 +23,12 @@ export interface FigureOptions {
   readonly transparent: boolean;
 }
 
-/** Lines and text are sized as on a pane with this short side, whatever the figure's resolution. */
+/** Lines and text are sized as on a pane with this short side, however many pixels the figure has. */
 const NOMINAL_SIDE = 560;
-/** The usual eight would take a CPU minutes at the size of a figure, whose pixels are small anyway. */
+/**
+ * The default of eight rays a pixel would take a CPU minutes at the size of a figure, whose pixels are small
+ * anyway.
+ */
 const RAYS_ON_A_CPU = 2;
 const BAR = { width: 130, height: 8, pitch: 50, margin: 14, steps: 130 };
 
@@ -41,7 +47,7 @@ function colorBar(
     role: "colour bar",
     color: COLORS.plain,
   });
-  // Each strip runs to the end, and the next covers the rest of it, so there are no seams.
+  // Each shade runs to the end of the bar and the next is painted over it, so there are no seams.
   const shades = Array.from({ length: BAR.steps }, (_, i): Shape => ({
     kind: "line",
     points: [
@@ -74,7 +80,7 @@ function colorBars({ display, lookEditor }: Viewer, pane: Pane, [width, height]:
     const transfer = transferOf(display.completeLayer(entry, pane) ?? {});
     if (!transfer) return [];
     const { color, opacity, window } = transfer;
-    // Matter that is all but clear adds next to none of its colour.
+    // In a composite, nearly clear matter adds almost none of its colour, so the bar fades with the opacity.
     const fades = pane.complete.value?.mode === "composite";
     const densest = Math.max(...opacity.map(([, alpha]) => alpha)) || 1;
     const colorOf = (value: number) =>
@@ -102,7 +108,7 @@ export async function drawFigure(
   if (!context) throw new Error("This browser cannot draw a picture of that size.");
   const scale = Math.max(Math.min(width, height) / NOMINAL_SIDE / Math.sqrt(across), 1);
 
-  // All is taken from the state before the first wait, during which the user may go on.
+  // Everything is read from the state before the first `await`, because the user may go on changing it.
   const tiles = panes.map((pane, i) => {
     const edge = (index: number, side: number) => Math.round((index * side) / across);
     const [column, row] = [i % across, Math.floor(i / across)];

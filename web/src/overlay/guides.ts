@@ -19,12 +19,17 @@ import type { Pane } from "../state/pane";
 import type { Viewer } from "../state/viewer";
 import { COLORS, worldLine, type Shape } from "./shapes";
 
-/** In pixels. The crosshair leaves what it points at uncovered. */
+/**
+ * The crosshair's lines start this many pixels from its centre, so that they do not cover what it points at.
+ */
 const CROSSHAIR_GAP = 12;
 const EDGE_MARGIN = 26;
 export const NORMAL_PIXELS = 70;
 
-/** The directions in which the other slices cross this pane. They show only beside those slices. */
+/**
+ * Returns the directions in which the other two slices cross this pane. There are none unless all four panes
+ * show.
+ */
 export function crossings(
   { display }: Viewer,
   { plane }: Pane,
@@ -40,7 +45,9 @@ export function crossings(
 
 const closed = (polygon: readonly Vector[]) => [...polygon, ...polygon.slice(0, 1)];
 
-/** The part of a ray that lies beyond the gap and clear of the letters at the picture's edges. */
+/**
+ * Draws one arm of the crosshair, from the central gap to just short of the letters at the picture's edge.
+ */
 function arm(from: Pixel, direction: Pixel, size: Size, color: string): Shape[] {
   let [start, end] = [CROSSHAIR_GAP, Infinity];
   for (const i of [0, 1] as const) {
@@ -73,7 +80,10 @@ function crosshair(viewer: Viewer, pane: Pane, lens: Lens): Shape[] {
   );
 }
 
-/** An edge between two faces that both look away lies behind what the box holds. */
+/**
+ * Draws a box's edges. An edge between two faces that both look away from the camera is at the back, and is
+ * dashed.
+ */
 function boxLines(corners: readonly Vector[], lens: Lens): Shape[] {
   const edges = boxEdges(corners);
   return edges.flatMap((edge) => {

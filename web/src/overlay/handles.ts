@@ -13,7 +13,7 @@ import { COLORS } from "./shapes";
 export interface Handle {
   readonly name: string;
   readonly at: Pixel;
-  /** Without one, what the handle belongs to is mark enough. */
+  /** The dot that shows the handle. A handle on something that is already drawn needs none. */
   readonly mark?: { readonly color: string; readonly radius: number; readonly hollow?: boolean };
   drag(start: Pixel): Drag;
 }
@@ -120,7 +120,7 @@ function clipHandles({ tools }: Viewer, lens: Lens): Handle[] {
     const [foot] = handleAt(lens, point, { name: "clip", mark: CUT_MARK, drag: slide });
     const tip = lens.project(plus(point, normal, -NORMAL_PIXELS * lens.worldPerPixel));
     if (!foot || !tip) return [];
-    // Seen end on, the tip would hide the foot.
+    // When the normal is seen end on, its tip would hide its foot, so the tip's handle moves aside.
     const at: Pixel = gap(tip, foot.at) < 28 ? [foot.at[0] + 28, foot.at[1]] : tip;
     return [foot, { name: "tilt", at, mark: { ...CUT_MARK, hollow: true }, drag: tilt }];
   });

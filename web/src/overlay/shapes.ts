@@ -24,7 +24,7 @@ export type Shape =
 export const TEXT_SIZE = 13;
 export const LINE_WIDTH = 1.25;
 export const DASHES = [4, 4];
-/** Around text and dots, so that they show on any picture. */
+/** Text and dots are outlined in this colour, so that they show on any picture. */
 export const HALO = "rgb(0 0 0 / 85%)";
 
 export const COLORS = {
@@ -34,7 +34,7 @@ export const COLORS = {
   planes: ["#ef8a80", "#8fd18a", "#8ab4f8"],
 } as const;
 
-/** Nothing if a point lies behind the camera. */
+/** Draws a line through world points, or nothing if one of them lies behind the camera. */
 export function worldLine(
   lens: Lens,
   points: readonly Vector[],

@@ -2,7 +2,7 @@
 
 import { isArray, isObject, type Json, type JsonObject } from "./json";
 
-// A plain lookup would find what every object inherits, such as `constructor`.
+// A plain lookup would also find what every object inherits, such as `constructor`.
 function own(object: JsonObject, key: string): Json | undefined {
   return Object.hasOwn(object, key) ? object[key] : undefined;
 }

@@ -15,14 +15,14 @@ export interface Hello {
   readonly imageSide: number;
 }
 
-/** What a pixel shows. All is null on the background. */
+/** What a pixel shows. On the background there is no point and no value. */
 export type Picked = Readonly<{
   world: Vector | null;
   values: readonly (number | null)[];
   layers: readonly (number | null)[];
 }>;
 
-/** What the server says about an earlier request. An error's id is null if it concerns none. */
+/** What the server says about an earlier request. An error's id is null if it concerns no request. */
 export type Reply =
   | { readonly type: "get"; readonly id: number; readonly view: JsonObject }
   | { readonly type: "pick"; readonly id: number; readonly picked: Picked }

@@ -10,7 +10,10 @@ export interface Address {
   readonly token: string | null;
 }
 
-/** Nulls count as absent, and the window sets the size. Null for what is not a JSON object. */
+/**
+ * Parses a view, or returns null if the text is not a JSON object. Drops null fields, which count as absent,
+ * and `size`, which the browser's window decides.
+ */
 export function parseDocument(text: string): JsonObject | null {
   try {
     const view: unknown = JSON.parse(text, (_key, value: unknown) => value ?? undefined);
@@ -20,7 +23,10 @@ export function parseDocument(text: string): JsonObject | null {
   }
 }
 
-/** Drops what a paste brings along and a header cannot carry. Null if nothing is left. */
+/**
+ * Drops the spaces and control characters that come with pasted text, which a header cannot carry. Returns
+ * null if nothing is left.
+ */
 export function cleanToken(text: string): string | null {
   return text.replace(/\p{Cc}/gu, "").trim() || null;
 }
@@ -50,7 +56,7 @@ export function writeAddress(page: URL, { document, showControls, token }: Omit<
   return url;
 }
 
-/** The fragment's other fields keep their spelling. */
+/** Removes the token. It edits the text, because URLSearchParams would encode the other fields anew. */
 export function withoutToken(url: URL): URL {
   const result = new URL(url);
   result.hash = url.hash

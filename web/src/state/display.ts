@@ -16,7 +16,9 @@ import { Pane } from "./pane";
 
 export type SlicePose = NonNullable<Workspace["slices"]>[number];
 
-/** All that follows from the document and the facts of its volumes, down to each pane's view. */
+/**
+ * Derives what the page displays, down to each pane's view, from the document and the facts of its volumes.
+ */
 export class Display {
   readonly volume = computed(() => {
     const { volume } = this.store.document.value;
@@ -39,7 +41,10 @@ export class Display {
   });
   readonly preset = computed(() => this.presetNamed(this.store.view.value.preset));
 
-  /** A view's preset goes by position in the list. Here each layer has it as its own, and can move. */
+  /**
+   * The layers, hidden ones included. A view's preset applies to layers by position, so it is copied into
+   * each layer here, and stays with the layer when the list changes.
+   */
   readonly entries = computed((): readonly Entry[] => {
     const facts = this.facts.value;
     const preset = this.preset.value;
@@ -48,7 +53,7 @@ export class Display {
       entry.visible && unserved-- > 0 ? { ...entry, layer: { preset: preset?.name, ...entry.layer } } : entry,
     );
   });
-  /** In the order of the view's `layers`. */
+  /** The visible layers, in the order of the view's `layers`. */
   readonly shownEntries = computed(() => this.entries.value.filter(({ visible }) => visible));
 
   readonly main: Pane;
@@ -101,7 +106,10 @@ export class Display {
     return this.isOverlay(entry) ? `${volume}: ${channel}` : channel;
   }
 
-  /** A channel or an overlay has one range and colour everywhere. A scan has a look for slices and one for 3D. */
+  /**
+   * A channel or an overlay has one window and colour everywhere. A scan has one look for slices and another
+   * for 3D.
+   */
   hasOneLook(entry: Entry): boolean {
     return this.isOverlay(entry) || (this.factsOf(entry)?.channels ?? 1) > 1;
   }
@@ -117,7 +125,7 @@ export class Display {
     return sliceLayer(entry, this.factsOf(entry), this.isOverlay(entry));
   }
 
-  /** The range of a layer in 3D, or on the slices. */
+  /** Returns a layer's window in 3D, or on the slices. */
   windowOf(entry: Entry, onSlices: boolean): Interval {
     const own = onSlices ? this.sliceLayer(entry).window : entry.layer.window;
     const panes = onSlices ? [...this.slices, this.main] : this.panes;

@@ -18,7 +18,7 @@ export class Library {
   readonly listing = signal<Listing | null>(null);
   readonly looks = signal<Looks>({ presets: [], colorMaps: [] });
   readonly access = signal<Access | null>(null);
-  /** By volume: its facts, or why there are none. */
+  /** Maps a volume's id to its facts, or to the reason why the server gave none. */
   private readonly descriptions = signal<ReadonlyMap<string, Facts | string>>(new Map());
   private readonly asking = new Set<string>();
 
@@ -31,7 +31,8 @@ export class Library {
       this.api.get("api/access", accessSchema),
     ]);
     this.looks.value = looks;
-    // The page's token may be the owner's by the time a link is made, so this keeps the one that was checked.
+    // The page may have changed to the owner's token by the time a link is made, so this keeps the token that
+    // was found to be view-only.
     this.access.value = access.role === "viewer" ? { ...access, viewToken: token } : access;
     if (token !== null) saveToken(token, access.role === "owner");
   }
@@ -57,7 +58,7 @@ export class Library {
     return typeof description === "string" ? description : undefined;
   }
 
-  /** Asks again each time, since the file may have changed. */
+  /** Fetches a volume's facts anew each time, since the file may have changed. */
   async describe(id: string): Promise<void> {
     if (this.asking.has(id)) return;
     this.asking.add(id);

@@ -46,7 +46,7 @@ const OVERLAY_COLORS = "hot";
 const besideLayers = (preset: Preset | undefined) =>
   Object.entries(preset?.view ?? {}).filter(([field]) => field !== "layers");
 
-/** Changes to the layers and to how they look. */
+/** Makes the user's changes to the list of layers and to their looks. */
 export class LookEditor {
   /** The layer that the editor and a drag on a slice work on. */
   readonly selectedIndex = signal(0);
@@ -82,7 +82,7 @@ export class LookEditor {
     this.replace(entry, { ...entry, layer: { ...entry.layer, ...fields } }, series);
   }
 
-  /** Leaves the 3D view as it is. */
+  /** Changes only what `viewer` holds about the layer, so the 3D picture stays as it is. */
   editExtras(entry: Entry, extras: Entry["extras"], series = ""): void {
     this.store.edit(
       extrasPatch(this.replaced(entry, { ...entry, extras: { ...entry.extras, ...extras } })),
@@ -96,13 +96,16 @@ export class LookEditor {
     this.selectedIndex.value = entries.length;
   }
 
-  /** In a colour that stands out from a grey scan. A segmentation keeps its own. */
+  /** Adds a volume in a colour map that stands out from a grey scan. A segmentation keeps its own colours. */
   addVolume(volume: string, facts: Facts | undefined): void {
     if (facts?.labels) this.add({ volume });
     else this.add({ volume, color: OVERLAY_COLORS }, { color: OVERLAY_COLORS });
   }
 
-  /** A scan that still has its automatic look turns translucent, since the labels would lie unseen inside it. */
+  /**
+   * Adds a label map. A scan that still has its default look turns translucent, since it would hide the
+   * labels inside it.
+   */
   addLabels(volume: string): void {
     const [facts, first] = [this.display.facts.value, this.display.entries.value[0]];
     const automatic = first && !first.layer.preset && !first.layer.opacity && !isLabelMap(first, facts);
@@ -135,13 +138,16 @@ export class LookEditor {
     this.setEntries(this.display.entries.value.filter((other) => other !== entry));
   }
 
-  /** The window on the slices, and in 3D too where the layer has one look. */
+  /** Sets the window on the slices, and in 3D too if the layer has one look everywhere. */
   setWindow(entry: Entry, window: Interval): void {
     if (this.display.hasOneLook(entry)) this.setWindowIn3d(entry, window);
     else this.editExtras(entry, { window });
   }
 
-  /** That of the selected layer. The primaries of a colour image go together, or its colours would change. */
+  /**
+   * Sets the selected layer's window. The channels of an RGB volume change together, or its colours would
+   * shift.
+   */
   setDraggedWindow(window: Interval): void {
     const [selected, facts] = [this.selected.value, this.display.facts.value];
     const together = selected && facts && isRgb(facts) && !this.display.isOverlay(selected);
@@ -154,7 +160,7 @@ export class LookEditor {
 
   setWindowIn3d(entry: Entry, window: Interval): void {
     const from = this.display.windowOf(entry, false);
-    // A preset's points would stay behind if they were not the layer's own.
+    // The preset's points are copied into the layer, or they would not move with the window.
     const preset = this.display.presetNamed(entry.layer.preset)?.view.layers?.[0];
     const layer = withWindow(
       {
@@ -183,7 +189,7 @@ export class LookEditor {
 
   setTransfer(entry: Entry, transfer: Transfer, series = ""): void {
     const { layer } = entry;
-    // It shares `relative` with the curves, so it too needs physical values.
+    // `relative` applies to the gradient curve too, so that curve must also change to physical values.
     const gradientOpacity =
       layer.gradientOpacity && this.display.completeLayer(entry, this.display.main)?.gradientOpacity;
     const edited = { ...layer, ...transfer, gradientOpacity, relative: undefined };
@@ -195,7 +201,10 @@ export class LookEditor {
     );
   }
 
-  /** Uniform matter turns clear. Its values change by less than a hundredth of the window in a voxel. */
+  /**
+   * Makes uniform matter clear, which is matter whose values change by less than a hundredth of the window
+   * from voxel to voxel.
+   */
   showOnlyEdges(entry: Entry, only: boolean): void {
     const [low, high] = this.display.windowOf(entry, false);
     const voxel = Math.cbrt(
@@ -225,7 +234,10 @@ export class LookEditor {
     this.setEntries(entries, { mode });
   }
 
-  /** The merge patch that gives the volume's own layers a preset's look, or with null the default one. */
+  /**
+   * Returns the merge patch that gives the volume's own layers a preset's look. A null preset stands for the
+   * default look.
+   */
   presetPatch(preset: Preset | null): JsonObject {
     const facts = this.display.facts.value;
     const entries = this.display.entries.value;
@@ -275,7 +287,10 @@ export class LookEditor {
     );
   }
 
-  /** Given a window, the server's ramp would start at its low end, and a channel's background would turn to fog. */
+  /**
+   * Returns the fields that keep a channel's present opacity ramp when it first gets a window. The server's
+   * default ramp would start at the window's low end, and turn the channel's background to fog.
+   */
   private keptRamp(entry: Entry, [low, high]: Interval): Layer {
     const { layer } = entry;
     const facts = this.display.factsOf(entry);

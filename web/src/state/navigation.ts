@@ -9,7 +9,10 @@ import type { Pane } from "./pane";
 
 /** Where the panes look: their cameras, the crosshair and the layout. */
 export class Navigation {
-  /** The camera that `reset` returns to: that of a link which was written by hand, or else the server's. */
+  /**
+   * The camera that `reset` returns to. It comes from a link that was written by hand; otherwise it is
+   * undefined, and the server fits one.
+   */
   home: Json | undefined;
 
   constructor(
@@ -17,7 +20,7 @@ export class Navigation {
     private readonly display: Display,
   ) {}
 
-  /** `scale` is the size of the volume. */
+  /** Applies `move` to a pane's camera. `move` also receives the volume's diagonal as `scale`. */
   moveCamera(pane: Pane, move: (camera: Camera, scale: number) => Camera, series = ""): void {
     const [before, grid, poses] = [pane.camera.value, this.display.grid.value, this.display.poses.value];
     if (!before) return;
@@ -48,7 +51,10 @@ export class Navigation {
     this.store.endGesture();
   }
 
-  /** A slice along the stored planes lands on one of them, and so shows no mixture of two. */
+  /**
+   * Snaps the crosshair to the stored planes where a slice follows them, so that the slice shows no mixture
+   * of two.
+   */
   setCrosshair(point: Vector): void {
     const grid = this.display.grid.value;
     if (!grid) return;
@@ -78,7 +84,7 @@ export class Navigation {
     this.store.edit({ viewer: { layout, plane } });
   }
 
-  /** Between one pane alone and all four. */
+  /** Switches between this pane alone and all four panes. */
   toggleEnlarged({ plane }: Pane): void {
     if (this.display.layout.value !== "four") this.setLayout("four");
     else if (plane === null) this.setLayout("3d");

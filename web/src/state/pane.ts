@@ -25,21 +25,27 @@ interface Remote {
   view: JsonObject | null;
   /** The view messages that may still bring a frame, progress or an error, oldest first. */
   sent: Sent[];
-  /** The subject of the last `get`, and whether its answer is still to come. */
+  /** The `subjectOf` the view that the last `get` asked about, and whether its answer is still to come. */
   asked: string | null;
   asking: boolean;
-  /** The newest request that failed. Only a picture of a later view ends the problem. */
+  /** The newest view that the server refused. Only a frame of a later view clears the pane's problem. */
   failed: Sent | null;
 }
 
-/** All that a view's defaults depend on. Only a camera that the server fits depends on the size. */
+/**
+ * Returns a key of all that a view's defaults depend on. They depend on the size only if the server fits the
+ * camera.
+ */
 function subjectOf(view: JsonObject): string {
   return JSON.stringify(cameraOf(readable(view)) ? { ...view, camera: null, size: null } : view);
 }
 
-/** One picture. It keeps the server's copy of its view in step with `viewFor`, while it is on the page. */
+/**
+ * Shows one picture. While the pane is on the page, it keeps the server's copy of its view in step with
+ * `viewFor`.
+ */
 export class Pane {
-  /** Null while the pane is not on the page. */
+  /** The pane's size, or null while it is not on the page. */
   readonly box = signal<Box | null>(null);
   surface: Surface | null = null;
 
@@ -51,13 +57,16 @@ export class Pane {
 
   /** A recent view with every default filled in. */
   readonly complete = signal<View | null>(null);
-  /** The camera that the server fitted, and what the view said of it. */
+  /** The view with the camera that the server fitted, and the partial `camera` that it was fitted for. */
   private readonly fitted = signal<{ request: JsonObject["camera"]; view: View } | null>(null);
   readonly camera = computed(() => this.cameraFor(this.wanted.value));
 
   private readonly shown = signal<{ sent: Sent; final: boolean } | null>(null);
   private readonly newest = signal<Sent | null>(null);
-  /** For what is drawn over the picture, which may be a few changes behind. In CSS pixels. */
+  /**
+   * Places what is drawn over the picture, in CSS pixels. It follows the frame on the canvas, which may be a
+   * few changes behind.
+   */
   readonly lens = computed(() => {
     const camera = this.cameraFor(this.shown.value?.sent.view ?? null);
     return camera && this.box.value && new Lens(camera, this.box.value.css);
@@ -65,7 +74,9 @@ export class Pane {
   readonly shownView = computed(() => readable(this.shown.value?.sent.view));
 
   readonly hasPicture = computed(() => this.shown.value !== null);
-  /** Whether the picture is of the newest view, and whether it is that view's final frame. */
+  /**
+   * Whether the frame on the canvas shows the newest view. `settled` adds that it is that view's final frame.
+   */
   readonly current = computed(() => {
     const sent = this.shown.value?.sent;
     return sent === this.newest.value && equal(sent.view, this.wanted.value);
@@ -73,7 +84,7 @@ export class Pane {
   readonly settled = computed(
     () => this.current.value && this.shown.value?.final === true && this.camera.value !== null,
   );
-  /** The resolution level of the last finished picture. */
+  /** The pyramid level of the last final frame. */
   readonly level = signal(0);
   /** How much of a volume has loaded, from 0 to 1, while the server is loading it. */
   readonly progress = signal<number | null>(null);
@@ -122,7 +133,7 @@ export class Pane {
     this.newest.value = null;
   }
 
-  /** What lies at a CSS pixel; null if that cannot be told. */
+  /** Asks the server what a CSS pixel shows. Resolves to null if the server cannot say. */
   async pick([x, y]: Pixel): Promise<Picked | null> {
     const [remote, box] = [this.remote, this.box.peek()];
     if (!remote?.view || !box) return null;
@@ -142,7 +153,7 @@ export class Pane {
     if (!remote || !sent) return false;
     if (reply.type === "progress") this.progress.value = reply.fraction;
     if (reply.type === "error") {
-      // Later patches were made for a view that the server has refused.
+      // Later patches build on the view that the server refused, so the next view must be sent whole.
       remote.view = null;
       remote.failed = sent;
       this.progress.value = null;
@@ -152,7 +163,7 @@ export class Pane {
     return true;
   }
 
-  /** Returns the milliseconds since the view was sent, if this is its first picture. */
+  /** Draws a frame. If it is its view's first, returns the milliseconds since that view was sent. */
   show(header: FrameHeader, bitmap: ImageBitmap): number | null {
     const remote = this.remote;
     const sent = remote?.sent.find(({ id }) => id === header.id);
@@ -181,7 +192,10 @@ export class Pane {
     );
   }
 
-  /** Any number of changes within one animation frame go out as one message. A hidden tab has no frames. */
+  /**
+   * Sends all changes within one animation frame as one message. A hidden tab gets no animation frames, so
+   * its unfinished view is closed at once.
+   */
   private scheduleSend(wanted: JsonObject | null, hidden: boolean): void {
     if (!wanted || (hidden && this.unfinished)) this.close();
     if (this.sendScheduled) return;
@@ -210,7 +224,7 @@ export class Pane {
     const fitted = { ...wanted, size: fitWithin(wanted.size, remote.imageSide) };
     if (!remote.view || !equal(newest?.view, wanted)) {
       const view = remote.view ? patchBetween(remote.view, fitted) : fitted;
-      // A whole view makes errors about earlier ones moot. Answering those too would never end.
+      // Errors about earlier views no longer matter. Answering each with another whole view would never end.
       if (!remote.view) remote.sent = [];
       const id = remote.connection.request({ type: "view", pane: this.name, view, replace: !remote.view });
       const sent = { id, view: wanted, time: performance.now() };
@@ -228,7 +242,7 @@ export class Pane {
     const reply = await remote.connection.ask({ type: "get", pane: this.name });
     remote.asking = false;
     if (remote !== this.remote) return;
-    // After a refusal, the answer is about an older view.
+    // If the server refused the view, the answer describes an older view and is dropped.
     if (reply?.type === "get" && remote.view) {
       const complete = readable(reply.view);
       batch(() => {

@@ -5,7 +5,7 @@ import { tabHidden } from "./visibility";
 
 const TIME_POINT_MS = 80;
 
-/** Steps through a time series, no faster than its pictures come. */
+/** Steps through a time series, no faster than its frames arrive. */
 export class Playback {
   readonly playing = signal(false);
   readonly count = computed(() => this.display.facts.value?.timepoints ?? 1);

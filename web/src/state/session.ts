@@ -19,7 +19,7 @@ export type Status =
 
 interface SessionListener {
   readonly panes: readonly Pane[];
-  /** The volume to connect for, given the first one listed. */
+  /** Returns the volume to connect for. `first` is the first volume that the server lists. */
   chooseVolume(first: string | undefined): string | undefined;
   notify(message: string): void;
 }
@@ -38,7 +38,9 @@ export class Session {
   private retryMs = FIRST_RETRY_MS;
   private retryTimer: ReturnType<typeof setTimeout> | undefined;
   private readonly connectDue = signal(false);
-  /** The views that were unfinished when the connection was last lost. */
+  /**
+   * The views that were unfinished when the connection was last lost, any of which may have caused the loss.
+   */
   private suspects: readonly JsonObject[] = [];
 
   constructor(
@@ -51,7 +53,7 @@ export class Session {
     });
   }
 
-  /** Connects anew, as a proxy picks the server by the volume. */
+  /** Connects anew. Each volume needs a new connection, because a proxy chooses the server by the volume. */
   open(): void {
     this.disconnect();
     this.status.value = { kind: "connecting" };
@@ -59,7 +61,7 @@ export class Session {
     this.connectDue.value = true;
   }
 
-  /** The defaults of a view that is not on the page. */
+  /** Asks the server to fill in the defaults of a view that is not on the page. */
   async complete(view: JsonObject): Promise<View | null> {
     const [connection, pane] = [this.connection, "question"];
     if (!connection || this.status.peek().kind !== "connected") return null;
@@ -70,7 +72,7 @@ export class Session {
     return reply?.type === "get" ? asView(reply.view) : null;
   }
 
-  // HTTP goes first every time: a browser does not tell why a WebSocket was refused.
+  // An HTTP request goes first every time, because a browser does not tell why a WebSocket was refused.
   private async connect(): Promise<void> {
     this.connectDue.value = false;
     const attempt = this.attempt;
@@ -105,7 +107,8 @@ export class Session {
         if (delay) this.traffic.delayMs.value = delay;
         this.traffic.count(!header.region || header.final ? 1 : 0, bytes);
         if (panes.some((pane) => pane.unfinished)) return;
-        // Not at the hello: a server that fails on this view must not be hammered with it.
+        // The delay is reset only now, and not at the hello, so that a server which fails on this view is not
+        // hammered with it.
         this.retryMs = FIRST_RETRY_MS;
         this.suspects = [];
       },
@@ -150,7 +153,7 @@ export class Session {
   private retry(status: Status): void {
     this.disconnect();
     this.status.value = status;
-    // The spread keeps a room full of viewers from returning to a restarted server all at once.
+    // The random delay keeps a room full of viewers from returning to a restarted server all at once.
     this.retryTimer = setTimeout(
       () => (this.connectDue.value = true),
       this.retryMs * (0.5 + Math.random() / 2),

@@ -12,14 +12,14 @@ export class Surface {
 
   draw({ width, height, region }: FrameHeader, bitmap: ImageBitmap): void {
     if (this.canvas.width !== width || this.canvas.height !== height) {
-      // A strip refines part of a coarser picture, which must stay until the other strips come.
+      // A strip refines part of a coarser frame, whose other rows must stay until their own strips come.
       const coarse = region ? this.copy() : null;
       this.canvas.width = width;
       this.canvas.height = height;
       if (coarse) this.context.drawImage(coarse, 0, 0, width, height);
     }
     const area = region ?? ([0, 0, width, height] as const);
-    // A PNG may be translucent.
+    // A PNG may be translucent, and the previous frame must not show through it.
     this.context.clearRect(...area);
     this.context.drawImage(bitmap, ...area);
   }

@@ -14,7 +14,9 @@ interface Order {
   watchers: number;
 }
 
-/** Small pictures, made one at a time, only while they are on the screen and the server has nothing better to do. */
+/**
+ * Fetches thumbnails one at a time, and only while they are on the screen and no pane is waiting for a frame.
+ */
 export class Thumbnails {
   private readonly orders = new Map<string, Order>();
   private running = false;
@@ -51,7 +53,7 @@ export class Thumbnails {
       .render(order.volume, { ...order.view, size: [SIDE, SIDE], samples: 2, format: "jpeg" })
       .then(
         (image) => ({ url: URL.createObjectURL(image) }),
-        // One that a lost connection cut short is tried again when the server is back.
+        // A thumbnail that failed with the connection is tried again when the server is back.
         (error: unknown) => (error instanceof HttpError ? "failed" : "waiting"),
       );
     this.running = false;

@@ -14,7 +14,7 @@ export const MOST_CLIP_PLANES = viewLimits.clip.maxItems;
 /** Measurements and cuts. */
 export class Tools {
   readonly active = signal<Tool>("navigate");
-  /** The points so far of a measurement that is being made. */
+  /** The points that have been placed for an unfinished measurement. */
   readonly draft = signal<readonly Vector[]>([]);
 
   constructor(
@@ -46,13 +46,13 @@ export class Tools {
   choose(tool: Tool): void {
     this.active.value = tool;
     this.draft.value = [];
-    // Cuts show in 3D only.
+    // Cuts show only in the 3D picture, so it must be on the page.
     if ((tool === "crop" || tool === "clip") && this.display.layout.value === "slice")
       this.store.edit({ viewer: { layout: "four" } });
     if (tool === "clip" && this.planes.length === 0) this.addPlane();
   }
 
-  /** Takes a tool up, or puts it down if it is in hand. */
+  /** Activates a tool, or returns to navigating if that tool is already active. */
   toggle(tool: Tool): void {
     this.choose(this.active.value === tool ? "navigate" : tool);
   }
@@ -79,7 +79,7 @@ export class Tools {
     this.store.edit({ viewer: { measurements: this.measurements.filter((_, i) => i !== index) } });
   }
 
-  /** Through the middle, and facing the camera, so that the cut shows at once. */
+  /** Adds a plane through the volume's middle that faces the camera, so that the cut shows at once. */
   addPlane(): void {
     const [camera, grid] = [this.display.main.camera.value, this.display.grid.value];
     if (!grid || this.planes.length === MOST_CLIP_PLANES) return;

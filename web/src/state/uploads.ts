@@ -34,13 +34,17 @@ export class Uploads {
     this.controller.abort();
   }
 
-  /** Gives the id of the first volume among the files. Throws what the user should be told. */
+  /**
+   * Uploads the files, and returns the id of the first volume among them. An error's message is meant for the
+   * user.
+   */
   async send(given: readonly PathedFile[]): Promise<string | undefined> {
     const listing = this.library.listing.value;
     if (!listing?.canUpload)
       throw new Error("This server takes no uploads from you. Its owner can start it with --allow-upload.");
     if (this.progress.value) throw new Error("Another upload is still under way.");
-    // The server takes neither empty nor hidden files, and no scan needs those that a desktop leaves about.
+    // The server refuses empty and hidden files. Those that a desktop leaves about are dropped here, since no
+    // scan needs them.
     const files = given.filter(
       ({ path, file }) => file.size > 0 && !/(^|\/)\.(?!z(array|attrs|group)$)/.test(path),
     );
@@ -76,7 +80,8 @@ export class Uploads {
       const put = () => this.api.upload(`${folder}/${path}`, file, report, this.controller.signal);
       report(0);
       await put().catch((error: unknown) => {
-        // With several served folders an id must start with the name of one, as every listed id then does.
+        // If the server has several folders, an id must start with a folder's name. The first listed id
+        // supplies one.
         const served = this.library.listing.value?.volumes
           .find(({ id }) => id.includes("/"))
           ?.id.split("/")[0];

@@ -62,16 +62,16 @@ export class Viewer {
   readonly showShortcuts = signal(false);
   /** A fault that leaves the picture usable. It stays until the user dismisses it. */
   readonly notice = signal<string | null>(null);
-  /** What has just happened, for a moment. */
+  /** A short message about what has just happened, which goes away by itself. */
   readonly announcement = signal<string | null>(null);
   /** What lies under the pointer. `point` is in the plane of a slice, even where that is empty. */
   readonly hover = signal<{ pane: Pane; point: Vector | null; picked: Picked | null } | null>(null);
-  /** Hears of each click on the picture. */
+  /** Is called with the result of each click on a picture. */
   onPick: ((picked: Picked) => void) | null = null;
 
   /** The volume that the connection is for. */
   private opened: string | undefined;
-  /** A link that could not be read stays there until the user changes something. */
+  /** A link that could not be read stays in the address bar until the user changes something. */
   private unreadableLink = false;
   private announcementTimer: ReturnType<typeof setTimeout> | undefined;
 
@@ -98,7 +98,7 @@ export class Viewer {
     this.session.open();
   }
 
-  /** Only the layout carries over: a camera or a window means nothing in another volume. */
+  /** Opens another volume. Only the layout carries over, since a camera or a window means nothing there. */
   openVolume(volume: string): void {
     if (volume === this.display.volume.value) return;
     const { layout, plane } = this.store.workspace.value;
@@ -106,14 +106,17 @@ export class Viewer {
     this.store.replace({ volume, ...(layout && { viewer: { version: WORKSPACE_VERSION, layout, plane } }) });
   }
 
-  /** The way out of a view that the server refuses or falls over. */
+  /** Lets the user escape from a view that the server refuses or fails on. */
   showDefaultView(): void {
     this.navigation.home = undefined;
     this.store.replace({ volume: this.display.volume.value });
     this.session.open();
   }
 
-  /** Names its formats' versions, which also tells it from a view that was written by hand. */
+  /**
+   * The document with its format versions. The `viewer` field also tells it from a view that was written by
+   * hand.
+   */
   get savedDocument(): JsonObject {
     return { version: 1, viewer: { version: WORKSPACE_VERSION }, ...this.store.document.value };
   }

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 
-/** While it is true, nothing is asked of the server. */
+/** While the tab is hidden, the viewer asks nothing of the server. */
 export const tabHidden = signal(document.hidden);
 
 document.addEventListener("visibilitychange", () => (tabHidden.value = document.hidden));

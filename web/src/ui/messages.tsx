@@ -1,4 +1,4 @@
-/** What the viewer says over the picture. It shows with `ui=none` too: a blank page explains nothing. */
+/** The messages over the picture. They show with `ui=none` too, since a blank page would explain nothing. */
 
 import type { ComponentChildren } from "preact";
 import { useViewer } from "./context";

@@ -29,7 +29,7 @@ function Drawn({ shape }: { shape: Shape }) {
   );
 }
 
-/** It is drawn with the camera of the frame that is shown, so that it never runs ahead of the picture. */
+/** The overlay uses the camera of the frame on the canvas, so that it never runs ahead of the picture. */
 export function Overlay({ pane }: { pane: Pane }) {
   const viewer = useViewer();
   const { display, showControls } = viewer;

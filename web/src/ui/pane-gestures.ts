@@ -9,7 +9,10 @@ import type { Viewer } from "../state/viewer";
 const RADIANS_PER_SHORT_SIDE = Math.PI;
 const ZOOM_PER_HEIGHT = 8;
 const ZOOM_PER_WHEEL_PIXEL = 1.0015;
-/** A trackpad sends many small turns. One notch of a wheel is more than this, and still one slice. */
+/**
+ * A trackpad sends many small wheel events, which add up to this. One notch of a mouse wheel is more, but
+ * still moves only one slice.
+ */
 const WHEEL_PIXELS_PER_SLICE = 30;
 const REACH = { mouse: 11, finger: 24 };
 const ARROW_PIXELS = 20;
@@ -38,7 +41,7 @@ export class PaneGestures implements Gestures {
     this.hover(null);
     if (press.button === RIGHT_BUTTON)
       return { move: (from, to) => this.zoom(ZOOM_PER_HEIGHT ** ((to[1] - from[1]) / clientHeight), null) };
-    // A trackpad has no middle button.
+    // Shift stands in for the middle button, which a trackpad lacks.
     if (press.button === MIDDLE_BUTTON || press.shiftKey) return { move: (from, to) => this.pan(from, to) };
 
     const handle = this.handleAt(at, press.pointerType === "mouse" ? REACH.mouse : REACH.finger);
@@ -87,7 +90,7 @@ export class PaneGestures implements Gestures {
 
   wheel(at: Pixel, pixels: number, event: WheelEvent): void {
     const { plane } = this.pane;
-    // A pinch on a trackpad comes as the wheel with Ctrl.
+    // Browsers report a pinch on a trackpad as the wheel with Ctrl.
     if (plane === null || event.ctrlKey || event.metaKey) {
       this.zoom(
         ZOOM_PER_WHEEL_PIXEL ** -(event.ctrlKey && Math.abs(pixels) < 30 ? 6 * pixels : pixels),
@@ -110,7 +113,10 @@ export class PaneGestures implements Gestures {
     else this.viewer.hover.value = null;
   }
 
-  /** One question at a time, always about the newest position. The picture may change under a still pointer. */
+  /**
+   * Asks what lies under the pointer, one request at a time and always for the newest position. It is also
+   * called when the picture changes under a still pointer.
+   */
   async pickUnderPointer(): Promise<void> {
     const { pane, hoverAt: at } = this;
     if (this.picking || !at || !this.viewer.showControls.value) return;
@@ -123,7 +129,7 @@ export class PaneGestures implements Gestures {
     if (this.hoverAt !== at) await this.pickUnderPointer();
   }
 
-  /** Returns whether the key means anything here. */
+  /** Handles a key, and returns false if it has no meaning in a pane. */
   key({ key, shiftKey }: KeyboardEvent): boolean {
     const { plane } = this.pane;
     const { navigation } = this.viewer;

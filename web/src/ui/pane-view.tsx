@@ -34,7 +34,7 @@ function SliceControls({ plane }: { plane: Axis }) {
           <p>{`W ${formatNumber(high - low)} L ${formatNumber((low + high) / 2)}`}</p>
         )}
       </div>
-      {/* It would cover the crop box's handle at that edge. */}
+      {/* The slider would cover the crop box's handle at that edge. */}
       <div class="scroller" hidden={tools.active.value === "crop"}>
         <RangeInput
           label={`${display.titleOf(display.slices[plane])} slice`}

@@ -39,7 +39,7 @@ async function holders(servers: readonly Server[]): Promise<Server[]> {
   return found;
 }
 
-/** Past the 1 MiB at which nginx would refuse it. */
+/** The file is larger than 1 MiB, which nginx refuses by default. */
 async function uploadAndDelete(page: Page): Promise<void> {
   const geometry = "dimension: 4\nsizes: 32 32 32 40\nkinds: domain domain domain time";
   const buffer = nrrd(

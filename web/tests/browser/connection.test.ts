@@ -28,7 +28,7 @@ test("the page asks for a token until it gets the right one", async ({ page, ser
   await enterToken(page, "wrong");
   await expect(page.getByRole("alert")).toContainText("did not accept");
 
-  // Typed key by key: some of its characters are also shortcuts.
+  // The token is typed key by key, because some of its characters are also shortcuts.
   await page.keyboard.type(token);
   await page.getByRole("button", { name: "Connect" }).click();
   expect((await finalPicture(page)).spot("red").area).toBeGreaterThan(500);

@@ -76,7 +76,7 @@ test("a foreign page can neither embed the viewer nor drive one that it opens", 
 }) => {
   const server = await serve({ args: ["--allow-origin", await site()] });
   const link = server.link({ volume: MARKERS, view: { samples: 1 } });
-  // The usual context would count the refusal as a fault.
+  // The fixture's context would count the refusal as a fault, so this test makes its own.
   const context = await browser.newContext();
   const page = await context.newPage();
   await page.goto(await site());

@@ -9,7 +9,7 @@ interface Bitmaps {
 }
 declare const bitmaps: Bitmaps;
 
-/** Runs in the page. A bitmap's pixels lie outside the heap, so they are counted apart. */
+/** Runs in the page. A bitmap's pixels lie outside the heap, so bitmaps are counted separately. */
 function countBitmaps(): void {
   const counts: Bitmaps = { made: 0, open: 0 };
   const create = createImageBitmap.bind(globalThis);
@@ -36,7 +36,8 @@ async function dragFor(page: Page, frames: number): Promise<void> {
     await page.mouse.move(turn % 2 ? 200 : 280, 160 + (turn % 40), { steps: 20 });
   }
   await page.mouse.up();
-  // The orientation cube has an element for each face in sight.
+  // The orientation cube has an element for each face in sight, so the camera is reset before elements are
+  // counted.
   await page.keyboard.press("r");
   await finalPicture(page);
 }
@@ -52,7 +53,7 @@ test("a thousand frames leave nothing behind in the tab", async ({ page, server 
     return { usedSize, ...(await devtools.send("Memory.getDOMCounters")) };
   };
 
-  // By then the code is compiled, which takes room in the heap too.
+  // The first drag lets the browser compile the code, which takes room in the heap too.
   await dragFor(page, 500);
   const before = await held();
   await dragFor(page, 1000);

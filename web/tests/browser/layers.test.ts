@@ -75,7 +75,7 @@ test("a mask shows the scan inside or outside the labels, and outlives their lay
   const [slice, projection] = [await white("slice0"), await white("main")];
 
   await mask.selectOption("Inside atlas.nrrd");
-  // Two discs of radius 5, less what sticks out of the square of side 20.
+  // The mask leaves two discs of radius 5, less what sticks out of the square of side 20.
   const inside = await white("slice0");
   expect(inside / slice).toBeCloseTo(0.37, 1);
   expect((await white("main")) / projection).toBeCloseTo(0.37, 1);

@@ -5,7 +5,7 @@ import { finalPicture, openPicture, Picture } from "./support/picture";
 import { CLOUD, MARKERS, markersView } from "./support/volumes";
 
 test("#view opens at that view, and ui=none shows nothing else", async ({ page, server }) => {
-  // Ten pixels to a voxel.
+  // This height gives ten pixels to a voxel.
   const view = { ...markersView({ height: 36 }), volume: MARKERS };
   const picture = await openPicture(page, server.link({ volume: CLOUD, view, ui: "none" }));
   for (const [colour, x, y] of [

@@ -4,7 +4,10 @@ import { test } from "./support/fixtures";
 import { drag, dragFrom, finalPicture, openPicture, placeIn } from "./support/picture";
 import { CLOUD, MARKERS, markersView } from "./support/volumes";
 
-/** Faint, and brighter with the value, so that every key has a known direction. */
+/**
+ * This look is faint, and brighter with the value, so that every key changes the picture in a known
+ * direction.
+ */
 const greyCloud = {
   samples: 1,
   lighting: "none",

@@ -6,7 +6,7 @@ import { CHANNELS, CLOUD, PATIENT, writePyramid } from "./support/volumes";
 
 test.use({ viewport: { width: 900, height: 300 } });
 
-/** White matter of one opacity, from a value up. */
+/** Makes a layer whose values above `from` are matter of one opacity and colour. */
 const matter = (from: number, opacity: number, color = [1, 1, 1]) => ({
   window: [0, 255],
   opacity: [
@@ -16,7 +16,7 @@ const matter = (from: number, opacity: number, color = [1, 1, 1]) => ({
   color: [[0, ...color]],
 });
 
-/** The cloud's ball, seen from +z in the middle of the picture. */
+/** Makes a view of the cloud as a ball, seen from +z in the middle of the picture. */
 const ball = (opacity: number) => ({
   camera: { position: [17.5, 14.5, 100], target: [17.5, 14.5, 16.5], up: [0, 1, 0], height: 48 },
   samples: 1,

@@ -136,7 +136,7 @@ test("a PNG has the chosen size, and what was asked for on it", async ({ page, s
   for (const part of ["Scale bar", "Colour bar", "Measurements"])
     await page.getByRole("checkbox", { name: part }).check();
   const figure = new Picture(await saved(page, "Save PNG"));
-  // Twenty pixels to a unit, and the bar is ten units long.
+  // The figure has twenty pixels to a unit, and the bar is ten units long.
   expect(figure.at(450, 600)).toEqual([255, 214, 102]);
   expect([figure.at(21, 785), figure.at(218, 785), figure.at(222, 785)]).toEqual([
     [228, 232, 238],

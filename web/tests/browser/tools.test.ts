@@ -96,7 +96,7 @@ test.describe("cuts", () => {
     expect(await shown()).toEqual(["green", "blue"]);
     await dragFrom(page, await placeIn(page.locator('[data-handle="clip"]')), 0, -42);
     expect(await shown()).toEqual(["green"]);
-    // A quarter turn: what is cut away is now on the right.
+    // After a quarter turn, what is cut away is on the right.
     await dragFrom(page, await placeIn(page.locator('[data-handle="tilt"]')), 110, 0);
     expect(await shown()).toEqual(["red", "blue"]);
     await click(page, "Tools");

@@ -6,7 +6,7 @@ import { Lens } from "../../src/math/lens";
 import { plus, unit, type Vector } from "../../src/math/vector";
 import { expectNear } from "./near";
 
-// Both look down -z with +x to the right, and see 20 units from top to bottom.
+// Both cameras look down -z with +x to the right, and see 20 units from top to bottom.
 const pose: Record<"position" | "target" | "up", Vector> = {
   position: [1, 2, 13],
   target: [1, 2, 3],

@@ -58,7 +58,7 @@ export function FileButton(props: {
         {...(props.folder && { webkitdirectory: true })}
         onChange={({ currentTarget }) => {
           props.onFiles(currentTarget.files);
-          // So that the same file can be chosen again.
+          // Clearing the field lets the same file be chosen again.
           currentTarget.value = "";
         }}
       />

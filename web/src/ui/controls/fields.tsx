@@ -11,7 +11,10 @@ interface NumberProps {
   readonly onChange: (value: number) => void;
 }
 
-/** What is typed counts on Enter or on leaving. Anything but a number puts the old value back. */
+/**
+ * A typed number takes effect on Enter or when the field loses the focus. Any other text puts the old value
+ * back.
+ */
 export function NumberField({ label, value, onChange }: NumberProps) {
   const [typed, setTyped] = useState<string | null>(null);
   const commit = (text: string) => {
@@ -38,7 +41,7 @@ interface SliderProps extends NumberProps {
   readonly min: number;
   readonly max: number;
   readonly step?: number;
-  /** What may be typed, where that is more than the slider covers. */
+  /** The range that may be typed, if that is wider than the slider's. */
   readonly limits?: readonly [number, number];
 }
 

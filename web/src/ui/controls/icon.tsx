@@ -1,4 +1,4 @@
-/** Strokes on a grid of 20 by 20. */
+/** Each icon is an SVG path that is stroked on a grid of 20 by 20. */
 const PATHS = {
   library: "M2.5 5.5a1 1 0 0 1 1-1h4l2 2h7a1 1 0 0 1 1 1v7a1 1 0 0 1-1 1h-13a1 1 0 0 1-1-1z",
   look: "M10 3a7 7 0 1 0 0 14 7 7 0 0 0 0-14zv14M10 7h6M10 10h7M10 13h6",

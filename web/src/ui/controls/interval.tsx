@@ -3,7 +3,10 @@ import { clamp } from "../../math/vector";
 import type { Channel } from "../../protocol/replies";
 import { NumberField, RangeInput } from "./fields";
 
-/** Counts on a logarithmic scale, over the values in `domain`. It stretches to fill its parent. */
+/**
+ * Draws a histogram over the values in `domain`, with counts on a logarithmic scale. It stretches to fill its
+ * parent.
+ */
 export function Histogram({
   channel,
   domain: [low, high],
@@ -19,7 +22,7 @@ export function Histogram({
   const tallest = Math.log1p(Math.max(...histogram));
   const x = (bin: number) =>
     clamp((first + (bin * (last - first)) / histogram.length - low) / (high - low), 0, 1).toFixed(4);
-  // Where there are fewer values than bins, the empty ones between them would make a comb.
+  // Where there are fewer distinct values than bins, the empty bins between them would make the plot a comb.
   const count = (bin: number) =>
     Math.max(histogram[bin] ?? 0, Math.min(histogram[bin - 1] ?? 0, histogram[bin + 1] ?? 0));
   const steps = histogram.map(
@@ -40,12 +43,12 @@ interface IntervalProps {
   readonly onChange: (value: Interval) => void;
 }
 
-/** Two thumbs on one track, between the two numbers. */
+/** Edits an interval with two thumbs on one track, and a number field at each end. */
 export function IntervalField({ label, value: [low, high], domain, channel, onChange }: IntervalProps) {
   const [min, max] = domain;
   const step = (max - min) / 500;
   const percent = (value: number) => `${100 * clamp((value - min) / (max - min), 0, 1)}%`;
-  // A typed end may pass the other, which then gives way.
+  // If one end is typed past the other, the other moves so that the interval keeps its width.
   const typeLow = (value: number) => onChange([value, value < high ? high : value + (high - low)]);
   const typeHigh = (value: number) => onChange([value > low ? low : value - (high - low), value]);
   return (
@@ -74,7 +77,7 @@ export function IntervalField({ label, value: [low, high], domain, channel, onCh
   );
 }
 
-/** The range of a channel's values, never empty. */
+/** Returns the range of a channel's values, widened if it is a single value. */
 export function domainOf(channel: Channel | undefined): Interval {
   return nonEmpty(channel?.range ?? [0, 1]);
 }

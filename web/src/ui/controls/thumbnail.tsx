@@ -3,7 +3,7 @@ import type { JsonObject } from "../../protocol/json";
 import type { Thumbnails } from "../../state/thumbnails";
 import { Icon } from "./icon";
 
-/** It is asked for only while it is `wanted` and on the screen. */
+/** A thumbnail is fetched only while it is `wanted` and on the screen. */
 export function Thumbnail(props: {
   thumbnails: Thumbnails;
   volume: string;

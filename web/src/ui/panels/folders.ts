@@ -7,12 +7,14 @@ export interface Folder {
   readonly entries: readonly ListEntry[];
 }
 
-/** A series' key may hold slashes of its own. */
+/** Splits an id into folders. The key of a series, after "::", may hold slashes that are not folders. */
 function foldersOf({ id }: ListEntry): string[] {
   return (id.split("::")[0] ?? "").split("/").slice(0, -1);
 }
 
-/** A folder that holds nothing but one folder is joined with it. */
+/**
+ * Builds the tree of folders. A folder that holds nothing but another folder is joined with it into one row.
+ */
 export function folderTree(entries: readonly ListEntry[], above: readonly string[] = []): Folder {
   const groups = new Map<string | undefined, ListEntry[]>();
   for (const entry of entries) {
@@ -30,7 +32,9 @@ export function folderTree(entries: readonly ListEntry[], above: readonly string
   return { path: above.join("/"), name: above.at(-1) ?? "", folders, entries: groups.get(undefined) ?? [] };
 }
 
-/** A series is named by its description, so its place on the disk tells it from its namesakes. */
+/**
+ * A series is named by its description, which several may share, so the detail gives its place on the disk.
+ */
 export function detailOf({ id, name, format }: ListEntry): string {
   const place = id.slice(foldersOf({ id, name, format }).join("/").length).replace(/^\//, "");
   return place === name ? format : `${format} · ${place}`;

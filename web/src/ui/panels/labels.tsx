@@ -7,7 +7,10 @@ import { Check, matches, Search, Slider, Swatch } from "../controls/fields";
 
 const MOST_ROWS = 256;
 
-/** Those that the file names, or else the whole numbers in the histogram's bins that are not empty. */
+/**
+ * Lists the labels that the file names. If it names none, lists the whole numbers in the histogram's occupied
+ * bins.
+ */
 function labelsIn(facts: Facts, channel: number): { id: string; name: string }[] {
   const named = facts.labels?.filter((segment) => segment.channel === channel && segment.label !== 0) ?? [];
   if (named.length > 0)
@@ -34,7 +37,8 @@ export function Labels({ entry, facts }: { entry: Entry; facts: Facts }) {
       ? [{ id: search, name: `Label ${search}` }]
       : found.slice(0, MOST_ROWS);
 
-  // The palette is the server's, which tells the colours of the labels that a view lists.
+  // Only the server knows the palette. It reports the colours of the labels that a view lists, so this asks
+  // about such a view.
   useEffect(() => {
     const listed = Object.fromEntries(rows.map(({ id }) => [id, {}]));
     void session

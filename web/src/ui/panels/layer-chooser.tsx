@@ -29,7 +29,7 @@ export function LayerChooser({ onDone }: { onDone: () => void }) {
     if (kind === "mesh") store.edit({ meshes: [...(store.view.value.meshes ?? []), { mesh: id }] });
     else if (kind === "labels") lookEditor.addLabels(id);
     else lookEditor.addVolume(id, library.factsOf(id));
-    // Only slices show how well labels fit the scan.
+    // Only slices show how well labels fit the scan, so they come onto the page.
     if (kind === "labels" && display.layout.value === "3d") navigation.setLayout("four");
     store.endGesture();
   };

@@ -1,4 +1,4 @@
-/** Controls for one layer that more than one panel shows. */
+/** The controls for a layer's look that several panels share. */
 
 import { hounsfieldOffset, type Entry } from "../../document/layers";
 import { quantiles, shifted } from "../../document/transfer";

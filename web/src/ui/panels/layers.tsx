@@ -10,7 +10,7 @@ import { AutoWindow, ColorMapField, WindowField } from "./layer-look";
 
 const MESH_COLOR = [0.85, 0.85, 0.85];
 
-/** A new card comes last, which on a phone is out of sight. */
+/** Scrolls to a new card, which comes last and so is out of sight on a phone. */
 function reveal(card: HTMLElement | null): void {
   card?.scrollIntoView({ block: "nearest" });
 }
@@ -22,7 +22,7 @@ function MaskField({ entry }: { entry: Entry }) {
     (other) => display.isOverlay(other) && isLabelMap(other, display.factsOf(other)),
   );
   if (maps.length === 0 && !mask) return null;
-  // A mask outlives the layer of its label map.
+  // The mask's volume stays on offer after the layer of its label map has been removed.
   const volumes = new Set(
     [...maps.map(({ layer }) => layer.volume), mask?.volume].filter((id) => id !== undefined),
   );

@@ -10,7 +10,7 @@ import { Icon } from "../controls/icon";
 import { Thumbnail } from "../controls/thumbnail";
 import { detailOf, folderTree, type Folder } from "./folders";
 
-/** Longer lists start folded, and come in pages. */
+/** A list with more entries than this starts folded, and is shown a page at a time. */
 const SHORT_LIST = 12;
 const PAGE = 200;
 const ROOM_FOR_FACTS = "(min-width: 900px) and (min-height: 700px)";
@@ -133,7 +133,7 @@ export function LibraryPanel() {
   const { library, display } = viewer;
   const [search, setSearch] = useState("");
   const [previews, setPreviews] = useState(false);
-  // A failure shows as the connection's.
+  // An error is ignored here, because the connection's status already reports a server that is away.
   useEffect(() => void (library.listing.peek() && library.refresh().catch(() => undefined)), [library]);
 
   const listing = library.listing.value;

@@ -23,7 +23,10 @@ function suits({ view }: Preset, facts: Facts): boolean {
   return !layer?.window && (facts.channels === 1 || !layer?.color);
 }
 
-/** From the usual side and without the user's changes, so that it is rendered once. */
+/**
+ * Returns the view for a preset's thumbnail. It ignores the user's camera and other changes, so that it is
+ * rendered only once.
+ */
 function sampleView(preset: Preset | null, facts: Facts): JsonObject {
   if (!preset || !hounsfieldOffset(facts)) return { preset: preset?.name };
   return {

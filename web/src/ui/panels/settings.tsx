@@ -9,7 +9,7 @@ const SLIDER_RANGES = {
   transferScale: [0, 4],
 } as const;
 
-/** What the user chose, over what the server filled in. */
+/** Returns the view that the user chose, with the server's defaults for all other fields. */
 export function useFilledView() {
   const { store, display } = useViewer();
   const [own, filled] = [store.view.value, display.main.complete.value];

@@ -26,7 +26,7 @@ type Curve = "opacity" | "color";
 const GRADIENT_STOPS = 96;
 const ARROW_STEP = 0.01;
 
-/** Opacity points over the histogram, and colour points on the strip below it. */
+/** Edits opacity points over the histogram, and colour points on the track below it. */
 export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Transfer }) {
   const { lookEditor, display, library } = useViewer();
   const plot = useRef<HTMLDivElement>(null);
@@ -39,7 +39,8 @@ export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Tr
   const [low, high] = domain;
   const share = (value: number) => clamp((value - low) / (high - low), 0, 1);
   const set = (changed: Transfer, series = "") => lookEditor.setTransfer(entry, changed, series);
-  // A drag outlasts the render that began it, and with it that entry.
+  // Each change replaces the entry, so a drag must look up the current one and not keep the one that it began
+  // with.
   const setWhileDragging = (changed: Transfer) =>
     lookEditor.selected.value && lookEditor.setTransfer(lookEditor.selected.value, changed);
   const moved = (curve: Curve, index: number, point: Point): Transfer => ({

@@ -5,7 +5,7 @@ import { test as base, expect } from "@playwright/test";
 import { Server } from "./server";
 import { writeVolumes } from "./volumes";
 
-/** Without one, Playwright uses the Chromium that it installed itself. */
+/** If this finds no Chromium, Playwright uses the one that it installed itself. */
 function findChromium(): string | undefined {
   if (process.env.VOXCAST_CHROMIUM) return process.env.VOXCAST_CHROMIUM;
   const folders = (process.env.PATH ?? "").split(path.delimiter);

@@ -1,4 +1,4 @@
-/** The real HAProxy and nginx, with the configurations in docker/. */
+/** Starts the real HAProxy and nginx, with the configurations in docker/. */
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -25,7 +25,7 @@ async function freePort(): Promise<number> {
 }
 
 async function start(name: string, args: string[], url: string, variables = {}): Promise<Front> {
-  // Debian keeps these off a user's PATH.
+  // Debian installs both programs outside a user's PATH.
   const program = existsSync(`/usr/sbin/${name}`) ? `/usr/sbin/${name}` : name;
   const env = { PATH: process.env.PATH, ...variables };
   const child = spawn(program, args, { env, stdio: ["ignore", "ignore", "pipe"] });

@@ -29,7 +29,7 @@ export class Picture {
     ({ width: this.width, height: this.height, data: this.rgba } = PNG.sync.read(png));
   }
 
-  /** The centre and area of what has this pure colour. Fails if nothing has. */
+  /** Returns the centre and area of the pixels that have this pure colour. Fails if there are none. */
   spot(colour: Colour): Spot {
     const pixels = this.pixelsOf(colour);
     expect(pixels.length, `the number of ${colour} pixels`).toBeGreaterThan(0);

@@ -39,7 +39,7 @@ export class Server {
     return new URL(".", this.printedUrl).href;
   }
 
-  /** The printed URL, with more fields. */
+  /** Returns the printed URL, with the given fields added. */
   link({ volume, view, ui }: { volume?: string; view?: object | string; ui?: "none" }): string {
     const url = new URL(this.printedUrl);
     const fragment = new URLSearchParams(url.hash.slice(1));
@@ -50,12 +50,12 @@ export class Server {
     return url.href;
   }
 
-  /** It answers nothing more and closes nothing, like a host that has lost power. */
+  /** Makes the server answer nothing and close nothing, like a host that has lost power. */
   freeze(): void {
     this.child.kill("SIGSTOP");
   }
 
-  /** Ends it as a crash would, with no goodbye to its clients. */
+  /** Ends the server as a crash would, with no goodbye to its clients. */
   async kill(): Promise<void> {
     if (this.child.kill("SIGKILL")) await once(this.child, "exit");
   }

@@ -8,13 +8,16 @@ const SIDE = 32;
 type Field = (x: number, y: number, z: number) => number;
 
 const PLAIN = "dimension: 3\nsizes: 32 32 32\nspacings: 1 1 1";
-/** Voxels of 2 mm about the origin, stored towards the patient's right as in most NIfTI files. */
+/**
+ * This geometry has voxels of 2 mm about the origin, stored towards the patient's right as in most NIfTI
+ * files.
+ */
 const IN_PATIENT = `dimension: 3\nsizes: 32 32 32\nspace: left-posterior-superior
 space directions: (-2,0,0) (0,2,0) (0,0,2)\nspace origin: (31,-31,-31)`;
 const series = (count: number, kind: string) =>
   `dimension: 4\nsizes: 32 32 32 ${count}\nspacings: 1 1 1 nan\nkinds: domain domain domain ${kind}`;
 
-/** Each field is a channel or a time point, and takes voxels from the volume's centre. */
+/** Each field becomes a channel or a time point. Its coordinates are voxels from the volume's centre. */
 export function nrrd(fields: Field | Field[], geometry = PLAIN): Buffer {
   const header = `NRRD0004\ntype: uint8\n${geometry}\nencoding: raw\n\n`;
   const centred = (index: number) => (index % SIDE) - (SIDE - 1) / 2;
@@ -38,13 +41,13 @@ const patient: Field = (x, y, z) => {
   return Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) < 10 ? 60 : 0;
 };
 
-/** Label 1 on the patient's right, and 2 on the left. */
+/** Label 1 is on the patient's right, and label 2 on the left. */
 const atlas: Field = (x, y, z) => ball(6, 1)(x, y, z) + ball(-6, 2)(x, y, z);
 
-/** Upright, in front of the patient. */
+/** This triangle stands upright in front of the patient. */
 const TRIANGLE = "v -9 -28 -9\nv 9 -28 -9\nv 0 -28 9\nf 1 2 3\n";
 
-/** Seen from +z: red in front, green behind at the bottom right, blue at the top left. */
+/** Seen from +z, red is in front, green is behind at the bottom right, and blue is at the top left. */
 const markers: Field = (x, y, z) => {
   if (Math.hypot(x, y, z - 10) < 4) return 80;
   if (Math.hypot(x - 9, y + 10, z + 9) < 4) return 160;
@@ -52,7 +55,7 @@ const markers: Field = (x, y, z) => {
   return 0;
 };
 
-/** Off centre and fading outwards, so that every change of the transfer function shows. */
+/** The cloud is off centre and fades outwards, so that every change of the transfer function shows. */
 const cloud: Field = (x, y, z) => Math.max(0, 255 - 19 * Math.hypot(x - 2, y + 1, z - 1));
 
 export const MARKERS = "a-markers.nrrd";
@@ -80,7 +83,7 @@ export function writeVolumes(folder: string): void {
   for (const [name, bytes] of Object.entries(files)) writeFileSync(path.join(folder, name), bytes);
 }
 
-/** The markers in pure colours, from +z. */
+/** Returns a view that shows the markers in pure colours, from +z. */
 export function markersView(projection: { fov: number } | { height: number } = { fov: 30 }): object {
   return {
     camera: { position: [15.5, 15.5, 115.5], target: [15.5, 15.5, 15.5], up: [0, 1, 0], ...projection },
@@ -102,7 +105,9 @@ export function markersView(projection: { fov: number } | { height: number } = {
   };
 }
 
-/** An OME-Zarr whose full level holds 255 everywhere, and whose coarse one 100. Gives its id. */
+/**
+ * Writes an OME-Zarr whose full level holds 255 everywhere and whose coarse level holds 100. Returns its id.
+ */
 export function writePyramid(folder: string): string {
   const id = "pyramid.zarr";
   const write = (name: string, content: object) => {
