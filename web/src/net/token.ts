@@ -1,5 +1,7 @@
 /** Keeps the access token between visits, and encodes it for HTTP and the WebSocket. */
 
+import { base64url } from "rfc4648";
+
 // Servers behind one proxy share an origin, and so the browser's storage, but each has its own token.
 function storageKey(): string {
   return `voxcast.token:${new URL(".", location.href).pathname}`;
@@ -26,17 +28,14 @@ export function saveToken(token: string, isOwners: boolean): void {
   }
 }
 
-/** One character for each UTF-8 byte, which is what both headers and `btoa` take. */
-function byteString(text: string): string {
-  return Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join("");
-}
+const utf8 = (text: string) => new TextEncoder().encode(text);
 
+/** A header's value is a string of bytes, so the token goes as one character for each byte of its UTF-8. */
 export function authorizationHeaders(token: string | null): Record<string, string> {
-  return token === null ? {} : { Authorization: `Bearer ${byteString(token)}` };
+  return token === null ? {} : { Authorization: `Bearer ${String.fromCharCode(...utf8(token))}` };
 }
 
 export function subprotocols(token: string | null): string[] {
   if (token === null) return ["voxcast"];
-  const base64url = btoa(byteString(token)).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
-  return ["voxcast", `voxcast.token.${base64url}`];
+  return ["voxcast", `voxcast.token.${base64url.stringify(utf8(token), { pad: false })}`];
 }
