@@ -1,18 +1,21 @@
 import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
-  outputDir: "../test-results",
   reporter: "list",
   forbidOnly: true,
-  // The server may be rendering on the same few cores as the browser.
-  workers: 1,
+  // Every test has its own folder, and its own servers on ports that the system picks. A browser and a
+  // server mostly wait for each other, so two tests at once suit even two cores.
+  fullyParallel: true,
+  workers: 2,
   timeout: 90_000,
   expect: { timeout: 20_000 },
+  // Playwright empties a project's output folder when it starts, so the projects must not share one.
   projects: [
-    { name: "unit", testDir: "unit" },
+    { name: "unit", testDir: "unit", outputDir: "../test-results/unit" },
     {
       name: "browser",
       testDir: "browser",
+      outputDir: "../test-results/browser",
       use: { viewport: { width: 480, height: 360 }, actionTimeout: 20_000 },
     },
   ],
