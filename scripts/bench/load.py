@@ -24,11 +24,9 @@ import nibabel
 import numpy as np
 import pydicom
 from numpy.typing import NDArray
+from pydicom import uid
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT / "tests/integration"))
-from formats import dicom_samples  # noqa: E402
-
+ROOT = Path(__file__).resolve().parents[2]
 SIDE = 512
 SLICE_BYTES = SIDE * SIDE * 2
 Voxels = NDArray[np.int16]
@@ -64,9 +62,23 @@ def phantom(count: int) -> Iterator[Voxels]:
 
 
 def write_dicom(path: Path, count: int) -> None:
+    dataset = pydicom.Dataset()
+    dataset.update({
+        "SOPClassUID": uid.CTImageStorage, "Modality": "CT",
+        "StudyInstanceUID": uid.generate_uid(), "SeriesInstanceUID": uid.generate_uid(),
+        "ImageOrientationPatient": [1, 0, 0, 0, 1, 0], "PixelSpacing": [1, 1],
+        "Rows": SIDE, "Columns": SIDE, "SamplesPerPixel": 1, "PhotometricInterpretation": "MONOCHROME2",
+        "BitsAllocated": 16, "BitsStored": 16, "HighBit": 15, "PixelRepresentation": 1,
+    })
+    dataset.is_little_endian, dataset.is_implicit_VR = True, False
+    dataset.ensure_file_meta()
+    dataset.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
+    path.mkdir()
     for z, plane in enumerate(phantom(count)):
-        [dataset] = dicom_samples.slices(plane[:, :, None], np.eye(4), at=[z])
-        dicom_samples.save(path / f"IM{z}", dataset)
+        dataset.SOPInstanceUID = uid.generate_uid()
+        dataset.ImagePositionPatient = [0, 0, z]
+        dataset.PixelData = plane.tobytes(order="F")
+        dataset.save_as(path / f"IM{z}", write_like_original=False)
 
 
 def write_nifti(path: Path, count: int) -> None:

@@ -25,7 +25,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 TYPES = {"short": "<i2", "int16": "<i2", "uchar": "u1", "uint8": "u1", "unsigned char": "u1"}
 THREADS = 12
 Floats = NDArray[np.float32]

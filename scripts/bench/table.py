@@ -14,12 +14,12 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
-from bench_parts import rows
-from bench_parts.fairness import Fairness
-from bench_parts.programs import Failure, Json
-from bench_parts.setting import Setting
+from parts import rows
+from parts.fairness import Fairness
+from parts.programs import Failure, Json
+from parts.setting import Setting
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 FAIRNESS = Fairness()
 MEASURES: list[Callable[[Setting], rows.Row]] = [
     rows.throughput, rows.single, rows.hall, rows.adaptive, rows.transfer, rows.start, rows.memory, rows.idle,
@@ -89,10 +89,10 @@ def main() -> None:
                 whole = {"volume": options.volume, "view": view, "rows": results}
                 options.json.write_text(json.dumps(whole, indent=2) + "\n")
     if options.plot and "runs" in results["curve"]["figures"]:
-        from bench_parts.plot import draw_curve
+        from parts.plot import draw_curve
         draw_curve(results["curve"]["figures"]["runs"], options.plot)
     if failed := [name for name, row in results.items() if "error" in row["figures"]]:
-        sys.exit(f"bench_table.py: these rows failed: {', '.join(failed)}")
+        sys.exit(f"table.py: these rows failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import numcodecs
 import numpy as np
 import tifffile
 import zarr as zarr2
-from formats import test_zarr_v3 as zarr3
+from formats import zarr3
 from PIL import Image
 
 # Indexed [t, c, z, y, x].

@@ -93,7 +93,7 @@ def test_the_table_has_every_part(bench):
 def run_script(folder, *arguments):
     (folder / "view.json").write_text(json.dumps(SMALL))
     result = subprocess.run(
-        [sys.executable, ROOT / "scripts/bench_table.py", "--binary", BINARY, "--backend", "cpu", "--view",
+        [sys.executable, ROOT / "scripts/bench/table.py", "--binary", BINARY, "--backend", "cpu", "--view",
          folder / "view.json", "--seconds", "0.1", "--scale", "0.01", "--json", folder / "out.json",
          *arguments],
         capture_output=True, text=True, timeout=5 * PATIENCE, env=environment(TMPDIR=folder))

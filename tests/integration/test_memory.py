@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 import zarr
-from formats.test_zarr import placed
+from formats.microscopy import placed
 from harness import TOKEN, blobs, close_up, decode, psnr, wait_until, write_nrrd
 
 SMALL = {"size": [48, 48], "lighting": "none"}

@@ -6,8 +6,7 @@ import time
 
 import numpy as np
 import pytest
-from harness import SANITIZED, TOKEN, blobs, decode, wait_until, write_nrrd
-from test_shutdown import FaultyServer
+from harness import SANITIZED, TOKEN, FaultyServer, blobs, decode, wait_until, write_nrrd
 
 TRIANGLES = 200_000
 # No two share a corner, and a corner has a position, a normal and an index.

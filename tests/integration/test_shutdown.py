@@ -5,30 +5,12 @@ import json
 import os
 import signal
 import socket
-from pathlib import Path
 
 import pytest
-from harness import BINARY, ENDLESS, PATIENCE, ROOT, TOKEN, Server, blobs, reply_on, wait_until, write_nrrd
+from harness import ENDLESS, PATIENCE, TOKEN, FaultyServer, blobs, reply_on, wait_until, write_nrrd
 
 SMALL = {"size": [16, 16], "adaptive": False}
 PROMISED_SECONDS = 5
-
-
-class FaultyServer(Server):
-    """tests/unit/server/faulty_server.cpp describes its orders."""
-
-    def __init__(self, folder, *arguments):
-        beside = Path(BINARY).with_name("voxcast_faulty_server")
-        program = beside if beside.exists() else ROOT / "build/voxcast_faulty_server"
-        super().__init__(folder, "--token", TOKEN, *arguments, program=[program])
-
-    def order(self, line, answer="done"):
-        print(line, file=self.process.stdin, flush=True)
-        if answer:
-            self.expect(answer)
-
-    def expect(self, line):
-        assert self.process.stdout.readline() == f"{line}\n"
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""A short run of scripts/soak.py, and what is left of clients and pictures that have gone."""
+"""A short soak, and checks that the server keeps nothing of clients and pictures that have gone."""
 
 import subprocess
 import sys
@@ -9,7 +9,7 @@ from harness import BINARY, PATIENCE, ROOT, SANITIZED, TOKEN, wait_until
 
 
 def test_a_short_soak():
-    command = [sys.executable, ROOT / "scripts/soak.py", "--binary", BINARY, "--seconds=6", "--clients=30"]
+    command = [sys.executable, ROOT / "tests/soak/soak.py", "--binary", BINARY, "--seconds=6", "--clients=30"]
     # Under a sanitizer, freed memory stays resident in quarantine.
     command += ["--timeout=3", *["--ignore-memory"] * SANITIZED]
     result = subprocess.run(command, capture_output=True, text=True, timeout=10 * PATIENCE)

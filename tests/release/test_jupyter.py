@@ -35,8 +35,14 @@ def free_ports(count):
         return [each.getsockname()[1] for each in sockets]
 
 
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+
+
 @pytest.fixture
-def hub(tmp_path, cleanups):
+def hub(tmp_path, stack):
     public, proxy_api, hub_api = (f"http://127.0.0.1:{port}" for port in free_ports(3))
     password, home, log = secrets.token_hex(), tmp_path / "home", tmp_path / "hub.log"
     home.mkdir()
@@ -70,11 +76,11 @@ def hub(tmp_path, cleanups):
         [JUPYTER / "bin/jupyterhub", "--config=hub.json"],
         cwd=tmp_path,
         env=environment(PATH=f"{JUPYTER / 'bin'}:{os.environ['PATH']}", HOME=home),
-        stdout=cleanups.enter_context(log.open("w")),
+        stdout=stack.enter_context(log.open("w")),
         stderr=subprocess.STDOUT,
     )
-    cleanups.callback(process.wait, PATIENCE)
-    cleanups.callback(process.terminate)
+    stack.callback(process.wait, PATIENCE)
+    stack.callback(process.terminate)
     wait_until(lambda: process.poll() is not None or "is now running" in log.read_text())
     assert process.poll() is None, log.read_text()
     return public, password, home
@@ -85,11 +91,13 @@ def width_of_bar(picture):
     return ((green > 200) & (red < 50)).any(axis=0).sum()
 
 
-def test_a_cell_shows_the_viewer_and_a_drag_turns_it(hub, server, own_server, tmp_path):
+def test_a_cell_shows_the_viewer_and_a_drag_turns_it(hub, start, tmp_path):
     origin, password, home = hub
-    (tmp_path / "direct").mkdir()
-    options = ["--token", TOKEN, "--view-token", "looking", "--allow-upload", "--allow-origin", origin]
-    direct = own_server(tmp_path / "direct", *options)
+    for name in ("proxied", "direct"):
+        (tmp_path / name).mkdir()
+    options = ["--token", TOKEN, "--allow-upload", "--view-token"]
+    server = start(tmp_path / "proxied", *options, "class+/=&")
+    direct = start(tmp_path / "direct", *options, "looking", "--allow-origin", origin)
     sources = [
         CELL.format(url=server.url, name="proxied", controls=True, page=None),
         CELL.format(url=direct.url, name="direct", controls=False, page="client.url"),

@@ -34,7 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=600, help="the first fifth sets the baseline (600)")
     parser.add_argument("--clients", type=int, default=200)
-    parser.add_argument("--binary", default=Path(__file__).resolve().parents[1] / "build/voxcast")
+    parser.add_argument("--binary", default=Path(__file__).resolve().parents[2] / "build/voxcast")
     parser.add_argument("--backend", choices=["auto", "cuda", "cpu"], default="auto")
     parser.add_argument("--timeout", type=float, default=15, help="the server's --timeout (15)")
     parser.add_argument("--seed", type=int, default=1)

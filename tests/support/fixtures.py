@@ -1,3 +1,5 @@
+"""The fixtures that every suite can use: the program, a folder of volumes, and running servers."""
+
 import gzip
 import os
 import subprocess

@@ -27,6 +27,12 @@ PATIENCE = 300 if SANITIZED else 60
 ENDLESS = {"size": [6000, 6000], "samples": 64, "step": 0.001, "skipEmptySpace": False, "adaptive": False}
 
 
+def built_program(name):
+    """Finds a program of the test build. An installed voxcast has none beside it, so build/ comes second."""
+    beside = Path(BINARY).with_name(name)
+    return beside if beside.exists() else ROOT / "build" / name
+
+
 def environment(**extra):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("VOXCAST_")}
     return {**inherited, **{name: str(value) for name, value in extra.items()}}
@@ -246,3 +252,19 @@ class Server:
         with self.process:
             self.process.kill()
         self.drop_sockets()
+
+
+class FaultyServer(Server):
+    """A server that fails when told to. tests/unit/server/faulty_server.cpp describes the orders."""
+
+    def __init__(self, folder, *arguments):
+        program = built_program("voxcast_faulty_server")
+        super().__init__(folder, "--token", TOKEN, *arguments, program=[program])
+
+    def order(self, line, answer="done"):
+        print(line, file=self.process.stdin, flush=True)
+        if answer:
+            self.expect(answer)
+
+    def expect(self, line):
+        assert self.process.stdout.readline() == f"{line}\n"

@@ -1,1 +1,1 @@
-"""The parts of bench_table.py."""
+"""The parts of table.py."""

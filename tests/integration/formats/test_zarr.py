@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import zarr
 from formats.microscopy import (HYPERSTACK, STACK, arranged, assert_drawn_as, cut, grid, keyed,
-                                labels_of, listed, noise, serve, xyztc)
+                                labels_of, listed, noise, placed, serve, xyztc)
 from formats.samples import TYPES, warns
 
 
@@ -25,11 +25,6 @@ def save(path, values=STACK, **options):
 
 def edit(file, **fields):
     file.write_text(json.dumps(json.loads(file.read_text()) | fields))
-
-
-def placed(scale, translation=None):
-    steps = [dict(type="scale", scale=scale), dict(type="translation", translation=translation)]
-    return dict(coordinateTransformations=steps[: 2 if translation else 1])
 
 
 def save_image(path, levels=(STACK,), axes="zyx", places=None, units={}, attributes={}, **multiscale):

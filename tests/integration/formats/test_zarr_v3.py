@@ -1,87 +1,11 @@
-"""Zarr version 3, written here by its specification, since Debian's zarr-python cannot."""
+"""Zarr version 3 and OME-Zarr 0.5."""
 
-import json
 import struct
 
-import numcodecs
 import numpy as np
 import pytest
 from formats.microscopy import HYPERSTACK, STACK, assert_drawn_as, cut, grid, keyed, noise, xyztc
-
-
-def extension(name, **configuration):
-    return dict(name=name, configuration=configuration)
-
-
-LITTLE = extension("bytes", endian="little")
-CRC32C = dict(name="crc32c")
-
-
-def crc32c(data):
-    crc = 0xFFFFFFFF
-    for byte in data:
-        crc ^= byte
-        for _ in range(8):
-            crc = crc >> 1 ^ 0x82F63B78 * (crc & 1)
-    return struct.pack("<I", crc ^ 0xFFFFFFFF)
-
-
-def pieces(values, shape):
-    padded = np.pad(values, [(0, -size % side) for size, side in zip(values.shape, shape)])
-    for index in np.ndindex(*(np.array(padded.shape) // shape)):
-        yield index, padded[tuple(slice(i * side, (i + 1) * side) for i, side in zip(index, shape))]
-
-
-def encode_shard(values, chunk_shape, codecs, index_codecs, index_location):
-    chunks = [encode(chunk, codecs) if chunk.any() else None for _, chunk in pieces(values, chunk_shape)]
-    index = np.full((len(chunks), 2), 2**64 - 1, "u8")
-    start = len(encode(index, index_codecs)) if index_location == "start" else 0
-    body = b""
-    for slot, chunk in reversed(list(enumerate(chunks))):
-        if chunk:
-            index[slot] = start + len(body), len(chunk)
-            body += chunk
-    return encode(index, index_codecs) + body if start else body + encode(index, index_codecs)
-
-
-def encode(data, codecs):
-    for codec in codecs:
-        name, settings = codec["name"], codec.get("configuration")
-        if name == "transpose":
-            data = data.transpose(settings["order"])
-        elif name == "bytes":
-            data = data.astype(data.dtype.newbyteorder(settings["endian"][0])).tobytes()
-        elif name == "crc32c":
-            data += crc32c(data)
-        elif name == "sharding_indexed":
-            data = encode_shard(data, **settings)
-        else:
-            data = bytes(numcodecs.get_codec(dict(id=name.removeprefix("numcodecs."))).encode(data))
-    return data
-
-
-def describe(path, kind, **fields):
-    path.mkdir(parents=True, exist_ok=True)
-    (path / "zarr.json").write_text(json.dumps(dict(zarr_format=3, node_type=kind) | fields))
-
-
-def save(path, values=STACK, chunks=(2, 3, 4), codecs=[LITTLE], keys="default", separator="/", **fields):
-    describe(path, "array", **dict(
-        shape=values.shape, data_type=values.dtype.name, fill_value=0, codecs=codecs,
-        chunk_grid=extension("regular", chunk_shape=chunks),
-        chunk_key_encoding=extension(keys, separator=separator),
-    ) | fields)
-    for index, chunk in pieces(values, chunks):
-        file = path / separator.join(["c"] * (keys == "default") + [str(i) for i in index])
-        file.parent.mkdir(parents=True, exist_ok=True)
-        if chunk.any():
-            file.write_bytes(encode(chunk, codecs))
-    return path
-
-
-def sharded(inner, location="end", index=[LITTLE, CRC32C], codecs=[LITTLE, extension("zstd")]):
-    return [extension("sharding_indexed", chunk_shape=inner, codecs=codecs, index_codecs=index,
-                      index_location=location)]
+from formats.zarr3 import CRC32C, LITTLE, crc32c, describe, extension, save, sharded
 
 
 def test_the_writers_checksum_has_the_standard_check_value():

@@ -28,6 +28,11 @@ def grid(spacing, origin=(0, 0, 0)):
     return matrix
 
 
+def placed(scale, translation=None):
+    steps = [dict(type="scale", scale=scale), dict(type="translation", translation=translation)]
+    return dict(coordinateTransformations=steps[: 2 if translation else 1])
+
+
 def noise(shape, dtype="u1"):
     return np.random.default_rng(1).integers(0, 100, shape).astype(dtype)
 

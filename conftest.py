@@ -1,0 +1,3 @@
+"""Gives every suite the fixtures in tests/support. A suite's own conftest.py may replace them."""
+
+pytest_plugins = ["fixtures", "formats.fixtures"]
