@@ -2,6 +2,7 @@
 # where there is an nvJPEG.
 option(VOXCAST_CUDA "Build the CUDA back end if the CUDA Toolkit is installed" ON)
 option(VOXCAST_REQUIRE_CUDA "Fail rather than build without CUDA or without nvJPEG" OFF)
+option(VOXCAST_LOCAL_GPUS "Compile the kernels for this machine's GPUs alone, unless architectures are named" OFF)
 set(VOXCAST_HAS_CUDA OFF)
 set(VOXCAST_CUDA_SUMMARY none)
 
@@ -10,6 +11,29 @@ function(do_without cause consequence)
     message(FATAL_ERROR "voxcast: ${cause}, but VOXCAST_REQUIRE_CUDA is on")
   endif()
   message(STATUS "voxcast: ${cause}; ${consequence}")
+endfunction()
+
+# Sets the variable OUTPUT to the architectures of this machine's GPUs. Where there is no GPU, or one that
+# the toolkit or the kernels do not know, it takes the oldest supported one, whose PTX runs on all that are newer.
+function(find_local_architectures output)
+  set(oldest 75)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+    OUTPUT_VARIABLE capabilities ERROR_QUIET TIMEOUT 30)
+  execute_process(COMMAND ${VOXCAST_NVCC} --list-gpu-code OUTPUT_VARIABLE known)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
+  set(found "")
+  foreach(capability IN LISTS capabilities)
+    string(REPLACE "." "" architecture ${capability})
+    if(architecture LESS oldest OR NOT known MATCHES "sm_${architecture}\n")
+      set(architecture ${oldest})
+    endif()
+    list(APPEND found ${architecture})
+  endforeach()
+  if(NOT found)
+    set(found ${oldest})
+  endif()
+  list(REMOVE_DUPLICATES found)
+  set(${output} ${found} PARENT_SCOPE)
 endfunction()
 
 if(NOT VOXCAST_CUDA)
@@ -34,8 +58,13 @@ if(NOT DEFINED CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   set(CMAKE_CUDA_COMPILER ${VOXCAST_NVCC} CACHE FILEPATH "The CUDA compiler")
 endif()
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND "$ENV{CUDAARCHS}" STREQUAL "")
-  # Machine code for Turing to Hopper, and PTX that the driver compiles for whatever is newer.
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPU architectures")
+  if(VOXCAST_LOCAL_GPUS)
+    find_local_architectures(architectures)
+  else()
+    # These give machine code for Turing to Hopper, and PTX that the driver compiles for whatever is newer.
+    set(architectures 75-real 80-real 90)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPU architectures")
 endif()
 enable_language(CUDA)
 # For a project that asks for 3.25, Debian 12's CMake fails on a toolkit without nvToolsExt, such as CUDA 13.
@@ -46,6 +75,7 @@ set(CMAKE_MINIMUM_REQUIRED_VERSION ${minimum_version})
 set(VOXCAST_HAS_CUDA ON)
 list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
 set(VOXCAST_CUDA_SUMMARY "${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR}, architectures ${architectures}")
+message(STATUS "voxcast: CUDA ${VOXCAST_CUDA_SUMMARY}")
 # Debian 12's CMake is one patch release short of knowing this flag.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)

@@ -50,6 +50,12 @@ def test_the_version_names_the_toolkit_and_the_architectures():
     assert run(BINARY, "--version") == f"voxcast {setting('CMAKE_PROJECT_VERSION')}\nCUDA: {expected}\n"
 
 
+def test_the_archive_is_for_every_gpu_whatever_the_checkout_was_built_for(unpacked):
+    if not setting("CMAKE_CUDA_COMPILER") or os.environ.get("CUDAARCHS"):
+        pytest.skip("built without CUDA, or for the architectures in CUDAARCHS")
+    assert run(unpacked / "bin/voxcast", "--version").endswith("architectures 75-real 80-real 90\n")
+
+
 def test_no_library_is_taken_from_the_current_folder(tmp_path):
     (tmp_path / "libstdc++.so.6").write_text("Not a library, but in a folder of scans.")
     assert run(BUILD / "voxcast", "--version", cwd=tmp_path).startswith("voxcast ")
