@@ -51,6 +51,7 @@ def test_a_link_takes_its_round_trip_and_its_bytes_time(bench):
     assert report["otherMs"] > 60
 
 
+@pytest.mark.alone
 def test_adaptive_frames_are_followed_to_the_lossless_one(bench):
     report = bench("--json", "--adaptive", "--rate", 20, "--link", "1M", "--round-trip", 40)
     link = report["link"]
@@ -74,6 +75,7 @@ def test_the_transfer_function_of_any_view_can_change(bench, cli, data, tmp_path
     assert changed.max() > 50 and (changed != unchanged).any()
 
 
+@pytest.mark.alone
 def test_idle_viewers_are_measured_on_the_server(bench, server):
     report = bench("--json", "--idle", 40, seconds=0.1,
                    target=["blobs.nrrd", "--url", server.url, "--token", TOKEN])

@@ -109,6 +109,7 @@ def test_long_messages_that_come_together_harm_no_connection(server):
         assert socket.receive()["code"] == "limit" and socket.get()
 
 
+@pytest.mark.alone
 def test_past_the_message_rate_a_client_is_told_and_loses_nothing(start, data):
     server = start(data, "--token", TOKEN, "--max-message-rate", 100)
     socket = server.connect()
@@ -194,6 +195,7 @@ def test_waiting_requests_are_limited(start, data):
     wait_until(lambda: server.render(SMALL).status == 200)
 
 
+@pytest.mark.alone
 def test_posters_are_drawn_one_after_another(start, data):
     server = start(data, "--token", TOKEN, "--max-buffered", "200M")
     assert server.render(SMALL).status == 200
@@ -206,6 +208,7 @@ def test_posters_are_drawn_one_after_another(start, data):
         assert reply_on(costly).status == 200
 
 
+@pytest.mark.alone
 def test_panes_of_posters_wait_for_room_and_hold_up_nobody(start, data):
     server = start(data, "--token", TOKEN, "--max-buffered", "200M")
     hog, waiting, other = (server.connect() for _ in range(3))

@@ -115,6 +115,7 @@ def test_a_plane_larger_than_any_texture_is_reduced_in_bands(start, folder):
     assert np.array_equal(server.picture(view, "wide.npy")[..., 0], expected)
 
 
+@pytest.mark.alone
 def test_two_viewers_get_coarser_levels_and_not_a_load_a_frame(start, folder):
     names = ["blobs.nrrd", "noise.nrrd"]
     for name in names:
@@ -131,6 +132,7 @@ def test_two_viewers_get_coarser_levels_and_not_a_load_a_frame(start, folder):
     assert any(first.show(view, id=turn)["level"] == 0 for turn in range(20, 20000))
 
 
+@pytest.mark.alone
 def test_three_slabs_whose_regions_do_not_fit_together_are_not_loaded_for_each_frame(tight):
     socket = tight.connect(f"volume=noise.nrrd&token={TOKEN}")
     for turn in range(20):

@@ -69,6 +69,7 @@ def tight(start, folder):
     return start(folder, "--token", TOKEN, "--memory", ROOM_FOR_ONE, "--lanes", 1)
 
 
+@pytest.mark.alone
 def test_resting_viewers_pin_no_meshes(tight):
     first = tight.connect()
     picture = decode(first.show(showing("0.stl"))["image"])
@@ -79,6 +80,7 @@ def test_resting_viewers_pin_no_meshes(tight):
     assert np.array_equal(decode(first.show(showing("0.stl"), id=2)["image"]), picture)
 
 
+@pytest.mark.alone
 def test_an_evicted_mesh_leaves_no_copy_behind(tight, folder):
     write_nrrd(folder / "large.nrrd", np.zeros([330] * 3, np.uint8))
     (folder / "wedge.obj").write_text("v 0 0 16\nv 32 0 16\nv 0 32 16\nf 1 2 3\n")

@@ -13,6 +13,7 @@ from harness import PATIENCE, TOKEN, blobs, wait_until, write_nrrd
 SMALL = {"size": [64, 48], "adaptive": False}
 
 
+@pytest.mark.alone
 def test_metrics_follow_what_the_clients_saw(start, data):
     server = start(data, "--token", TOKEN, "--view-token", "class", "--memory", "64M")
     reply = server.get("metrics", token="class")

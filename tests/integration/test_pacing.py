@@ -9,6 +9,9 @@ from harness import ENDLESS, PATIENCE, TOKEN, decode, joined, psnr, write_nrrd
 
 SIZE = [500, 403]
 
+# The server chooses its frames and strips by how long the earlier ones took.
+pytestmark = pytest.mark.alone
+
 
 @pytest.fixture
 def grainy(start, tmp_path):

@@ -51,6 +51,7 @@ def kept_alive(server):
     return status_of
 
 
+@pytest.mark.alone
 def test_sigterm_lets_answers_finish_and_takes_no_more(faulty):
     server = faulty()
     viewer, probe, script = server.connect(), kept_alive(server), kept_alive(server)
@@ -68,6 +69,7 @@ def test_sigterm_lets_answers_finish_and_takes_no_more(faulty):
     assert "has not ended" not in server.log.read_text()
 
 
+@pytest.mark.alone
 def test_sigterm_ends_the_server_in_time_whatever_is_running(faulty, tmp_path):
     server = faulty("--allow-upload")
     assert server.render(SMALL).status == 200
@@ -89,6 +91,7 @@ def test_sigterm_ends_the_server_in_time_whatever_is_running(faulty, tmp_path):
     assert {path.name for path in (tmp_path / "served").iterdir()} == {"blobs.nrrd", "new.nrrd"}
 
 
+@pytest.mark.alone
 def test_a_client_that_leaves_during_a_blocked_read_is_freed(faulty):
     server = faulty("--timeout", 0.5)
     server.order("block")
@@ -101,6 +104,7 @@ def test_a_client_that_leaves_during_a_blocked_read_is_freed(faulty):
 
 
 @pytest.mark.parametrize("inherited", [signal.SIG_DFL, signal.SIG_IGN])
+@pytest.mark.alone
 def test_a_second_signal_does_not_wait(faulty, inherited):
     own = signal.signal(signal.SIGINT, inherited)
     try:
@@ -116,6 +120,7 @@ def test_a_second_signal_does_not_wait(faulty, inherited):
 
 
 @pytest.mark.parametrize("order, cause", [("note", "own fault"), ("crash", "cudaErrorIllegalAddress")])
+@pytest.mark.alone
 def test_a_lost_gpu_fails_readyz_and_ends_the_process_with_the_cause(request, faulty, order, cause):
     if order == "crash":
         if not os.environ.get("VOXCAST_FAULT_GPU"):

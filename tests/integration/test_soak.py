@@ -8,6 +8,7 @@ import pytest
 from harness import BINARY, PATIENCE, ROOT, SANITIZED, TOKEN, wait_until
 
 
+@pytest.mark.alone
 def test_a_short_soak():
     command = [sys.executable, ROOT / "tests/soak/soak.py", "--binary", BINARY, "--seconds=6", "--clients=30"]
     # Under a sanitizer, freed memory stays resident in quarantine.

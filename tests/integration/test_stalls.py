@@ -16,6 +16,9 @@ from websocket import ABNF
 TIMEOUT = 1.5
 SMALL = {"size": [16, 16], "adaptive": False}
 
+# A client that had to wait for the processor would look stalled to the server.
+pytestmark = pytest.mark.alone
+
 
 @pytest.fixture
 def strict(start, data, tmp_path):

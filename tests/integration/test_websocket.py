@@ -52,6 +52,7 @@ def test_a_view_that_is_not_adaptive_gets_one_frame_as_asked(server):
         assert frame["image"] == server.render({**EXACT, "format": format}).body
 
 
+@pytest.mark.alone
 def test_an_adaptive_view_ends_on_the_lossless_picture(server):
     socket = server.connect()
     view = {"size": [1200, 800]}
@@ -128,6 +129,7 @@ def test_the_number_of_panes_is_limited(server):
 
 
 @pytest.mark.parametrize("adaptive", [False, True])
+@pytest.mark.alone
 def test_of_a_thousand_views_at_once_few_are_drawn_and_the_last_is(server, adaptive):
     socket = server.connect()
     view = {"size": [800, 600], "format": "png", "adaptive": adaptive}

@@ -17,7 +17,7 @@ CHART = ROOT / "docker/helm/voxcast"
 def tool(name):
     path = ROOT / ".deps/kubernetes" / name
     if not path.exists():
-        pytest.skip(f"no {path}: install micromamba and run `scripts/setup test`, or put {name} there")
+        pytest.skip(f"no {path}: install micromamba and run `scripts/setup chart`, or put {name} there")
     return path
 
 

@@ -25,7 +25,7 @@ display(client.show(client.upload("bar {name}", bar), view, height=240, controls
 
 pytestmark = pytest.mark.skipif(
     not (JUPYTER / "bin/jupyterhub").exists(),
-    reason=f"there is no JupyterHub in {JUPYTER}; `scripts/setup test` installs it where there is micromamba",
+    reason=f"there is no JupyterHub in {JUPYTER}; `scripts/setup jupyter` installs it with micromamba",
 )
 
 
