@@ -36,7 +36,7 @@ add_subdirectory(server/api)
 add_subdirectory(server/cli)
 include(cmake/Package.cmake)
 
-if(VOXCAST_FUZZ)
+if(VOXCAST_FUZZ OR VOXCAST_TESTS)
   add_subdirectory(tests/fuzz)
 endif()
 

@@ -1,7 +1,21 @@
-add_executable(fuzz_readers fuzz_readers.cpp)
-target_link_libraries(fuzz_readers PRIVATE voxcast_formats voxcast_warnings)
-target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
+# add_fuzz_harness(NAME LIBRARY) makes the program NAME from NAME.cpp. In the build of scripts/fuzz it is a
+# libFuzzer. In the ordinary test build it only replays the files that it is given, which needs no Clang.
+function(add_fuzz_harness name library)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE ${library} voxcast_warnings)
+  if(VOXCAST_FUZZ)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(${name} PRIVATE voxcast_fuzz_replay)
+    # The seeds are few and small, so optimising the harness would take longer than running it.
+    target_compile_options(${name} PRIVATE -O0)
+  endif()
+endfunction()
 
-add_executable(fuzz_messages fuzz_messages.cpp)
-target_link_libraries(fuzz_messages PRIVATE voxcast_api voxcast_warnings)
-target_link_options(fuzz_messages PRIVATE -fsanitize=fuzzer)
+if(NOT VOXCAST_FUZZ)
+  add_library(voxcast_fuzz_replay OBJECT replay.cpp)
+  target_link_libraries(voxcast_fuzz_replay PRIVATE voxcast_warnings)
+endif()
+
+add_fuzz_harness(fuzz_readers voxcast_formats)
+add_fuzz_harness(fuzz_messages voxcast_api)

@@ -1,5 +1,5 @@
-// The libFuzzer target of the WebSocket protocol. An input is one connection: each line is a message to a
-// real session, which draws tiny volumes on the CPU.
+// This harness fuzzes the WebSocket protocol. An input is one connection: each line is a message to a real
+// session, which draws tiny volumes on the CPU.
 
 #include <condition_variable>
 #include <cstdio>
@@ -43,7 +43,7 @@ fs::path writeVolumes() {
     return folder;
 }
 
-/// Stands in for a network thread. It outlasts the connections, as their late answers need.
+/// Stands in for a network thread. It outlasts the connections, because answers may come after a close.
 class Mailbox {
 public:
     void post(std::function<void()> work) {
@@ -177,6 +177,7 @@ void converse(std::string_view input) {
 }  // namespace
 }  // namespace voxcast
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     voxcast::converse({reinterpret_cast<const char*>(data), size});
     return 0;

@@ -1,4 +1,4 @@
-// The libFuzzer target of every format: the seeds decide which reader it reaches.
+// This harness fuzzes every file format: the seeds decide which reader it reaches.
 //
 // An input is a few files, each as a name, a line feed and the content, with kNextFile between them. The
 // first name's first component is opened: a file, or the folder that the others fill.
@@ -33,7 +33,7 @@ void require(bool holds, const char* promise) {
     std::abort();
 }
 
-/// Brings every byte before the address sanitizer.
+/// Reads every byte, so that the address sanitizer checks that it may be read.
 void touch(std::span<const std::byte> bytes) {
     [[maybe_unused]] static volatile std::byte digest;
     digest = std::reduce(bytes.begin(), bytes.end(), std::byte{}, std::bit_xor());
@@ -49,7 +49,7 @@ public:
     Scratch& operator=(const Scratch&) = delete;
     ~Scratch() { fs::remove_all(path_); }
 
-    /// Returns what to open.
+    /// Writes the input's files, and returns the file or folder to open.
     [[nodiscard]] Source unpack(std::string_view input) const {
         std::string first;
         for (int count = 0; count < kMostFiles && !input.empty(); ++count) {
@@ -158,7 +158,7 @@ void exercise(const VolumeReader& reader) {
     attempt([&] { probe(reader, {size[0] - 1, size[1] - 1, size[2] - 1}, header.timepoints - 1); });
     attempt([&] { readBox(reader, {.box = {.size = size}}); });
 
-    // The far corner of the last of everything.
+    // Mistakes in offsets show best at the far corner of the last level, time point and channel.
     const Index3& coarsest = header.levels.back().size;
     Region corner{static_cast<int>(header.levels.size()) - 1, header.timepoints - 1, header.channels - 1};
     for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -20,6 +20,7 @@ TARGETS = {
     target.__name__: target
     for target in [nrrd, nifti, raw, metaimage, mrc, npy, vtk, vti, tiff, zarr, dicom, mesh]
 }
+NAMES = [*TARGETS, "messages"]
 
 
 def packed(folder, opened):
@@ -29,11 +30,10 @@ def packed(folder, opened):
                                      for path in files)
 
 
-def main(output, *names):
-    known = [*TARGETS, "messages"]
-    if unknown := set(names) - set(known):
-        sys.exit(f"fuzz: there is no target {', '.join(unknown)}; there are {', '.join(known)}")
-    for name in names or known:
+def write_seeds(output, *names):
+    if unknown := set(names) - set(NAMES):
+        sys.exit(f"fuzz: there is no target {', '.join(unknown)}; there are {', '.join(NAMES)}")
+    for name in names or NAMES:
         seeds = Path(output, name)
         seeds.mkdir(parents=True)
         if name == "messages":
@@ -48,4 +48,4 @@ def main(output, *names):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    write_seeds(*sys.argv[1:])
