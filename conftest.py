@@ -1,3 +1,3 @@
 """Gives every suite the fixtures in tests/support. A suite's own conftest.py may replace them."""
 
-pytest_plugins = ["fixtures", "formats.fixtures"]
+pytest_plugins = ["server_fixtures", "formats.fixtures"]
