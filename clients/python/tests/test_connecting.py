@@ -125,6 +125,18 @@ class TestEitherTransport:
         assert not other.links
 
 
+def test_a_refused_socket_is_asked_for_once(server, listen):
+    front = listen(relaying(server.port))
+    with pytest.raises(voxcast.AccessDenied):
+        first_frame(voxcast.Client(front.url, "wrong"))
+    assert len(front.heads) == 1
+
+
+def test_an_upgrade_without_the_proof_is_refused(listen):
+    with pytest.raises(voxcast.Error, match="answered 101"):
+        first_frame(voxcast.Client(listen(answering("101 Switching Protocols")).url))
+
+
 def test_a_render_that_takes_too_long_times_out(server):
     impatient = voxcast.Client(server.url, TOKEN, timeout=0.3)
     with pytest.raises(voxcast.TimedOut):

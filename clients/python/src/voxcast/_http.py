@@ -1,13 +1,16 @@
 """HTTP requests. Each has a connection of its own, so threads can share a client, and none is redirected."""
 
 import base64
+import hashlib
 import http.client
+import io
 import json
 import re
+import secrets
 import socket
 import ssl
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from typing import Any, cast
 from urllib.parse import SplitResult, quote, unquote, urlencode
@@ -18,6 +21,8 @@ from ._errors import ConnectionFailed, Error, TimedOut, reported
 _CONNECT_SECONDS = 30.0
 # Some proxies never answer "Expect: 100-continue".
 _CONTINUE_SECONDS = 3.0
+# A WebSocket server proves that it understood the request by hashing the key with this (RFC 6455).
+_WEBSOCKET_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 
 
 class Http:
@@ -29,7 +34,7 @@ class Http:
         self.address = address
         self.token = token
         self.timeout = timeout
-        self.credentials = {"Authorization": f"Bearer {token}"} if token else {}
+        self._credentials = {"Authorization": f"Bearer {token}"} if token else {}
 
     def get(self, route: str, **query: object) -> Any:
         body = self.request("GET", route, query)
@@ -57,12 +62,34 @@ class Http:
                 # A reader that has timed out cannot be used again.
                 self._finish(link, [] if refused else pieces, response if first_bytes else None)
 
-    def target(self, route: str, query: dict[str, object]) -> str:
-        return self.address.path + route + (f"?{urlencode(query, quote_via=quote)}" if query else "")
+    def open_websocket(self, route: str, query: dict[str, object]) -> socket.socket:
+        """Gives a socket on which the server has agreed to speak WebSocket, tunnelled through any proxy.
 
-    def open(self) -> socket.socket:
-        """A socket to the server, through a tunnel if there is a proxy."""
-        return cast(socket.socket, self._connect(self.address.proxy(), tunnel=True).sock)
+        The handshake is made here so that a refusal or a redirect raises the same error as any request's.
+        """
+        key = base64.b64encode(secrets.token_bytes(16)).decode()
+        proof = base64.b64encode(hashlib.sha1(f"{key}{_WEBSOCKET_GUID}".encode()).digest()).decode()
+        headers = self._credentials | {
+            "Host": self.address.authority,
+            "Connection": "Upgrade",
+            "Upgrade": "websocket",
+            "Sec-WebSocket-Key": key,
+            "Sec-WebSocket-Version": "13",
+        }
+        with self.failures_as_errors(), ExitStack() as on_failure:
+            connection = on_failure.enter_context(closing(self._connect(self.address.proxy(), tunnel=True)))
+            connection.request("GET", self._target(route, query), headers=headers)
+            with closing(http.client.HTTPResponse(connection.sock)) as answer:
+                # A larger buffer would swallow the greeting, which follows the headers at once.
+                answer.fp = io.BufferedReader(answer.fp.detach(), buffer_size=1)
+                answer.begin()
+                if answer.status >= 300:
+                    raise self._refusal(answer, answer.read())
+            if answer.status != 101 or answer.getheader("Sec-WebSocket-Accept") != proof:
+                message = f"{self.address.url} answered {answer.status} to the request for a WebSocket"
+                raise Error(message, status=answer.status)
+            on_failure.pop_all()
+            return cast(socket.socket, connection.sock)
 
     @contextmanager
     def failures_as_errors(self) -> Iterator[None]:
@@ -98,6 +125,9 @@ class Http:
         connection.sock.settimeout(self.timeout)
         return connection
 
+    def _target(self, route: str, query: dict[str, object]) -> str:
+        return self.address.path + route + (f"?{urlencode(query, quote_via=quote)}" if query else "")
+
     def _at_most(self, seconds: float) -> float:
         return min(seconds, self.timeout or seconds)
 
@@ -106,8 +136,8 @@ class Http:
         self, method: str, route: str, query: dict[str, object], headers: dict[str, str], length: int
     ) -> Iterator[socket.socket]:
         """Gives the socket once the request's headers have gone."""
-        target = self.target(route, query)
-        headers = headers | self.credentials | {"Host": self.address.authority, "Content-Length": str(length)}
+        target = self._target(route, query)
+        headers = headers | self._credentials | {"Host": self.address.authority, "Content-Length": str(length)}
         proxy = self.address.proxy()
         # Most proxies open tunnels only for TLS.
         if proxy and not self.address.secure:

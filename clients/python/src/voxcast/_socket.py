@@ -20,7 +20,8 @@ class Socket:
         self._http = http
         self._raw: Any = websocket.WebSocket(skip_utf8_validation=True)
         try:
-            self._shake_hands(volume)
+            self._raw.sock = http.open_websocket("ws", {"volume": volume})
+            self._raw.connected = True
             if (protocol := self.receive().get("protocol")) != _PROTOCOL:
                 raise Error(f"the server speaks protocol {protocol}, and this package {_PROTOCOL}")
         except BaseException:
@@ -51,38 +52,6 @@ class Socket:
         with suppress(OSError, websocket.WebSocketException):
             self._raw.send_close()
         self._raw.shutdown()
-
-    def _shake_hands(self, volume: str) -> None:
-        http = self._http
-        scheme = "wss" if http.address.secure else "ws"
-        url = f"{scheme}://{http.address.authority}{http.target('ws', {'volume': volume})}"
-        with self._failures_as_errors():
-            try:
-                self._raw.connect(
-                    url,
-                    socket=http.open(),
-                    header=dict(http.credentials),
-                    host=http.address.authority,
-                    timeout=http.timeout,
-                    suppress_origin=True,
-                    redirect_limit=0,
-                )
-                status = self._raw.getstatus()
-            except websocket.WebSocketBadStatusException as refusal:
-                status = refusal.status_code
-            except websocket.WebSocketException:
-                # Newer releases raise this for a redirect.
-                if (status := self._raw.getstatus()) is None:
-                    raise
-        if status == 101:
-            return
-        # Older releases of the library drop a refusal's body, so a plain request has to fetch the message.
-        try:
-            http.request("GET", "ws", {"volume": volume})
-        except Error as error:
-            if error.status == status:
-                raise
-        raise Error(f"{http.address.url} answered {status} to the request for a WebSocket", status=status)
 
     def _next_data(self) -> tuple[int, bytes]:
         # The server's pings would keep the socket's own timeout from ever passing.
