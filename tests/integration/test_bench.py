@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import BINARY, PATIENCE, ROOT, TOKEN, decode, environment
+from harness import BINARY, ENDLESS, PATIENCE, ROOT, TOKEN, decode, environment
 
 SMALL = {"size": [64, 48]}
 
@@ -77,11 +77,23 @@ def test_the_transfer_function_of_any_view_can_change(bench, cli, data, tmp_path
 
 @pytest.mark.alone
 def test_idle_viewers_are_measured_on_the_server(bench, server):
-    report = bench("--json", "--idle", 40, seconds=0.1,
+    report = bench("--json", "--idle", 40, seconds=0.5,
                    target=["blobs.nrrd", "--url", server.url, "--token", TOKEN])
-    assert report["idle"]["viewers"] == 40 and report["idle"]["cpuSeconds"] >= 0
+    assert report["idle"]["viewers"] == 40
+    # A server that polled for its resting viewers, or went on drawing, would keep a core busy.
+    assert report["idle"]["cpuSeconds"] < report["idle"]["seconds"] / 4
     assert report["memory"]["hostBytes"] > report["memory"]["residentBytes"] >= 32**3
     assert "textbook" not in report
+
+
+@pytest.mark.alone
+def test_the_processor_time_at_rest_shows_a_server_that_is_busy(bench, start, data):
+    server = start(data, "--token", TOKEN, "--backend", "cpu")
+    server.connect().send("view", id=1, view=ENDLESS)
+    target = ["blobs.nrrd", "--url", server.url, "--token", TOKEN]
+    idle = bench("--json", "--idle", 2, "--no-compare", target=target)["idle"]
+    # It uses every core that it can get, so even a crowded machine leaves it a twentieth of one.
+    assert idle["seconds"] / 20 < idle["cpuSeconds"] < server.metrics()["process_cpu_seconds_total"]
 
 
 def test_the_table_has_every_part(bench):

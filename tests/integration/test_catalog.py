@@ -10,7 +10,7 @@ from urllib.parse import quote
 import numpy as np
 import pytest
 import zarr
-from harness import PATIENCE, TOKEN, blobs, write_nrrd
+from harness import PATIENCE, TOKEN, blobs, close_up, write_nrrd
 from PIL import Image
 
 DETACHED = "NRRD0004\ntype: uint8\ndimension: 3\nsizes: 2 2 2\nencoding: raw\ndata file: {}\n"
@@ -103,6 +103,14 @@ def test_a_folder_of_slices_is_one_volume_even_where_it_is_the_served_one(start,
     assert describe(server, "stack").json["size"] == [4, 4, 5]
 
 
+def values_in(server, id):
+    """Gives the value of a uniform volume three ways: from a probe, from its statistics and from a slice."""
+    (probed,) = server.get(f"api/probe?volume={quote(id)}&world=1,1,1").json["values"]
+    view = close_up([0.5, 0.5, 1], 2)
+    view["layers"][0].update(labels=None, color="gray")
+    return probed, describe(server, id).json["mean"], server.picture(view, quote(id))[0, 0, 0]
+
+
 def test_a_change_deep_within_a_zarr_shows(start, folder):
     write_image(folder / "a.zarr")
     zarr.open_group(str(folder / "a.zarr/labels"))
@@ -112,6 +120,36 @@ def test_a_change_deep_within_a_zarr_shows(start, folder):
     assert set(listed(server)) == {"blobs.nrrd", "a.zarr"}
     write_image(folder / "a.zarr/labels/cells")
     assert set(listed(server)) == {"blobs.nrrd", "a.zarr", "a.zarr::cells"}
+    assert values_in(server, "a.zarr::cells") == (3, 3, 3)
+
+    cells = zarr.open_group(str(folder / "a.zarr/labels/cells"))
+    cells.array("0", np.full((4, 4, 4), 9, np.uint8), overwrite=True)
+    assert describe(server, "a.zarr::cells").json["size"] == [4, 4, 4]
+    assert values_in(server, "a.zarr::cells") == (9, 9, 9)
+    assert values_in(server, "a.zarr") == (3, 3, 3)
+
+
+UNNOTICED = pytest.mark.xfail(
+    raises=AssertionError, reason="a Zarr's version covers only its metadata and each array's own folder"
+)
+
+
+@pytest.mark.parametrize(
+    "separator, in_place",
+    [(".", False), pytest.param(".", True, marks=UNNOTICED), pytest.param("/", False, marks=UNNOTICED)],
+    ids=["replaced", "overwritten in place", "replaced in a nested folder"],
+)
+def test_a_rewritten_chunk_of_a_zarr_shows(start, folder, separator, in_place):
+    layout = dict(shape=(2, 2, 2), dtype="u1", compressor=None, dimension_separator=separator)
+    array = zarr.open_array(str(folder / "a.zarr"), **layout)
+    array[...] = 3
+    server = start(folder, "--token", TOKEN)
+    assert values_in(server, "a.zarr") == (3, 3, 3)
+    if in_place:
+        (folder / "a.zarr/0.0.0").write_bytes(bytes([9] * 8))
+    else:
+        array[...] = 9
+    assert values_in(server, "a.zarr") == (9, 9, 9)
 
 
 def test_a_path_with_a_key_works_in_every_command(cli, tmp_path):

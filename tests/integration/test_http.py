@@ -87,7 +87,7 @@ def test_a_transparent_picture_laid_over_a_colour_equals_that_background(server)
         ("POST", "api/volume", None, 405, "method_not_allowed", "GET, PUT, DELETE"),
         ("GET", "api/volume", None, 400, "bad_request", "?volume="),
         ("GET", "api/volume?volume=absent.nrrd", None, 404, "not_found", "absent.nrrd"),
-        ("GET", "api/volume?volume=%ff%00", None, 404, "not_found", ""),
+        ("GET", "api/volume?volume=%ff%00", None, 404, "not_found", "no volume"),
         ("GET", "api/volume?volume=garbage.nrrd", None, 422, "bad_file", "garbage.nrrd"),
         ("GET", "api/volume?volume=cut.nrrd", None, 422, "bad_file", "cut.nrrd"),
         ("GET", "api/probe?volume=blobs.nrrd&world=1,2", None, 400, "bad_request", "world"),

@@ -2,6 +2,7 @@
 
 import json
 import math
+import time
 
 import numpy as np
 import pytest
@@ -32,8 +33,10 @@ def test_the_greeting_says_what_renders(server):
 def test_a_view_that_is_not_adaptive_gets_one_frame_as_asked(server):
     socket = server.connect()
     for number, format in enumerate(["jpeg", "png", "jpeg"], 1):
+        sent = time.monotonic()
         socket.send("view", id=10 * number, view={**EXACT, "format": format})
         frame = socket.receive()
+        elapsed_ms = 1000 * (time.monotonic() - sent)
         assert (
             frame.items()
             >= {
@@ -48,7 +51,8 @@ def test_a_view_that_is_not_adaptive_gets_one_frame_as_asked(server):
                 "level": 0,
             }.items()
         )
-        assert frame["renderMs"] > 0 and frame["encodeMs"] >= 0
+        assert frame["renderMs"] > 0 and frame["encodeMs"] > 0
+        assert frame["waitMs"] + frame["renderMs"] + frame["encodeMs"] < elapsed_ms
         assert frame["image"] == server.render({**EXACT, "format": format}).body
 
 
