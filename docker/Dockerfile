@@ -1,11 +1,11 @@
-# From the repository's root: docker build -f docker/Dockerfile -t voxcast .
+# Run this from the repository's root: docker build -f docker/Dockerfile -t voxcast .
 ARG BASE=nvidia/cuda:13.0.2-base-ubuntu24.04
 
 FROM nvidia/cuda:13.0.2-devel-ubuntu24.04 AS toolkit
 
-# NVIDIA's toolkit on the distribution that CI builds on. The archive also runs on newer ones.
+# The build uses NVIDIA's toolkit on the distribution that CI tests. The archive also runs on newer ones.
 FROM debian:12 AS build
-# Such as 120, for machine code in place of the default's PTX.
+# Name an architecture, such as 120, to get machine code for a GPU that would otherwise compile the PTX.
 ARG CUDAARCHS
 WORKDIR /src
 COPY . .

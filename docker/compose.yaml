@@ -1,5 +1,5 @@
-# From the repository's root: DATA=~/scans docker compose -f docker/compose.yaml up voxcast
-# Without a GPU: ... up cpu
+# Run this from the repository's root: DATA=~/scans docker compose -f docker/compose.yaml up voxcast
+# Without a GPU, end that command with `up cpu`.
 name: voxcast
 
 x-server: &server
@@ -38,5 +38,5 @@ services:
     profiles: [cpu]
 
 volumes:
-  # The generated token, and the kernels that the driver has compiled.
+  # This volume keeps the generated token, and the kernels that the driver has compiled.
   state:

@@ -22,6 +22,7 @@ ROOT = Path.cwd()
 DATABASE = ROOT / "build/compile_commands.json"
 RECORDS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "voxcast/clang-tidy"
 CORES = len(os.sched_getaffinity(0))
+SCAN = ["clang-scan-deps-19", "-format=experimental-full"]
 TIDY = [
     "clang-tidy-19",
     "--quiet",
@@ -76,7 +77,7 @@ def find_units(sources: set[Path]) -> list[Unit]:
     ]
     selection = DATABASE.with_name("lint_commands.json")
     selection.write_text(json.dumps(entries))
-    scanned = output_of("clang-scan-deps-19", f"-compilation-database={selection}", "-format=experimental-full")
+    scanned = output_of(*SCAN, f"-compilation-database={selection}")
     inputs: dict[str, set[Path]] = defaultdict(set)
     for unit in json.loads(scanned)["translation-units"]:
         for command in unit["commands"]:

@@ -47,7 +47,7 @@ def read_scene(path: Path) -> NDArray[Any]:
 
 
 def stretched(values: Floats, side: int, axis: int, part: slice = slice(None)) -> Floats:
-    """Linear interpolation of one axis to `side` values, or to a part of those."""
+    """Interpolates one axis linearly to `side` values, and gives all of them or only a part."""
     count = values.shape[axis]
     at = np.clip((np.arange(side)[part] + 0.5) * count / side - 0.5, 0, count - 1)
     first = at.astype(int)

@@ -64,7 +64,7 @@ def parse_options() -> argparse.Namespace:
 
 
 def measure(name: str, setting: Setting) -> rows.Row:
-    """A row that fails does not cost the others."""
+    """Turns a failure into a row that names it, so that the other rows are still measured."""
     try:
         return ROWS[name](setting)
     except (Failure, OSError, http.client.HTTPException) as error:
@@ -73,7 +73,7 @@ def measure(name: str, setting: Setting) -> rows.Row:
 
 def main() -> None:
     options = parse_options()
-    # Unwinding ends the programs that are running.
+    # SIGTERM becomes an exception, so that the programs that are running get ended on the way out.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     view = {"size": [1920, 1080], **options.view, "adaptive": False}
     results: dict[str, Json] = {}

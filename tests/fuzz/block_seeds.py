@@ -62,7 +62,7 @@ def metaimage(folder):
 
 
 def mrc(folder):
-    # A label would hold the time of day.
+    # The default label holds the time of day, which would make the seeds differ between runs.
     plain = dict(label=b"")
     for dtype in ["i1", ">i2", "u2", "f2", ">f2", "f4"]:
         yield writers.write_mrc(folder / "a.mrc", VOXELS.astype(dtype), origin=(1, 2, 3), **plain)

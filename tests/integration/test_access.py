@@ -139,7 +139,7 @@ def test_the_origin_of_a_proxy_is_its_own(server):
 
 
 def test_without_a_token_the_name_that_the_server_listens_on_is_trusted(start):
-    # A spelling of 127.0.0.1 that the rule for addresses does not know.
+    # "127.1" means 127.0.0.1, but the server does not know it for an address, so --host must allow it.
     assert start("--no-auth", "--host", "127.1").get("healthz", Host="127.1").status == 200
 
 

@@ -1,4 +1,4 @@
-"""The commands."""
+"""The commands of the program: their output, their options and their failures."""
 
 import json
 import os
@@ -112,7 +112,7 @@ def test_brackets_in_a_name_are_no_list(start, tmp_path, monkeypatch):
 
 
 def on_a_terminal(*arguments):
-    """What the command wrote to standard error, and the lines that a terminal shows at the end."""
+    """Runs a command, and gives what it wrote to standard error and what a terminal shows at the end."""
     ours, theirs = pty.openpty()
     written = b""
     with subprocess.Popen(
@@ -227,7 +227,7 @@ def test_options_come_from_the_environment_unless_typed(start, cli):
 
     bad = cli("serve", VOXCAST_PORT="eighty")
     assert bad.returncode == 2 and "VOXCAST_PORT" in bad.stderr
-    # It gets past the options, and as far as the path.
+    # Kubernetes sets such a value for a Service. Status 1 shows that only the path was refused.
     assert cli("serve", "/absent", "--no-auth", VOXCAST_PORT="tcp://127.0.0.1:8080").returncode == 1
 
 

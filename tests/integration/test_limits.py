@@ -25,7 +25,7 @@ def nested(depth):
 
 
 def allocated_bytes(server):
-    """Touched or not, since a picture's pages become resident only as it is drawn."""
+    """Counts untouched pages too, since a picture's pages become resident only as it is drawn."""
     status = Path(f"/proc/{server.process.pid}/status").read_text()
     return int(status.split("VmData:")[1].split()[0]) * 1024
 
@@ -136,7 +136,7 @@ def test_four_seconds_of_a_benchmarks_messages_may_come_at_once(server):
 
 
 def open_sockets(server):
-    """Not all descriptors, since each of a GPU's lanes opens one while the server already serves."""
+    """Counts only sockets, since each of a GPU's lanes opens a descriptor while the server is serving."""
     count = 0
     for descriptor in Path(f"/proc/{server.process.pid}/fd").iterdir():
         with suppress(FileNotFoundError):
@@ -223,7 +223,7 @@ def test_panes_of_posters_wait_for_room_and_hold_up_nobody(start, data):
     assert other.show({"size": [64, 64]})["final"] and server.picture(SMALL).shape == (16, 16, 3)
     for _ in range(2):
         assert server.render({"size": [4096, 4096], "layers": [], "samples": 1}).status == 200
-    # Those began later and are more work, so a poster that did not wait would have come by now.
+    # Those renders began later and are more work, so a poster that had not waited would be here by now.
     assert waiting.get()
     assert allocated_bytes(server) < before + 8 * 6000 * 6000 * 3
     hog.raw.shutdown()

@@ -19,7 +19,7 @@ def exact(view):
 
 
 def save_pyramid(path, side, levels, chunk=64):
-    """Gives the arrays, of which no chunk is written yet."""
+    """Writes an OME-Zarr pyramid without any chunks, and gives the array of each level."""
     group = zarr.open_group(str(path), mode="w")
     datasets = [dict(path=str(n)) | placed([2**n] * 3, [(2**n - 1) / 2] * 3) for n in range(levels)]
     group.attrs["multiscales"] = [dict(axes=[dict(name=a, type="space") for a in "zyx"], datasets=datasets)]
@@ -92,7 +92,7 @@ def test_a_huge_pyramid_opens_without_its_finest_level(start, folder):
     for coarse in levels[6:]:
         coarse[: coarse.shape[0] // 2] = 90
     levels[0][16000, 9000:9032, 12000:12032] = NOISE[0, :32, :32]
-    # Whatever went through all of a fine level would stumble on these.
+    # These damaged chunks would fail any attempt to read the whole of a fine level.
     for level in range(5):
         (folder / f"huge.zarr/{level}/0.0.0").write_bytes(b"damaged")
     server = start(folder, "--token", TOKEN, "--memory", "32M")

@@ -9,14 +9,14 @@ import pytest
 from harness import SANITIZED, TOKEN, FaultyServer, blobs, decode, wait_until, write_nrrd
 
 TRIANGLES = 200_000
-# No two share a corner, and a corner has a position, a normal and an index.
+# No two triangles share a corner, and a corner has a position, a normal and an index.
 MESH_BYTES = TRIANGLES * 3 * (12 + 12 + 4)
 CHARGE = 3 * MESH_BYTES
 ROOM_FOR_ONE = CHARGE + (4 << 20)
 
 
 def write_dust(path, seed, count=TRIANGLES):
-    """Small triangles, strewn through the space of blobs()."""
+    """Writes an STL file of small triangles, strewn through the space of blobs()."""
     random = np.random.default_rng(seed)
     triangles = np.zeros(count, [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
     triangles["corners"] = 32 * random.random((count, 1, 3)) + 0.2 * random.random((count, 3, 3))
@@ -28,7 +28,7 @@ def showing(mesh):
 
 
 def taken(server):
-    """Of the host and of the GPU. An idle server gives freed memory back within two seconds."""
+    """Gives the memory in use on the host and the GPU, after the two seconds in which it is given back."""
     time.sleep(2.5)
     metrics = server.metrics()
     return metrics["process_resident_memory_bytes"] + metrics["voxcast_device_used_bytes"]
@@ -65,7 +65,7 @@ def test_a_view_may_reach_the_limit_on_triangles_but_not_pass_it(start, folder):
 
 @pytest.fixture
 def tight(start, folder):
-    """With one lane, since each makes a target for its first mesh, whenever that comes."""
+    """Starts a server with room for one mesh, and one lane: each lane allocates for its first mesh."""
     return start(folder, "--token", TOKEN, "--memory", ROOM_FOR_ONE, "--lanes", 1)
 
 

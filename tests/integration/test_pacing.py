@@ -26,7 +26,7 @@ def view_of(**fields):
 
 
 def receive_slowly(socket, until):
-    """As over a link of 500 kB/s."""
+    """Receives frames, and acknowledges each as late as a link of 500 kB/s would."""
     frames = []
     while not (frames and until(frames[-1])):
         frames.append(socket.receive(ack=False))
@@ -81,7 +81,7 @@ def test_a_view_that_is_not_adaptive_comes_whole_on_any_link(grainy):
 
 
 def busy(server):
-    """Whether it uses the processor during the next half second."""
+    """Says whether the server uses the processor during the next half second."""
 
     def ticks():
         return sum(map(int, Path(f"/proc/{server.process.pid}/stat").read_text().split()[13:15]))

@@ -32,12 +32,12 @@ def together(*clients):
 
 
 def dribble(connection):
-    """Until the server has something to say."""
+    """Sends one byte at a time until the server answers."""
     wait_until(lambda: select.select([connection], [], [], 0.1)[0] or not connection.send(b"x"))
 
 
 def send_slowly(connection, data):
-    """Over two time-outs."""
+    """Sends the data in pieces, over twice the server's time-out."""
     step = len(data) // 30 + 1
     for start in range(0, len(data), step):
         connection.sendall(data[start : start + step])
@@ -45,7 +45,7 @@ def send_slowly(connection, data):
 
 
 def read_slowly(connection, length):
-    """Too slowly for the server's kernel to make room within a time-out."""
+    """Reads so slowly that the server's kernel makes no room for more within a time-out."""
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 17)
     for _ in range(30):
         length -= len(connection.recv(65536, socket.MSG_WAITALL))
@@ -158,7 +158,7 @@ def test_a_script_may_sleep(strict):
 
 @contextlib.contextmanager
 def haproxy(folder, port, prefix):
-    """Gives its own port. It cuts what has been quiet for a time-out."""
+    """Runs an HAProxy that cuts a WebSocket once it has been quiet for a time-out, and gives its port."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         milliseconds = int(1000 * TIMEOUT)
         (folder / "haproxy.cfg").write_text(
@@ -176,7 +176,7 @@ def haproxy(folder, port, prefix):
 
 
 def listen(client, seconds):
-    """As a browser does, which answers pings."""
+    """Answers the server's pings for a while, as an idle browser does."""
     end = time.monotonic() + seconds
     while time.monotonic() < end:
         assert client.raw.recv_data(control_frame=True)[0] == ABNF.OPCODE_PING

@@ -109,7 +109,7 @@ def test_a_large_chunked_body_is_streamed_and_the_connection_goes_on(serve, fold
         response.read()
     connection.close()
     assert len(ports) == 1 and (folder / "large.raw").read_bytes() == piece * 100
-    # A sanitizer keeps freed memory.
+    # A sanitizer keeps freed memory, so the peak means nothing under one.
     if "san.so" not in Path(f"/proc/{server.process.pid}/maps").read_text():
         assert peak_memory() - before < 40 * MIB
 

@@ -90,7 +90,7 @@ PROBES = [
     {},
     {"unknown": 1},
 ]
-# What a schema cannot say.
+# These errors depend on the volume or on the order of values, which a schema cannot express.
 DEPENDS_ON_VOLUME_OR_ORDER = ("is out of range, since", "no volume", "low below high", "no mesh")
 PARENTS = {
     "camera": ("camera", lambda fields: {"camera": fields}),
@@ -242,7 +242,7 @@ def test_time_chooses_the_voxels(server):
 )
 def test_a_patient_is_seen_from_the_front_with_their_left_on_the_right(start, tmp_path, space, directions):
     voxels = np.zeros((16, 16, 16), np.uint8)
-    voxels[10:15, 6:10, 10:15] = 200  # Superior and left.
+    voxels[10:15, 6:10, 10:15] = 200  # The marked corner is superior and on the patient's left.
     path = write_nrrd(tmp_path / "blobs.nrrd", voxels, f"space: {space}\nspace directions: {directions}\n")
     rows, columns = np.nonzero(start(path, "--token", TOKEN).picture(SMALL).max(axis=2))
     assert rows.max() < 24 < columns.min()

@@ -47,7 +47,7 @@ def unpacked(archive, tmp_path_factory):
 
 @pytest.fixture
 def root(tmp_path):
-    """The least of this machine's distribution. The original is kept for the next run."""
+    """Gives a copy of a minimal root of this machine's distribution, which is kept for the next run."""
     if not (can_mount() and shutil.which("debootstrap")):
         pytest.skip("a minimal root needs debootstrap, and root's right to mount")
     original, folder = BUILD / "minimal-root", tmp_path / "root"
@@ -55,7 +55,7 @@ def root(tmp_path):
         system = platform.freedesktop_os_release()
         components = "main,universe" if system["ID"] == "ubuntu" else "main"
         suite = system["VERSION_CODENAME"]
-        # In a namespace of its own, so that a failure leaves nothing mounted.
+        # It runs in a namespace of its own, so that a failure leaves nothing mounted.
         run("unshare", "-m", "debootstrap", "--variant=minbase", f"--components={components}", suite, folder)
         shutil.rmtree(folder / "var/cache/apt")
         run("mv", folder, original)
@@ -93,7 +93,7 @@ def serve(stack, tmp_path):
 
 @pytest.fixture(scope="session")
 def certificate(tmp_path_factory):
-    """For 127.0.0.1. Its key has the same name and ".key", which is where HAProxy looks."""
+    """Makes a certificate for 127.0.0.1. Its key's name adds ".key", which is where HAProxy looks."""
     path = tmp_path_factory.mktemp("tls") / "voxcast.pem"
     command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
     files = ["-out", path, "-keyout", f"{path}.key"]

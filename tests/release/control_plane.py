@@ -22,7 +22,7 @@ def tool(name):
 
 
 class Helm:
-    """It knows only the cluster that `folder`/kubeconfig names, never the user's."""
+    """Runs Helm, which sees only the cluster that `folder`/kubeconfig names, never the user's."""
 
     def __init__(self, folder):
         self.folder = folder

@@ -20,7 +20,7 @@ def run(*command, **options):
 
 
 def setting(name):
-    """From the build's CMake cache."""
+    """Reads a setting from the CMake cache in build/."""
     found = re.search(rf"^{name}:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
     return found[1] if found else ""
 
@@ -56,7 +56,7 @@ def token_of(server):
 
 
 def check_frame(server, volume="blobs.nrrd"):
-    """The printed URL's token gets the viewer and a picture."""
+    """Checks that the printed URL's token gets the viewer and a picture."""
     assert b"<html" in server.get("").body
     socket = server.connect(f"volume={volume}&token={token_of(server)}")
     frame = socket.show({"size": [96, 64], "adaptive": False})

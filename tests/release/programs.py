@@ -18,7 +18,7 @@ SMALL = {"size": [24, 24], "format": "png", "adaptive": False}
 
 
 def daemon(name):
-    """Debian keeps these off a user's PATH."""
+    """Finds a daemon's program, which Debian keeps off a user's PATH."""
     return shutil.which(name) or f"/usr/sbin/{name}"
 
 
@@ -42,7 +42,7 @@ def running(command, log, is_ready, **options):
         wait_until(has_started)
         yield
     finally:
-        # Its workers too.
+        # The whole process group is killed, so that its workers end too.
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
@@ -97,7 +97,7 @@ def haproxy(command, log, variables, **client_options):
 
 
 def answerer(servers, act):
-    """Which of the servers drew the frames that `act` asked for. It must be just one."""
+    """Finds the server that drew the frames that `act` asked for. It must be just one."""
     before = [server.metrics()["voxcast_frames_total"] for server in servers]
     act()
     (found,) = [s for s, count in zip(servers, before) if s.metrics()["voxcast_frames_total"] > count]

@@ -33,7 +33,7 @@ def test_the_deb_installs_serves_and_purges(deb, root, data, tmp_path):
     run(*as_root, "apt-get", "install", "-y", "--no-install-recommends", "/tmp/package.deb")
     assert [path.relative_to(root).as_posix() for path in root.rglob("voxcast.service")] == [UNIT]
 
-    # The folders, the user and the variables that systemd makes of the unit.
+    # No systemd runs here, so the test makes the folders, the user and the variables that the unit asks for.
     state = root / "var/lib/private/voxcast"
     run("install", "-d", "-o", 61234, state)
     (root / "var/lib/voxcast").symlink_to("private/voxcast")

@@ -116,7 +116,7 @@ def test_a_lost_server_costs_no_request_and_only_its_volumes_move(proxy, servers
     lost = servers.pop(1)
     lost.process.kill()
     lost.process.wait()
-    # Most likely before a health check has failed.
+    # This request most likely comes before a health check has noticed the loss.
     proxy.render(next(volume for volume in VOLUMES if before[volume] is lost))
     wait_until(lambda: "home/gpu2 is DOWN" in proxy.log.read_text())
     after = homes(proxy, servers)

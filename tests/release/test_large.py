@@ -94,7 +94,7 @@ def save_pictures(folder):
 
 
 def save_dicom(folder):
-    """The pixels come last in a file, so they can be lengthened in place."""
+    """Writes tiny slices and then lengthens their pixels in place, which works since those come last."""
     datasets = dicom_samples.slices(np.zeros((2, 1, SHAPE[2]), "u1"), np.eye(4), Rows=2048, Columns=2048)
     for z, dataset in enumerate(datasets):
         dicom_samples.save(folder / f"a/{z}.dcm", dataset)

@@ -18,7 +18,7 @@ from soak_clients import PATIENCE, TOKEN, VOLUMES, Client, Tally, request, value
 SIDE = 96
 BUDGET = VOLUMES * SIDE**3 * 2 // 3
 MIB = 1 << 20
-# How far each may end above its baseline. Allocators and the GPU's driver keep some of what is freed.
+# A metric may end this far above its baseline, since allocators and the GPU's driver keep some freed memory.
 SLACK = {
     "voxcast_viewers": 0,
     "voxcast_connections": 0,
@@ -68,7 +68,7 @@ def run_crowd(clients: list[Client], seconds: float, tally: Tally) -> None:
 
 
 def at_rest(port: int) -> dict[str, float]:
-    """The stalled clients stay connected, so it is the server that has to free them."""
+    """Waits until the server has dropped the stalled clients, which never hang up, and gives its metrics."""
     end = time.monotonic() + PATIENCE
     while metrics(port)["voxcast_connections"] > 1 and time.monotonic() < end:
         time.sleep(0.25)

@@ -18,16 +18,16 @@ from PIL import Image
 
 TOKEN = "soak"
 VOLUMES = 12
-# Only against a hang.
+# This many seconds mean a hang; nothing here asks for speed.
 PATIENCE = 120
-# So wide that the volume leaves the left edge to the background, even in a reduced frame.
+# The picture is so wide that its left edge shows the background, even in a reduced frame.
 WIDTH, HEIGHT = 256, 32
 
 Json = dict[str, Any]
 
 
 def value_of(volume: int) -> int:
-    """What every voxel of that volume holds."""
+    """Gives the value that every voxel of that volume holds."""
     return 30 + 18 * volume
 
 
@@ -64,7 +64,7 @@ class Client:
         self.random = random.Random(f"{seed} {number}")
         self.view_id = 0
         self.volumes: dict[int, int] = {}
-        # Those that it has stalled on, and left for the server to free.
+        # The client has stalled on these sockets, and leaves them for the server to free.
         self.forsaken: list[socket.socket] = []
 
     def run(self, stop: threading.Event) -> None:
@@ -122,7 +122,7 @@ class Client:
             data = connection.recv()
             if isinstance(data, str):
                 message = json.loads(data)
-                # One without an id answers this client's own babble.
+                # An error without an id answers the nonsense that this client sent on purpose.
                 if message["type"] != "error" or message["id"] is None:
                     continue
                 if message["code"] != "out_of_memory":

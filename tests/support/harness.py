@@ -21,7 +21,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("VOXCAST_BINARY", str(ROOT / "build/voxcast"))
 TOKEN = "owner-secret"
 SANITIZED = "VOXCAST_SANITIZED" in os.environ
-# Only against a hang; no test depends on how long something takes.
+# A test that has waited this many seconds has hung. The limit says nothing about speed.
 PATIENCE = 300 if SANITIZED else 60
 # A view of blobs.nrrd that takes many minutes, even on a GPU.
 ENDLESS = {"size": [6000, 6000], "samples": 64, "step": 0.001, "skipEmptySpace": False, "adaptive": False}
@@ -39,7 +39,7 @@ def environment(**extra):
 
 
 def write_nrrd(path, voxels, fields=""):
-    """`voxels` is indexed [z, y, x]."""
+    """Writes a raw NRRD file. `voxels` is indexed [z, y, x]."""
     sizes = " ".join(map(str, voxels.shape[::-1]))
     kind = {"float32": "float"}.get(voxels.dtype.name, voxels.dtype.name)
     header = f"NRRD0004\ntype: {kind}\ndimension: {voxels.ndim}\nsizes: {sizes}\nendian: little\n"
@@ -80,7 +80,7 @@ def wait_until(condition):
 
 
 def joined(frames):
-    """With each complete run of strips as one frame, whose image is a PNG whatever its "format" was."""
+    """Joins each complete run of strips into one frame, whose image is a PNG whatever its "format" says."""
     whole, runs = [], {}
     for frame in frames:
         if "region" not in frame:
@@ -143,7 +143,7 @@ class Socket:
                 return message
 
     def frames_until_final(self, id):
-        """Strips come joined into the frames that they make up."""
+        """Receives frames up to the final one of this view, and joins strips into whole frames."""
         frames = []
         while not (frames and frames[-1]["id"] == id and frames[-1]["final"]):
             frames.append(self.receive())
@@ -218,7 +218,7 @@ class Server:
         return connection
 
     def metrics(self):
-        """By name, or by name and the values of its labels."""
+        """Gives the server's metrics. A key is a name, or a tuple of a name and its labels' values."""
         from prometheus_client.parser import text_string_to_metric_families
 
         families = text_string_to_metric_families(self.get("metrics").body.decode())

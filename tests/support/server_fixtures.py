@@ -63,7 +63,7 @@ def data(tmp_path_factory):
     (folder / "garbage.nrrd").write_bytes(b"NRRD0004\nsizes: what\n\n")
     (folder / "wide.json").write_text("{}", encoding="utf-16")
     (folder / "curly.json").write_text("{“size”: [8, 8]}", encoding="utf-8")
-    # Its header is sound, so the fault shows only once its voxels are read.
+    # The header of cut.nrrd is sound, so the fault shows only once its voxels are read.
     noise = np.random.default_rng(1).bytes(32**3)
     (folder / "cut.nrrd").write_bytes(
         b"NRRD0004\ntype: uint8\ndimension: 3\nsizes: 32 32 32\nencoding: gzip\n\n"

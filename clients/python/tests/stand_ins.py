@@ -1,4 +1,4 @@
-"""What may stand between the client and the server, or in the server's place. All of it is on loopback."""
+"""Proxies and false servers for the client to talk to. All of them listen on loopback."""
 
 import select
 import socket

@@ -84,7 +84,7 @@ def test_errors_carry_the_servers_message_and_code(server, client):
     ]:
         with pytest.raises(voxcast.Error) as caught:
             call()
-        # As it would come back from a process pool.
+        # An error must survive pickling, which is how it comes back from a process pool.
         error = pickle.loads(pickle.dumps(caught.value))
         assert (type(error), error.status, error.code, str(error)) == (kind, *reply.error)
 

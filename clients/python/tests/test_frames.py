@@ -67,7 +67,7 @@ def test_threads_share_a_client(server, client):
         assert_shows(server, frames, cameras(8))
 
 
-# 70 are more than the server sends without acknowledgements.
+# 70 frames are more than the server sends without acknowledgements.
 @pytest.mark.parametrize("count", [0, 1, 70])
 def test_every_camera_gives_one_frame_in_order(server, client, count):
     assert_shows(server, client.stream("blobs.nrrd", cameras(count), SMALL, adaptive=True), cameras(count))

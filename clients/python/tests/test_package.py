@@ -25,7 +25,7 @@ def run(*command, folder):
 
 @pytest.fixture(scope="module")
 def python(tmp_path_factory):
-    """Of a virtual environment with the wheel in it. The dependencies, and pip, are the system's."""
+    """Installs the wheel in a virtual environment over the system's packages, and gives its interpreter."""
     folder = tmp_path_factory.mktemp("package")
     source = shutil.copytree(ROOT / "clients/python", folder / "source")
     run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", "venv", folder=folder)

@@ -18,7 +18,7 @@ def name(request):
 
 
 def read_back(client, volume):
-    """Indexed [t, c, z, y, x], for a volume with the default spacing and origin."""
+    """Probes a volume that has the default spacing and origin, and gives its voxels as [t, c, z, y, x]."""
     facts = client.describe(volume)
     shape = (facts["timepoints"], *facts["size"][::-1])
     values = [client.probe(volume, (x, y, z), time=t) for t, z, y, x in np.ndindex(shape)]

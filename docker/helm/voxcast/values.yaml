@@ -1,20 +1,20 @@
 # No image is published: build docker/Dockerfile, push it, and name it here.
 image:
   repository: voxcast
-  # By default the chart's appVersion.
+  # An empty tag means the chart's appVersion.
   tag: ""
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# Servers, each with one GPU.
+# This many servers run, each with one GPU.
 replicas: 1
 
 gpu:
-  # False renders on the CPU.
+  # With false, the servers render on the CPU.
   enabled: true
   # The pods also tolerate the taint of this name.
   resource: nvidia.com/gpu
-  # Such as "nvidia", where that is not the nodes' default runtime.
+  # Set this to "nvidia" where that is not the nodes' default runtime.
   runtimeClassName: ""
 
 # The GPU is added to the limits.
@@ -23,9 +23,9 @@ resources:
     cpu: "2"
     memory: 4Gi
 
-# The folder that all servers serve.
+# All servers serve this one folder.
 data:
-  # Without one, a claim is made from the next three values. It outlasts `helm uninstall`.
+  # Without an existing claim, one is made from the next three values. It outlasts `helm uninstall`.
   existingClaim: ""
   size: 100Gi
   storageClass: ""
@@ -35,15 +35,15 @@ data:
   allowUpload: false
 
 auth:
-  # Each is generated where empty, and then kept across upgrades.
+  # A token that is left empty is generated, and then kept across upgrades.
   token: ""
   viewToken: ""
-  # A Secret of your own instead, and its keys. It need not have a view token.
+  # To use a Secret of your own instead, name it and its keys. It need not have a view token.
   existingSecret: ""
   existingTokenKey: token
   existingViewTokenKey: ""
 
-# More options of `voxcast serve`, such as ["--memory=8G", "--allow-origin=https://example.org"].
+# These are added to `voxcast serve`, such as ["--memory=8G", "--allow-origin=https://example.org"].
 extraArgs: []
 
 podSecurityContext:
@@ -57,17 +57,17 @@ nodeSelector: {}
 tolerations: []
 affinity: {}
 
-# Routes by volume, with the configuration in docker/haproxy/.
+# HAProxy routes by volume, with the configuration in docker/haproxy/.
 haproxy:
   enabled: true
   image: haproxy:2.6
   replicas: 1
   # How many requests, viewers included, a volume has open before it spills onto other GPUs.
   crowd: 16
-  # A kubernetes.io/tls Secret. Without one the proxy speaks plain HTTP, as an Ingress expects.
+  # Name a kubernetes.io/tls Secret. Without one the proxy speaks plain HTTP, as an Ingress expects.
   tlsSecret: ""
   clusterDomain: cluster.local
-  # ADDRESS:PORT; by default those in the pod's resolv.conf.
+  # Give a name server as ADDRESS:PORT. By default the proxy asks those in the pod's resolv.conf.
   nameserver: ""
   resources:
     requests:
@@ -79,7 +79,7 @@ service:
   port: 8080
   annotations: {}
 
-# It gets annotations for ingress-nginx, which routes by volume itself where HAProxy is off.
+# The Ingress gets annotations for ingress-nginx, which routes by volume itself where HAProxy is off.
 ingress:
   enabled: false
   className: ""
@@ -87,13 +87,13 @@ ingress:
   tlsSecret: ""
   annotations: {}
 
-# Needs an adapter that offers voxcast_viewers as a custom metric. `replicas` is then the minimum.
+# Autoscaling needs an adapter that offers voxcast_viewers as a custom metric. `replicas` is then the minimum.
 autoscaling:
   enabled: false
   maxReplicas: 4
   viewersPerServer: 32
 
-# For the Prometheus Operator.
+# A ServiceMonitor tells the Prometheus Operator to collect the servers' metrics.
 serviceMonitor:
   enabled: false
   interval: 30s

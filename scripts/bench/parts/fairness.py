@@ -13,7 +13,7 @@ from .rows import RATE, Row, delays, shown
 from .setting import Setting
 
 OTHERS = 32
-# A neighbour is ended when the others have been measured.
+# The demanding client never runs this long: it is ended once the others have been measured.
 ENDLESS_SECONDS = 3600
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-# Tells these files from the measured volume in the server's listing.
+# The prefix tells these files from the measured volume in the server's listing.
 PREFIX = "voxcast-bench-"
 
 
 def write_sphere(folder: Path, triangles: int) -> int:
-    """Of radius 1 about the origin, as a binary PLY. Returns how many triangles it really has."""
+    """Writes a unit sphere about the origin as a binary PLY, and returns how many triangles it has."""
     rings = max(2, round((triangles / 4) ** 0.5))
     around = 2 * rings
     polar, azimuth = np.meshgrid(np.linspace(0, np.pi, rings + 1),
@@ -32,7 +32,7 @@ def write_sphere(folder: Path, triangles: int) -> int:
 
 
 def write_volumes(folder: Path, side: int, count: int) -> None:
-    """Headers that share one file of noise, side^3 16-bit voxels: each is a new volume to the server."""
+    """Writes many headers for one file of 16-bit noise. The server takes each for a new volume."""
     voxels = np.random.default_rng(0).integers(0, 4096, side**3, np.uint16)
     voxels.astype("<u2").tofile(folder / f"{PREFIX}voxels")
     for number in range(count):

@@ -32,7 +32,7 @@ class Program:
         self.output = tempfile.TemporaryFile("w+")
         self.name = f"voxcast {arguments[0]}"
         self.last_line = ""
-        # A server says where it listens on standard output, and a benchmark names its phases on the other.
+        # A server prints its address on standard output, and a benchmark its phases on standard error.
         serves = arguments[0] == "serve"
         self.process = subprocess.Popen(
             [str(binary), *map(str, arguments)], text=True, env={**os.environ, "VOXCAST_TOKEN": TOKEN},
@@ -144,7 +144,7 @@ def render(connection: http.client.HTTPConnection, volume: str, view: Json) -> b
 
 
 def gpu_use() -> float | None:
-    """In per cent, of the busiest GPU. None without nvidia-smi."""
+    """Gives the busiest GPU's utilisation in per cent, or None without nvidia-smi."""
     query = ["nvidia-smi", "--query-gpu=utilization.gpu", "--format=csv,noheader,nounits"]
     try:
         return max(map(float, subprocess.run(query, capture_output=True, check=True).stdout.split()))

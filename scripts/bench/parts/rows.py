@@ -98,7 +98,7 @@ def idle(setting: Setting) -> Row:
     view = {"size": [max(1, side // 4) for side in setting.view["size"]]}
     with setting.start_bench("--idle", setting.scaled(1000), "--adaptive", view=view) as program:
         program.await_line("phase: resting")
-        # nvidia-smi looks back by up to a second.
+        # nvidia-smi averages over up to a second, which must not include the earlier work.
         time.sleep(0.6 * setting.seconds)
         percent = gpu_use()
         report: Json = {**program.report(), "gpuPercent": percent}
@@ -117,7 +117,7 @@ def cpu(setting: Setting) -> Row:
 
 
 def over_link(setting: Setting, bits: str, name: str) -> Row:
-    # Above the 60 frames/s that a fast link should carry, so that the client is not the limit.
+    # The rate is above the 60 frames/s that a fast link should carry, so the client is not the limit.
     report = setting.bench("--rate", 75, "--adaptive", "--link", bits, "--round-trip", 100)
     link, delay = report["link"], report["delayMs"]
     return Row(f"{name} with a round trip of 100 ms",

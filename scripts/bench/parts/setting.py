@@ -26,11 +26,11 @@ class Setting:
     scale: float
     backend: str
     peer_ms: float | None
-    # Ends what is started for more than one row.
+    # This stack ends the programs that several rows share.
     cleanup: ExitStack
 
     def scaled(self, count: int, dimensions: int = 1) -> int:
-        """A count, or one side of something that has this many dimensions."""
+        """Applies --scale to a count, or to one side of something that has this many dimensions."""
         return max(1, round(count * float(self.scale ** (1 / dimensions))))
 
     @cached_property

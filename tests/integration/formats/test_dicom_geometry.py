@@ -82,7 +82,7 @@ def test_slices_out_of_line_are_reported(info, tmp_path):
 
 
 def time_series(clock, times=TIMES):
-    """The latest time point comes first, and only `clock` tells."""
+    """Puts the latest time point first, so that only the attribute `clock` tells their order."""
     return [edit(dataset, **{"InstanceNumber": None, clock: f"{10 + time}"})
             for time in reversed(range(times.shape[3])) for dataset in slices(times[..., time])]
 

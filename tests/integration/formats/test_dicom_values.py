@@ -16,7 +16,7 @@ from pydicom.pixel_data_handlers.util import convert_color_space, pack_bits
 
 RNG = np.random.default_rng(3)
 COLORS = RNG.integers(0, 256, (6, 5, 3, 3), dtype="u1")
-# Large enough for several fragments a frame.
+# This is large enough that a compressed frame has several fragments.
 NOISE = RNG.integers(-2048, 2048, (41, 37, 3), dtype="i2")
 LOSSLESS = ["dcmconv +ti", "dcmconv +tb", "dcmconv +td", "dcmconv +te -e", "dcmcrle", "dcmcrle +fs 1",
             "dcmcjpeg +e1", "dcmcjpeg +el +sv 6 +fs 1 -ot", "dcmcjpls", "dcmcjpls +fs 1 +in", "gdcmconv -K",
@@ -180,7 +180,7 @@ def test_other_syntaxes_are_named(refused, tmp_path, syntax, name):
 def segmentation(frames, kind="BINARY", **attributes):
     """`frames` holds a segment's number, a z index and a mask for each frame."""
     masks = np.stack([mask for _, _, mask in frames], -1).astype("u1")
-    # Red as dcmqi writes it, white, and none.
+    # The segments are red as dcmqi writes it, white, and without a colour.
     colors = [[34891, 53479, 50166], [65535, 32896, 32896], None]
     segments = [item(SegmentNumber=number, SegmentLabel=name, RecommendedDisplayCIELabValue=color)
                 for number, name, color in zip([1, 2, 3], ["Liver", "Lésion", "Quixley vein"], colors)]

@@ -95,7 +95,7 @@ class TestNrrd:
         check(write(tmp_path / "HEAD.NHDR", detached.encode()), matrix=OBLIQUE)
 
     def test_gzip_headers_at_every_place_in_a_read(self, check, tmp_path):
-        # As bgzip's, these members have an extra field. One of them lies across the end of each read.
+        # These gzip members have an extra field, as bgzip's do. One lies across the end of each read.
         values = np.arange(20000).reshape((50, 40, 10), order="F") % 251
         members = [gzip.compress(bytes([value])) for value in values.ravel("F")]
         data = b"".join(b"\x1f\x8b\x08\x1c" + member[4:10] + b"\6\0BC\2\0\0\0name\0notes\0" + member[10:]

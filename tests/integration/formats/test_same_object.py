@@ -1,4 +1,4 @@
-"""One object in several formats: left is never right."""
+"""One object, stored in several formats, never comes out mirrored."""
 
 import json
 
@@ -26,7 +26,7 @@ def draw(cli, tmp_path):
 
 
 def reversed_along(axis):
-    """ARMS in the same place, stored in the other direction."""
+    """Gives ARMS in the same place, but stored in the other direction along an axis."""
     flip = np.eye(4)
     flip[axis, axis], flip[axis, 3] = -1, ARMS.shape[axis] - 1
     return np.flip(ARMS, axis), UPRIGHT @ flip

@@ -15,7 +15,7 @@ def numbers(values):
 
 
 def metaimage_header(**changes):
-    """The header of VOXELS. None removes a field."""
+    """Makes the header of VOXELS with these changes. A value of None removes a field."""
     fields = dict(ObjectType="Image", NDims=3, BinaryData=True, BinaryDataByteOrderMSB=False, DimSize="5 4 3",
                   ElementType="MET_SHORT") | changes
     fields["ElementDataFile"] = fields.pop("ElementDataFile", "LOCAL")
@@ -48,7 +48,7 @@ def imod_flags(flags):
 
 
 def interleaved(values):
-    """From [x, y, z] or [x, y, z, component] to the order of a file."""
+    """Flattens [x, y, z] or [x, y, z, component] into the order in which a file holds the values."""
     return np.moveaxis(values.reshape(values.shape[:3] + (-1,)), 3, 0).ravel("F")
 
 
@@ -76,7 +76,7 @@ COMPRESSORS = dict(ZLib=zlib.compress, LZ4=lz4_literals, LZMA=lambda data: lzma.
 
 
 def framed(data, length_type, compressor, block):
-    """The parts of a binary array, which base64 encodes one by one."""
+    """Splits a binary array into the parts that VTK encodes as base64 one by one."""
     if not compressor:
         return [np.array(len(data), length_type).tobytes() + data]
     blocks = [COMPRESSORS[compressor](data[at:at + block]) for at in range(0, len(data), block)]

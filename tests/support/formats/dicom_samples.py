@@ -12,7 +12,7 @@ PATIENT_NAME = "Quixley^Zebedee"
 PATIENT_ID = "MRN-90210-77"
 SECOND = dict(SeriesInstanceUID="1.2.3.2", SeriesNumber=2, SeriesDescription="Lung")
 SHORTS = VOXELS.astype("i2")
-# Oblique and right-handed, so that z runs along the normal of the slices.
+# This matrix is oblique and right-handed, so that z runs along the normal of the slices.
 UPRIGHT = RIGID @ np.diag([1, 1, -1, 1])
 
 
@@ -21,7 +21,7 @@ def item(**attributes):
 
 
 def edit(dataset, **attributes):
-    """None removes an attribute."""
+    """Sets a dataset's attributes. A value of None removes one."""
     for keyword, value in attributes.items():
         if value is None:
             dataset.pop(keyword, None)
@@ -47,7 +47,7 @@ def pixel_spacing(matrix):
 
 
 def new_uid(numbers=itertools.count()):
-    """Counted, not random, so that the fuzzer's seeds are the same in every run."""
+    """Makes a UID from a counter, so that the fuzzer's seeds are the same in every run."""
     return uid.generate_uid(entropy_srcs=[str(next(numbers))])
 
 
@@ -59,7 +59,7 @@ def instance(sop_class=uid.CTImageStorage, **attributes):
 
 
 def image(values, sop_class=uid.CTImageStorage, **attributes):
-    """One file without a place, whose frames are the z of `values`. A fourth axis is red, green and blue."""
+    """Makes a file without a position, with a frame for each z. A fourth axis is red, green and blue."""
     bits, color = values.dtype.itemsize * 8, values.ndim == 4
     dataset = instance(sop_class, Columns=values.shape[0], Rows=values.shape[1], BitsAllocated=bits,
                        NumberOfFrames=values.shape[2] if values.shape[2] > 1 else None,
@@ -75,7 +75,7 @@ def image(values, sop_class=uid.CTImageStorage, **attributes):
 
 
 def slices(values=SHORTS, matrix=UPRIGHT, at=None, **attributes):
-    """A file for each z. `at` gives their z indices, where these are not 0, 1, 2 and so on."""
+    """Makes a file for each z. `at` gives their z indices, where these are not 0, 1, 2 and so on."""
     return [
         edit(image(values[:, :, number : number + 1], InstanceNumber=number + 1,
                    ImagePositionPatient=position(matrix, z), ImageOrientationPatient=orientation(matrix),
@@ -85,7 +85,7 @@ def slices(values=SHORTS, matrix=UPRIGHT, at=None, **attributes):
 
 
 def enhanced(values=SHORTS, matrix=UPRIGHT, at=None, sop_class=uid.EnhancedMRImageStorage, **attributes):
-    """One file with functional groups."""
+    """Makes one multi-frame file, whose geometry lies in functional groups."""
     shared = item(PlaneOrientationSequence=[item(ImageOrientationPatient=orientation(matrix))],
                   PixelMeasuresSequence=[item(PixelSpacing=pixel_spacing(matrix))])
     frames = [item(PlanePositionSequence=[item(ImagePositionPatient=position(matrix, z))])

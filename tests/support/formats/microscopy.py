@@ -18,7 +18,7 @@ def xyztc(values, axes="zyx"):
 
 
 def arranged(axes):
-    """HYPERSTACK with its axes in another order."""
+    """Gives HYPERSTACK with its axes in another order."""
     return HYPERSTACK.transpose(["tczyx".index(letter) for letter in axes.lower()])
 
 
@@ -60,7 +60,10 @@ def listed(server):
 
 
 def assert_drawn_as(cli, path, values, matrix=np.eye(4), channel=0, **view):
-    """Rendering reads whole planes, as `info` need not. `values` are indexed [z, y, x]."""
+    """Asserts that a file looks like a NRRD of `values`, indexed [z, y, x].
+
+    Rendering reads whole planes, so it takes paths through a reader that `info` does not.
+    """
     twin = path.parent / "twin.nrrd"
     vectors = ["({},{},{})".format(*column) for column in matrix[:3].T]
     write_nrrd(

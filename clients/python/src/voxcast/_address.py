@@ -1,4 +1,4 @@
-"""Where a server is, and the way there."""
+"""Parses a server's URL, and finds the proxy through which it is reached."""
 
 import ipaddress
 import re
@@ -12,7 +12,7 @@ class Address:
     secure: bool
     host: str
     port: int
-    #: URL-encoded, with a slash at both ends.
+    #: The path is URL-encoded, and has a slash at both ends.
     path: str
 
     @staticmethod
@@ -49,7 +49,7 @@ class Address:
         return number.is_loopback or number.is_unspecified
 
     def proxy(self) -> SplitResult | None:
-        """The one that the environment names. It would take loopback for its own, and see the token."""
+        """The environment's proxy. A local server gets none: a proxy would look on its own machine."""
         proxy = urllib.request.getproxies().get(self.scheme)
         if not proxy or self.is_local or urllib.request.proxy_bypass(self.authority):
             return None

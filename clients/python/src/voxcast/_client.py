@@ -1,4 +1,4 @@
-"""What a user calls."""
+"""The client, through which a user does everything."""
 
 import os
 import warnings
@@ -45,7 +45,7 @@ class Client:
 
     @property
     def url(self) -> str:
-        """Without the token."""
+        """The server's address, without the token."""
         return self._http.address.url
 
     def __repr__(self) -> str:

@@ -1,4 +1,4 @@
-"""The exceptions, and which of them each of the server's codes is."""
+"""The exceptions, and the one that each of the server's error codes raises."""
 
 
 class Error(Exception):

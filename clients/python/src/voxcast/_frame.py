@@ -18,12 +18,12 @@ class Frame:
         self.format: Literal["png", "jpeg"] = "png" if data.startswith(b"\x89PNG") else "jpeg"
 
     def image(self) -> Image.Image:
-        # Image.open takes the server's largest pictures for decompression bombs.
+        # Image.open would refuse the server's largest pictures as decompression bombs.
         reader = PngImagePlugin.PngImageFile if self.format == "png" else JpegImagePlugin.JpegImageFile
         return reader(io.BytesIO(self.data))
 
     def array(self) -> NDArray[np.uint8]:
-        """Indexed [row, column, colour] from the top left: RGB, or RGBA on a translucent background."""
+        """The pixels by [row, column, colour] from the top left: RGB, or RGBA if it is translucent."""
         return np.array(self.image())
 
     def save(self, path: str | os.PathLike[str]) -> None:

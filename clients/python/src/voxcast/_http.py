@@ -137,7 +137,8 @@ class Http:
     ) -> Iterator[socket.socket]:
         """Gives the socket once the request's headers have gone."""
         target = self._target(route, query)
-        headers = headers | self._credentials | {"Host": self.address.authority, "Content-Length": str(length)}
+        headers = headers | self._credentials
+        headers |= {"Host": self.address.authority, "Content-Length": str(length)}
         proxy = self.address.proxy()
         # Most proxies open tunnels only for TLS.
         if proxy and not self.address.secure:
@@ -150,7 +151,7 @@ class Http:
     def _finish(
         self, link: socket.socket, pieces: Iterable[bytes], response: http.client.HTTPResponse | None = None
     ) -> bytes:
-        # A server that stops reading may have said why.
+        # A server that stops reading may have said why, so its answer is still read.
         with suppress(ConnectionError, ssl.SSLEOFError):
             for piece in pieces:
                 link.sendall(piece)
@@ -168,7 +169,7 @@ class Http:
         message = f"{self.address.url} answered {response.status} {response.reason}"
         if location := response.getheader("Location"):
             message += f"; the redirect to {location} is not followed, since the token would go with it"
-        # That is how a proxy says that it cannot reach the server.
+        # With these statuses a proxy says that it cannot reach the server.
         kind = {502: ConnectionFailed, 503: ConnectionFailed, 504: TimedOut}.get(response.status, Error)
         return kind(message, status=response.status)
 

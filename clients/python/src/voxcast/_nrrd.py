@@ -29,7 +29,7 @@ class Nrrd:
 
     def __iter__(self) -> Iterator[bytes]:
         yield self._header
-        # It converts and reorders within one small buffer, whatever the array's strides.
+        # nditer converts and reorders within one small buffer, whatever the array's strides.
         pieces: Any = np.nditer(
             self._voxels,
             flags=["external_loop", "buffered"],

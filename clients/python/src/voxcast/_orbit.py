@@ -1,4 +1,4 @@
-"""A turn about a camera's `up`."""
+"""Works out the cameras of one turn about a camera's `up`."""
 
 import itertools
 from contextlib import closing
@@ -15,7 +15,7 @@ _MARGIN = 1.02
 
 
 def completed(socket: Socket, view: View) -> View:
-    """The view with the server's defaults filled in. It closes the socket."""
+    """Returns the view with the server's defaults filled in, and closes the socket."""
     with closing(socket):
         # Setting a view starts a frame, and an adaptive one is cheap.
         socket.send("view", replace=True, view={**view, "adaptive": True})
@@ -27,7 +27,7 @@ def completed(socket: Socket, view: View) -> View:
 
 
 def turn(camera: Camera, count: int) -> list[Camera]:
-    """The same way round as `voxcast render --orbit`."""
+    """Turns the camera in the same direction as `voxcast render --orbit` does."""
     target, up = np.array(camera["target"]), _unit(camera["up"])
     offset = np.array(camera["position"]) - target
     along = up * (offset @ up)
@@ -48,7 +48,7 @@ def widened(view: View, volume: Description, count: int) -> Camera:
     rights = _unit(np.cross(camera["up"], backs))
     ups = np.cross(backs, rights)
     width, height = view["size"]
-    # By corner and camera: half the height of a picture that just holds it.
+    # For each corner and camera, this is half the height of a picture that just holds the corner.
     reach = np.maximum(np.abs(corners @ rights.T) * height / width, np.abs(corners @ ups.T))
     if camera.get("height") is not None:
         return {**camera, "height": max(camera["height"], 2 * float(reach.max()))}

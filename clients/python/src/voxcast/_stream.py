@@ -51,7 +51,7 @@ class _Pipeline:
         return self._added - self._taken
 
     def add(self, view: View) -> None:
-        # A copy, since a path may hand out one array again and again.
+        # The view is copied, since a camera path may change one array and yield it again.
         self._unanswered[self._added] = json.loads(to_json(view))
         self._added += 1
 

@@ -36,7 +36,7 @@ class Viewer:
 
 
 def page_for_browser(address: Address, given: str | None) -> str:
-    """The kernel's loopback is not the browser's, so on a JupyterHub it goes through jupyter-server-proxy."""
+    """Finds the server's address for a browser, which on a JupyterHub cannot reach the kernel's loopback."""
     if given is not None:
         if not given.startswith(("/", "http://", "https://")):
             raise ValueError("url must start with http://, https:// or /")
@@ -49,7 +49,7 @@ def page_for_browser(address: Address, given: str | None) -> str:
 
 
 def link(page: str, volume: str, view: View, controls: bool, token: str | None) -> str:
-    """A browser sends the fragment to no server, so no proxy logs the token."""
+    """Puts the view and the token in the URL's fragment, which no server or proxy gets to see."""
     fragment = {"view": to_json(view)}
     if not controls:
         fragment["ui"] = "none"

@@ -37,7 +37,7 @@ spec:
             - {name: PROXY_CROWD, value: {{ .Values.haproxy.crowd | int | quote }}}
           ports:
             - {name: web, containerPort: 8080}
-          {{- /* Ready once it reaches a server, so that a new proxy takes over only then. */}}
+          {{- /* A proxy is ready once it reaches a server, so that a new one takes over only then. */}}
           readinessProbe:
             httpGet: {path: /readyz, port: web, scheme: {{ if $tls }}HTTPS{{ else }}HTTP{{ end }}}
             periodSeconds: 5

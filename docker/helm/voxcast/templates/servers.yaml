@@ -6,7 +6,7 @@
 {{- $resources = mergeOverwrite $resources (dict "limits" (dict .Values.gpu.resource 1)) }}
 {{- $tolerations = append $tolerations (dict "key" .Values.gpu.resource "operator" "Exists" "effect" "NoSchedule") }}
 {{- end -}}
-# A StatefulSet for its names: a pod that is replaced gets the same volumes, from every proxy.
+# A StatefulSet keeps its pods' names, so every proxy sends a replaced pod the same volumes as before.
 # It also stops a pod before it starts the next, so an upgrade needs no spare GPU.
 apiVersion: apps/v1
 kind: StatefulSet
@@ -25,7 +25,7 @@ spec:
     metadata:
       labels: {{- include "voxcast.labels" (list . "server") | nindent 8 }}
       annotations:
-        {{- /* A server reads its tokens when it starts. */}}
+        {{- /* A server reads its tokens only when it starts, so new tokens must restart the pods. */}}
         checksum/auth: {{ toJson .Values.auth | sha256sum | quote }}
         {{- with .Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
@@ -67,7 +67,7 @@ spec:
             - {name: NVIDIA_DRIVER_CAPABILITIES, value: "compute,utility,graphics"}
             {{- else }}
             - {name: VOXCAST_BACKEND, value: cpu}
-            {{- /* NVIDIA's images ask for all of a node's GPUs. */}}
+            {{- /* NVIDIA's images ask for all of a node's GPUs unless this says otherwise. */}}
             - {name: NVIDIA_VISIBLE_DEVICES, value: void}
             {{- end }}
           ports:

@@ -19,7 +19,7 @@ metadata:
   labels: {{- include "voxcast.labels" (list . "server") | nindent 4 }}
 spec:
   clusterIP: None
-  # HAProxy's own checks are quicker than DNS.
+  # Every pod is published, because HAProxy's own checks notice a change sooner than DNS does.
   publishNotReadyAddresses: true
   selector: {{- include "voxcast.selector" (list . "server") | nindent 4 }}
   ports:
