@@ -63,13 +63,15 @@ def phantom(count: int) -> Iterator[Voxels]:
 
 def write_dicom(path: Path, count: int) -> None:
     dataset = pydicom.Dataset()
-    dataset.update({
+    attributes = {
         "SOPClassUID": uid.CTImageStorage, "Modality": "CT",
         "StudyInstanceUID": uid.generate_uid(), "SeriesInstanceUID": uid.generate_uid(),
         "ImageOrientationPatient": [1, 0, 0, 0, 1, 0], "PixelSpacing": [1, 1],
         "Rows": SIDE, "Columns": SIDE, "SamplesPerPixel": 1, "PhotometricInterpretation": "MONOCHROME2",
         "BitsAllocated": 16, "BitsStored": 16, "HighBit": 15, "PixelRepresentation": 1,
-    })
+    }
+    for keyword, value in attributes.items():
+        setattr(dataset, keyword, value)
     dataset.is_little_endian, dataset.is_implicit_VR = True, False
     dataset.ensure_file_meta()
     dataset.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian

@@ -89,7 +89,7 @@ class Http:
                 message = f"{self.address.url} answered {answer.status} to the request for a WebSocket"
                 raise Error(message, status=answer.status)
             on_failure.pop_all()
-            return cast(socket.socket, connection.sock)
+        return cast(socket.socket, connection.sock)
 
     @contextmanager
     def failures_as_errors(self) -> Iterator[None]:
