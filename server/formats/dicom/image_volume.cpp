@@ -44,6 +44,15 @@ public:
         readPlanes(source_, header_, planes, region.box, sink);
     }
 
+    [[nodiscard]] bool resamples() const override {
+        return std::ranges::any_of(times_, [&](const TimePoint& slices) {
+            double plane = 0;
+            return std::ssize(slices) != header_.levels[0].size[2] ||
+                   std::ranges::any_of(slices,
+                                       [&](const PlacedSlice& placed) { return placed.z != plane++; });
+        });
+    }
+
     void scan(const ValueSink& sink) const override {
         std::vector<Plane> planes;
         for (const TimePoint& time : times_) {
