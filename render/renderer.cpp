@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "render/backend/make_backend.h"
 #include "render/base/bytes.h"
 #include "render/base/log.h"
 #include "render/frame/frame_task.h"

@@ -124,7 +124,4 @@ public:
     virtual std::unique_ptr<Lane> makeLane() = 0;
 };
 
-/// Logs the cause of each fall-back, and throws where a choice that was forced cannot be had.
-std::unique_ptr<Backend> makeBackend(const BackendOptions& options);
-
 }  // namespace voxcast

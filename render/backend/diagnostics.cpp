@@ -19,31 +19,6 @@ Finding checkPng() {
 
 }  // namespace
 
-Image encoderTestImage() {
-    // Neither side is a multiple of a JPEG block.
-    Image picture(403, 301, 3);
-    for (int y = 0; y < picture.height(); ++y) {
-        for (int x = 0; x < picture.width(); ++x) {
-            std::uint8_t* pixel = picture.pixel(x, y);
-            pixel[0] = static_cast<std::uint8_t>(255 * x / picture.width());
-            pixel[1] = static_cast<std::uint8_t>(255 * y / picture.height());
-            pixel[2] = static_cast<std::uint8_t>(128 + 100 * std::cos(std::hypot(x - 120, y - 100) / 12));
-        }
-    }
-    return picture;
-}
-
-Finding verifyJpeg(const EncodedImage& jpeg) {
-    constexpr double kLeastDecibels = 35;
-    Image decoded = decodeJpeg(jpeg);
-    const double decibels = psnr(encoderTestImage(), decoded);
-    if (decibels < kLeastDecibels) {
-        fail(ErrorKind::Device, "the decoded JPEG is wrong ({:.1f} dB, and {} are needed)", decibels,
-             kLeastDecibels);
-    }
-    return {fmt::format("{} bytes decode to within {:.1f} dB", jpeg.size(), decibels), std::move(decoded)};
-}
-
 std::vector<Check> checksFor(const BackendOptions& options) {
     std::vector<Check> checks;
     if (options.backend != BackendChoice::Cpu) checks = cudaChecksFor(options);

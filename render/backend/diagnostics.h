@@ -1,40 +1,14 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "render/backend/backend_options.h"
-#include "render/image/image.h"
+#include "render/backend/check.h"
 
 // The checks of `voxcast doctor`.
 namespace voxcast {
 
-/// What a check that passed has to report.
-struct Finding {
-    std::string detail;
-    std::optional<Image> picture;
-};
-
-/// One check, with the `remedy` to print if it fails.
-struct Check {
-    /// The name is one word that can serve as a file name.
-    std::string name;
-    /// Computes something and verifies it. Throws if the computation fails or its result is wrong.
-    std::function<Finding()> run;
-    std::string remedy;
-    /// The name of an earlier check that must have passed, if any.
-    std::string needs;
-};
-
 /// Returns the checks that apply to `options`. Run them in this order, on one thread.
 std::vector<Check> checksFor(const BackendOptions& options);
-
-/// Returns the smooth image on which encoders are tested.
-Image encoderTestImage();
-
-/// Throws unless `jpeg` decodes to nearly encoderTestImage().
-Finding verifyJpeg(const EncodedImage& jpeg);
 
 }  // namespace voxcast

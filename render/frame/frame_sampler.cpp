@@ -1,4 +1,5 @@
 #include "render/frame/frame_sampler.h"
+#include "render/view/ray_steps.h"
 
 #include <algorithm>
 
@@ -19,14 +20,14 @@ bool needsSums(const ResolvedView& view) {
     const int samples = view.settings.samples;
     if (isPathTraced(view.settings)) return true;
     return samples > 1 && (!view.meshes.empty() || samples > kMostSamplesAtOnce ||
-                           samples * view.stepsPerRay(false) > kMostStepsAtOnce);
+                           samples * stepsPerRay(view, false) > kMostStepsAtOnce);
 }
 
 FrameSampler::FrameSampler(const FrameRequest& request, const ResolvedView& view, const BackendLimits& limits,
                            Tiling& tiling, SumsPool& pool, Lane& lane)
     : spec_(request.spec),
       limits_(limits),
-      stepsPerRay_(view.stepsPerRay(false)),
+      stepsPerRay_(stepsPerRay(view, false)),
       viewSamples_(view.settings.samples),
       frameSamples_(viewSamples_),
       sums_(request.sums) {

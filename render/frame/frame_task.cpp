@@ -3,6 +3,7 @@
 #include "render/base/stopwatch.h"
 #include "render/frame/frame_sampler.h"
 #include "render/frame/tile_sizer.h"
+#include "render/view/ray_steps.h"
 
 namespace voxcast {
 namespace {
@@ -33,7 +34,7 @@ public:
           hasAlpha_(frame_.spec.format == ImageFormat::Png && view().settings.background.w < 1),
           summed_(!frame_.spec.quick && needsSums(view())),
           tiling_(areaOf(frame_.spec), view().meshes.empty() ? kMostTilePixels : kMostMeshPixels),
-          sizer_(services.limits, view().stepsPerRay(frame_.spec.quick) * frame_.samples,
+          sizer_(services.limits, stepsPerRay(view(), frame_.spec.quick) * frame_.samples,
                  stepTimeOf(*request_.account, view().settings)) {
         // A summed tile is sampled in many short jobs, so it need not be small.
         if (!summed_) tiling_.resize(sizer_.first(static_cast<double>(tiling_.pixelsInAll())));

@@ -6,6 +6,7 @@
 #include "render/base/log.h"
 #include "render/cache/resident_mesh.h"
 #include "render/schedule/requests.h"
+#include "render/view/resolve_view.h"
 
 namespace voxcast {
 
@@ -41,7 +42,7 @@ std::optional<Scene> SceneAssembler::looksOf(const ViewPtr& view, int level) con
     Scene scene{view};
     if (level != view->level) {
         auto leveled = std::make_shared<ResolvedView>(*view);
-        leveled->setLevel(level);
+        setLevel(*leveled, level);
         scene.view = std::move(leveled);
     }
     scene.layers.reserve(view->layers.size());

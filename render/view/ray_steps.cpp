@@ -74,12 +74,12 @@ void resolveStep(ResolvedView& view) {
                          : std::ranges::min_element(view.layers, {}, &ResolvedLayer::voxelSide)->voxelSide;
 }
 
-double ResolvedView::stepsPerRay(bool quick) const {
+double stepsPerRay(const ResolvedView& view, bool quick) {
     constexpr double kShadows = 400;
-    const double steps = std::max(
-        1.0, weightOfStep(*this) * (settings.mode == Mode::Slice ? 8 : std::ceil(diameter / stepLength)));
-    if (isPathTraced(settings) && !quick) return steps * 2 * (1 + std::min(light.bounces, 16));
-    return steps + (castsShadows(settings) ? kShadows : 0);
+    const double along = view.settings.mode == Mode::Slice ? 8 : std::ceil(view.diameter / view.stepLength);
+    const double steps = std::max(1.0, weightOfStep(view) * along);
+    if (isPathTraced(view.settings) && !quick) return steps * 2 * (1 + std::min(view.light.bounces, 16));
+    return steps + (castsShadows(view.settings) ? kShadows : 0);
 }
 
 }  // namespace voxcast

@@ -9,4 +9,7 @@ namespace voxcast {
 /// it meets the limits on samples. Throws if the view asks for a step that exceeds a limit.
 void resolveStep(ResolvedView& view);
 
+/// Returns the cost of a ray that never skips or stops early, counted in steps through one plain layer.
+double stepsPerRay(const ResolvedView& view, bool quick);
+
 }  // namespace voxcast

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -111,20 +110,7 @@ struct ResolvedView {
     [[nodiscard]] int ownLevel(int viewLevel, std::size_t count) const {
         return std::max(0, viewLevel - levelCount + static_cast<int>(count));
     }
-
-    /// Changes the level of all voxels, and the step with it. The camera and the bounds stay as they are.
-    void setLevel(int newLevel);
-
-    /// Returns the cost of a ray that never skips or stops early, counted in steps through one plain layer.
-    [[nodiscard]] double stepsPerRay(bool quick) const;
 };
-
-using VolumesById = std::map<std::string, VolumePtr>;
-using MeshesById = std::map<std::string, MeshFilePtr>;
-
-/// Checks a view and fills in its defaults. `volumes` must hold each of volumeIdsOf(view), and `meshes` each
-/// of the view's meshes. Throws an Error that names the field at fault.
-ResolvedView resolveView(const View& view, const VolumesById& volumes, const MeshesById& meshes = {});
 
 /// Whether the first three channels are the primaries of one colour.
 bool isRgb(const VolumeHeader& header);

@@ -31,8 +31,8 @@ void runDoctor(const DoctorOptions& options) {
         }
         report("ok", finding.value().detail);
         passed.insert(check.name);
-        if (!options.save.empty() && finding.value().picture) {
-            writeFile(options.save / (check.name + ".png"), encodePng(*finding.value().picture));
+        if (!options.save.empty() && finding.value().image) {
+            writeFile(options.save / (check.name + ".png"), encodePng(*finding.value().image));
         }
     }
     if (!failed.empty()) fail(ErrorKind::Device, "failed checks: {}", failed);

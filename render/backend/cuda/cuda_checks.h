@@ -1,6 +1,9 @@
 #pragma once
 
-#include "render/backend/diagnostics.h"
+#include <vector>
+
+#include "render/backend/backend_options.h"
+#include "render/backend/check.h"
 
 namespace voxcast {
 

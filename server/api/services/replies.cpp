@@ -7,6 +7,7 @@
 #include "render/base/result.h"
 #include "render/look/look.h"
 #include "render/scene/scene_planner.h"
+#include "render/view/resolve_view.h"
 #include "render/volume/geometry.h"
 
 namespace voxcast {

@@ -2,6 +2,7 @@
 
 #include "measure/probe.h"
 #include "render/cache/survey_results.h"
+#include "render/view/resolve_view.h"
 
 namespace voxcast {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/view/view_parser.h"
+#include "render/view/ray_steps.h"
 
 namespace voxcast {
 namespace {
@@ -16,7 +17,7 @@ bool sameVoxels(const ResolvedView& a, const ResolvedView& b) {
 
 double stepsOf(const ResolvedView& view, const std::array<int, 2>& size) {
     const bool quick = view.settings.adaptive;
-    return view.stepsPerRay(quick) * size[0] * size[1] * (quick ? 1 : view.settings.samples);
+    return stepsPerRay(view, quick) * size[0] * size[1] * (quick ? 1 : view.settings.samples);
 }
 
 const Json& emptyView() {

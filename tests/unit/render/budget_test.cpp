@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "render/backend/backend.h"
+#include "render/backend/make_backend.h"
 #include "render/base/host_memory.h"
 #include "render/scene/memory_shares.h"
 #include "watched_volume.h"

@@ -6,6 +6,7 @@
 
 #include "render/backend/gl/draw_pixels.h"
 #include "render/backend/gl/egl.h"
+#include "render/backend/make_backend.h"
 #include "render/cache/resident_texture.h"
 #include "render/frame/job_builder.h"
 #include "support.h"

@@ -1,4 +1,5 @@
 // Shadows and path tracing, against the physics of simple scenes.
+#include "render/backend/make_backend.h"
 #include "render/frame/tile_sampler.h"
 #include "render/image/encode/encode.h"
 #include "scenes.h"

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "render/backend/gl/mesh_rasteriser.h"
+#include "render/backend/make_backend.h"
 #include "render/frame/pick_task.h"
 #include "watched_volume.h"
 

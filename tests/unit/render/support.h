@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 
 #include "render/renderer.h"
+#include "render/view/resolve_view.h"
 
 // What the renderer's tests share: volumes made from formulas, simple views, and a renderer on each back end.
 namespace voxcast::testing {

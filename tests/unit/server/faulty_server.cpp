@@ -16,6 +16,7 @@
 
 #include "cli/command_line.h"
 #include "render/backend/backend.h"
+#include "render/backend/make_backend.h"
 #include "render/base/device_fault.h"
 #include "render/base/error.h"
 

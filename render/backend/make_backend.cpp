@@ -1,4 +1,4 @@
-#include "render/backend/backend.h"
+#include "render/backend/make_backend.h"
 
 #include "render/backend/cpu/cpu_backend.h"
 #include "render/backend/cuda/cuda_backend.h"

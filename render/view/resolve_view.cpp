@@ -1,0 +1,210 @@
+#include "render/view/resolve_view.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include "render/base/error.h"
+#include "render/view/ray_steps.h"
+#include "render/volume/geometry.h"
+#include "render/volume/levels.h"
+
+namespace voxcast {
+namespace {
+
+constexpr int kDefaultLayers = 4;
+/// The camera's greatest distance, in steps. Further out, a float no longer tells one sample from the next.
+constexpr double kFarthestCamera = 4e6;
+
+int defaultLayerCount(const VolumeHeader& header) {
+    return isRgb(header) ? 3 : std::min(header.channels, header.labelMap ? kMaxLayers : kDefaultLayers);
+}
+
+std::vector<LayerRequest> requestedLayers(const View& view, const VolumeHeader& header) {
+    std::vector<LayerRequest> layers;
+    if (view.layers) {
+        layers = *view.layers;
+    } else {
+        for (int channel = 0; channel < defaultLayerCount(header); ++channel)
+            layers.push_back({.channel = channel});
+    }
+    for (std::size_t i = 0; i < std::min(layers.size(), view.layerDefaults.size()); ++i) {
+        layers[i] = withDefaults(std::move(layers[i]), view.layerDefaults[i]);
+    }
+    return layers;
+}
+
+/// Two cases default to one sample a pixel: a JPEG that is not adaptive, which should be quick, and a slice
+/// or a projection, which should show the values at its pixels' centres.
+int defaultSamples(const ViewSettings& settings) {
+    if (isPathTraced(settings)) return 256;
+    return isFlat(settings.mode) || (!settings.adaptive && settings.format == ImageFormat::Jpeg) ? 1 : 8;
+}
+
+void requireIndex(int index, std::size_t count, const std::string& field, const Volume& volume) {
+    if (static_cast<std::size_t>(index) < count) return;
+    fail(ErrorKind::BadView, "{}: {} is out of range, since '{}' has only {}", field, index, volume.id,
+         count == 1 ? "0" : fmt::format("0 to {}", count - 1));
+}
+
+/// `field` names the layer or mask in errors.
+Voxels resolveVoxels(VolumePtr volume, int channel, std::optional<int> time, const std::string& field,
+                     const ResolvedView& view) {
+    const VolumeHeader& header = volume->header();
+    // A volume with one time point ignores the view's time, so that it can be shown with a series.
+    const bool still = header.timepoints == 1;
+    Voxels voxels{std::move(volume), channel, time.value_or(still ? 0 : view.settings.time)};
+    requireIndex(channel, header.channels, field + ".channel", *voxels.volume);
+    requireIndex(voxels.time, header.timepoints, time ? field + ".time" : "time", *voxels.volume);
+    return voxels;
+}
+
+glm::dmat4 changeOfUnit(const Volume& volume, const ResolvedView& view) {
+    glm::dmat4 scaling(unitRatio(volume.header().unit, view.volume->header().unit));
+    scaling[3][3] = 1;
+    return scaling;
+}
+
+ResolvedLayer resolveLayer(LayerRequest request, const ResolvedView& view, const VolumesById& volumes) {
+    const std::string field = fmt::format("layers[{}]", view.layers.size());
+    ResolvedLayer layer{resolveVoxels(request.volume ? volumes.at(*request.volume) : view.volume,
+                                      request.channel.value_or(0), request.time, field, view)};
+    layer.matrix = request.matrix.value_or(glm::dmat4(1));
+    layer.placement = layer.matrix * changeOfUnit(*layer.volume, view);
+    layer.look = std::move(request.look);
+    LookRequest& look = layer.look;
+    if (layer.volume->header().labelMap && !look.labels && !look.opacity && !look.color)
+        look.labels.emplace();
+    layer.ids = look.labels.has_value();
+    layer.interpolation =
+        layer.ids ? Interpolation::Nearest : request.interpolation.value_or(Interpolation::Linear);
+    layer.blend = request.blend.value_or(layer.ids || layer.volume != view.volume ? Blend::Over : Blend::Add);
+    if (auto& mask = request.mask) {
+        const VolumePtr& volume = volumes.at(mask->volume);
+        // A mask cut from the layer's own volume goes wherever the layer does.
+        layer.mask = {resolveVoxels(volume, mask->channel,
+                                    volume->header().timepoints > 1 ? request.time : std::nullopt,
+                                    field + ".mask", view),
+                      volume == layer.volume ? layer.placement : changeOfUnit(*volume, view),
+                      std::move(*mask)};
+        layer.mask->ids = true;
+    }
+    return layer;
+}
+
+std::vector<Level> placedGrids(const ResolvedView& view) {
+    std::vector<Level> grids;
+    grids.reserve(view.layers.size());
+    for (const ResolvedLayer& layer : view.layers) {
+        const Level& full = layer.volume->header().levels.front();
+        grids.push_back({full.size, layer.placement * full.indexToWorld});
+    }
+    if (grids.empty()) grids.push_back(view.volume->header().levels.front());
+    return grids;
+}
+
+/// Sets `voxels.level` to match the view's level, and returns that level's grid.
+Level gridAtViewLevel(Voxels& voxels, const ResolvedView& view) {
+    const VolumeHeader& header = voxels.volume->header();
+    voxels.level = 0;
+    if (view.level == 0) return header.levels.front();
+    const std::vector<LevelSpec> levels = levelsOf(header);
+    voxels.level = view.ownLevel(view.level, levels.size());
+    return levels[voxels.level].grid;
+}
+
+void resolveLevel(std::optional<int> requested, ResolvedView& view) {
+    VolumePtr largest = view.volume;
+    std::size_t most = view.layers.empty() ? levelsOf(largest->header()).size() : 0;
+    for (const Voxels& voxels : view.voxels()) {
+        if (most > 0 && voxels.volume == largest) continue;
+        const std::size_t count = levelsOf(voxels.volume->header()).size();
+        if (count > most) largest = voxels.volume;
+        most = std::max(most, count);
+    }
+    requireIndex(requested.value_or(0), most, "level", *largest);
+    view.requestedLevel = requested;
+    view.levelCount = static_cast<int>(most);
+    setLevel(view, requested.value_or(0));
+}
+
+void addCorners(const ResolvedMesh& placed, std::vector<glm::dvec3>& corners) {
+    for (int corner = 0; corner < 8; ++corner) {
+        const glm::dvec3 side(corner & 1, corner >> 1 & 1, corner >> 2);
+        corners.emplace_back(placed.request.matrix *
+                             glm::dvec4(glm::mix(placed.mesh->low, placed.mesh->high, side), 1));
+    }
+}
+
+void requireWithinReach(const ResolvedView& view) {
+    const double reach = kFarthestCamera * view.stepLength;
+    if (!(glm::distance(view.camera.position, view.centre) <= reach)) {
+        fail(ErrorKind::BadView, "camera.position: must be within {:.3g} of the volume's centre", reach);
+    }
+    if (view.camera.height > reach) fail(ErrorKind::BadView, "camera.height: must be at most {:.3g}", reach);
+}
+
+}  // namespace
+
+void setLevel(ResolvedView& view, int level) {
+    view.level = level;
+    for (ResolvedLayer& layer : view.layers) {
+        const Level grid = gridAtViewLevel(layer, view);
+        const Level placed{grid.size, layer.placement * grid.indexToWorld};
+        const glm::dvec3 spacing = spacingOf(placed);
+        layer.finestSpacing = finestSpacingOf(placed);
+        layer.voxelSide = std::cbrt(spacing.x) * std::cbrt(spacing.y) * std::cbrt(spacing.z);
+        if (layer.mask) gridAtViewLevel(*layer.mask, view);
+    }
+    resolveStep(view);
+}
+
+ResolvedView resolveView(const View& view, const VolumesById& volumes, const MeshesById& meshes) {
+    ResolvedView resolved{.volume = volumes.at(view.volume),
+                          .settings = view.settings,
+                          .light = resolveLight(view.light, view.settings.lighting),
+                          .cuts = view.cuts,
+                          .requestedStep = view.step,
+                          .layersByDefault = !view.layers};
+    const VolumeHeader& header = resolved.volume->header();
+    // A sheet is unlit by default, since it has no shape and lighting would show only its noise.
+    if (!view.namesLighting && isSheet(header) && view.meshes.empty())
+        resolved.settings.lighting = Lighting::None;
+    if (view.settings.samples == 0) resolved.settings.samples = defaultSamples(view.settings);
+    resolved.mix = view.mix.value_or(isRgb(header) ? Mix::Add : Mix::Share);
+    for (LayerRequest& layer : requestedLayers(view, header)) {
+        resolved.layers.push_back(resolveLayer(std::move(layer), resolved, volumes));
+    }
+
+    const auto isSeries = [](const auto& entry) { return entry.second->header().timepoints > 1; };
+    if (std::ranges::none_of(volumes, isSeries))
+        requireIndex(view.settings.time, 1, "time", *resolved.volume);
+
+    const std::vector<Level> grids = placedGrids(resolved);
+    std::vector<glm::dvec3> corners;
+    for (const Level& grid : grids) std::ranges::copy(cornersOf(grid), std::back_inserter(corners));
+    resolved.centre = centreOf(corners);
+    for (const glm::dvec3& corner : corners) {
+        resolved.extent = glm::max(resolved.extent, 2.0 * glm::abs(corner - resolved.centre));
+        resolved.diameter = std::max(resolved.diameter, 2 * glm::distance(corner, resolved.centre));
+    }
+    resolveLevel(view.level, resolved);
+    resolved.opacityDistance = view.opacityDistance.value_or(defaultOpacityDistance(header));
+
+    std::size_t triangles = 0;
+    for (const MeshRequest& request : view.meshes) {
+        triangles +=
+            resolved.meshes.emplace_back(ResolvedMesh{meshes.at(request.mesh), request}).mesh->triangles;
+        if (view.settings.mode != Mode::Slice) addCorners(resolved.meshes.back(), corners);
+    }
+    if (triangles > kMaxTriangles)
+        fail(ErrorKind::Limit, "meshes: they have {} triangles, and the limit is {}", triangles,
+             kMaxTriangles);
+    resolved.camera = resolveCamera(view.camera, header, view.settings, corners);
+    requireWithinReach(resolved);
+    return resolved;
+}
+
+}  // namespace voxcast

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "render/view/resolved_view.h"
+
+namespace voxcast {
+
+using VolumesById = std::map<std::string, VolumePtr>;
+using MeshesById = std::map<std::string, MeshFilePtr>;
+
+/// Checks a view and fills in its defaults. `volumes` must hold each of volumeIdsOf(view), and `meshes` each
+/// of the view's meshes. Throws an Error that names the field at fault.
+ResolvedView resolveView(const View& view, const VolumesById& volumes, const MeshesById& meshes = {});
+
+/// Changes the level of all voxels, and the step with it. The camera and the bounds stay as they are.
+void setLevel(ResolvedView& view, int level);
+
+}  // namespace voxcast
