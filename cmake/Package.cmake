@@ -12,7 +12,7 @@ set_target_properties(voxcast PROPERTIES BUILD_WITH_INSTALL_RPATH ON
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS voxcast RUNTIME DESTINATION bin)
-install(FILES README.md LICENSE DESTINATION ${documents})
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${documents})
 install(DIRECTORY docs DESTINATION ${documents})
 install(FILES ${packaging}/voxcast.service DESTINATION lib/systemd/system)
 install(FILES docker/voxcast.sbatch DESTINATION ${documents}/examples)

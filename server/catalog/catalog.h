@@ -6,19 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "catalog/catalog_entry.h"
 #include "formats/reader/raw_options.h"
 #include "render/volume/mesh.h"
 #include "render/volume/volume.h"
 
 namespace voxcast {
-
-struct CatalogEntry {
-    std::string id;
-    std::string name;
-    std::string format;
-    bool uploaded = false;
-    bool mesh = false;
-};
 
 /// A volume that is served as it is, and not looked for on the disk.
 struct FixedVolume {
@@ -37,29 +30,30 @@ public:
         bool needsCheck = false;
     };
 
-    /// Reads no folder. Throws if a path does not exist.
+    /// Throws if a served path does not exist. No folder is read yet.
     Catalog(const std::vector<std::filesystem::path>& served, const RawOptions& raw,
             std::vector<FixedVolume> fixed = {});
     ~Catalog();
 
     [[nodiscard]] const ServedPaths& served() const;
 
-    /// Whether `id` leads to anything, be it no volume. Waits for the disk.
+    /// Whether `id` names a file or folder, even one that is not a volume. Waits for the disk.
     [[nodiscard]] bool holds(const std::string& id) const;
 
-    /// Sorted by id. Waits for the disk, and for any other listing. Throws once `stop` is requested.
+    /// Returns every entry, sorted by id. Waits for the disk, and for any other listing. Throws once `stop`
+    /// is requested.
     [[nodiscard]] std::vector<CatalogEntry> list(const std::stop_token& stop = {}) const;
 
-    /// The same object for as long as its files are unchanged. Waits for the disk.
+    /// Returns the same object for as long as its files are unchanged. Waits for the disk.
     [[nodiscard]] VolumePtr open(const std::string& id);
 
-    /// What open() gave for `id` within the last second, or null. Never waits for the disk. A volume
+    /// Returns what open() gave for `id` within the last second, or null. Never waits for the disk. A volume
     /// that is in use asks for its next check in good time, and stays recent while that is under way.
     [[nodiscard]] Recent findRecent(const std::string& id);
 
     /// Reads the whole mesh into `sink`, unless it is still open and its file unchanged. Waits for the disk.
     [[nodiscard]] MeshFilePtr openMesh(const std::string& id, const MeshSink& sink);
-    /// What openMesh() gave for `id` within the last second, or null. Never waits for the disk.
+    /// Returns what openMesh() gave for `id` within the last second, or null. Never waits for the disk.
     [[nodiscard]] MeshFilePtr findRecentMesh(const std::string& id) const;
 
 private:
@@ -71,7 +65,7 @@ private:
 /// a detached header may name a data file anywhere.
 VolumePtr openLocalVolume(const std::filesystem::path& path, const RawOptions& raw);
 
-/// The folder that holds such a volume's file or folder.
+/// Returns the folder that holds such a volume's file or folder.
 std::filesystem::path folderOfLocalVolume(const std::filesystem::path& path);
 
 }  // namespace voxcast

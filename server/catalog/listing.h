@@ -3,7 +3,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "catalog/catalog.h"
+#include "catalog/catalog_entry.h"
 #include "catalog/identity_cache.h"
 #include "catalog/served_paths.h"
 
