@@ -58,5 +58,5 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   target_compile_options(voxcast_warnings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
 endif()
 
-# For loops over voxels. GCC vectorises them only at -O3, and those that compare floats only without traps.
+# These options are for loops over voxels. GCC vectorises them only at -O3, and those that compare floats only without traps.
 set(hot_loop_options -O3 -fno-math-errno -fno-trapping-math)

@@ -23,7 +23,7 @@ public:
 
     [[nodiscard]] Handle get() const { return handle_; }
 
-    /// For the out-parameter of the call that makes the handle; the owner must be empty.
+    /// Returns the address for the out-parameter of the call that makes the handle. The owner must be empty.
     Handle* out() { return &handle_; }
 
 private:

@@ -3,12 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include "render/base/error.h"
+#include "render/base/open_text.h"
 
 namespace voxcast {
 namespace {
 
-/// Copying and writing a document recurse. The parser's own callback could do this, but takes
-/// quadratic time on long arrays.
+/// Refuses deep nesting, because copying and writing a document recurse. The parser's own callback could
+/// check this, but takes quadratic time on long arrays.
 void requireShallow(std::string_view text, std::string_view what) {
     int depth = 0;
     bool inString = false;
@@ -28,10 +29,8 @@ void requireShallow(std::string_view text, std::string_view what) {
 
 }  // namespace
 
-Json parseJson(std::string_view text, std::string_view what) {
-    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-        fail(ErrorKind::BadRequest, "{} is in UTF-16; save it as UTF-8", what);
-    }
+Json parseJson(std::string_view bytes, std::string_view what) {
+    const std::string_view text = openText(bytes, what, ErrorKind::BadRequest);
     requireShallow(text, what);
     try {
         return Json::parse(text);
