@@ -81,7 +81,8 @@ struct World {
     Catalog catalog{{folder}, {}};
     VolumeService volumes{catalog, renderer};
     Renderer renderer{{.backend = BackendChoice::Cpu, .memory = 8 << 20}};
-    ViewAllowance views{net::Limits{}};
+    ErrorReporter errors;
+    SessionContext sessions{volumes, renderer, errors};
 };
 
 /// Checks all that the session says, and keeps a clock that jumps to each timer.
@@ -149,7 +150,7 @@ std::string tamed(std::string_view line) {
 void converse(std::string_view input) {
     static World world;
     CheckingSocket socket(world.mailbox);
-    const auto session = startSession(socket, "a.nrrd", world.volumes, world.renderer, world.views);
+    const auto session = startSession(socket, "a.nrrd", world.sessions);
     const auto waitFor = [&](const auto& condition) {
         while (!condition()) require(world.mailbox.runOne(50s), "every message is dealt with");
     };

@@ -15,6 +15,7 @@
 #include "formats/mesh/mesh_reader.h"
 #include "formats/reader/format.h"
 #include "formats/reader/geometry.h"
+#include "formats/registry/registry.h"
 
 namespace voxcast {
 namespace {
