@@ -128,7 +128,8 @@ def on_a_terminal(*arguments):
 
 
 def test_a_terminal_shows_a_bar_that_is_wiped_before_anything_else_is_said(cli, data, tmp_path):
-    written, screen = on_a_terminal("info", data / "sub dir/séries.nrrd")
+    several_batches = write_nrrd(tmp_path / "large.nrrd", np.zeros((128, 512, 512), np.uint8))
+    written, screen = on_a_terminal("info", several_batches)
     percents = [int(percent) for percent in re.findall(r"Reading +(\d+)% \[#* *\]", written)]
     assert len(percents) > 2 and percents == sorted(percents) and percents[-1] == 100
     assert screen == [""]
