@@ -39,7 +39,7 @@ struct Layer {
 
     bool cubic = false;
     bool labels = false;
-    /// Whether any texel is NaN.
+    /// Whether rays must look out for texels that are NaN or padding.
     bool holed = false;
     /// Whether the layer covers the earlier layers of a slice or a projection, rather than adding to them.
     bool covers = false;

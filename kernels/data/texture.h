@@ -24,6 +24,8 @@ struct TextureRef {
     /// The GPU reads integer texels as fractions of 1. The stored value is base + fraction * fullScale.
     float fullScale = 1;
     float base = 0;
+    /// Values below this are padding, or lie between padding and data.
+    float lowestData = -kInfinity;
     glm::ivec3 size{};
     TexelType type = TexelType::UInt8;
     bool linear = true;
@@ -31,7 +33,10 @@ struct TextureRef {
     std::uint8_t rowPadding = 0;
     std::uint8_t planePadding = 0;
 
-    /// Returns the size including the padding.
+    /// Whether a value is neither NaN nor padding.
+    [[nodiscard]] VOXCAST_HD bool isData(float value) const { return value >= lowestData; }
+
+    /// Returns the size including the unused texels.
     [[nodiscard]] VOXCAST_HD glm::ivec3 storedSize() const {
         return {size.x + rowPadding, size.y + planePadding, size.z};
     }

@@ -26,6 +26,7 @@ VOXCAST_HD bool within(const TextureRef& texture, glm::vec3 at) {
     return at.x >= 0 && at.y >= 0 && at.z >= 0 && at.x <= size.x && at.y <= size.y && at.z <= size.z;
 }
 
+/// Returns a texel's value, or NaN if it holds no data.
 template <typename Sampler>
 VOXCAST_HD float fetchFolded(const TextureRef& texture, glm::ivec3 texel, Addressing addressing) {
     if (addressing != Addressing::Clamp) {
@@ -33,7 +34,8 @@ VOXCAST_HD float fetchFolded(const TextureRef& texture, glm::ivec3 texel, Addres
         for (int axis = 0; axis < 3; ++axis)
             texel[axis] = folded(texel[axis], texture.size[axis], addressing);
     }
-    return Sampler::fetch(texture, texel);
+    const float value = Sampler::fetch(texture, texel);
+    return texture.isData(value) ? value : kNan;
 }
 
 /// Catmull-Rom's spline between `b` and `c`.
@@ -99,7 +101,8 @@ VOXCAST_HD float valueAt(const Layer& layer, glm::vec3 at) {
     if (maskedOut<Sampler>(layer.mask, at)) return kNan;
     if (!layer.cubic) {
         const float value = Sampler::sample(layer.texture, at);
-        if (!(layer.holed && std::isnan(value))) return value;
+        if (!layer.holed || layer.texture.isData(value)) return value;
+        if (!layer.texture.linear) return kNan;
     }
     return interpolate<Sampler>(layer.texture, at, layer.cubic, Addressing::Clamp);
 }

@@ -54,7 +54,8 @@ private:
             inside[axis] = foldedCoordinate(at[axis], layer.texture.size[axis], job.outside);
         }
         if (maskedOut<Sampler>(layer.mask, inside)) return kNan;
-        if (!layer.texture.linear) return Sampler::fetch(layer.texture, texelAt(inside));
+        if (!layer.texture.linear)
+            return fetchFolded<Sampler>(layer.texture, texelAt(inside), Addressing::Clamp);
         return interpolate<Sampler>(layer.texture, inside, layer.cubic, job.outside);
     }
 };

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "render/base/bytes.h"
+#include "render/base/cancellation.h"
 #include "render/base/log.h"
 #include "render/base/result.h"
 #include "render/base/stopwatch.h"
@@ -96,7 +97,7 @@ void LoadQueue::tend(Load::Clock::time_point now, bool roomIsWanted) {
     std::erase_if(offers_, [&](const auto& offer) { return now >= offer.second.lapses; });
     std::array<unsigned, 3> running{};
     std::erase_if(loads_, [&](const LoadPtr& load) {
-        if (load.use_count() > 1 || (load->mesh && load->started)) {
+        if (load.use_count() > 1) {
             load->unwantedSince.reset();
         } else {
             load->unwantedSince = load->unwantedSince.value_or(now);
@@ -137,8 +138,9 @@ std::size_t LoadQueue::capacity(Load::Clock::time_point now) const {
 }
 
 void LoadQueue::run(Load& load) {
+    const CancelScope scope([&load] { return load.abandoned.load(); });
     const ReadProgress progress = [&load](double fraction) {
-        if (load.abandoned) fail(ErrorKind::Cancelled, "nobody waits for the load");
+        stopIfUnwanted();
         load.fraction = fraction;
     };
     try {

@@ -64,7 +64,7 @@ public:
     void offer(LoadedMesh mesh, Load::Clock::time_point now);
 
     /// Forgets the loads that have ended, stops those that nobody wants, and starts the next. An unwanted
-    /// load runs on for a moment unless `roomIsWanted`. One that is reading a mesh cannot be stopped.
+    /// load runs on for a moment unless `roomIsWanted`.
     void tend(Load::Clock::time_point now, bool roomIsWanted);
     /// When tend() must next be called, if no load ends before.
     [[nodiscard]] std::optional<Load::Clock::time_point> deadline() const;

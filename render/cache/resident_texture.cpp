@@ -1,5 +1,6 @@
 #include "render/cache/resident_texture.h"
 
+#include <atomic>
 #include <unordered_map>
 #include <vector>
 
@@ -8,15 +9,11 @@
 
 #include "render/base/error.h"
 #include "render/look/texels.h"
-#include "render/volume/reduction.h"
 
 namespace voxcast {
 namespace {
 
 constexpr std::size_t kValuesPerTask = 1 << 19;
-/// No texture has a larger plane, so only those that are being reduced are ever split.
-constexpr std::int64_t kMostPlaneVoxels = kMaxTextureSide * kMaxTextureSide;
-constexpr std::int64_t kPartVoxels = 1 << 25;
 
 /// Gives each id the next free number, since a float cannot tell large ids apart.
 class IdNumbers {
@@ -26,6 +23,7 @@ public:
     template <typename Stored>
     float numberOf(Stored value) {
         const VolumeHeader& header = volume_.header();
+        if (header.padding && header.padding->holds(value)) return 0;
         const bool exact = std::is_integral_v<Stored> && header.slope == 1 && header.intercept == 0;
         const std::int64_t id = exact ? static_cast<std::int64_t>(value)
                                       : labelOf(header.slope * static_cast<double>(value) + header.intercept);
@@ -52,102 +50,72 @@ private:
     std::size_t last_ = 0;
 };
 
-/// Returns whether any texel is NaN.
+/// Turns a file's values into texels as they stream past, and notes where they hold no data.
 template <typename Stored>
-bool writeBatch(const PlaneBatch& batch, TextureBuilder& builder, IdNumbers* numbers,
-                std::vector<TexelFor<Stored>>& converted) {
-    const void* texels = batch.voxels.data();
-    if constexpr (!std::is_unsigned_v<TexelFor<Stored>> || std::is_signed_v<Stored>) {
-        const std::span values(static_cast<const Stored*>(texels), batch.voxels.size() / sizeof(Stored));
-        converted.resize(values.size());
-        if (numbers) {
-            std::ranges::transform(values, converted.begin(),
-                                   [&](Stored value) { return numbers->numberOf(value); });
-        } else {
+class TexelWriter {
+public:
+    TexelWriter(const VolumeHeader& header, TextureBuilder& builder, IdNumbers* numbers, StoredValues& values)
+        : padding_(header.padding), builder_(builder), numbers_(numbers), values_(values) {
+        if (keepsZeroForPadding(header)) values_.lowestData = kernels::kInfinity;
+    }
+
+    void operator()(const PlaneBatch& batch) {
+        const void* texels = batch.voxels.data();
+        if (padding_ || !std::is_same_v<Stored, Texel> || kFloatTexels) {
+            convert({static_cast<const Stored*>(texels), batch.voxels.size() / sizeof(Stored)});
+            noteMissingData();
+            texels = converted_.data();
+        }
+        builder_.write(static_cast<int>(batch.firstPlane), static_cast<int>(batch.planes), texels);
+    }
+
+private:
+    using Texel = TexelFor<Stored>;
+    static constexpr bool kFloatTexels = std::is_floating_point_v<Texel>;
+
+    void convert(std::span<const Stored> values) {
+        converted_.resize(values.size());
+        const auto convertWith = [&](const auto& texelOf) {
             tbb::parallel_for(tbb::blocked_range<std::size_t>(0, values.size(), kValuesPerTask),
                               [&](const auto& part) {
                                   std::ranges::transform(values.subspan(part.begin(), part.size()),
-                                                         converted.data() + part.begin(),
-                                                         [](Stored value) { return toTexel(value); });
+                                                         converted_.data() + part.begin(), texelOf);
                               });
-        }
-        texels = converted.data();
-    }
-    builder.write(static_cast<int>(batch.firstPlane), static_cast<int>(batch.planes), texels);
-    // This counts, since a search cannot use vector instructions.
-    return std::is_floating_point_v<Stored> &&
-           std::ranges::count_if(converted, [](float texel) { return std::isnan(texel); }) > 0;
-}
-
-/// Calls VolumeReader::read(), and checks that the reader keeps within the region and fills it.
-void readChecked(const Volume& volume, const Region& region, const ReadProgress& progress,
-                 const PlaneSink& sink) {
-    const Index3& size = region.box.size;
-    const std::size_t planeBytes = byteSize(volume.header().type) * size[0] * size[1];
-    std::int64_t planesRead = 0;
-    volume.reader->read(region, [&](const PlaneBatch& batch) {
-        if (batch.firstPlane < 0 || batch.firstPlane + batch.planes > size[2] ||
-            batch.voxels.size() != planeBytes * batch.planes) {
-            fail(ErrorKind::Internal, "the reader of '{}' gave planes outside the region", volume.id);
-        }
-        sink(batch);
-        planesRead += batch.planes;
-        progress(static_cast<double>(planesRead) / static_cast<double>(size[2]));
-    });
-    if (planesRead != size[2]) {
-        fail(ErrorKind::Internal, "the reader of '{}' gave {} of {} planes", volume.id, planesRead, size[2]);
-    }
-}
-
-using PartReader = std::function<void(const Region& part, const ReadProgress& progress)>;
-
-/// Has `region` read whole or, where its planes are too large to hold, in order in parts. Each part is some
-/// rows of as many planes as `factors` reduces to one.
-void readInParts(const Region& region, const Index3& factors, const ReadProgress& progress,
-                 const PartReader& read) {
-    const Index3& size = region.box.size;
-    if (size[0] * size[1] <= kMostPlaneVoxels) return read(region, progress);
-    const std::int64_t rows = std::max<std::int64_t>(kPartVoxels / size[0] / factors[1], 1) * factors[1];
-    for (std::int64_t z = 0; z < size[2]; z += factors[2]) {
-        for (std::int64_t y = 0; y < size[1]; y += rows) {
-            Region part = region;
-            part.box.origin[1] += y;
-            part.box.origin[2] += z;
-            part.box.size = {size[0], std::min(rows, size[1] - y), std::min(factors[2], size[2] - z)};
-            const double done = static_cast<double>(z * size[1] + y * part.box.size[2]) /
-                                static_cast<double>(size[2] * size[1]);
-            read(part, [&](double /*fraction*/) { progress(done); });
+        };
+        if (numbers_) {
+            std::ranges::transform(values, converted_.begin(),
+                                   [&](Stored value) { return numbers_->numberOf(value); });
+        } else if (padding_) {
+            convertWith([padding = *padding_](Stored value) { return toTexel(value, padding); });
+        } else {
+            convertWith([](Stored value) { return toTexel(value); });
         }
     }
-}
 
-void addToSurvey(const PlaneBatch& batch, const Region& part, Survey& survey) {
-    survey.add(batch.voxels, batch.firstPlane * part.box.size[0] * part.box.size[1]);
-}
+    // These loops do not end early, since a search cannot use vector instructions.
+    void noteMissingData() {
+        if constexpr (kFloatTexels) {
+            values_.holed = values_.holed || std::ranges::count_if(converted_, [](float texel) {
+                                                 return std::isnan(texel);
+                                             }) > 0;
+        } else if (padding_) {
+            // Subtracting 1 wraps padding round to the largest texel.
+            Texel belowLowest = std::numeric_limits<Texel>::max();
+            for (const Texel texel : converted_) belowLowest = std::min<Texel>(belowLowest, texel - 1);
+            values_.lowestData = std::min(values_.lowestData, static_cast<float>(belowLowest) + 0.5F);
+        }
+    }
 
-/// Hands `sink` the texture's planes, and `survey`, if there is one, those that they are made from.
-void readReduced(const TextureSpec& spec, Survey* survey, const ReadProgress& progress,
-                 const PlaneSink& sink) {
-    const ScalarType type = spec.volume->header().type;
-    const Index3& factors = spec.levelSpec.factors;
-    const Region source = spec.source();
-    std::vector<std::byte> plane;
-    std::int64_t planesJoined = 0;
-    const PlaneSink joinParts = [&](const PlaneBatch& part) {
-        plane.insert(plane.end(), part.voxels.begin(), part.voxels.end());
-        if (plane.size() < byteSize(type) * spec.box.size[0] * spec.box.size[1]) return;
-        sink({planesJoined++, 1, plane});
-        plane.clear();
-    };
-    readInParts(source, factors, progress, [&](const Region& part, const ReadProgress& partProgress) {
-        const bool isWhole = part.box.size == source.box.size;
-        const PlaneSink reduce =
-            reducingSink(type, part.box.size, factors, spec.ids, isWhole ? sink : joinParts);
-        readChecked(*spec.volume, part, partProgress, [&](const PlaneBatch& batch) {
-            if (survey) addToSurvey(batch, part, *survey);
-            reduce(batch);
-        });
-    });
+    std::optional<Padding> padding_;
+    TextureBuilder& builder_;
+    IdNumbers* numbers_;
+    StoredValues& values_;
+    std::vector<Texel> converted_;
+};
+
+std::uint64_t nextLoadNumber() {
+    static std::atomic<std::uint64_t> loads = 0;
+    return ++loads;
 }
 
 kernels::TexelType texelTypeFor(ScalarType type) {
@@ -166,33 +134,24 @@ ResidentTexture makeTexture(const TextureSpec& spec, Backend& backend, const Rea
     std::optional<IdNumbers> numbers;
     if (hasNumberedIds(spec)) numbers.emplace(*spec.volume);
 
-    bool holed = false;
+    StoredValues values{.integers = type != kernels::TexelType::Float32, .mapping = texelMappingOf(header)};
     visitScalarType(header.type, [&]<typename Stored>(Stored) {
-        std::vector<TexelFor<Stored>> converted;
-        readReduced(spec, survey, progress, [&](const PlaneBatch& batch) {
-            holed = writeBatch<Stored>(batch, *builder, numbers ? &*numbers : nullptr, converted) || holed;
-        });
+        readReduced(spec, survey, progress,
+                    TexelWriter<Stored>(header, *builder, numbers ? &*numbers : nullptr, values));
     });
+    if (numbers) values.numberedIds = std::move(*numbers).ids();
 
-    ResidentTexture resident{
-        .identity = spec.key().ingredients, .texture = builder->finish(), .box = spec.box};
+    std::unique_ptr<Texture> texture = builder->finish();
+    values.range = texture->range();
+    // Many files declare a value for padding and never use it.
+    if (values.range.low > values.lowestData) values.lowestData = -kernels::kInfinity;
     glm::dmat4 texelToIndex(1);
     texelToIndex[3] = {glm::dvec3(origin[0], origin[1], origin[2]) - 0.5, 1};
-    resident.texelToWorld = spec.levelSpec.grid.indexToWorld * texelToIndex;
-    resident.values = {resident.texture->range(), type != kernels::TexelType::Float32, texelMappingOf(header),
-                       holed};
-    if (numbers) resident.values.numberedIds = std::move(*numbers).ids();
-    return resident;
-}
-
-void readForSurvey(const Voxels& voxels, const ReadProgress& progress, Survey& survey) {
-    const VolumeHeader& header = voxels.volume->header();
-    const int level = surveyedLevel(header);
-    const Region region{level, voxels.time, voxels.channel, {.size = header.levels[level].size}};
-    readInParts(region, {1, 1, 1}, progress, [&](const Region& part, const ReadProgress& partProgress) {
-        readChecked(*voxels.volume, part, partProgress,
-                    [&](const PlaneBatch& batch) { addToSurvey(batch, part, survey); });
-    });
+    return {.identity = nextLoadNumber(),
+            .texture = std::move(texture),
+            .box = spec.box,
+            .texelToWorld = spec.levelSpec.grid.indexToWorld * texelToIndex,
+            .values = std::move(values)};
 }
 
 }  // namespace voxcast

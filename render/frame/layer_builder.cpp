@@ -58,6 +58,13 @@ kernels::VisibleValues only(float low, float high) {
     return {.ranges = {{low, high}}, .count = 1};
 }
 
+/// Padding lies below all data, where most looks are clear anyway. Rays then need not look out for it.
+bool showsPadding(const StoredValues& values, kernels::Method method, const kernels::VisibleValues& visible) {
+    if (values.range.low >= values.lowestData) return false;
+    return method != kernels::Method::Composite ||
+           (visible.count > 0 && visible.ranges[0].low < values.lowestData);
+}
+
 /// The stored values whose cells a ray must visit, or nothing if that is all of them.
 std::optional<kernels::VisibleValues> valuesThatMatter(const kernels::Layer& layer, kernels::Method method,
                                                        const kernels::VisibleValues& visible) {
@@ -161,19 +168,21 @@ kernels::Layer LayerBuilder::build(std::size_t index) {
                                  .scale = view.settings.transferScale};
     const double isovalue =
         std::clamp(mapping.stored(shift.unshifted(look.isovalue, look.window)), -1e38, 1e38);
-    kernels::Layer layer{.texture = resident.texture->ref(resolved.interpolation != Interpolation::Nearest),
-                         .transfer = table.table,
-                         .sceneToTexel = sceneToTexel,
-                         .texelOffset = worldToTexel * (view.centre - glm::dvec3(texelToWorld[3])),
-                         // A central difference spans two texels.
-                         .gradientToScene = glm::transpose(sceneToTexel) / (2 * unitGradient),
-                         .cubic = resolved.interpolation == Interpolation::Cubic,
-                         .labels = look.labels.has_value(),
-                         .holed = resident.values.holed,
-                         .covers = resolved.blend == Blend::Over,
-                         .sense = static_cast<float>(sense),
-                         // The nudge keeps rounding from speckling a plateau exactly at the isovalue.
-                         .isovalue = static_cast<float>(isovalue - sense * std::abs(isovalue) * 2e-7)};
+    kernels::Layer layer{
+        .texture = resident.texture->ref(resolved.interpolation != Interpolation::Nearest),
+        .transfer = table.table,
+        .sceneToTexel = sceneToTexel,
+        .texelOffset = worldToTexel * (view.centre - glm::dvec3(texelToWorld[3])),
+        // A central difference spans two texels.
+        .gradientToScene = glm::transpose(sceneToTexel) / (2 * unitGradient),
+        .cubic = resolved.interpolation == Interpolation::Cubic,
+        .labels = look.labels.has_value(),
+        .holed = resident.values.holed || showsPadding(resident.values, method_, table.visible),
+        .covers = resolved.blend == Blend::Over,
+        .sense = static_cast<float>(sense),
+        // The nudge keeps rounding from speckling a plateau exactly at the isovalue.
+        .isovalue = static_cast<float>(isovalue - sense * std::abs(isovalue) * 2e-7)};
+    layer.texture.lowestData = resident.values.lowestData;
     layer.cells = kernels::cellGridSize(layer.texture.size);
     layer.lastCell = layer.cells - 1;
     if (!look.labels && view.settings.mode == Mode::Composite) {

@@ -21,6 +21,8 @@ struct StoredValues {
     ValueMapping mapping;
     /// Whether any texel is NaN.
     bool holed = false;
+    /// Texels below this are padding, or lie between padding and data.
+    float lowestData = -kernels::kInfinity;
     /// If a texel might not hold the ids exactly, they are listed here and each texel holds an index into
     /// this list. Otherwise the list is empty.
     std::vector<std::int64_t> numberedIds;
@@ -28,6 +30,7 @@ struct StoredValues {
     /// Returns the label of the stored value `range.low + offset`.
     [[nodiscard]] std::int64_t labelAt(std::size_t offset) const {
         const std::size_t stored = static_cast<std::size_t>(range.low) + offset;
+        if (static_cast<float>(stored) < lowestData) return 0;
         return numberedIds.empty() ? labelOf(mapping.physical(static_cast<double>(stored)))
                                    : numberedIds[stored];
     }

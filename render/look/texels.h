@@ -43,12 +43,31 @@ TexelFor<Stored> toTexel(Stored value) {
     }
 }
 
-inline int texelShiftOf(ScalarType type) {
-    return visitScalarType(type, []<typename Stored>(Stored) { return texelShift<Stored>(); });
+/// Whether the texture keeps the texel 0 for padding. All other values then lie one higher. A texture of
+/// floats holds NaN for padding instead.
+inline bool keepsZeroForPadding(const VolumeHeader& header) {
+    return header.padding && byteSize(header.type) <= 2;
+}
+
+/// The texel for a value of a volume that has padding.
+template <typename Stored>
+TexelFor<Stored> toTexel(Stored value, const Padding& padding) {
+    using Texel = TexelFor<Stored>;
+    if constexpr (std::is_floating_point_v<Texel>) {
+        return padding.holds(value) ? std::numeric_limits<Texel>::quiet_NaN() : toTexel(value);
+    } else {
+        return padding.holds(value) ? 0
+                                    : std::min<int>(toTexel(value) + 1, std::numeric_limits<Texel>::max());
+    }
+}
+
+inline int texelShiftOf(const VolumeHeader& header) {
+    return visitScalarType(header.type, []<typename Stored>(Stored) { return texelShift<Stored>(); }) +
+           (keepsZeroForPadding(header) ? 1 : 0);
 }
 
 inline ValueMapping texelMappingOf(const VolumeHeader& header) {
-    return {header.slope, header.intercept - header.slope * texelShiftOf(header.type)};
+    return {header.slope, header.intercept - header.slope * texelShiftOf(header)};
 }
 
 }  // namespace voxcast

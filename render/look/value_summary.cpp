@@ -16,12 +16,11 @@ constexpr int kBins = 1024;
 
 using Counts = std::vector<std::uint64_t>;
 
-/// A survey's values as a texture holds them, which is what a look is applied to.
+/// A survey's values as a texture holds them, without padding, which is what a look is applied to.
 class SurveyedTexels {
 public:
-    explicit SurveyedTexels(const Survey& survey)
-        : survey_(survey), shift_(texelShiftOf(survey.header().type)) {
-        const ValueTotals totals = survey.storedTotals();
+    explicit SurveyedTexels(const Survey& survey) : survey_(survey), shift_(texelShiftOf(survey.header())) {
+        const ValueTotals totals = survey.dataTotals();
         if (totals.count > 0) range_ = {toTexel(totals.low + shift_), toTexel(totals.high + shift_)};
     }
 
@@ -30,9 +29,11 @@ public:
 
     [[nodiscard]] Counts countsOver(kernels::ValueRange range) const {
         Histogram histogram(range.low, range.high, kBins);
-        survey_.countInto(histogram, [shift = shift_](std::span<double> values) {
-            for (double& value : values) value = toTexel(value + shift);
-        });
+        survey_.countInto(
+            histogram, [shift = shift_, padding = survey_.header().padding](std::span<double> values) {
+                for (double& value : values)
+                    value = padding && padding->holds(value) ? kernels::kNan : toTexel(value + shift);
+            });
         if (survey_.keepsOnlyASample()) {
             // The sample may have missed the extremes.
             for (const float end : {range_.low, range_.high}) histogram.add(end, 1);
@@ -67,8 +68,8 @@ std::pair<int, int> bulkOf(const Counts& counts) {
     return {first, last};
 }
 
-/// Whether the lowest bin is a negative filler for "no data", such as -3024 or -9999: any number of
-/// voxels, far below all the others.
+/// Whether the lowest bin is padding that the file does not declare, such as -3024 or -9999: any number of
+/// voxels, negative and far below all the others.
 bool startsWithPadding(const Distribution& values, const ValueMapping& mapping) {
     const auto gap = std::span(values.counts).subspan(1, kBins / 4);
     return mapping.slope > 0 && mapping.physical(values.range.low) < 0 &&

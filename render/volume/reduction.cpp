@@ -19,12 +19,14 @@ constexpr std::int64_t kVoxelsPerTask = 1 << 17;
 template <typename Stored>
 class Reducer {
 public:
-    Reducer(const Index3& size, const Index3& factors, bool ids, PlaneSink sink)
+    Reducer(const Index3& size, const Index3& factors, bool ids, std::optional<Padding> padding,
+            PlaneSink sink)
         : size_(size),
           factors_(factors),
           reduced_(reducedSize(size, factors)),
           weight_(1 / static_cast<double>(voxelCount(factors))),
           ids_(ids),
+          padding_(padding),
           sink_(std::move(sink)) {}
 
     void operator()(const PlaneBatch& batch) {
@@ -46,7 +48,7 @@ private:
         /// Each block's total. Values are divided by the block's size as they are added, so that it cannot
         /// overflow.
         std::vector<double> sums;
-        /// The number of finite values in each block. Only floating-point types need it.
+        /// The number of values that count in each block. It is empty where all values do.
         std::vector<double> counts;
         std::int64_t added = 0;
     };
@@ -108,16 +110,27 @@ private:
     void addToMeans(std::int64_t z, const Stored* values) {
         const std::int64_t block = z / factors_[2];
         Plane& plane = planes_[block];
-        addUp(values, plane.sums, [weight = weight_](Stored value) {
-            return isFinite(value) ? static_cast<double>(value) * weight : 0;
-        });
-        if constexpr (kFloats)
-            addUp(values, plane.counts, [](Stored value) { return isFinite(value) ? 1.0 : 0; });
+        const auto addCounting = [&](const auto& counts) {
+            addUp(values, plane.sums, [counts, weight = weight_](Stored value) {
+                return counts(value) ? static_cast<double>(value) * weight : 0;
+            });
+            if (kFloats || padding_)
+                addUp(values, plane.counts, [counts](Stored value) { return counts(value) ? 1.0 : 0; });
+        };
+        if (padding_) {
+            addCounting(
+                [padding = *padding_](Stored value) { return isFinite(value) && !padding.holds(value); });
+        } else {
+            addCounting([](Stored value) { return isFinite(value); });
+        }
         if (++plane.added < lengthOf(2, block)) return;
         handOn(block, [&](std::int64_t x, std::int64_t y) {
             const std::int64_t index = y * reduced_[0] + x;
-            const double count = kFloats ? plane.counts[index]
-                                         : static_cast<double>(lengthOf(0, x) * lengthOf(1, y) * plane.added);
+            const double count = plane.counts.empty()
+                                     ? static_cast<double>(lengthOf(0, x) * lengthOf(1, y) * plane.added)
+                                     : plane.counts[index];
+            // A block of floats without a value becomes NaN, by the division.
+            if (!kFloats && count == 0) return toStored(std::ceil(padding_->low));
             return toStored(plane.sums[index] / (count * weight_));
         });
         planes_.erase(block);
@@ -133,6 +146,8 @@ private:
         // Converted to a double, the largest 64-bit integer rounds up to a value that its type cannot hold.
         constexpr Stored kLargest = std::numeric_limits<Stored>::max();
         if (mean >= static_cast<double>(kLargest)) return kLargest;
+        constexpr Stored kLeast = std::numeric_limits<Stored>::min();
+        if (mean <= static_cast<double>(kLeast)) return kLeast;
         return static_cast<Stored>(mean + std::copysign(0.5, mean));
     }
 
@@ -141,6 +156,7 @@ private:
     Index3 reduced_;
     double weight_;
     bool ids_;
+    std::optional<Padding> padding_;
     PlaneSink sink_;
     std::map<std::int64_t, Plane> planes_;
     std::vector<Stored> output_;
@@ -148,10 +164,11 @@ private:
 
 }  // namespace
 
-PlaneSink reducingSink(ScalarType type, const Index3& size, const Index3& factors, bool ids, PlaneSink sink) {
+PlaneSink reducingSink(const VolumeHeader& header, const Index3& size, const Index3& factors, bool ids,
+                       PlaneSink sink) {
     if (factors == Index3{1, 1, 1}) return sink;
-    return visitScalarType(type, [&]<typename Stored>(Stored) -> PlaneSink {
-        return Reducer<Stored>(size, factors, ids, std::move(sink));
+    return visitScalarType(header.type, [&]<typename Stored>(Stored) -> PlaneSink {
+        return Reducer<Stored>(size, factors, ids, header.padding, std::move(sink));
     });
 }
 

@@ -5,8 +5,9 @@
 namespace voxcast {
 
 /// Returns a sink that takes the planes of a box of `size` in any order, and hands reduced planes to `sink`.
-/// Each block of `factors` voxels becomes one voxel: the mean of its finite values or, for ids, the value at
-/// its middle.
-PlaneSink reducingSink(ScalarType type, const Index3& size, const Index3& factors, bool ids, PlaneSink sink);
+/// Each block of `factors` voxels becomes one voxel: the mean of its finite values that are not padding or,
+/// for ids, the value at its middle. A block that holds only padding stays padding.
+PlaneSink reducingSink(const VolumeHeader& header, const Index3& size, const Index3& factors, bool ids,
+                       PlaneSink sink);
 
 }  // namespace voxcast

@@ -225,6 +225,20 @@ ValueTotals Survey::storedTotals() const {
     return totals;
 }
 
+ValueTotals Survey::dataTotals() const {
+    if (!header_.padding) return storedTotals();
+    ValueTotals totals;
+    const auto add = [&](double value, std::uint64_t times) {
+        if (isFinite(value) && !header_.padding->holds(value))
+            totals.add({value, value, static_cast<long double>(value) * times, times});
+    };
+    forEachCounted(add);
+    forEachBlock(header_, kept_, [&](std::span<double> block) {
+        for (const double value : block) add(value, 1);
+    });
+    return totals;
+}
+
 void Survey::countInto(Histogram& histogram, const ValueConversion& convert) const {
     countConverted(header_, kept_, convert, histogram);
     forEachCounted([&](double value, std::uint64_t times) {

@@ -54,6 +54,9 @@ public:
     [[nodiscard]] bool keepsOnlyASample() const { return stride_ > 1; }
     /// The totals of the values as they are stored, leaving out those whose physical value is not finite.
     [[nodiscard]] ValueTotals storedTotals() const;
+    /// As storedTotals(), but without padding. Where there is padding, it covers only the values that were
+    /// kept.
+    [[nodiscard]] ValueTotals dataTotals() const;
     void countInto(Histogram& histogram, const ValueConversion& convert) const;
     [[nodiscard]] ChannelStatistics statistics() const;
 

@@ -35,9 +35,28 @@ struct Level {
     glm::dmat4 indexToWorld{1.0};
 };
 
+/// What a file says of one of its channels, and of how to show it.
 struct ChannelLabel {
     std::string name;
     std::optional<glm::dvec3> color;
+    /// The physical values from dark to bright. The first is below the second, and both are finite.
+    std::optional<std::array<double, 2>> window;
+    /// Whether the channel is left out of a view that names no layers.
+    bool hidden = false;
+    /// Whether low values are meant to be shown bright.
+    bool inverted = false;
+};
+
+/// The stored values, from `low` to `high`, that a file marks as no data. They count in the statistics and in
+/// probes as any others do, but they are never drawn.
+struct Padding {
+    double low = 0;
+    double high = 0;
+
+    template <typename Stored>
+    [[nodiscard]] bool holds(Stored value) const {
+        return static_cast<double>(value) >= low && static_cast<double>(value) <= high;
+    }
 };
 
 /// What a segmentation says of one of its values.
@@ -59,6 +78,11 @@ struct VolumeHeader {
     /// A physical value is slope * stored + intercept. The slope is finite and not zero.
     double slope = 1;
     double intercept = 0;
+    /// The unit of the physical values, such as "HU" or "Bq/mL". It is empty if the file names none.
+    std::string valueUnit;
+    std::optional<Padding> padding;
+    /// Each time point's time in seconds. It is empty if the file does not say.
+    std::vector<double> times;
     /// "m", "cm", "mm", "um", "nm", "angstrom" or the file's own word; empty if it names none.
     std::string unit;
     /// Whether world coordinates are a patient's: left, posterior, superior.

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "formats/registry/registry.h"
+#include "render/base/cancellation.h"
 
 namespace voxcast {
 namespace {
@@ -20,8 +21,7 @@ class IdentityCache::Observer final : public SourceObserver {
 public:
     /// The paths that the fingerprint covers start as seen. Recording them too would cost a second stat for
     /// each.
-    Observer(const Source& source, const std::vector<FolderEntry>* entries, std::stop_token stop)
-        : stop_(std::move(stop)), seen_{source.path().native()} {
+    Observer(const Source& source, const std::vector<FolderEntry>* entries) : seen_{source.path().native()} {
         if (!entries) return;
         for (const FolderEntry& entry : *entries) {
             if (!entry.folder) seen_.insert(source.path().native() + '/' + entry.name);
@@ -33,12 +33,9 @@ public:
         if (seen_.insert(path.native()).second) dependencies.emplace_back(path.native(), stampAt(path));
     }
 
-    [[nodiscard]] bool cancelled() const override { return stop_.stop_requested(); }
-
     decltype(Identity::dependencies) dependencies;
 
 private:
-    std::stop_token stop_;
     std::mutex mutex_;
     std::unordered_set<std::string> seen_;
 };
@@ -74,10 +71,11 @@ const Contents* IdentityCache::identify(const Source& source, std::size_t finger
         identities_.erase(known);
     }
 
-    const auto observer = std::make_shared<Observer>(source, entries, stop);
+    const auto observer = std::make_shared<Observer>(source, entries);
     const Source observed = source.observedBy(observer);
     std::optional<Contents> contents;
     try {
+        const CancelScope scope([&stop] { return stop.stop_requested(); });
         contents = entries ? voxcast::identifyFolder(observed, *entries, raw_, named)
                            : identifySource(observed, raw_, named);
     } catch (const std::exception&) {

@@ -58,6 +58,9 @@ void printTable(const Json& info) {
     for (const char* name : {"size", "spacing"}) row(name, plain(info.at(name), " x "));
     for (const char* name : {"unit", "space", "modality", "channels", "timepoints", "levels"})
         row(name, plain(info.at(name)));
+    if (const Json& times = info.at("times"); times.size() > 1)
+        row("times", fmt::format("{} to {} s", plain(times.front()), plain(times.back())));
+    row("valueUnit", plain(info.at("valueUnit")));
     row("range", plain(info.at("range"), " to "));
     row("mean", plain(info.at("mean")));
     for (int i = 0; i < 3; ++i) row(i == 0 ? "indexToWorld" : "", plain(info.at("indexToWorld")[i]));

@@ -23,7 +23,8 @@ public:
                 run.first = step;
                 Sampler::valuesAlong(layer.texture, way_.ray(i), t, run.count, run.values);
             }
-            if (const float value = run.values[step - run.first]; !std::isnan(value)) return value;
+            if (const float value = run.values[step - run.first]; !layer.holed || layer.texture.isData(value))
+                return value;
         }
         return valueAt<Sampler>(layer, way_.texelAt(i, t));
     }

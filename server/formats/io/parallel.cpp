@@ -7,6 +7,8 @@
 #include <thread>
 #include <vector>
 
+#include "render/base/cancellation.h"
+
 namespace voxcast {
 
 std::size_t decoderThreads() {
@@ -29,7 +31,8 @@ void inParallel(std::size_t count, const std::function<void(std::size_t, std::si
     std::mutex failureMutex;
     std::exception_ptr failure;
     std::size_t failedItem = count;
-    const auto run = [&](std::size_t thread) {
+    const auto run = [&, isUnwanted = CancelScope::current()](std::size_t thread) {
+        const CancelScope scope(isUnwanted);
         for (std::size_t item = next++; item < count; item = next++) {
             try {
                 work(item, thread);

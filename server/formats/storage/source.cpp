@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "formats/storage/natural_order.h"
+#include "render/base/cancellation.h"
 #include "render/base/log.h"
 #include "render/base/owned.h"
 #include "render/base/text.h"
@@ -80,6 +81,7 @@ bool Source::allows(const fs::path& canonical) const {
 }
 
 Source::Kind Source::kind() const {
+    stopIfUnwanted();
     announce(path_);
     if (allowed_ && !allows(resolved(path_))) return Kind::Outside;
     std::error_code error;
@@ -166,9 +168,6 @@ bool PinnedFile::unchanged() const {
 }
 
 InputFile::InputFile(Source source) : source_(std::move(source)) {
-    if (const auto observer = source_.observer_.lock(); observer && observer->cancelled()) {
-        source_.fail(ErrorKind::Cancelled, "is no longer wanted");
-    }
     // Merely opening a device can act on it, so the kind of file is checked first.
     const Source::Kind kind = source_.kind();
     if (kind == Source::Kind::Outside) source_.reject("is outside the served paths");
@@ -202,6 +201,7 @@ InputFile::~InputFile() {
 std::size_t InputFile::readAt(std::uint64_t offset, std::span<std::byte> into) const {
     std::size_t done = 0;
     while (done < into.size()) {
+        stopIfUnwanted();
         const ssize_t count =
             ::pread(descriptor_, into.data() + done, into.size() - done, static_cast<off_t>(offset + done));
         if (count == 0) break;

@@ -48,8 +48,6 @@ public:
 
     /// Is called before a path is looked at, whether or not the path exists.
     virtual void willLookAt(const std::filesystem::path& path) = 0;
-    /// Once this returns true, no more files can be opened.
-    [[nodiscard]] virtual bool cancelled() const = 0;
 };
 
 /// A path, its name in messages, and the bounds that it and every file it refers to must stay

@@ -16,7 +16,7 @@ template <typename Stored>
 std::vector<Stored> reduced(ScalarType type, const std::vector<Stored>& values, Index3 size, Index3 factors,
                             bool ids = false) {
     std::vector<Stored> result;
-    reducingSink(type, size, factors, ids, [&](const PlaneBatch& batch) {
+    reducingSink({.type = type}, size, factors, ids, [&](const PlaneBatch& batch) {
         const auto* first = reinterpret_cast<const Stored*>(batch.voxels.data());
         result.insert(result.end(), first, first + batch.voxels.size() / sizeof(Stored));
     })({0, size[2], std::as_bytes(std::span(values))});

@@ -32,6 +32,8 @@ class Description(TypedDict):
     unit: str | None
     space: str | None
     modality: str | None
+    valueUnit: str | None
+    times: list[float] | None
     indexToWorld: list[list[float]]
     range: list[float] | None
     mean: float | None
