@@ -14,7 +14,8 @@ from block_seeds import metaimage, mrc, nifti, npy, nrrd, raw, vti, vtk
 from dicom_seeds import dicom
 from mesh_seeds import mesh
 from message_seeds import write_message_seeds
-from microscopy_seeds import tiff, zarr
+from microscopy_seeds import tiff
+from zarr_seeds import zarr
 
 TARGETS = {
     target.__name__: target
