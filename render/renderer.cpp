@@ -5,40 +5,11 @@
 #include "render/backend/make_backend.h"
 #include "render/base/bytes.h"
 #include "render/base/log.h"
-#include "render/frame/frame_task.h"
-#include "render/frame/image_queue.h"
+#include "render/frame/frame_director.h"
 #include "render/frame/pick_task.h"
-#include "render/scene/scene_loader.h"
 
 namespace voxcast {
 namespace {
-
-/// How often a frame is tried if it finds no memory for its tables and maps.
-constexpr int kMostTries = 9;
-
-/// A frame on its way from the request to the answer, over all its tries.
-struct Drawing {
-    FrameRequest request;
-    Done<Frame> done;
-    int failures = 0;
-    int level = 0;
-    ImageQueue::Room room;
-};
-
-/// Adds up the frames that were finished.
-struct FrameTotals {
-    std::atomic<std::uint64_t> frames = 0;
-    std::atomic<double> waitMs = 0;
-    std::atomic<double> renderMs = 0;
-    std::atomic<double> encodeMs = 0;
-
-    void add(const Frame& frame) {
-        ++frames;
-        waitMs += frame.waitMs;
-        renderMs += frame.renderMs;
-        encodeMs += frame.encodeMs;
-    }
-};
 
 unsigned cores() {
     return std::max(1U, std::thread::hardware_concurrency());
@@ -55,19 +26,15 @@ struct Renderer::Parts {
           images(imageBytes),
           loader(*backend, cache, [this] { sumsPool.dropStalled(); }) {}
 
-    void draw(const std::shared_ptr<Drawing>& drawing);
-    void awaitRoom(const std::shared_ptr<Drawing>& drawing, std::unique_ptr<Task> task);
-    void finish(const std::shared_ptr<Drawing>& drawing, Result<Frame> frame);
-
     std::shared_ptr<Backend> backend;
     ResourceCache cache;
-    FrameTotals totals;
     SumsPool sumsPool{backend, cache};
     Encoders encoders{WorkerPool(std::min(cores(), 16U)), WorkerPool(std::clamp(cores() / 2, 1U, 8U))};
     int lanes;
     Scheduler scheduler;
     ImageQueue images;
     SceneLoader loader;
+    FrameDirector director{{backend->limits(), cache, sumsPool, encoders}, loader, images, scheduler};
 };
 
 Renderer::Renderer(const BackendOptions& options, std::size_t imageBytes)
@@ -97,7 +64,7 @@ std::size_t Renderer::budgetBytes() const {
 }
 
 RendererStats Renderer::stats() const {
-    const FrameTotals& totals = parts_->totals;
+    const FrameTotals& totals = parts_->director.totals();
     return {.frames = totals.frames,
             .waitMs = totals.waitMs,
             .renderMs = totals.renderMs,
@@ -113,63 +80,18 @@ void Renderer::describeScene(std::shared_ptr<const ResolvedView> view, std::weak
     parts_->loader.load({std::move(view), SceneRequest::Need::Looks, std::move(account)}, std::move(done));
 }
 
-void Renderer::Parts::draw(const std::shared_ptr<Drawing>& drawing) {
-    const FrameRequest& request = drawing->request;
-    const bool hurried = request.spec.quick && !request.spec.resting;
-    SceneRequest wanted{.view = request.view,
-                        .need = hurried ? SceneRequest::Need::Quick : SceneRequest::Need::Finest,
-                        .account = request.account,
-                        .cancelled = request.cancelled,
-                        .progress = request.progress,
-                        .failures = drawing->failures,
-                        .failedLevel = drawing->level,
-                        .shown = true};
-    loader.load(std::move(wanted), [this, drawing](Result<Scene> scene) {
-        if (!scene.ok()) return drawing->done(scene.error());
-        drawing->level = scene.value().view->level;
-        // A frame that waits for host memory has not stalled, so it keeps its sums from here on.
-        sumsPool.resume(drawing->request.sums);
-        const FrameServices services{backend->limits(), cache, sumsPool, encoders};
-        awaitRoom(drawing,
-                  makeFrameTask(std::move(scene.value()), drawing->request, services,
-                                [this, drawing](Result<Frame> frame) { finish(drawing, std::move(frame)); }));
-    });
-}
-
-void Renderer::Parts::awaitRoom(const std::shared_ptr<Drawing>& drawing, std::unique_ptr<Task> task) {
-    // A short JPEG is drawn in one turn and encoded at once, so few of them are ever in memory.
-    if (task->kind() == WorkKind::Short && drawing->request.spec.format == ImageFormat::Jpeg)
-        return scheduler.submit(drawing->request.account, std::move(task));
-    // A task that was cancelled meanwhile ends in its first turn, before it has allocated anything.
-    images.submit(drawing->request,
-                  [this, drawing,
-                   held = std::make_shared<std::unique_ptr<Task>>(std::move(task))](ImageQueue::Room room) {
-                      drawing->room = room;
-                      scheduler.submit(drawing->request.account, std::move(*held));
-                  });
-}
-
-void Renderer::Parts::finish(const std::shared_ptr<Drawing>& drawing, Result<Frame> frame) {
-    images.release(std::exchange(drawing->room, {}));
-    sumsPool.pause(drawing->request.sums);
-    const bool outOfMemory = !frame.ok() && frame.error().kind() == ErrorKind::OutOfMemory;
-    if (outOfMemory && ++drawing->failures < kMostTries) return draw(drawing);
-    if (frame.ok()) totals.add(frame.value());
-    drawing->done(std::move(frame));
-}
-
 void Renderer::render(FrameRequest request, Done<Frame> done) {
-    parts_->draw(std::make_shared<Drawing>(Drawing{std::move(request), std::move(done)}));
+    parts_->director.draw(std::move(request), std::move(done));
 }
 
 void Renderer::pick(std::shared_ptr<const ResolvedView> view, std::array<int, 2> pixel,
-                    std::shared_ptr<Account> account, Done<Picked> done) {
-    SceneRequest request{std::move(view), SceneRequest::Need::Quick, account};
-    parts_->loader.load(std::move(request), [&parts = *parts_, pixel, account = std::move(account),
+                    std::shared_ptr<Account> account, const CancelFlag& cancelled, Done<Picked> done) {
+    SceneRequest request{std::move(view), SceneRequest::Need::Quick, account, cancelled};
+    parts_->loader.load(std::move(request), [&parts = *parts_, pixel, cancelled, account = std::move(account),
                                              done = std::move(done)](Result<Scene> scene) {
         if (!scene.ok()) return done(scene.error());
-        parts.scheduler.submit(
-            account, makePickTask(std::move(scene.value()), {pixel[0], pixel[1]}, parts.cache, done));
+        parts.scheduler.submit(account, makePickTask(std::move(scene.value()), {pixel[0], pixel[1]},
+                                                     parts.cache, cancelled, done));
     });
 }
 

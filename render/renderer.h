@@ -43,7 +43,7 @@ public:
     [[nodiscard]] RendererStats stats() const;
 
     /// Settles the view's remaining defaults, and loads no more than that takes: the scene may have no
-    /// textures. Its level is that of the account's finished frames. It is given up if the account goes.
+    /// textures. Its level is that of the finished picture. It is given up if the account goes.
     void describeScene(std::shared_ptr<const ResolvedView> view, std::weak_ptr<Account> account,
                        Done<Scene> done);
 
@@ -51,7 +51,7 @@ public:
 
     /// `pixel` is counted from the top left of the view's size.
     void pick(std::shared_ptr<const ResolvedView> view, std::array<int, 2> pixel,
-              std::shared_ptr<Account> account, Done<Picked> done);
+              std::shared_ptr<Account> account, const CancelFlag& cancelled, Done<Picked> done);
 
     /// Loads the view's other time points in the background, while they fit in what is free.
     void preloadSeries(const ResolvedView& view);

@@ -19,6 +19,8 @@ enum class ErrorKind {
     Forbidden,
     Conflict,
     BadFile,
+    /// A file changed while it was being read. The work may succeed if it starts again from opening the file.
+    Changed,
     OutOfMemory,
     DiskFull,
     Device,

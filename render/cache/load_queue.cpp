@@ -17,7 +17,7 @@ namespace {
 constexpr std::array<unsigned, 3> kThreads{4, 4, 1};
 /// A load goes on for this long after its last waiter has left, since a pane's next frame often wants it
 /// again.
-constexpr std::chrono::milliseconds kLoadGrace{500};
+constexpr std::chrono::milliseconds kLoadGrace{300};
 /// How long the capacity stays lowered. Each new try at the full budget evicts what other clients will want
 /// back.
 constexpr std::chrono::seconds kCeilingLasts{30};
@@ -193,7 +193,8 @@ TextureLease LoadQueue::loadTexture(Load& load, const ReadProgress& progress) {
         ResidentTexture& texture = made.value();
         if (!preload) logLoaded(spec, stopwatch.milliseconds(), cache_.usedBytes());
         const auto kind = spec.isWhole() ? ResourceCache::Kind::Texture : ResourceCache::Kind::Region;
-        return cache_.insert(spec.key(), kind, std::move(texture), std::move(*load.reservation));
+        return cache_.insert(spec.key(), kind, std::move(texture), std::move(*load.reservation),
+                             spec.volume->lifetime);
     }
 }
 

@@ -13,6 +13,8 @@ struct ResidentTexture {
     /// Tells this load from every other, even of the same voxels, since each may number their ids
     /// differently. The keys of its tables and maps build on it.
     std::uint64_t identity = 0;
+    /// This lives exactly as long as the texture, and so is the origin of all that is derived from it.
+    std::shared_ptr<const void> lifetime = std::make_shared<char>();
     std::unique_ptr<const Texture> texture;
     VoxelBox box;
     /// From texel coordinates, in which texel i is centred at i + 0.5, to the volume's own world.

@@ -63,6 +63,15 @@ bool ResourceCache::release(std::size_t bytes) {
     return any;
 }
 
+void ResourceCache::dropOrphans() {
+    Entries orphans;
+    const std::lock_guard lock(mutex_);
+    for (auto next = byAge_.begin(); next != byAge_.end();) {
+        const auto entry = next++;
+        if (entry->origin && entry->origin->expired() && !entry->leased()) remove(entry, orphans);
+    }
+}
+
 void ResourceCache::destroy(Entries evicted) {
     const bool whole = std::ranges::find(evicted, Kind::Texture, &Entry::kind) != evicted.end();
     evicted.clear();
@@ -110,12 +119,16 @@ std::shared_ptr<const void> ResourceCache::insertAny(Entry entry) {
     return inserted->resource;
 }
 
-// Callers declare `evicted` before their lock, so that the freeing happens after it is released.
 void ResourceCache::evict(Entries::iterator entry, Entries& evicted) {
+    if (entry->kind != Kind::Derived) ++evictions_;
+    remove(entry, evicted);
+}
+
+// Callers declare `removed` before their lock, so that the freeing happens after it is released.
+void ResourceCache::remove(Entries::iterator entry, Entries& removed) {
     byKey_.erase(entry->key);
     --countOf(entry->kind);
-    if (entry->kind != Kind::Derived) ++evictions_;
-    evicted.splice(evicted.end(), byAge_, entry);
+    removed.splice(removed.end(), byAge_, entry);
 }
 
 }  // namespace voxcast

@@ -32,6 +32,9 @@ public:
         Texture,
     };
 
+    /// What a resource was made from, where it should not outlast that.
+    using Origin = std::optional<std::weak_ptr<const void>>;
+
     /// Bytes set aside for something that is being made, or that is in the cache. It may outlive the cache.
     class Reservation {
     public:
@@ -65,6 +68,10 @@ public:
     /// turns out to have less memory than the budget.
     bool release(std::size_t bytes);
 
+    /// Frees the resources whose origin has gone. Otherwise the old versions of a file that is replaced again
+    /// and again would fill the budget, and push out other volumes.
+    void dropOrphans();
+
     template <typename T>
     std::shared_ptr<const T> find(const CacheKey<T>& key) {
         return std::static_pointer_cast<const T>(findAny(key));
@@ -82,11 +89,14 @@ public:
         return nullptr;
     }
 
-    /// If another thread has inserted the same key meanwhile, this gives that thread's resource instead.
+    /// If another thread has inserted the same key meanwhile, this gives that thread's resource instead. Once
+    /// `origin` has gone, nobody can ask for the resource again.
     template <typename T>
-    std::shared_ptr<const T> insert(CacheKey<T> key, Kind kind, T resource, Reservation reservation) {
-        return std::static_pointer_cast<const T>(insertAny(
-            {std::move(key), kind, std::move(reservation), std::make_shared<const T>(std::move(resource))}));
+    std::shared_ptr<const T> insert(CacheKey<T> key, Kind kind, T resource, Reservation reservation,
+                                    Origin origin = {}) {
+        return std::static_pointer_cast<const T>(
+            insertAny({std::move(key), kind, std::move(reservation),
+                       std::make_shared<const T>(std::move(resource)), std::move(origin)}));
     }
 
     [[nodiscard]] std::size_t budget() const { return budget_; }
@@ -100,6 +110,7 @@ private:
         Kind kind;
         Reservation reservation;
         std::shared_ptr<const void> resource;
+        Origin origin;
 
         [[nodiscard]] bool leased() const { return resource.use_count() > 1; }
     };
@@ -113,6 +124,7 @@ private:
     /// Freeing can be slow, so call it without holding `mutex_`.
     void destroy(Entries evicted);
     void evict(Entries::iterator entry, Entries& evicted);
+    void remove(Entries::iterator entry, Entries& removed);
     std::size_t& countOf(Kind kind) { return counts_[static_cast<std::size_t>(kind)]; }
 
     const std::size_t budget_;

@@ -34,7 +34,7 @@ std::shared_ptr<const Gradients> leaseGradients(const ResidentTexture& texture, 
         // A failure is kept too, so that each frame does not try again.
         lease =
             cache.insert(key, ResourceCache::Kind::Derived, made.ok() ? std::move(made.value()) : Stored(),
-                         reservation->split(made.ok() ? bytes : 0));
+                         reservation->split(made.ok() ? bytes : 0), texture.lifetime);
     }
     return *lease ? std::shared_ptr<const Gradients>(lease, lease->get()) : nullptr;
 }

@@ -4,6 +4,7 @@
 
 #include "render/base/result.h"
 #include "render/cache/texture_spec.h"
+#include "render/volume/ct.h"
 
 namespace voxcast {
 namespace {
@@ -65,8 +66,9 @@ bool SurveyResults::lacks(const Voxels& voxels) {
 }
 
 std::variant<ValueSummary, Voxels> SurveyResults::summaryFor(const ResolvedLayer& layer) {
-    // All the other defaults follow from a window.
-    if (layer.look.window || hasNumberedIds(layer)) return ValueSummary{};
+    // All the other defaults follow from a window, unless a preset must first find the volume's water.
+    const bool needsWater = layer.look.usesHounsfieldUnits() && mayBeShiftedCt(layer.volume->header());
+    if ((layer.look.window && !needsWater) || hasNumberedIds(layer)) return ValueSummary{};
     const std::lock_guard lock(mutex_);
     Voxels deciding = decidingVoxels(layer);
     if (const Findings* findings = recall(keyOf(deciding))) return findings->summary;

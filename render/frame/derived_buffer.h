@@ -22,11 +22,13 @@ struct DerivedBuffer {
 /// `what` names the buffer in errors.
 template <typename Element, typename Purpose, typename Make>
 const Element* leaseBuffer(ResourceCache& cache, CacheKey<DerivedBuffer<Element, Purpose>> key,
-                           std::size_t elements, std::string_view what, Leases& leases, const Make& make) {
+                           std::size_t elements, std::string_view what, Leases& leases,
+                           const ResourceCache::Origin& origin, const Make& make) {
     auto lease = cache.find(key);
     if (!lease) {
         auto reservation = cache.reserve(elements * sizeof(Element), what);
-        lease = cache.insert(std::move(key), ResourceCache::Kind::Derived, {make()}, std::move(reservation));
+        lease = cache.insert(std::move(key), ResourceCache::Kind::Derived, {make()}, std::move(reservation),
+                             origin);
     }
     leases.push_back(lease);
     return static_cast<const Element*>(lease->buffer->data());

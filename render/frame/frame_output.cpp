@@ -1,5 +1,6 @@
 #include "render/frame/frame_output.h"
 
+#include "render/base/cancellation.h"
 #include "render/base/stopwatch.h"
 #include "render/image/encode/encode.h"
 
@@ -40,12 +41,16 @@ void FrameOutput::deliver(Frame frame, CancelFlag cancelled, Encoders& encoders,
         frame.image = std::move(encodedOnLane_);
         return done(std::move(frame));
     }
-    const bool prompt = frame.spec.quick || frame.spec.format == ImageFormat::Jpeg;
+    // A small PNG is quick to encode, and must not wait behind large ones.
+    constexpr std::size_t kSmallImageBytes = 1 << 20;
+    const bool prompt = frame.spec.quick || frame.spec.format == ImageFormat::Jpeg ||
+                        image_->bytes().size() <= kSmallImageBytes;
     WorkerPool& pool = prompt ? encoders.prompt : encoders.lossless;
     pool.post([frame = std::move(frame), image = std::move(image_), cancelled = std::move(cancelled),
                done = std::move(done), posted = Stopwatch()]() mutable {
         done(attempt([&] {
             throwIfCancelled(cancelled);
+            const CancelScope scope([&] { return isSet(cancelled); });
             frame.waitMs += posted.milliseconds();
             const Stopwatch stopwatch;
             frame.image = encode(*image, frame.spec.format, frame.spec.quality);

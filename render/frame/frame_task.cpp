@@ -1,5 +1,6 @@
 #include "render/frame/frame_task.h"
 
+#include "render/base/cancellation.h"
 #include "render/base/stopwatch.h"
 #include "render/frame/frame_sampler.h"
 #include "render/frame/tile_sizer.h"
@@ -20,9 +21,9 @@ kernels::PixelRect areaOf(const FrameSpec& spec) {
 
 /// Takes a frame through its turns, and keeps account of their time. Tiling says which pixels come next,
 /// FrameSampler adds up their samples where there are many, and FrameOutput makes the image.
-class FrameTask final : public Task {
+class TiledFrame final : public FrameTask {
 public:
-    FrameTask(Scene scene, FrameRequest request, const FrameServices& services, Done<Frame> done)
+    TiledFrame(Scene scene, FrameRequest request, const FrameServices& services, Done<Frame> done)
         : scene_(std::move(scene)),
           request_(std::move(request)),
           services_(services),
@@ -66,18 +67,32 @@ public:
         return false;
     }
 
+    [[nodiscard]] const ResolvedView& view() const override { return *scene_.view; }
+
+    [[nodiscard]] double turns() const override {
+        const double steps = stepsPerRay(view(), frame_.spec.quick) * frame_.samples;
+        return steps * static_cast<double>(tiling_.pixelsInAll()) / services_.limits.firstSteps();
+    }
+
+    void putAside() override {
+        prepared_.reset();
+        scene_ = {scene_.view};
+    }
+
+    void takeUp(Scene scene) override { scene_ = std::move(scene); }
+
 private:
-    [[nodiscard]] const ResolvedView& view() const { return *scene_.view; }
     [[nodiscard]] kernels::Output pixelFormat() const {
         return hasAlpha_ ? kernels::Output::Rgba : kernels::Output::Rgb;
     }
 
-    void start(Lane& lane) {
+    void prepare(Lane& lane) {
         const FrameSpec& spec = frame_.spec;
         prepared_ = prepareJob(
             scene_,
             {{spec.size[0], spec.size[1]}, pixelFormat(), spec.quick, spec.format == ImageFormat::Jpeg}, lane,
             services_.cache);
+        if (output_) return;
         if (request_.measuresTextures && !scene_.layers.empty() && !prepared_->meshes)
             frame_.textureUse = lane.measureTextures(prepared_->job);
         if (summed_) sampler_.emplace(request_, view(), services_.limits, tiling_, services_.sumsPool, lane);
@@ -87,6 +102,7 @@ private:
     /// Returns whether there is more to draw.
     bool drawTurn(Lane& lane) {
         throwIfCancelled(request_.cancelled);
+        const CancelScope scope([this] { return isSet(request_.cancelled); });
         const Stopwatch turn;
         const double queuedBefore = lane.queuedMilliseconds();
         // Books the time that the turn stood behind other lanes as waiting, and gives the rest.
@@ -95,7 +111,7 @@ private:
             frame_.waitMs += queued;
             return turn.milliseconds() - queued;
         };
-        if (!prepared_) start(lane);
+        if (!prepared_) prepare(lane);
         if (sampler_ &&
             sampler_->addSamples(tiling_.tile(), frame_.renderMs + frame_.waitMs, *prepared_, lane)) {
             frame_.renderMs += endTurn();
@@ -158,9 +174,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Task> makeFrameTask(Scene scene, FrameRequest request, const FrameServices& services,
-                                    Done<Frame> done) {
-    return std::make_unique<FrameTask>(std::move(scene), std::move(request), services, std::move(done));
+std::unique_ptr<FrameTask> makeFrameTask(Scene scene, FrameRequest request, const FrameServices& services,
+                                         Done<Frame> done) {
+    return std::make_unique<TiledFrame>(std::move(scene), std::move(request), services, std::move(done));
 }
 
 }  // namespace voxcast

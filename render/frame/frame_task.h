@@ -15,7 +15,20 @@ struct FrameServices {
 };
 
 /// Draws and encodes one frame: in one job where it is cheap enough, and otherwise in several turns.
-std::unique_ptr<Task> makeFrameTask(Scene scene, FrameRequest request, const FrameServices& services,
-                                    Done<Frame> done);
+class FrameTask : public Task {
+public:
+    /// Its view, set to the level that is drawn.
+    [[nodiscard]] virtual const ResolvedView& view() const = 0;
+    /// An estimate of how many turns the whole frame takes.
+    [[nodiscard]] virtual double turns() const = 0;
+
+    /// Lets go of the scene between two turns, and keeps what has been drawn.
+    virtual void putAside() = 0;
+    /// `scene` must be of the same view and level as before.
+    virtual void takeUp(Scene scene) = 0;
+};
+
+std::unique_ptr<FrameTask> makeFrameTask(Scene scene, FrameRequest request, const FrameServices& services,
+                                         Done<Frame> done);
 
 }  // namespace voxcast

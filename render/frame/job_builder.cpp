@@ -9,6 +9,7 @@
 
 #include "kernels/sampling/sequence.h"
 #include "render/base/stopwatch.h"
+#include "render/cache/resident_texture.h"
 #include "render/cache/stored_gradients.h"
 #include "render/frame/layer_builder.h"
 #include "render/view/cuts.h"
@@ -90,14 +91,16 @@ kernels::OcclusionGrid occlusionGridFor(const ResolvedView& view) {
 }
 
 /// `matter` tells the job's layers from any others.
-void addOcclusion(PreparedJob& prepared, const ResolvedView& view, const Ingredients& matter, Lane& lane,
+void addOcclusion(PreparedJob& prepared, const Scene& scene, const Ingredients& matter, Lane& lane,
                   ResourceCache& cache) {
     kernels::Job& job = prepared.job;
-    job.occlusion = occlusionGridFor(view);
+    job.occlusion = occlusionGridFor(*scene.view);
+    ResourceCache::Origin origin;
+    if (!scene.layers.empty()) origin = scene.layers.front().texture->lifetime;
     auto key = CacheKey<OcclusionDepths>::of(matter, std::span(job.cuts, job.cutCount), job.method);
-    job.occlusion.depths =
-        leaseBuffer(cache, std::move(key), job.occlusion.starts[kernels::OcclusionGrid::kLevels],
-                    "a grid of shadows", prepared.leases, [&] { return lane.buildOcclusionGrid(job); });
+    job.occlusion.depths = leaseBuffer(
+        cache, std::move(key), job.occlusion.starts[kernels::OcclusionGrid::kLevels], "a grid of shadows",
+        prepared.leases, origin, [&] { return lane.buildOcclusionGrid(job); });
 }
 
 std::optional<MeshPass> meshPassOf(const kernels::Job& job, const Scene& scene) {
@@ -168,7 +171,7 @@ PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, Reso
     LayerBuilder builder(scene, job.method, lane, cache, prepared.leases);
     for (int i = 0; i < job.layerCount; ++i) job.layers[i] = builder.build(i);
     if (castsShadows(settings) && !job.pathTraced && spec.output != kernels::Output::Depth) {
-        addOcclusion(prepared, view, builder.matter(), lane, cache);
+        addOcclusion(prepared, scene, builder.matter(), lane, cache);
     }
     prepared.meshes = meshPassOf(job, scene);
     // A time series gets no stored gradients, since playing it would make new ones for each frame.

@@ -112,7 +112,7 @@ const LayerBuilder::Table& LayerBuilder::leaseTable(std::size_t index) {
         made.table.entries = static_cast<const kernels::TransferEntry*>(made.buffer->data());
         made.table.extinctions = reinterpret_cast<const float*>(made.table.entries + function.entries.size());
         lease = cache_.insert(std::move(key), ResourceCache::Kind::Derived, std::move(made),
-                              std::move(reservation));
+                              std::move(reservation), resident.lifetime);
     }
     leases_.push_back(lease);
     return *lease;
@@ -124,7 +124,7 @@ const std::uint8_t* LayerBuilder::leaseDistances(const ResidentTexture& texture,
     auto key = CacheKey<DistanceMap>::of(std::span(visible.ranges, visible.count), texture.identity);
     const glm::ivec3 cells = kernels::cellGridSize(texture.texture->ref(false).size);
     return leaseBuffer(cache_, std::move(key), kernels::elementCount(cells), "a distance map", leases_,
-                       [&] { return lane_.buildDistanceMap(*texture.texture, visible); });
+                       texture.lifetime, [&] { return lane_.buildDistanceMap(*texture.texture, visible); });
 }
 
 kernels::Mask LayerBuilder::buildMask(std::size_t index, const glm::dmat4& layerToWorld) {
@@ -133,11 +133,12 @@ kernels::Mask LayerBuilder::buildMask(std::size_t index, const glm::dmat4& layer
     const StoredValues& values = resident.values;
     const auto count = static_cast<std::size_t>(values.range.high - values.range.low) + 1;
     const auto key = CacheKey<MaskTable>::of(mask.request.invert, mask.request.labels, resident.identity);
-    const std::uint8_t* keeps = leaseBuffer(cache_, key, count, "a mask's table", leases_, [&] {
-        std::vector<std::uint8_t> kept(count);
-        for (std::size_t i = 0; i < count; ++i) kept[i] = mask.request.keeps(values.labelAt(i)) ? 1 : 0;
-        return lane_.upload(std::as_bytes(std::span(kept)));
-    });
+    const std::uint8_t* keeps =
+        leaseBuffer(cache_, key, count, "a mask's table", leases_, resident.lifetime, [&] {
+            std::vector<std::uint8_t> kept(count);
+            for (std::size_t i = 0; i < count; ++i) kept[i] = mask.request.keeps(values.labelAt(i)) ? 1 : 0;
+            return lane_.upload(std::as_bytes(std::span(kept)));
+        });
 
     const glm::dmat4 fromLayer = glm::inverse(mask.placement * resident.texelToWorld) * layerToWorld;
     matter_.add(key.ingredients, fromLayer);

@@ -5,6 +5,7 @@
 #include <glm/matrix.hpp>
 
 #include "kernels/sampling/ray.h"
+#include "render/base/cancellation.h"
 #include "render/frame/job_builder.h"
 
 namespace voxcast {
@@ -26,8 +27,12 @@ glm::dvec3 sourceOf(const glm::dvec3& world, const ResolvedLayer& layer, const k
 
 class PickTask final : public Task {
 public:
-    PickTask(Scene scene, glm::ivec2 pixel, ResourceCache& cache, Done<Picked> done)
-        : scene_(std::move(scene)), pixel_(pixel), cache_(cache), done_(std::move(done)) {}
+    PickTask(Scene scene, glm::ivec2 pixel, ResourceCache& cache, CancelFlag cancelled, Done<Picked> done)
+        : scene_(std::move(scene)),
+          pixel_(pixel),
+          cache_(cache),
+          cancelled_(std::move(cancelled)),
+          done_(std::move(done)) {}
 
     bool runTurn(Lane& lane) override {
         Result<Picked> picked = attempt([&] { return pick(lane); });
@@ -42,6 +47,8 @@ public:
 
 private:
     Picked pick(Lane& lane) const {
+        throwIfCancelled(cancelled_);
+        const CancelScope scope([this] { return isSet(cancelled_); });
         const ResolvedView& view = *scene_.view;
         const glm::ivec2 size(view.settings.size[0], view.settings.size[1]);
         PreparedJob prepared = prepareJob(scene_, {size, kernels::Output::Depth, true}, lane, cache_);
@@ -67,13 +74,15 @@ private:
     Scene scene_;
     glm::ivec2 pixel_;
     ResourceCache& cache_;
+    CancelFlag cancelled_;
     Done<Picked> done_;
 };
 
 }  // namespace
 
-std::unique_ptr<Task> makePickTask(Scene scene, glm::ivec2 pixel, ResourceCache& cache, Done<Picked> done) {
-    return std::make_unique<PickTask>(std::move(scene), pixel, cache, std::move(done));
+std::unique_ptr<Task> makePickTask(Scene scene, glm::ivec2 pixel, ResourceCache& cache, CancelFlag cancelled,
+                                   Done<Picked> done) {
+    return std::make_unique<PickTask>(std::move(scene), pixel, cache, std::move(cancelled), std::move(done));
 }
 
 }  // namespace voxcast

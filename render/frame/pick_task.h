@@ -9,6 +9,7 @@
 namespace voxcast {
 
 /// Makes a task that finds the world position of what a pixel shows, if it shows anything.
-std::unique_ptr<Task> makePickTask(Scene scene, glm::ivec2 pixel, ResourceCache& cache, Done<Picked> done);
+std::unique_ptr<Task> makePickTask(Scene scene, glm::ivec2 pixel, ResourceCache& cache, CancelFlag cancelled,
+                                   Done<Picked> done);
 
 }  // namespace voxcast

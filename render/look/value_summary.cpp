@@ -7,6 +7,7 @@
 
 #include "kernels/data/texture.h"
 #include "render/look/texels.h"
+#include "render/volume/ct.h"
 #include "render/volume/survey.h"
 
 namespace voxcast {
@@ -69,18 +70,19 @@ std::pair<int, int> bulkOf(const Counts& counts) {
 }
 
 /// Whether the lowest bin is padding that the file does not declare, such as -3024 or -9999: any number of
-/// voxels, negative and far below all the others.
-bool startsWithPadding(const Distribution& values, const ValueMapping& mapping) {
+/// voxels, negative and far below all the others. The air of a CT is no padding.
+bool startsWithPadding(const Distribution& values, const ValueMapping& mapping, bool isCt) {
+    const double paddingBelow = isCt ? -1100 : 0;
     const auto gap = std::span(values.counts).subspan(1, kBins / 4);
-    return mapping.slope > 0 && mapping.physical(values.range.low) < 0 &&
+    return mapping.slope > 0 && mapping.physical(values.range.low) < paddingBelow &&
            std::reduce(gap.begin(), gap.end()) == 0;
 }
 
 /// Zooms in on the bulk where padding or outliers stretch the range.
-Distribution withoutOutliers(const SurveyedTexels& values, const ValueMapping& mapping) {
+Distribution withoutOutliers(const SurveyedTexels& values, const ValueMapping& mapping, bool isCt) {
     constexpr int kMaxZooms = 14;  // Each zoom gains ten bits, and floats reach 2^128.
     const Distribution whole{values.range(), values.countsOver(values.range())};
-    const bool padded = startsWithPadding(whole, mapping);
+    const bool padded = startsWithPadding(whole, mapping, isCt);
     Distribution zoomed = whole;
     if (padded) zoomed.counts.front() = 0;
     for (int zoom = 0; zoom < kMaxZooms; ++zoom) {
@@ -145,11 +147,14 @@ ValueSummary summarise(const Survey& survey) {
     const ValueMapping mapping = texelMappingOf(survey.header());
     const kernels::ValueRange range = values.range();
     if (range.low > range.high) return constantSummary(0);
+    const std::optional<double> water = waterOf(survey);
     if (mapping.physical(range.low) == mapping.physical(range.high)) {
-        return constantSummary(mapping.physical(range.low));
+        ValueSummary summary = constantSummary(mapping.physical(range.low));
+        summary.water = water;
+        return summary;
     }
 
-    auto [bulk, counts] = withoutOutliers(values, mapping);
+    auto [bulk, counts] = withoutOutliers(values, mapping, water == 0.0);
     Interval window{mapping.physical(bulk.low), mapping.physical(bulk.high)};
     if (mapping.slope < 0) {
         std::swap(window.low, window.high);
@@ -158,7 +163,8 @@ ValueSummary summarise(const Survey& survey) {
     const int split = splittingBin(counts);
     return {.window = window,
             .threshold = window.at(static_cast<double>(split) / kBins),
-            .bright = window.at((brightBin(counts, split) + 1.0) / kBins)};
+            .bright = window.at((brightBin(counts, split) + 1.0) / kBins),
+            .water = water};
 }
 
 }  // namespace voxcast

@@ -16,6 +16,8 @@ struct ValueSummary {
     double threshold = 0;
     /// Nineteen in twenty of the values above the threshold lie below this.
     double bright = 1;
+    /// The value of water, if the volume is a CT.
+    std::optional<double> water;
 };
 
 ValueSummary summarise(const Survey& survey);

@@ -29,18 +29,21 @@ std::size_t bytesBesideMeshes(const Demand& demand) {
     return demand.bytes - sumOf(demand.meshes);
 }
 
-/// Room for all the demands' meshes or, where those do not fit together, for one demand's at a time.
-std::size_t roomForMeshes(const std::vector<const Demand*>& demands, std::size_t budget) {
+std::size_t bytesOfMeshes(const std::vector<const Demand*>& demands) {
     std::map<std::size_t, std::size_t> all;
-    std::size_t most = 0;
-    for (const Demand* demand : demands) {
-        all.insert(demand->meshes.begin(), demand->meshes.end());
-        most = std::max(most, sumOf(demand->meshes));
-    }
-    return sumOf(all) < budget ? sumOf(all) : std::min(most, budget);
+    for (const Demand* demand : demands) all.insert(demand->meshes.begin(), demand->meshes.end());
+    return sumOf(all);
 }
 
-bool fitTogether(const std::vector<const Demand*>& demands, std::size_t budget) {
+/// Room for all the demands' meshes or, where those do not fit together, for one demand's at a time.
+std::size_t roomForMeshes(const std::vector<const Demand*>& demands, std::size_t budget) {
+    if (const std::size_t all = bytesOfMeshes(demands); all < budget) return all;
+    std::size_t most = 0;
+    for (const Demand* demand : demands) most = std::max(most, sumOf(demand->meshes));
+    return std::min(most, budget);
+}
+
+bool voxelsFitTogether(const std::vector<const Demand*>& demands, std::size_t budget) {
     std::map<std::size_t, std::size_t> textures;
     std::size_t total = 0;
     for (const Demand* demand : demands) {
@@ -62,6 +65,11 @@ std::size_t kindOfPart(const ResolvedView& view, const ScenePlan& plan) {
 }
 
 }  // namespace
+
+bool fitTogether(const std::vector<const Demand*>& demands, std::size_t budget) {
+    const std::size_t meshes = bytesOfMeshes(demands);
+    return meshes <= budget && voxelsFitTogether(demands, budget - meshes);
+}
 
 Demand demandOf(const ResolvedView& view, const ScenePlan& plan) {
     const std::hash<std::string> hash;
@@ -117,7 +125,7 @@ std::size_t MemoryShares::shareOf(const Account& account, std::size_t subject, s
             demands.push_back(&other.demand);
     }
     std::size_t rest = budget - roomForMeshes(demands, budget);
-    if (fitTogether(demands, rest)) return budget;
+    if (voxelsFitTogether(demands, rest)) return budget;
 
     std::ranges::sort(demands, {}, [](const Demand* demand) {
         return std::pair(!demand->fixed, bytesBesideMeshes(*demand));

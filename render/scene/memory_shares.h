@@ -32,9 +32,12 @@ struct Demand {
 
 Demand demandOf(const ResolvedView& view, const ScenePlan& plan);
 
-/// Divides the memory budget between clients that would otherwise keep evicting each other's voxels. A client
-/// that starts on a subject may evict anything, so idle clients cost it nothing. Any client that asks for a
-/// frame after that counts as its rival for a while. The class is thread-safe.
+/// Whether the demands fit the budget at once. What they have in common counts only once.
+bool fitTogether(const std::vector<const Demand*>& demands, std::size_t budget);
+
+/// Divides the memory budget between moving clients that would otherwise keep evicting each other's voxels. A
+/// client that starts on a subject may evict anything, so idle clients cost it nothing. Any client that asks
+/// for a frame after that counts as its rival for a while. The class is thread-safe.
 class MemoryShares {
 public:
     using Clock = std::chrono::steady_clock;

@@ -14,9 +14,11 @@ constexpr auto kProgressInterval = 100ms;
 /// therefore tries again after as long as it has waited so far, within these bounds.
 constexpr auto kShortestPause = 10ms;
 constexpr auto kLongestPause = 250ms;
-/// How long a request waits for leased memory before it goes coarser, and before it is refused.
-constexpr auto kCoarserAfter = 1s;
-constexpr auto kRefuseAfter = 30s;
+/// How long a moving frame waits for leased memory before it goes coarser.
+constexpr auto kCoarserAfter = 100ms;
+/// How long a claim stands without an excuse before it is overdue, and before it is given up.
+constexpr auto kOverdueAfter = 2s;
+constexpr auto kFruitlessAfter = 5s;
 /// A frame that ran out of memory is first only tried again, then after evictions, and then coarser.
 constexpr int kFailuresToEvict = 2;
 constexpr int kFailuresToGoCoarser = 4;
@@ -34,16 +36,30 @@ PendingScene::PendingScene(SceneRequest request, const Services& services, Clock
     if (request_.failures >= kFailuresToGoCoarser) firstLevel_ = request_.failedLevel + 1;
 }
 
-std::optional<Scene> PendingScene::advance(Clock::time_point now) {
+std::optional<Scene> PendingScene::advance(const ClaimPtr& earlier, Clock::time_point now) {
     throwIfCancelled(request_.cancelled);
     if (request_.account.expired()) fail(ErrorKind::Cancelled, "the frame was cancelled");
-    std::optional<Scene> scene = seekScene(now);
+    std::optional<Scene> scene = seekScene(earlier, now);
     if (!scene) return std::nullopt;
-    services_.chooser.noteAnswer(request_, choice_.demand, *scene);
     // The scene is leased by now, so this evicts only what its frame does not need.
     if (request_.failures >= kFailuresToEvict)
         services_.cache.release(std::size_t{4} << (20 + 2 * request_.failures));
     return scene;
+}
+
+ClaimPtr PendingScene::claim(Clock::time_point now) const {
+    const auto* waiting = std::get_if<WaitingForRoom>(&state_);
+    if (!waiting || (isHurried() && now - waiting->since <= kCoarserAfter)) return nullptr;
+    return std::make_shared<const Claim>(Claim{demandOf(*request_.view, choice_.plan),
+                                               services_.cache.budget(),
+                                               now - waiting->lastExcuse > kOverdueAfter});
+}
+
+bool PendingScene::giveUpFruitlessClaim(Clock::time_point now) {
+    auto* waiting = std::get_if<WaitingForRoom>(&state_);
+    if (!waiting || now - waiting->lastExcuse <= kFruitlessAfter) return false;
+    waiting->lastExcuse = now;
+    return true;
 }
 
 PendingScene::Clock::time_point PendingScene::deadline(Clock::time_point now) const {
@@ -55,19 +71,24 @@ PendingScene::Clock::time_point PendingScene::deadline(Clock::time_point now) co
     return nextReport_ > now ? nextReport_ : now + kProgressInterval;
 }
 
-std::optional<Scene> PendingScene::seekScene(Clock::time_point now) {
+std::optional<Scene> PendingScene::seekScene(const ClaimPtr& earlier, Clock::time_point now) {
     if (const auto* choosing = std::get_if<Choosing>(&state_); choosing && now < choosing->notBefore)
         return std::nullopt;
     if (const auto* loading = std::get_if<Loading>(&state_)) {
         if (!followLoads(loading->admission, now)) return std::nullopt;
         // What it waited for is drawn, even if the shares have changed meanwhile.
-        if (auto scene = assembleChoice()) return scene;
+        if (auto scene = assembleChoice()) {
+            scene->loadMs = loading->stopwatch.milliseconds();
+            return scene;
+        }
     }
 
-    choice_ = services_.chooser.choose(request_, firstLevel_, now);
+    choice_ = services_.chooser.choose(request_, firstLevel_, earlier, now);
     if (choice_.scene) return std::exchange(choice_.scene, std::nullopt);
     ScenePlanner planner(*request_.view, services_.cache.budget());
-    if (!startLoading(choice_.plan, choice_.bestLevel, planner)) waitForRoom(planner, now);
+    // Joining a load takes nothing from a claim, and saves reading the same voxels once more after it.
+    const bool mayLoad = !choice_.displaced || isBeingLoaded();
+    if (!mayLoad || !startLoading(choice_.plan, planner)) waitForRoom(planner, earlier != nullptr, now);
     return std::nullopt;
 }
 
@@ -99,45 +120,56 @@ void PendingScene::reportProgress(const Admission& admission, Clock::time_point 
 
 std::optional<Scene> PendingScene::assembleChoice() const {
     if (request_.need == SceneRequest::Need::Looks)
-        return services_.assembler.looksOf(request_.view, choice_.bestLevel);
+        return services_.assembler.looksOf(request_.view, choice_.finishedLevel);
     auto scene = services_.assembler.assemble(request_.view, choice_.plan);
-    if (scene) scene->provisional = choice_.plan.level > choice_.bestLevel;
+    if (scene) scene->provisional = choice_.plan.level > choice_.finishedLevel;
     return scene;
 }
 
-bool PendingScene::startLoading(const ScenePlan& plan, int bestLevel, ScenePlanner& planner) {
-    const bool onlyLooks = request_.need == SceneRequest::Need::Looks;
-    std::optional<Admission> admission =
-        services_.assembler.admit(*request_.view, plan, onlyLooks, services_.loads);
+bool PendingScene::startLoading(const ScenePlan& plan, ScenePlanner& planner) {
+    const auto admit = [&](bool exactBoxes) {
+        const AdmissionTerms terms{.onlyLooks = request_.need == SceneRequest::Need::Looks,
+                                   .exactBoxes = exactBoxes,
+                                   .awaitsWorkingRoom = request_.failures > 0};
+        return services_.assembler.admit(*request_.view, plan, terms, services_.loads);
+    };
+    std::optional<Admission> admission = admit(false);
+    if (!admission && !plan.isWhole()) admission = admit(true);
     if (!admission) return false;
     // The back end may yet run out of memory, and this is then what the frame falls back on.
     admission->leases.push_back(services_.assembler.leaseCoarser(request_.view, planner, plan.level));
-    if (admission->addedTextures && plan.level == bestLevel) warnIfReduced(*request_.view, plan, planner);
+    if (admission->addedTextures && plan.level == choice_.finishedLevel)
+        warnIfReduced(*request_.view, plan, planner);
     state_ = Loading{std::move(*admission)};
     return true;
 }
 
-bool PendingScene::startLoadingCoarser(ScenePlanner& planner) {
-    for (int level = choice_.plan.level + 1; canGoCoarser() && level < request_.view->levelCount; ++level) {
+void PendingScene::startLoadingCoarser(ScenePlanner& planner) {
+    for (int level = choice_.plan.level + 1; level < request_.view->levelCount; ++level) {
         ScenePlan plan = planner.finest(choice_.share, level);
-        if (!startLoading(plan, plan.level, planner)) continue;
-        firstLevel_ = choice_.bestLevel = plan.level;
+        if (!startLoading(plan, planner)) continue;
+        firstLevel_ = plan.level;
         choice_.plan = std::move(plan);
-        return true;
+        return;
     }
-    return false;
 }
 
-void PendingScene::waitForRoom(ScenePlanner& planner, Clock::time_point now) {
-    if (!waitsForRoom()) state_ = WaitingForRoom{now};
-    const Clock::duration waited = now - std::get<WaitingForRoom>(state_).since;
-    if (waited > kCoarserAfter && startLoadingCoarser(planner)) return;
-    if (services_.loads.count() > 0) {
-        // A load ends by itself, however long it takes, so waiting for one does not lead to a refusal.
-        state_ = WaitingForRoom{now - std::min<Clock::duration>(waited, 2 * kCoarserAfter)};
-    } else if (waited > kRefuseAfter) {
-        throw Error(ErrorKind::OutOfMemory, planner.whyNot(choice_.plan));
-    }
+void PendingScene::waitForRoom(ScenePlanner& planner, bool behindAClaim, Clock::time_point now) {
+    if (!waitsForRoom()) state_ = WaitingForRoom{now, now};
+    auto& waiting = std::get<WaitingForRoom>(state_);
+    if (behindAClaim || services_.loads.count() > 0) waiting.lastExcuse = now;
+    if (isHurried() && !choice_.displaced && now - waiting.since > kCoarserAfter)
+        startLoadingCoarser(planner);
+}
+
+bool PendingScene::isBeingLoaded() const {
+    return std::ranges::any_of(choice_.plan.textures, [this](const TextureSpec& texture) {
+        return services_.loads.find(texture.key()) != nullptr;
+    });
+}
+
+bool PendingScene::isHurried() const {
+    return request_.need != SceneRequest::Need::Finest && canGoCoarser();
 }
 
 bool PendingScene::canGoCoarser() const {

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "render/base/stopwatch.h"
 #include "render/scene/scene_chooser.h"
 
 namespace voxcast {
@@ -28,8 +29,14 @@ public:
     PendingScene(SceneRequest request, const Services& services, Clock::time_point now);
 
     /// Goes as far as it can without waiting, and gives the scene once that is ready. Throws if the request
-    /// has failed or was cancelled.
-    std::optional<Scene> advance(Clock::time_point now);
+    /// has failed or was cancelled. `earlier` is the claim of a request that is ahead of it in line.
+    std::optional<Scene> advance(const ClaimPtr& earlier, Clock::time_point now);
+
+    /// What it claims while it waits for room, if it is first in line.
+    [[nodiscard]] ClaimPtr claim(Clock::time_point now) const;
+    /// Gives up a claim that has found no room even though everyone made way, and returns whether it did.
+    /// That happens where the pictures that wait behind it hold sums, which they free only by finishing.
+    bool giveUpFruitlessClaim(Clock::time_point now);
 
     [[nodiscard]] const SceneRequest& request() const { return request_; }
     [[nodiscard]] bool waitsForRoom() const { return std::holds_alternative<WaitingForRoom>(state_); }
@@ -41,25 +48,31 @@ private:
     struct Choosing {
         Clock::time_point notBefore;
     };
-    /// What it lacks does not fit beside what others have leased.
+    /// What it lacks does not fit beside what others have leased or claimed.
     struct WaitingForRoom {
         Clock::time_point since;
+        /// When it last waited for something that ends by itself: a load, or an earlier claim.
+        Clock::time_point lastExcuse;
     };
     /// All that it lacks has room, and is queued or being read.
     struct Loading {
         Admission admission;
+        Stopwatch stopwatch;
     };
 
-    std::optional<Scene> seekScene(Clock::time_point now);
+    std::optional<Scene> seekScene(const ClaimPtr& earlier, Clock::time_point now);
     /// Returns whether all the loads have succeeded.
     bool followLoads(const Admission& admission, Clock::time_point now);
     void reportProgress(const Admission& admission, Clock::time_point now);
     [[nodiscard]] std::optional<Scene> assembleChoice() const;
 
     /// Enters the state Loading if the plan finds room, and returns whether it did.
-    bool startLoading(const ScenePlan& plan, int bestLevel, ScenePlanner& planner);
-    bool startLoadingCoarser(ScenePlanner& planner);
-    void waitForRoom(ScenePlanner& planner, Clock::time_point now);
+    bool startLoading(const ScenePlan& plan, ScenePlanner& planner);
+    void startLoadingCoarser(ScenePlanner& planner);
+    void waitForRoom(ScenePlanner& planner, bool behindAClaim, Clock::time_point now);
+    [[nodiscard]] bool isBeingLoaded() const;
+    /// Whether it takes a coarser level rather than wait for room.
+    [[nodiscard]] bool isHurried() const;
     [[nodiscard]] bool canGoCoarser() const;
 
     SceneRequest request_;

@@ -26,6 +26,8 @@ struct Scene {
     bool provisional = false;
     /// There is one for each of the view's meshes.
     std::vector<MeshPtr> meshes;
+    /// How long it took to load, not counting its wait for room.
+    double loadMs = 0;
 };
 
 }  // namespace voxcast

@@ -89,7 +89,7 @@ std::shared_ptr<const void> SceneAssembler::leaseCoarser(const ViewPtr& view, Sc
 }
 
 std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const ScenePlan& plan,
-                                               bool onlyLooks, LoadQueue& queue) const {
+                                               const AdmissionTerms& terms, LoadQueue& queue) const {
     std::map<SurveyResults::Key, Voxels> unsurveyed;
     for (const ResolvedLayer& layer : view.layers) {
         const auto found = surveys_.summaryFor(layer);
@@ -104,8 +104,8 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
     for (const PlannedTexture& planned : plan.textures) {
         const SurveyResults::Key surveyKey = SurveyResults::keyOf(planned);
         const bool givesSurvey = planned.canSurvey() && unsurveyed.contains(surveyKey);
-        if (onlyLooks && !givesSurvey) continue;
-        if (TextureLease resident = lease(planned)) {
+        if (terms.onlyLooks && !givesSurvey) continue;
+        if (TextureLease resident = terms.exactBoxes ? cache_.find(planned.key()) : lease(planned)) {
             admission.leases.push_back(std::move(resident));
         } else if (LoadPtr load = queue.find(planned.key())) {
             if (load->surveyKey) unsurveyed.erase(surveyKey);
@@ -116,7 +116,7 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
         }
     }
     for (const ResolvedMesh& placed : view.meshes) {
-        if (onlyLooks) break;
+        if (terms.onlyLooks) break;
         if (MeshPtr resident = findMesh(cache_, *placed.mesh)) {
             admission.leases.push_back(std::move(resident));
         } else if (LoadPtr load = queue.find(cacheKeyOf(*placed.mesh))) {
@@ -135,7 +135,8 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
         fail(ErrorKind::Limit, "the limit is {} loads under way at once; try again shortly", kMaxLoads);
 
     // Room for the frame's tables and maps is made here too, but the frame reserves those bytes itself.
-    auto room = cache_.tryReserve(bytes > 0 ? bytes + plan.workingBytes : 0, ResourceCache::Kind::Texture);
+    if (bytes > 0 || terms.awaitsWorkingRoom) bytes += plan.workingBytes;
+    auto room = cache_.tryReserve(bytes, ResourceCache::Kind::Texture);
     if (!room) return std::nullopt;
     for (const auto& [key, spec] : textures)
         admission.loads.push_back(queue.addTexture(*spec, room->split(spec->bytes())));

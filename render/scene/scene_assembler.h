@@ -20,6 +20,16 @@ struct Admission {
     [[nodiscard]] double fraction() const;
 };
 
+/// How a plan is to be admitted.
+struct AdmissionTerms {
+    /// Whether to load no more than the looks need.
+    bool onlyLooks = false;
+    /// Whether to do without resident textures that are larger than planned, so that they can be evicted.
+    bool exactBoxes = false;
+    /// Whether to wait for room for the frame's tables even if all its textures are resident.
+    bool awaitsWorkingRoom = false;
+};
+
 /// Makes a plan into a scene from what is resident, and starts the loads of what is not.
 class SceneAssembler {
 public:
@@ -39,9 +49,9 @@ public:
                                                            int level) const;
 
     /// Sets aside room for all that the plan lacks, and queues it. It is all or nothing, so no two plans can
-    /// each hold a part and wait for the rest. With `onlyLooks` it loads no more than looksOf() needs.
+    /// each hold a part and wait for the rest.
     [[nodiscard]] std::optional<Admission> admit(const ResolvedView& view, const ScenePlan& plan,
-                                                 bool onlyLooks, LoadQueue& queue) const;
+                                                 const AdmissionTerms& terms, LoadQueue& queue) const;
 
 private:
     [[nodiscard]] TextureLease lease(const PlannedTexture& planned) const;

@@ -15,37 +15,55 @@ bool isReduced(const TextureSpec& texture) {
 
 }  // namespace
 
-SceneChoice SceneChooser::choose(const SceneRequest& request, int firstLevel, Clock::time_point now) {
+SceneChoice SceneChooser::choose(const SceneRequest& request, int firstLevel, const ClaimPtr& claim,
+                                 Clock::time_point now) {
     const auto account = request.account.lock();
     if (!account) fail(ErrorKind::Cancelled, "the viewer has left");
-    const bool onlyLooks = request.need == SceneRequest::Need::Looks;
     ScenePlanner planner(*request.view, cache_.budget());
     const std::size_t capacity = loads_.capacity(now);
-    SceneChoice choice{.plan = planner.finest(capacity)};
+    SceneChoice choice{.plan = planner.finest(capacity), .share = capacity};
     ScenePlan& plan = choice.plan;
     if (!plan.fits(cache_.budget()))
         throw Error(plan.fitsTextures() ? ErrorKind::OutOfMemory : ErrorKind::Limit, planner.whyNot(plan));
+    choice.finishedLevel = plan.level;
     choice.demand = demandOf(*request.view, plan);
+    if (plan.level < firstLevel) plan = planner.finest(capacity, firstLevel);
 
-    // A question is about the picture that the client has, even if the shares have changed since.
-    if (const auto level = onlyLooks ? drawn_.find(account, choice.demand) : std::nullopt) {
-        choice.scene = assembler_.looksOf(request.view, *level);
+    if (request.need == SceneRequest::Need::Looks) {
+        choice.scene = assembler_.looksOf(request.view, choice.finishedLevel);
         if (choice.scene) return choice;
     }
     shares_.note(account, choice.demand, now);
-    if (!onlyLooks && firstLevel == 0 && now >= scarceUntil_.load()) {
-        choice.scene = assembler_.assemble(request.view, plan);
-        if (choice.scene) return choice;
+    if (request.need == SceneRequest::Need::Finest) {
+        chooseFinest(request, claim, choice);
+        return choice;
     }
 
-    choice.share = shares_.shareOf(*account, choice.demand.subject, capacity, now);
-    if (!plan.fits(choice.share) || plan.level < firstLevel) plan = planner.finest(choice.share, firstLevel);
-    choice.bestLevel = plan.level;
-    choice.scene =
-        onlyLooks ? assembler_.looksOf(request.view, plan.level) : assembler_.assemble(request.view, plan);
-    if (!choice.scene && request.need != SceneRequest::Need::Finest && !request.view->requestedLevel)
-        chooseQuickly(request, planner, choice);
+    if (now >= scarceUntil_.load()) choice.scene = assembler_.assemble(request.view, plan);
+    if (!choice.scene) {
+        const std::size_t room = claim ? claim->roomBeside() : capacity;
+        choice.share = shares_.shareOf(*account, choice.demand.subject, room, now);
+        if (!plan.fits(choice.share)) plan = planner.finest(choice.share, firstLevel);
+        choice.displaced = claim && !claim->leavesRoomFor(demandOf(*request.view, plan));
+        if (!choice.displaced) choice.scene = assembler_.assemble(request.view, plan);
+        if (!choice.scene && !choice.displaced && !request.view->requestedLevel)
+            chooseQuickly(request, planner, choice);
+    }
+    if (choice.scene) choice.scene->provisional = choice.scene->view->level > choice.finishedLevel;
     return choice;
+}
+
+void SceneChooser::chooseFinest(const SceneRequest& request, const ClaimPtr& claim,
+                                SceneChoice& choice) const {
+    ScenePlan& plan = choice.plan;
+    if (request.failures > 0) {
+        const std::size_t excess = std::min(plan.largestExcess, cache_.budget() - plan.bytes);
+        plan.workingBytes += excess;
+        plan.bytes += excess;
+    }
+    choice.demand = demandOf(*request.view, plan);
+    choice.displaced = claim && claim->displaces(choice.demand);
+    if (request.failures == 0 && !choice.displaced) choice.scene = assembler_.assemble(request.view, plan);
 }
 
 void SceneChooser::chooseQuickly(const SceneRequest& request, ScenePlanner& planner,
@@ -54,27 +72,19 @@ void SceneChooser::chooseQuickly(const SceneRequest& request, ScenePlanner& plan
     // A whole level that did not fit beside the region would be evicted at each rest, and read again for each
     // move.
     const std::size_t regionBytes = plan.isWhole() ? 0 : std::min(plan.bytes, choice.share / 16 * 15);
-    ScenePlan whole = planner.finestWhole(choice.share - regionBytes, choice.bestLevel);
-    choice.scene = assembler_.bestResident(request.view, planner, choice.bestLevel + 1);
+    ScenePlan whole = planner.finestWhole(choice.share - regionBytes, plan.level);
+    choice.scene = assembler_.bestResident(request.view, planner, plan.level + 1);
     if (choice.scene) {
-        choice.scene->provisional = true;
         // Only whole levels are loaded meanwhile, since the next frame would want another region. A view that
         // a region will serve is not worth reading and reducing the whole file for.
         const bool worthLoading = plan.isWhole() || std::ranges::none_of(whole.textures, isReduced);
         if (worthLoading && choice.scene->view->level > whole.level)
-            sharpen_(
-                {request.view, request.account, choice.demand.subject, std::move(whole), choice.bestLevel});
+            sharpen_({request.view, request.account, choice.demand.subject, std::move(whole),
+                      choice.finishedLevel});
     } else if (!std::ranges::all_of(plan.textures, isQuickToRead) ||
                (!plan.isWhole() && !assembler_.looksOf(request.view, plan.level))) {
         plan = planner.finestWhole(choice.share, std::max(whole.level, planner.quickLevel()));
     }
-}
-
-void SceneChooser::noteAnswer(const SceneRequest& request, const Demand& demand, const Scene& scene) {
-    // Quick frames count too, since one can be a view's last. A level that the view names needs no
-    // remembering.
-    if (request.shown && !scene.provisional && !request.view->requestedLevel)
-        drawn_.record(request.account, demand, scene.view->level);
 }
 
 void SceneChooser::noteWaiting(const SceneRequest& request, const Demand& demand, Clock::time_point now,

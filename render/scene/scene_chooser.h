@@ -3,8 +3,7 @@
 #include <atomic>
 #include <functional>
 
-#include "render/scene/drawn_levels.h"
-#include "render/scene/memory_shares.h"
+#include "render/scene/claim.h"
 #include "render/scene/scene_assembler.h"
 #include "render/scene/scene_request.h"
 #include "render/scene/sharpener.h"
@@ -17,13 +16,17 @@ struct SceneChoice {
     std::optional<Scene> scene;
     ScenePlan plan;
     Demand demand;
-    /// The client's share of the budget, and the finest level that fits it.
+    /// The memory that the plan may take.
     std::size_t share = 0;
-    int bestLevel = 0;
+    /// The level of the view's finished picture.
+    int finishedLevel = 0;
+    /// Whether the plan is in the way of an earlier request's claim, and so must wait behind it.
+    bool displaced = false;
 };
 
-/// Chooses the level and the regions for a request, from what is resident and from the client's fair share of
-/// the budget. It loads nothing. Thread-safe.
+/// Chooses the level and the regions for a request. For a finished picture they depend on the budget alone.
+/// For a moving frame they also depend on what is resident, and on the client's fair share. It loads nothing.
+/// Thread-safe.
 class SceneChooser {
 public:
     using Clock = std::chrono::steady_clock;
@@ -34,11 +37,10 @@ public:
         : cache_(cache), loads_(loads), assembler_(assembler), sharpen_(std::move(sharpen)) {}
 
     /// Tries no level finer than `firstLevel`. Throws if no level fits the whole budget.
-    SceneChoice choose(const SceneRequest& request, int firstLevel, Clock::time_point now);
+    SceneChoice choose(const SceneRequest& request, int firstLevel, const ClaimPtr& claim,
+                       Clock::time_point now);
 
-    /// Remembers the level that a client is shown, for its later questions about the view.
-    void noteAnswer(const SceneRequest& request, const Demand& demand, const Scene& scene);
-    /// Keeps a client's claim to its share alive while it waits for a load.
+    /// Keeps a client's share while it waits for a load.
     void noteWaiting(const SceneRequest& request, const Demand& demand, Clock::time_point now,
                      Clock::duration waited);
     /// Call it when something was evicted or found no room. For a while, even views that are resident then
@@ -46,6 +48,8 @@ public:
     void noteScarcity(Clock::time_point now) { scarceUntil_ = now + MemoryShares::kActiveFor; }
 
 private:
+    void chooseFinest(const SceneRequest& request, const ClaimPtr& claim, SceneChoice& choice) const;
+    /// `choice` starts with the finest plan that fits its share.
     void chooseQuickly(const SceneRequest& request, ScenePlanner& planner, SceneChoice& choice) const;
 
     const ResourceCache& cache_;
@@ -53,7 +57,6 @@ private:
     const SceneAssembler& assembler_;
     std::function<void(FinerVoxels)> sharpen_;
     MemoryShares shares_;
-    DrawnLevels drawn_;
     std::atomic<Clock::time_point> scarceUntil_{};
 };
 

@@ -25,15 +25,24 @@ SceneLoader::SceneLoader(Backend& backend, ResourceCache& cache, std::function<v
 void SceneLoader::load(SceneRequest request, Done<Scene> done) {
     const Clock::time_point now = Clock::now();
     if (request.failures == 0) {
-        Result<SceneChoice> choice = attempt([&] { return chooser_.choose(request, 0, now); });
+        Result<SceneChoice> choice = attempt([&] { return chooser_.choose(request, 0, claim(), now); });
         if (!choice.ok()) return done(choice.error());
-        if (std::optional<Scene>& scene = choice.value().scene) {
-            chooser_.noteAnswer(request, choice.value().demand, *scene);
-            return done(std::move(*scene));
-        }
+        if (std::optional<Scene>& scene = choice.value().scene) return done(std::move(*scene));
     }
     Waiter waiter{{std::move(request), {cache_, loads_, assembler_, chooser_}, now}, std::move(done)};
     handOver([&](Arrivals& arrivals) { arrivals.waiters.push_back(std::move(waiter)); });
+}
+
+ClaimPtr SceneLoader::claim() const {
+    const std::lock_guard lock(mutex_);
+    return claim_;
+}
+
+bool SceneLoader::isInTheWay(const ResolvedView& view) const {
+    const ClaimPtr first = claim();
+    if (!first) return false;
+    return first->displaces(
+        demandOf(view, ScenePlanner(view, cache_.budget()).finest(cache_.budget(), view.level)));
 }
 
 void SceneLoader::preloadSeries(const ResolvedView& view) {
@@ -91,30 +100,45 @@ void SceneLoader::tend(Arrivals arrivals) {
     for (const std::vector<TextureSpec>& shown : arrivals.series) preloader_.add(shown);
     for (LoadedMesh& mesh : arrivals.meshes) loads_.offer(std::move(mesh), now);
 
-    std::vector<std::pair<Done<Scene>, Result<Scene>>> answers;
-    bool starved = false;
-    for (auto waiter = waiters_.begin(); waiter != waiters_.end();) {
-        Result<std::optional<Scene>> scene = attempt([&] { return waiter->pending.advance(now); });
-        if (!scene.ok() || scene.value()) {
-            answers.emplace_back(std::move(waiter->done),
-                                 scene.ok() ? Result<Scene>(std::move(*scene.value())) : scene.error());
-            waiter = waiters_.erase(waiter);
-            continue;
-        }
-        if (waiter->pending.waitsForRoom()) {
-            starved = true;
-            sharpener_.dropWishesOf(waiter->pending.request().account);
-        }
-        ++waiter;
-    }
+    cache_.dropOrphans();
+    auto answers = advanceWaiters(now);
+    const bool starved =
+        std::ranges::any_of(waiters_, [](const Waiter& waiter) { return waiter.pending.waitsForRoom(); });
     if (starved) reclaim_();
+    // Background loads would take the very room that is being made for a claim.
+    if (claim()) sharpener_.dropAllWishes();
     sharpener_.tend(now);
     wantsRoom_ = starved || sharpener_.waitsForRoom();
     if (starved || cache_.evictions() != evictionsBefore) chooser_.noteScarcity(now);
-    preloader_.tend(now);
+    if (!starved) preloader_.tend(now);
     loads_.tend(now, starved);
     // The answers come last, so that no finished load still holds a lease once its frame has ended.
     for (auto& [done, scene] : answers) done(std::move(scene));
+}
+
+std::vector<std::pair<Done<Scene>, Result<Scene>>> SceneLoader::advanceWaiters(Clock::time_point now) {
+    std::vector<std::pair<Done<Scene>, Result<Scene>>> answers;
+    ClaimPtr first;
+    std::list<Waiter> sentBack;
+    for (auto next = waiters_.begin(); next != waiters_.end();) {
+        const auto waiter = next++;
+        PendingScene& pending = waiter->pending;
+        Result<std::optional<Scene>> scene = attempt([&] { return pending.advance(first, now); });
+        if (!scene.ok() || scene.value()) {
+            answers.emplace_back(std::move(waiter->done),
+                                 scene.ok() ? Result<Scene>(std::move(*scene.value())) : scene.error());
+            waiters_.erase(waiter);
+        } else if (pending.giveUpFruitlessClaim(now)) {
+            sentBack.splice(sentBack.end(), waiters_, waiter);
+        } else if (pending.waitsForRoom()) {
+            sharpener_.dropWishesOf(pending.request().account);
+            if (!first) first = pending.claim(now);
+        }
+    }
+    waiters_.splice(waiters_.end(), sentBack);
+    const std::lock_guard lock(mutex_);
+    claim_ = std::move(first);
+    return answers;
 }
 
 std::optional<SceneLoader::Clock::time_point> SceneLoader::nextDeadline() const {

@@ -23,6 +23,9 @@ public:
     /// Never blocks. Where what the request needs is resident, `done` is called at once.
     void load(SceneRequest request, Done<Scene> done);
 
+    /// Whether a request that waits for room needs this scene to be let go.
+    [[nodiscard]] bool isInTheWay(const ResolvedView& view) const;
+
     /// Loads the view's other time points in the background, while they fit in what is free.
     void preloadSeries(const ResolvedView& view);
 
@@ -57,10 +60,13 @@ private:
     template <typename Add>
     void handOver(const Add& add);
     void wake();
+    [[nodiscard]] ClaimPtr claim() const;
 
     // These run on the loader's thread.
     void run(const std::stop_token& stopping);
     void tend(Arrivals arrivals);
+    /// Advances the waiters in their order, and takes out those that have their answers.
+    std::vector<std::pair<Done<Scene>, Result<Scene>>> advanceWaiters(Clock::time_point now);
     [[nodiscard]] std::optional<Clock::time_point> nextDeadline() const;
 
     ResourceCache& cache_;
@@ -68,8 +74,9 @@ private:
     SurveyResults surveys_;
     SceneAssembler assembler_{cache_, surveys_};
 
-    /// Guards `arrivals_` and `woken_`.
-    std::mutex mutex_;
+    /// Guards `claim_`, `arrivals_` and `woken_`.
+    mutable std::mutex mutex_;
+    ClaimPtr claim_;
     Arrivals arrivals_;
     bool woken_ = false;
     std::condition_variable_any wakeUp_;

@@ -161,9 +161,11 @@ void ScenePlanner::addUpBytes(ScenePlan& plan) const {
             plan.bytes += residentBytesOf(*placed->mesh);
     }
     // Most tables are far below the largest size, so they count for at most an eighth of the budget. A frame
-    // that finds no room for a table is drawn again at a coarser level.
+    // that finds no room for a table is tried again with room for the largest, and at last at a coarser
+    // level.
     plan.workingBytes = maps + shadowBytes(view_, plan) + std::min(tables, budget_ / 8);
     plan.bytes += plan.workingBytes;
+    plan.largestExcess = tables - std::min(tables, budget_ / 8);
 }
 
 // Whether a large slice's voxels are at most half a pixel wide. Without this check, a wide view of a very

@@ -22,6 +22,8 @@ struct ScenePlan {
     /// `bytes` is all that a frame takes of the budget. `workingBytes` is the part for its tables and maps.
     std::size_t bytes = 0;
     std::size_t workingBytes = 0;
+    /// How many more bytes the tables take if each is as large as a table can be.
+    std::size_t largestExcess = 0;
 
     [[nodiscard]] bool isWhole() const;
     [[nodiscard]] bool fitsTextures() const;

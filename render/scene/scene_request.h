@@ -9,11 +9,11 @@ namespace voxcast {
 /// Asks for the scene of a view.
 struct SceneRequest {
     enum class Need {
-        /// The finest voxels that fit.
+        /// The finest voxels that fit the whole budget, however long other clients make it wait for them.
         Finest,
         /// The best voxels that are resident or quick to load. Finer ones are then loaded for later frames.
         Quick,
-        /// Only the looks, with the level that this client was last shown or that Finest would give.
+        /// Only the looks, with the level that Finest would give.
         Looks,
     };
 
@@ -26,8 +26,6 @@ struct SceneRequest {
     /// How often the request's frame has run out of memory, and at which level that last happened.
     int failures = 0;
     int failedLevel = 0;
-    /// Whether the scene is for a frame, and not for a question about the view.
-    bool shown = false;
 };
 
 }  // namespace voxcast

@@ -48,12 +48,12 @@ bool Sharpener::advance(Wish& wish) {
     ScenePlanner planner(*wanted.view, cache_.budget());
     // This is leased first, so that the finer voxels do not evict those that the client is drawn from.
     auto coarser = assembler_.leaseCoarser(wanted.view, planner, wanted.plan.level);
-    std::optional<Admission> admission = assembler_.admit(*wanted.view, wanted.plan, false, loads_);
+    std::optional<Admission> admission = assembler_.admit(*wanted.view, wanted.plan, {}, loads_);
     wish.state = admission ? State::Loading : State::WaitingForRoom;
     wish.admission = admission.value_or(Admission{});
     if (!admission) return false;
     wish.admission.leases.push_back(std::move(coarser));
-    if (admission->addedTextures && wanted.plan.level == wanted.bestLevel)
+    if (admission->addedTextures && wanted.plan.level == wanted.finishedLevel)
         warnIfReduced(*wanted.view, wanted.plan, planner);
     return !admission->unfinishedLoad() && !admission->firstError();
 }

@@ -14,8 +14,7 @@ struct FinerVoxels {
     /// The Demand's subject, which tells a client's panes apart.
     std::size_t subject = 0;
     ScenePlan plan;
-    /// The finest level that fits the client's share.
-    int bestLevel = 0;
+    int finishedLevel = 0;
 };
 
 /// Loads finer voxels in the background while a client keeps moving. Nobody waits for these loads, so their
@@ -31,6 +30,7 @@ public:
     void add(FinerVoxels wanted, Clock::time_point now);
     /// Gives up a client's wishes, since a frame that it is waiting for needs the room.
     void dropWishesOf(const std::weak_ptr<Account>& account);
+    void dropAllWishes() { wishes_.clear(); }
 
     /// Starts the loads that have room, and forgets the wishes that are met or have lapsed.
     void tend(Clock::time_point now);

@@ -19,8 +19,12 @@ namespace voxcast {
 /// Set it to give up a frame, which then ends with ErrorKind::Cancelled unless it is already made.
 using CancelFlag = std::shared_ptr<std::atomic<bool>>;
 
+inline bool isSet(const CancelFlag& cancelled) {
+    return cancelled && *cancelled;
+}
+
 inline void throwIfCancelled(const CancelFlag& cancelled) {
-    if (cancelled && *cancelled) fail(ErrorKind::Cancelled, "the frame was cancelled");
+    if (isSet(cancelled)) fail(ErrorKind::Cancelled, "the frame was cancelled");
 }
 
 /// It is called on any thread, with a volume's id and the fraction of the scene that is loaded.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
@@ -14,21 +15,15 @@
 namespace voxcast {
 namespace {
 
-constexpr int kDefaultLayers = 4;
 /// The camera's greatest distance, in steps. Further out, a float no longer tells one sample from the next.
 constexpr double kFarthestCamera = 4e6;
-
-int defaultLayerCount(const VolumeHeader& header) {
-    return isRgb(header) ? 3 : std::min(header.channels, header.labelMap ? kMaxLayers : kDefaultLayers);
-}
 
 std::vector<LayerRequest> requestedLayers(const View& view, const VolumeHeader& header) {
     std::vector<LayerRequest> layers;
     if (view.layers) {
         layers = *view.layers;
     } else {
-        for (int channel = 0; channel < defaultLayerCount(header); ++channel)
-            layers.push_back({.channel = channel});
+        for (const int channel : defaultChannels(header)) layers.push_back({.channel = channel});
     }
     for (std::size_t i = 0; i < std::min(layers.size(), view.layerDefaults.size()); ++i) {
         layers[i] = withDefaults(std::move(layers[i]), view.layerDefaults[i]);
@@ -147,6 +142,22 @@ void requireWithinReach(const ResolvedView& view) {
 }
 
 }  // namespace
+
+std::vector<int> wantedChannels(const VolumeHeader& header) {
+    std::vector<int> channels(isRgb(header) ? 3 : header.channels);
+    std::iota(channels.begin(), channels.end(), 0);
+    const auto isHidden = [&](int channel) {
+        return !header.channelLabels.empty() && header.channelLabels[channel].hidden;
+    };
+    if (!std::ranges::all_of(channels, isHidden)) std::erase_if(channels, isHidden);
+    return channels;
+}
+
+std::vector<int> defaultChannels(const VolumeHeader& header) {
+    std::vector<int> channels = wantedChannels(header);
+    channels.resize(std::min<std::size_t>(channels.size(), kMaxLayers));
+    return channels;
+}
 
 void setLevel(ResolvedView& view, int level) {
     view.level = level;

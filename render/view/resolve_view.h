@@ -17,4 +17,10 @@ ResolvedView resolveView(const View& view, const VolumesById& volumes, const Mes
 /// Changes the level of all voxels, and the step with it. The camera and the bounds stay as they are.
 void setLevel(ResolvedView& view, int level);
 
+/// Returns the channels that a volume's file wants shown: all but alpha and those that it switches off.
+std::vector<int> wantedChannels(const VolumeHeader& header);
+
+/// Returns as many of those as there can be layers. A view without `layers` shows them.
+std::vector<int> defaultChannels(const VolumeHeader& header);
+
 }  // namespace voxcast

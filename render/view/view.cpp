@@ -17,6 +17,7 @@ LayerRequest withDefaults(LayerRequest layer, const LayerRequest& defaults) {
     fill(layer.time, defaults.time);
     fill(layer.matrix, defaults.matrix);
     fill(layer.interpolation, defaults.interpolation);
+    if (!layer.look.window) layer.look.hounsfieldWindow = defaults.look.hounsfieldWindow;
     fill(layer.look.window, defaults.look.window);
     fill(layer.look.opacity, defaults.look.opacity);
     fill(layer.look.color, defaults.look.color);

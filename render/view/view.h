@@ -45,6 +45,8 @@ struct Curve {
     std::vector<ControlPoint<Level>> points;
     /// Whether the values are fractions of the layer's window.
     bool relative = false;
+    /// Whether the values are Hounsfield units, as a preset's are, and so count from the volume's water.
+    bool hounsfield = false;
 };
 
 using OpacityCurve = Curve<double>;
@@ -86,6 +88,12 @@ struct LookRequest {
     std::optional<OpacityCurve> gradientOpacity;
     std::optional<double> isovalue;
     std::optional<LabelsRequest> labels;
+    /// As Curve::hounsfield, for the window.
+    bool hounsfieldWindow = false;
+
+    [[nodiscard]] bool usesHounsfieldUnits() const {
+        return hounsfieldWindow || (opacity && opacity->hounsfield) || (color && color->hounsfield);
+    }
 };
 
 struct LayerRequest {

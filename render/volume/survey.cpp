@@ -8,6 +8,8 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include "render/volume/ct.h"
+
 namespace voxcast {
 namespace {
 
@@ -255,6 +257,7 @@ ChannelStatistics Survey::statistics() const {
     const long double sum =
         header_.slope * stored.sum + static_cast<long double>(header_.intercept) * stored.count;
     ChannelStatistics statistics{{std::ranges::min(ends), std::ranges::max(ends), sum, stored.count}};
+    statistics.water = waterOf(*this);
     if (!keepsOnlyASample())
         countInto(statistics.histogram.emplace(emptyHistogramOver(statistics.totals)), toPhysical(header_));
     return statistics;

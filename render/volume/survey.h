@@ -29,6 +29,8 @@ struct ChannelStatistics {
     ValueTotals totals;
     /// kStatisticsBins bins over the range. It is missing where the survey kept only a sample of the values.
     std::optional<Histogram> histogram;
+    /// The value of water, if the volume is a CT.
+    std::optional<double> water;
 };
 
 /// Turns stored values, in place, into those that a histogram is to count.

@@ -13,6 +13,8 @@ struct Volume {
     /// The version changes whenever the contents do, so it keys whatever is derived from the voxels.
     std::string version;
     std::unique_ptr<const VolumeReader> reader;
+    /// This lives exactly as long as the volume, which a VolumePtr need not: it may own more, and end sooner.
+    std::shared_ptr<const void> lifetime = std::make_shared<char>();
 
     [[nodiscard]] const VolumeHeader& header() const { return reader->header(); }
 };

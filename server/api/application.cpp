@@ -166,6 +166,7 @@ net::Fields Application::commonHeaders(const net::Request& request) {
     };
     if (auto origin = access_.allowedOriginOf(request)) {
         headers.emplace_back("Access-Control-Allow-Origin", std::move(*origin));
+        headers.emplace_back("Access-Control-Expose-Headers", "Voxcast-Level");
     }
     return headers;
 }

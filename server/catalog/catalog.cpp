@@ -32,6 +32,13 @@ struct Catalog::State {
         std::shared_ptr<const Opened> opened;
         Clock::time_point checked;
         bool beingChecked = false;
+        /// The volume with its files held open, while somebody uses that.
+        std::weak_ptr<const Volume> held;
+
+        [[nodiscard]] VolumePtr volume() const {
+            VolumePtr inUse = held.lock();
+            return inUse ? inUse : opened->volume;
+        }
     };
 
     State(const std::vector<fs::path>& paths, const RawOptions& rawOptions, std::vector<FixedVolume> volumes)
@@ -72,14 +79,14 @@ struct Catalog::State {
     /// Stores `opened` under `id`, unless another thread has stored the same version meanwhile. Returns the
     /// volume that is stored.
     VolumePtr remember(const std::string& id, std::shared_ptr<const Opened> opened) {
+        const VolumePtr held = opened->heldOpen();
         const std::lock_guard lock(mutex);
         Remembered& entry = remembered[id];
-        if (!entry.opened || entry.opened->volume->version != opened->volume->version) {
-            entry.opened = std::move(opened);
-        }
+        if (!entry.opened || entry.opened->volume->version != held->version) entry = {std::move(opened)};
+        if (entry.held.expired() && entry.opened->volume == held) entry.held = held;
         entry.checked = Clock::now();
         entry.beingChecked = false;
-        VolumePtr volume = entry.opened->volume;
+        VolumePtr volume = entry.volume();
         if (remembered.size() > kRememberedVolumes) {
             std::erase_if(remembered,
                           [](const auto& other) { return other.second.opened->volume.use_count() == 1; });
@@ -124,9 +131,9 @@ bool Catalog::holds(const std::string& id) const {
     return state_->findFixed(id) || !state_->served.resolve(id).empty();
 }
 
-std::vector<CatalogEntry> Catalog::list(const std::stop_token& stop) const {
+std::vector<CatalogEntry> Catalog::list() const {
     std::unique_lock lock(state_->listerMutex);
-    std::vector<CatalogEntry> entries = state_->lister.list(stop);
+    std::vector<CatalogEntry> entries = state_->lister.list();
     lock.unlock();
     for (const auto& [name, volume] : state_->fixed) {
         entries.insert(entries.begin(), {volume->id, name, volume->header().format});
@@ -145,6 +152,19 @@ VolumePtr Catalog::open(const std::string& id) {
     return state_->remember(id, std::make_shared<const Opened>(state_->openAfresh(id)));
 }
 
+std::vector<std::string> Catalog::noteWritten(const std::string& fileId) {
+    state_->meshes.noteWritten(fileId);
+    std::vector<std::string> ids;
+    const std::lock_guard lock(state_->mutex);
+    for (auto& [id, known] : state_->remembered) {
+        if (!id.starts_with(fileId) || (id != fileId && splitKey(id).first != fileId)) continue;
+        known.checked = {};
+        known.beingChecked = false;
+        ids.push_back(id);
+    }
+    return ids;
+}
+
 MeshFilePtr Catalog::openMesh(const std::string& id, const MeshSink& sink) {
     for (const std::string& spelling : {id, unescapedName(id)}) {
         if (const auto found = state_->locate(spelling)) return state_->meshes.open(id, found->source, sink);
@@ -161,11 +181,11 @@ Catalog::Recent Catalog::findRecent(const std::string& id) {
     const auto found = state_->remembered.find(id);
     if (found == state_->remembered.end()) return {};
     State::Remembered& known = found->second;
-    if (known.beingChecked) return {known.opened->volume};
+    if (known.beingChecked) return {known.volume()};
     const auto age = Clock::now() - known.checked;
     if (age >= kRecent) return {};
     known.beingChecked = age >= kCheckAfter;
-    return {known.opened->volume, known.beingChecked};
+    return {known.volume(), known.beingChecked};
 }
 
 }  // namespace voxcast

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -40,9 +39,8 @@ public:
     /// Whether `id` names a file or folder, even one that is not a volume. Waits for the disk.
     [[nodiscard]] bool holds(const std::string& id) const;
 
-    /// Returns every entry, sorted by id. Waits for the disk, and for any other listing. Throws once `stop`
-    /// is requested.
-    [[nodiscard]] std::vector<CatalogEntry> list(const std::stop_token& stop = {}) const;
+    /// Returns every entry, sorted by id. Waits for the disk, and for any other listing.
+    [[nodiscard]] std::vector<CatalogEntry> list() const;
 
     /// Returns the same object for as long as its files are unchanged. Waits for the disk.
     [[nodiscard]] VolumePtr open(const std::string& id);
@@ -50,6 +48,10 @@ public:
     /// Returns what open() gave for `id` within the last second, or null. Never waits for the disk. A volume
     /// that is in use asks for its next check in good time, and stays recent while that is under way.
     [[nodiscard]] Recent findRecent(const std::string& id);
+
+    /// Says that a file was just written or removed, so that no volume in it counts as recent. Returns the
+    /// ids of those that had been opened.
+    std::vector<std::string> noteWritten(const std::string& fileId);
 
     /// Reads the whole mesh into `sink`, unless it is still open and its file unchanged. Waits for the disk.
     [[nodiscard]] MeshFilePtr openMesh(const std::string& id, const MeshSink& sink);

@@ -40,13 +40,12 @@ private:
     std::unordered_set<std::string> seen_;
 };
 
-const Contents* IdentityCache::identifyFile(const Source& file, const FileStamp& stamp, bool named,
-                                            const std::stop_token& stop) {
-    return identify(file, fingerprintOf(stamp), nullptr, named, stop);
+const Contents* IdentityCache::identifyFile(const Source& file, const FileStamp& stamp, bool named) {
+    return identify(file, fingerprintOf(stamp), nullptr, named);
 }
 
 const Contents* IdentityCache::identifyFolder(const Source& folder, const std::vector<FolderEntry>& entries,
-                                              bool named, const std::stop_token& stop) {
+                                              bool named) {
     constexpr std::size_t kOddMultiplier = 1'000'003;
     std::size_t fingerprint = 0;
     for (const FolderEntry& entry : entries) {
@@ -54,12 +53,11 @@ const Contents* IdentityCache::identifyFolder(const Source& folder, const std::v
         // What happens within a sub-folder matters only if a format looked there.
         if (!entry.folder) fingerprint += fingerprintOf(entry.stamp);
     }
-    return identify(folder, fingerprint, &entries, named, stop);
+    return identify(folder, fingerprint, &entries, named);
 }
 
 const Contents* IdentityCache::identify(const Source& source, std::size_t fingerprint,
-                                        const std::vector<FolderEntry>* entries, bool named,
-                                        const std::stop_token& stop) {
+                                        const std::vector<FolderEntry>* entries, bool named) {
     const std::string& path = source.path().native();
     if (const auto known = identities_.find(path); known != identities_.end()) {
         Identity& identity = known->second;
@@ -75,16 +73,15 @@ const Contents* IdentityCache::identify(const Source& source, std::size_t finger
     const Source observed = source.observedBy(observer);
     std::optional<Contents> contents;
     try {
-        const CancelScope scope([&stop] { return stop.stop_requested(); });
         contents = entries ? voxcast::identifyFolder(observed, *entries, raw_, named)
                            : identifySource(observed, raw_, named);
     } catch (const std::exception&) {
         // The path is unreadable or was just removed. That may pass, so the failure is not remembered.
         return nullptr;
     }
-    // After a stop no file opens, and a format takes such files for damaged ones. That result must not be
-    // kept.
-    if (stop.stop_requested()) return nullptr;
+    // Once the work is cancelled no file opens, and a format takes such files for damaged ones. That result
+    // must not be kept.
+    stopIfUnwanted();
     Identity& identity = identities_[path] = {fingerprint, std::move(observer->dependencies)};
     if (contents) identity.contents = std::make_unique<const Contents>(std::move(*contents));
     return identity.contents.get();

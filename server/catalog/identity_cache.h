@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stop_token>
 #include <unordered_map>
 
 #include "formats/reader/format.h"
@@ -17,10 +16,8 @@ public:
 
     /// These two return null for a path that is no volume or cannot be read. A result is valid until the next
     /// call.
-    const Contents* identifyFile(const Source& file, const FileStamp& stamp, bool named,
-                                 const std::stop_token& stop);
-    const Contents* identifyFolder(const Source& folder, const std::vector<FolderEntry>& entries, bool named,
-                                   const std::stop_token& stop);
+    const Contents* identifyFile(const Source& file, const FileStamp& stamp, bool named);
+    const Contents* identifyFolder(const Source& folder, const std::vector<FolderEntry>& entries, bool named);
 
     /// Drops the paths that nobody has asked about since the last call.
     void forgetUnused();
@@ -39,8 +36,7 @@ private:
 
     /// `entries` is null for a file.
     const Contents* identify(const Source& source, std::size_t fingerprint,
-                             const std::vector<FolderEntry>* entries, bool named,
-                             const std::stop_token& stop);
+                             const std::vector<FolderEntry>* entries, bool named);
 
     RawOptions raw_;
     std::unordered_map<std::string, Identity> identities_;

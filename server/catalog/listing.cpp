@@ -5,6 +5,7 @@
 
 #include "catalog/ids.h"
 #include "catalog/upload_records.h"
+#include "render/base/cancellation.h"
 
 namespace voxcast {
 namespace fs = std::filesystem;
@@ -21,12 +22,10 @@ std::string normalPath(const fs::path& path) {
 /// One pass over the served paths, which gathers the entries of a listing.
 class Walk {
 public:
-    explicit Walk(std::stop_token stop) : stop_(std::move(stop)) {}
-
     void addRoot(const ServedPaths::Root& root, IdentityCache& cache) {
         if (!root.folder) {
             const FileStamp stamp = stampAt(root.source.path()).value_or(FileStamp{});
-            add(root.source, cache.identifyFile(root.source, stamp, /*named=*/true, stop_), false);
+            add(root.source, cache.identifyFile(root.source, stamp, /*named=*/true), false);
             return;
         }
         pending_.push_back({root.source, root.prefix, /*named=*/true});
@@ -38,7 +37,7 @@ public:
     }
 
     std::vector<CatalogEntry> entries() && {
-        throwIfStopped();
+        stopIfUnwanted();
         std::vector<CatalogEntry> entries;
         // A data file may have been met before the header that claims it, so companions are dropped only now.
         for (auto& [path, entry] : found_) {
@@ -55,10 +54,6 @@ private:
         bool named = false;
     };
 
-    void throwIfStopped() const {
-        if (stop_.stop_requested()) fail(ErrorKind::Cancelled, "the server is stopping");
-    }
-
     /// Returns whether some volume claims `path` as one of its files. An uploaded header may name any file,
     /// so its claim hides only other uploads, and never one of the owner's files.
     [[nodiscard]] bool isCompanion(const std::string& path, bool uploaded) const {
@@ -66,24 +61,24 @@ private:
     }
 
     void addFolder(const Folder& folder, IdentityCache& cache) {
-        throwIfStopped();
+        stopIfUnwanted();
         const std::vector<FolderEntry> entries = folder.source.entries();
         const UploadRecords uploads(folder.source, entries);
         // The folder is identified before its files, so that the files which it claims are never opened
         // singly.
-        if (const Contents* contents = cache.identifyFolder(folder.source, entries, folder.named, stop_)) {
+        if (const Contents* contents = cache.identifyFolder(folder.source, entries, folder.named)) {
             claim(folder.source, *contents, companions_);
             addMembers(folder.source, *contents, claimsOnlyUploads(folder.source, entries, uploads));
         }
         for (const FolderEntry& entry : entries) {
-            throwIfStopped();
+            stopIfUnwanted();
             const bool uploaded = uploads.includes(entry);
             if (entry.name.starts_with('.') || isCompanion(pathOf(folder.source, entry), uploaded)) continue;
             const Source child = folder.source.child(entry.name, folder.prefix + entry.name);
             if (entry.folder) {
                 pending_.push_back({child, child.name() + '/'});
             } else {
-                add(child, cache.identifyFile(child, entry.stamp, /*named=*/false, stop_), uploaded);
+                add(child, cache.identifyFile(child, entry.stamp, /*named=*/false), uploaded);
             }
         }
     }
@@ -127,7 +122,6 @@ private:
         }
     }
 
-    std::stop_token stop_;
     std::vector<Folder> pending_;
     /// The entries so far, each with the path that it came from.
     std::vector<std::pair<std::string, CatalogEntry>> found_;
@@ -142,8 +136,8 @@ Lister::Lister(const ServedPaths& served, const RawOptions& raw) : served_(serve
     for (std::size_t i = 0; i < served.roots().size(); ++i) caches_.emplace_back(raw);
 }
 
-std::vector<CatalogEntry> Lister::list(const std::stop_token& stop) {
-    Walk walk(stop);
+std::vector<CatalogEntry> Lister::list() {
+    Walk walk;
     for (std::size_t i = 0; i < caches_.size(); ++i) {
         walk.addRoot(served_.roots()[i], caches_[i]);
         caches_[i].forgetUnused();

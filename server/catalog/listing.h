@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stop_token>
 #include <vector>
 
 #include "catalog/catalog_entry.h"
@@ -14,9 +13,8 @@ class Lister {
 public:
     Lister(const ServedPaths& served, const RawOptions& raw);
 
-    /// Returns the entries in no order, and an id may repeat. Whatever cannot be read is left out. Throws
-    /// once `stop` is requested.
-    std::vector<CatalogEntry> list(const std::stop_token& stop);
+    /// Returns the entries in no order, and an id may repeat. Whatever cannot be read is left out.
+    std::vector<CatalogEntry> list();
 
 private:
     const ServedPaths& served_;

@@ -35,4 +35,9 @@ MeshFilePtr MeshShelf::findRecent(const std::string& id) const {
     return recent ? known->second.mesh.lock() : nullptr;
 }
 
+void MeshShelf::noteWritten(const std::string& id) {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = entries_.find(id); known != entries_.end()) known->second.checked = {};
+}
+
 }  // namespace voxcast

@@ -19,6 +19,9 @@ public:
     /// Returns what open() gave for `id` within the last second, or null. Never waits for the disk.
     [[nodiscard]] MeshFilePtr findRecent(const std::string& id) const;
 
+    /// Sees to it that the mesh does not count as recent.
+    void noteWritten(const std::string& id);
+
 private:
     using Clock = std::chrono::steady_clock;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/registry/registry.h"
+#include "render/base/cancellation.h"
 
 namespace voxcast {
 // The version includes the file's name, since a raw file's layout can come from its name. It leaves out the
@@ -18,14 +19,33 @@ std::string versionOf(const Source& source, const std::string& key, const std::v
 }
 
 bool Opened::current() const {
-    return std::ranges::all_of(files, &PinnedFile::unchanged);
+    return std::ranges::all_of(files, &PinnedFile::unchanged) && !(watch && watch->sawChange());
+}
+
+VolumePtr Opened::heldOpen() const {
+    constexpr std::size_t kFewFiles = 4;
+    if (watch || files.size() > kFewFiles) return volume;
+    struct Held {
+        VolumePtr volume;
+        std::vector<std::shared_ptr<const InputFile>> files;
+    };
+    const auto held = std::make_shared<Held>(Held{volume});
+    for (const PinnedFile& file : files) held->files.push_back(InputFile::hold(file));
+    return {held, volume.get()};
 }
 
 Opened openAs(std::string id, const Source& source, const std::string& key, const RawOptions& raw,
               bool named) {
     OpenedVolume opened = openSource(source, key, raw, named);
+    // A format may have taken the files that a cancellation kept it from reading for damaged ones.
+    stopIfUnwanted();
     Volume volume{std::move(id), versionOf(source, key, opened.files), std::move(opened.reader)};
-    return {std::make_shared<const Volume>(std::move(volume)), std::move(opened.files)};
+    // Nobody knows what became of unpinned files while they were not watched, so each opening is a new
+    // version.
+    static std::atomic<std::uint64_t> openings = 0;
+    if (opened.watch) volume.version += fmt::format("/{}", ++openings);
+    return {std::make_shared<const Volume>(std::move(volume)), std::move(opened.files),
+            std::move(opened.watch)};
 }
 
 }  // namespace voxcast

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/reader/raw_options.h"
+#include "formats/storage/change_watch.h"
 #include "formats/storage/source.h"
 #include "render/volume/volume.h"
 
@@ -10,9 +11,14 @@ namespace voxcast {
 struct Opened {
     VolumePtr volume;
     std::vector<PinnedFile> files;
+    std::shared_ptr<ChangeWatch> watch;
 
-    /// Returns whether every file is unchanged, at the cost of a stat for each.
+    /// Returns whether every file is unchanged, at the cost of a stat for each that is pinned.
     [[nodiscard]] bool current() const;
+
+    /// Returns the volume. If it has few files, they stay readable while the result lives, even if they are
+    /// replaced. A volume that is replaced faster than it loads could otherwise never be drawn.
+    [[nodiscard]] VolumePtr heldOpen() const;
 };
 
 /// Returns a string that changes whenever the content of one of `files` does.

@@ -49,7 +49,7 @@ Service::Service(const ServeOptions& options)
 }
 
 void Service::warmListing() {
-    volumes_.list([](const auto& /*listing*/) {});
+    volumes_.list(nullptr, [](const auto& /*listing*/) {});
 }
 
 void Service::drain(net::Clock::duration patience) {

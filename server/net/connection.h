@@ -1,6 +1,7 @@
 #pragma once
 
 #include <linux/sockios.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 
 #include <limits>
@@ -38,6 +39,12 @@ inline std::uint64_t undeliveredBytes(Stream& stream) {
 inline std::uint64_t deliveredBytes(Stream& stream) {
     const std::uint64_t written = stream.rate_policy().written;
     return written - std::min(written, undeliveredBytes(stream));
+}
+
+/// Returns whether the peer has closed its end, even if what it sent before is still unread.
+inline bool hasHungUp(Stream& stream) {
+    pollfd socket{.fd = stream.socket().native_handle(), .events = POLLRDHUP, .revents = 0};
+    return ::poll(&socket, 1, 0) > 0;
 }
 
 /// Unlike a plain close, this also frees what the kernel has yet to send.

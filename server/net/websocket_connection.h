@@ -77,7 +77,7 @@ public:
 
     void setPaused(bool paused) override {
         paused_ = paused;
-        if (!paused) mayRead_.notify();
+        paused ? watchForDeparture() : mayRead_.notify();
     }
 
     void wakeAt(Clock::time_point time) override {
@@ -105,6 +105,7 @@ private:
     /// How long to wait for the client to answer a close frame. A sleeping script never does.
     static constexpr std::chrono::duration<double> kGoodbyeWait{0.25};
     static constexpr std::chrono::milliseconds kCostlyMessage{5};
+    static constexpr std::chrono::milliseconds kDepartureCheck{100};
 
     struct Message {
         std::string head;
@@ -118,6 +119,16 @@ private:
 
     [[nodiscard]] bool holdsBackReading() const {
         return paused_ || backlogBytes_ > kMaxBacklogBytes || outbox_.size() > kMaxBacklogMessages;
+    }
+
+    /// While the connection is paused nothing is read, so no read would fail to say that the client has left.
+    void watchForDeparture() {
+        departureTimer_.expires_after(kDepartureCheck);
+        departureTimer_.async_wait([weak = weak_from_this()](beast::error_code cancelled) {
+            const auto self = weak.lock();
+            if (cancelled || !self || self->closed_ || !self->paused_) return;
+            hasHungUp(self->tcp()) ? self->close() : self->watchForDeparture();
+        });
     }
 
     Liveness::Traffic traffic() {
@@ -274,6 +285,7 @@ private:
     websocket::stream<Stream, false> stream_;
     Allowance::Share counted_ = oneOf(commons_.sockets);
     asio::steady_timer timer_{stream_.get_executor()};
+    asio::steady_timer departureTimer_{stream_.get_executor()};
     Wakeup mayRead_{stream_.get_executor()};
     Wakeup mayWrite_{stream_.get_executor()};
     std::shared_ptr<SocketHandler> handler_;

@@ -129,14 +129,9 @@ def test_a_change_deep_within_a_zarr_shows(start, folder):
     assert values_in(server, "a.zarr") == (3, 3, 3)
 
 
-UNNOTICED = pytest.mark.xfail(
-    raises=AssertionError, reason="a Zarr's version covers only its metadata and each array's own folder"
-)
-
-
 @pytest.mark.parametrize(
     "separator, in_place",
-    [(".", False), pytest.param(".", True, marks=UNNOTICED), pytest.param("/", False, marks=UNNOTICED)],
+    [(".", False), (".", True), ("/", False)],
     ids=["replaced", "overwritten in place", "replaced in a nested folder"],
 )
 def test_a_rewritten_chunk_of_a_zarr_shows(start, folder, separator, in_place):

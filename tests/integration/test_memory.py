@@ -1,14 +1,15 @@
-"""Volumes that do not fit the memory budget, and files that change while they are loaded."""
+"""Volumes that do not fit the memory budget, alone or beside others."""
 
 import json
-import os
-import shutil
+import select
+import time
 
 import numpy as np
 import pytest
+import tifffile
 import zarr
 from formats.microscopy import placed
-from harness import TOKEN, blobs, close_up, decode, psnr, wait_until, write_nrrd
+from harness import ENDLESS, TOKEN, blobs, close_up, decode, psnr, reply_on, write_nrrd
 
 SMALL = {"size": [48, 48], "lighting": "none"}
 NOISE = np.random.default_rng(0).integers(0, 256, (128, 128, 128), np.uint8)
@@ -47,6 +48,7 @@ def test_a_volume_over_the_budget_opens_reduced_and_says_so(tight, start, folder
     frame = socket.show(exact(SMALL))
     assert frame["level"] == socket.get()["level"] == 1
     assert "reduced to 64x64x64 (level 1)" in tight.log.read_text()
+    assert tight.render(SMALL).headers["Voxcast-Level"] == "1"
     assert np.array_equal(tight.picture(socket.get()), decode(frame["image"]))
 
     roomy = start(folder, "--token", TOKEN)
@@ -115,32 +117,82 @@ def test_a_plane_larger_than_any_texture_is_reduced_in_bands(start, folder):
     assert np.array_equal(server.picture(view, "wide.npy")[..., 0], expected)
 
 
+def first_frame(socket, view, id, **fields):
+    """Gives a view's moving frame, and passes over what is left of earlier views."""
+    socket.send("view", id=id, view=view, **fields)
+    while (frame := socket.receive())["id"] != id:
+        pass
+    return frame
+
+
 @pytest.mark.alone
-def test_two_viewers_get_coarser_levels_and_not_a_load_a_frame(start, folder):
+def test_two_moving_viewers_get_coarser_levels_and_not_a_load_a_frame(start, folder):
     names = ["blobs.nrrd", "noise.nrrd"]
     for name in names:
         write_nrrd(folder / name, NOISE)
     server = start(folder, "--token", TOKEN, "--memory", "3M")
     first, second = [server.connect(f"volume={name}&token={TOKEN}") for name in names]
-    view = {"size": [8, 8], "adaptive": False}
-    levels = [socket.show(view, id=turn)["level"] for turn in range(20) for socket in (first, second)]
-    assert levels[:4] == [0, 0, 1, 1]
+    view = {"size": [8, 8]}
+    levels = [first_frame(socket, view, turn)["level"] for turn in range(20) for socket in (first, second)]
+    assert levels[-2:] == [1, 1]
     assert server.log.read_text().count("loaded '") <= 4
-    second.raw.close()
-    wait_until(lambda: server.metrics()["voxcast_viewers"] == 1)
-    assert first.get()["level"] == levels[-2]
-    assert any(first.show(view, id=turn)["level"] == 0 for turn in range(20, 20000))
+    assert first.get()["level"] == 0
+    assert [socket.frames_until_final(19)[-1]["level"] for socket in (first, second)] == [0, 0]
+
+
+@pytest.mark.parametrize("rival", [{"size": [512, 512], "samples": 65536}, ENDLESS], ids=["at rest", "exact"])
+def test_a_finished_picture_is_the_same_beside_a_viewer_whose_volume_takes_the_room(start, folder, rival):
+    write_nrrd(folder / "blobs.nrrd", blobs(128))
+    write_nrrd(folder / "noise.nrrd", NOISE)
+    server = start(folder, "--token", TOKEN, "--memory", "3M")
+    alone = server.render(exact(SMALL))
+    other = server.connect(f"volume=noise.nrrd&token={TOKEN}")
+    other.show(SMALL)
+    other.send("view", id=2, view=rival)
+    time.sleep(0.5)
+    beside = server.render(exact(SMALL))
+    assert beside.body == alone.body
+    assert beside.headers["Voxcast-Level"] == alone.headers["Voxcast-Level"] == "0"
+
+
+def test_a_picture_that_takes_turns_with_another_is_as_it_would_be_alone(start, folder):
+    write_nrrd(folder / "blobs.nrrd", blobs(128))
+    write_nrrd(folder / "noise.nrrd", NOISE)
+    server = start(folder, "--token", TOKEN, "--memory", "3M", "--backend", "cpu")
+    slow = exact({"size": [200, 200], "samples": 32, "skipEmptySpace": False})
+    alone = server.render(slow).body
+    with server.begin_render(slow) as connection:
+        while not select.select([connection], [], [], 0.2)[0]:
+            assert server.render(SMALL, "noise.nrrd").headers["Voxcast-Level"] == "0"
+        assert reply_on(connection).body == alone
 
 
 @pytest.mark.alone
-def test_three_slabs_whose_regions_do_not_fit_together_are_not_loaded_for_each_frame(tight):
+def test_three_moving_slabs_whose_regions_do_not_fit_together_are_not_loaded_for_each_frame(tight):
     socket = tight.connect(f"volume=noise.nrrd&token={TOKEN}")
     for turn in range(20):
         for axis, forward in enumerate(np.eye(3)):
             camera = {"position": list(64 - 50 * forward), "target": [64] * 3, "up": [1, 1, 1], "height": 200}
-            view = exact({"mode": "mip", "slab": 16, "size": [8, 8], "camera": camera})
-            socket.show(view, id=turn, pane=str(axis))
+            view = {"mode": "mip", "slab": 16, "size": [8, 8], "camera": camera}
+            first_frame(socket, view, 3 * turn + axis, pane=str(axis))
     assert tight.log.read_text().count("loaded '") < 20
+
+
+def test_labels_with_wide_ids_keep_their_colours_when_they_are_loaded_again(start, folder):
+    # Planes are decoded in parallel, so each load meets the ids in another order.
+    ids = 10**6 + 10 * np.arange(96, dtype="u4")[:, None, None] + NOISE[:96, :48, :48] % 3
+    tifffile.imwrite(folder / "ids.tif", ids, compression="zlib", photometric="minisblack")
+    write_nrrd(folder / "noise.nrrd", NOISE)
+    server = start(folder, "--token", TOKEN, "--memory", "3M")
+    camera = {"position": [23.5, -50, 47.5], "target": [23.5, 24, 47.5], "up": [0, 0, 1], "height": 96}
+    style = {str(ids[95, 24, 0]): {"color": [1, 0, 0]}}
+    view = {"mode": "slice", "size": [48, 96], "camera": camera, "layers": [{"labels": style}]}
+    first = server.picture(view, "ids.tif")
+    assert list(first[0, 0]) == [255, 0, 0]
+    for _ in range(4):
+        server.picture(SMALL, "noise.nrrd")
+        assert np.array_equal(server.picture(view, "ids.tif"), first)
+    assert server.log.read_text().count("loaded 'ids.tif'") > 1
 
 
 def test_moving_a_large_crop_does_not_read_the_whole_file_each_time(start, folder):
@@ -170,35 +222,3 @@ def test_the_budget_counts_the_padding_of_rows_and_planes(start, folder):
     server = start(folder, "--token", TOKEN)
     server.picture(close_up([64, 64, 64], 8), "noise.nrrd")
     assert server.metrics()["voxcast_resident_bytes"] >= 130 * 129 * 128 + 32**3 * 8
-
-
-def overwrite(path):
-    with open(path, "r+b") as file:
-        file.seek(1000)
-        file.write(b"new")
-
-
-@pytest.mark.parametrize(
-    "name, change",
-    [("a.nrrd", os.remove), ("a.nrrd", lambda path: os.truncate(path, 1000)), ("a.nrrd", overwrite),
-     ("a.zarr", shutil.rmtree)],
-    ids=["removed", "shrunk", "rewritten", "zarr removed"],
-)
-def test_a_file_that_changes_during_its_load_gives_an_error_and_harms_nothing(start, folder, name, change):
-    write_nrrd(folder / "blobs.nrrd", blobs())
-    # Both hold 64 GiB, so the load is far from its end when the change comes.
-    save_pyramid(folder / "a.zarr", 4096, 1, chunk=16)[0][0, 0, 0] = 1
-    header = "NRRD0004\ntype: uint8\ndimension: 3\nsizes: 4096 4096 4096\nencoding: raw\n\n"
-    (folder / "a.nrrd").write_text(header)
-    os.truncate(folder / "a.nrrd", len(header) + 4096**3)
-    server = start(folder, "--token", TOKEN, "--memory", "8M")
-    before = server.picture(SMALL)
-    socket = server.connect(f"volume={name}&token={TOKEN}")
-    socket.send("view", id=1, view=SMALL)
-    assert json.loads(socket.raw.recv())["type"] == "progress"
-    change(folder / name)
-    error = socket.receive()
-    assert (error["type"], error["id"], error["code"]) == ("error", 1, "bad_file")
-    assert name in error["message"] and "has changed" in error["message"]
-    after = socket.show(exact({**SMALL, "volume": "blobs.nrrd"}), id=2)
-    assert np.array_equal(decode(after["image"]), before)

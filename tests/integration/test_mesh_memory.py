@@ -119,11 +119,5 @@ def test_a_mesh_that_changed_since_its_eviction_is_read_afresh(start, folder):
     socket.show(showing("0.stl"))
     other = server.picture(showing("1.stl"))
     (folder / "1.stl").replace(folder / "0.stl")
-
-    def shows_the_other():
-        reply = server.render(showing("0.stl"))
-        assert reply.status == 200 or reply.error[:2] == (422, "bad_file") and "has changed" in reply.error[2]
-        return reply.status == 200 and np.array_equal(decode(reply.body), other)
-
-    wait_until(shows_the_other)
+    assert np.array_equal(server.picture(showing("0.stl")), other)
     assert np.array_equal(decode(socket.show(showing("0.stl"), id=2)["image"]), other)

@@ -146,8 +146,9 @@ class Socket:
         """Receives frames up to the final one of this view, and joins strips into whole frames."""
         frames = []
         while not (frames and frames[-1]["id"] == id and frames[-1]["final"]):
-            frames.append(self.receive())
-            assert frames[-1]["type"] == "frame", frames[-1]
+            if (message := self.receive())["type"] != "changed":
+                assert message["type"] == "frame", message
+                frames.append(message)
         return joined(frames)
 
     def show(self, view, id=1, **fields):

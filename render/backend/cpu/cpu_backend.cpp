@@ -31,7 +31,7 @@ private:
 struct LaneGraphics {
     EglDisplay display{std::nullopt};
     GlContext context{display};
-    MeshRasteriser rasteriser;
+    MeshRasteriser rasteriser{MeshRasteriser::Drawing::InBatches};
     GlBuffer pixels = makePixelBuffer(kSurfaceBytes);
     std::vector<kernels::BackdropPixel> surfaces;
 };

@@ -139,7 +139,7 @@ public:
                 "meshes: need OpenGL on the GPU, and this server's target is 'device'; see `voxcast doctor`");
         }
         if (!surfaces_) surfaces_.emplace(kSurfaceBytes, stream_);
-        if (!rasteriser_) rasteriser_.emplace();
+        if (!rasteriser_) rasteriser_.emplace(MeshRasteriser::Drawing::AtOnce);
         rasteriser_->draw(pass, surfaces_->forOpenGl());
         const auto* surfaces = reinterpret_cast<const kernels::BackdropPixel*>(surfaces_->forCuda());
         // Waiting here keeps OpenGL's time from being counted as time queued behind other lanes.

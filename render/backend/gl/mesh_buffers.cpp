@@ -27,7 +27,7 @@ GlTexture makeAttachment(glm::ivec2 size, GLint storage, GLenum format, GLenum t
 
 }  // namespace
 
-MeshBuffers::MeshBuffers(const Mesh& mesh) : indexCount_(static_cast<int>(mesh.indices.size())) {
+MeshBuffers::MeshBuffers(const Mesh& mesh) : triangles_(mesh.indices.size() / 3) {
     const auto upload = [&](GlBuffer& buffer, GLenum target, const auto& values) {
         const std::size_t size = std::span(values).size_bytes();
         glGenBuffers(1, buffer.out());
@@ -47,9 +47,11 @@ MeshBuffers::MeshBuffers(const Mesh& mesh) : indexCount_(static_cast<int>(mesh.i
     checkGl("uploading a mesh");
 }
 
-void MeshBuffers::draw() const {
+void MeshBuffers::draw(std::size_t first, std::size_t end) const {
     glBindVertexArray(vertexArray_.get());
-    glDrawElements(GL_TRIANGLES, indexCount_, GL_UNSIGNED_INT, nullptr);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes offsets as pointers.
+    const auto* offset = reinterpret_cast<const void*>(3 * first * sizeof(std::uint32_t));
+    glDrawElements(GL_TRIANGLES, static_cast<GLsizei>(3 * (end - first)), GL_UNSIGNED_INT, offset);
 }
 
 std::shared_ptr<const MeshBuffers> MeshBufferCache::get(const MeshPtr& mesh) {

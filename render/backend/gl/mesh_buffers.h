@@ -17,12 +17,15 @@ class MeshBuffers {
 public:
     explicit MeshBuffers(const Mesh& mesh);
 
-    void draw() const;
+    [[nodiscard]] std::size_t triangles() const { return triangles_; }
+
+    /// Draws the triangles from `first` up to but not including `end`.
+    void draw(std::size_t first, std::size_t end) const;
 
 private:
     GlVertexArray vertexArray_;
     std::array<GlBuffer, 3> buffers_;
-    int indexCount_;
+    std::size_t triangles_;
 };
 
 /// Keeps OpenGL's copy of each mesh that was drawn. It does not keep the meshes themselves alive.

@@ -7,6 +7,8 @@
 
 #include "render/backend/gl/mesh_buffers.h"
 #include "render/backend/gl/mesh_outline.h"
+#include "render/backend/gl/triangle_batches.h"
+#include "render/base/cancellation.h"
 #include "render/base/error.h"
 #include "render/base/log.h"
 
@@ -73,6 +75,8 @@ struct DrawCall {
     /// Gives the ray's direction in xyz, and in w the depth beyond DepthRange::start.
     glm::dmat4 toRayAndDepth{0};
     glm::dmat3 normalToScene{1};
+    /// The end of each batch, in triangles. It is empty if the call is drawn at once.
+    std::vector<std::size_t> batchEnds;
 };
 
 /// Surfaces are ordered by their depth beyond `start`, which stays precise however far the camera is.
@@ -184,10 +188,13 @@ public:
 
 class MeshRasteriser::State {
 public:
+    explicit State(Drawing drawing) : drawing_(drawing) {}
+
     void draw(const MeshPass& pass, const GlBuffer& pixels) {
         const kernels::PixelRect& rect = pass.rect;
         if (rect.width <= 0 || rect.height <= 0) return;
-        if (!drawn_.passedWithin({})) {
+        // The last batch of a pass that was given up ends soon.
+        if (!drawn_.passedWithin(std::chrono::seconds(drawing_ == Drawing::InBatches ? 1 : 0))) {
             fail(
                 ErrorKind::Device,
                 "meshes: OpenGL has not finished an earlier picture's; if this lasts, the GPU needs a reset");
@@ -198,23 +205,17 @@ public:
 
         const PassScope scope(program_, rect, pixels);
         setUniforms(pass, range);
+        const Clock::time_point start = Clock::now();
         const std::size_t planeBytes = sizeof(kernels::BackdropPixel) * rect.width * rect.height;
         for (int surface = 0; surface < pass.surfaces; ++surface) {
             target_.begin(surface);
             glUniform1i(uniform("peeling"), surface > 0);
-            for (const DrawCall& call : calls) drawOne(call);
+            for (const DrawCall& call : calls) drawOne(call, pass, start);
             // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes offsets as pointers.
             auto* offset = reinterpret_cast<void*>(surface * planeBytes);
             glReadPixels(0, 0, rect.width, rect.height, GL_RG_INTEGER, GL_UNSIGNED_INT, offset);
         }
-        drawn_.place();
-        checkGl("drawing meshes");
-        if (!drawn_.passedWithin(pass.patience)) {
-            fail(ErrorKind::Device,
-                 "meshes: OpenGL passed the limit of {} s; too many triangles overlap, or the GPU needs a "
-                 "reset",
-                 pass.patience.count());
-        }
+        finishDrawing(pass, start);
     }
 
     void dropUnowned() {
@@ -225,13 +226,26 @@ public:
         target_.reserve({1, 1});
         const PassScope scope(program_, {}, {});
         target_.begin(0);
-        pointTriangle_.draw();
+        pointTriangle_.draw(0, 1);
         drawn_.place();
         checkGl("freeing meshes");
         if (!drawn_.passedWithin(kLongestMeshPass)) fail(ErrorKind::Device, "OpenGL has stopped drawing");
     }
 
 private:
+    using Clock = std::chrono::steady_clock;
+
+    /// Waits for what has been drawn so far of a pass that began at `start`.
+    void finishDrawing(const MeshPass& pass, Clock::time_point start) {
+        drawn_.place();
+        checkGl("drawing meshes");
+        const Clock::duration remaining = start + pass.patience - Clock::now();
+        if (remaining.count() > 0 && drawn_.passedWithin(remaining)) return;
+        fail(ErrorKind::Device,
+             "meshes: OpenGL passed the limit of {} s; too many triangles overlap, or the GPU needs a reset",
+             pass.patience.count());
+    }
+
     std::vector<DrawCall> surfaces(const MeshPass& pass, const DepthRange& range) {
         const glm::dmat4 viewToClip = pixelsToClip(pass.rect) * viewToPixels(pass);
         std::vector<DrawCall> calls;
@@ -248,6 +262,7 @@ private:
             calls.push_back({cache_.get(draw.mesh), draw.color, viewToClip * toView(draw, pass.camera),
                              fromRows(rows[0], rows[1], rows[2], depth),
                              normalMatrix(glm::dmat3(draw.meshToScene))});
+            divide(calls.back(), *draw.mesh, pass);
         }
         return calls;
     }
@@ -268,8 +283,15 @@ private:
                 ribbonsAlong(sections_.back().segments, viewToPixels(pass) * toView(draw, pass.camera));
             if (ribbons.indices.empty()) continue;
             calls.push_back({std::make_shared<MeshBuffers>(ribbons), draw.color, pixelsToClip(pass.rect)});
+            divide(calls.back(), ribbons, pass);
         }
         return calls;
+    }
+
+    void divide(DrawCall& call, const Mesh& mesh, const MeshPass& pass) const {
+        if (drawing_ == Drawing::InBatches)
+            call.batchEnds = batchEndsOf(mesh, glm::mat4(call.toClip),
+                                         static_cast<double>(pass.rect.width) * pass.rect.height);
     }
 
     [[nodiscard]] GLint uniform(const char* name) const { return glGetUniformLocation(program_.get(), name); }
@@ -284,7 +306,7 @@ private:
         glUniform1f(uniform("specular"), pass.specular);
     }
 
-    void drawOne(const DrawCall& call) const {
+    void drawOne(const DrawCall& call, const MeshPass& pass, Clock::time_point start) {
         const glm::mat4 toClip(call.toClip);
         const glm::mat4 toRayAndDepth(call.toRayAndDepth);
         const glm::mat3 normalToScene(call.normalToScene);
@@ -292,9 +314,15 @@ private:
         glUniformMatrix4fv(uniform("toRayAndDepth"), 1, GL_FALSE, &toRayAndDepth[0].x);
         glUniformMatrix3fv(uniform("normalToScene"), 1, GL_FALSE, &normalToScene[0].x);
         glUniform4fv(uniform("color"), 1, &call.color.x);
-        call.buffers->draw();
+        if (call.batchEnds.empty()) call.buffers->draw(0, call.buffers->triangles());
+        for (std::size_t first = 0; const std::size_t end : call.batchEnds) {
+            call.buffers->draw(std::exchange(first, end), end);
+            finishDrawing(pass, start);
+            stopIfUnwanted();
+        }
     }
 
+    Drawing drawing_;
     GlProgram program_ = linkProgram(kVertexShader, kFragmentShader);
     MeshBufferCache cache_;
     MeshBuffers pointTriangle_{Mesh{.positions = {{}}, .normals = {{}}, .indices = {0, 0, 0}}};
@@ -304,7 +332,7 @@ private:
     std::vector<Section> sections_;
 };
 
-MeshRasteriser::MeshRasteriser() : state_(std::make_unique<State>()) {}
+MeshRasteriser::MeshRasteriser(Drawing drawing) : state_(std::make_unique<State>(drawing)) {}
 
 MeshRasteriser::~MeshRasteriser() = default;
 

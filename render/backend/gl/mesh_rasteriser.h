@@ -49,7 +49,10 @@ struct MeshPass {
 /// GlContext must be current for as long as it lives.
 class MeshRasteriser {
 public:
-    MeshRasteriser();
+    /// A pass in batches can be cancelled. That is worth its cost only where passes can be slow, on the CPU.
+    enum class Drawing { AtOnce, InBatches };
+
+    explicit MeshRasteriser(Drawing drawing);
     MeshRasteriser(const MeshRasteriser&) = delete;
     MeshRasteriser& operator=(const MeshRasteriser&) = delete;
     ~MeshRasteriser();

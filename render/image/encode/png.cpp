@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "render/base/cancellation.h"
 #include "render/base/error.h"
 #include "render/image/encode/encode.h"
 
@@ -70,6 +71,7 @@ EncodedImage encodePng(const Image& image) {
     EncodedImage png = "\x89PNG\r\n\x1a\n";
     appendChunk(png, "IHDR", headerOf(image));
     for (int y = 0; stream->internal_state.state != ZSTATE_END;) {
+        stopIfUnwanted();
         if (stream->avail_in == 0) {
             std::size_t bytes = 0;
             for (; y < image.height() && bytes < filtered.size(); ++y, bytes += rowBytes) {

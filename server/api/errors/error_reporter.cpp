@@ -26,7 +26,8 @@ Mapping mappingOf(ErrorKind kind) {
         case ErrorKind::DiskFull: return {"disk_full", 507};
         case ErrorKind::NotFound: return {"not_found", 404};
         case ErrorKind::Unsupported: return {"unsupported", 422};
-        case ErrorKind::BadFile: return {"bad_file", 422};
+        case ErrorKind::BadFile:
+        case ErrorKind::Changed: return {"bad_file", 422};
         case ErrorKind::OutOfMemory: return {"out_of_memory", 503};
         case ErrorKind::Cancelled: return {"cancelled", 503};
         case ErrorKind::Device: return {"device", 500};

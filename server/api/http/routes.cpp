@@ -8,6 +8,7 @@
 #include "api/errors/client_json.h"
 #include "api/json/embedded.h"
 #include "api/services/replies.h"
+#include "api/services/retry.h"
 #include "api/view/choices.h"
 #include "api/view/preset_library.h"
 #include "api/view/view_parser.h"
@@ -82,7 +83,7 @@ void describeAccess(const Services& services, const net::Request& /*request*/, c
                           {"allowedOrigins", access->allowedOrigins}}));
 }
 
-void listVolumes(const Services& services, const net::Request& /*request*/, const net::Respond& respond) {
+void listVolumes(const Services& services, const net::Request& request, const net::Respond& respond) {
     const auto toResponse = [uploads = services.uploads](const VolumeService::Listing& entries) {
         Json reply = {
             {"volumes", Json::array()}, {"meshes", Json::array()}, {"canUpload", uploads != nullptr}};
@@ -96,7 +97,8 @@ void listVolumes(const Services& services, const net::Request& /*request*/, cons
         }
         return jsonResponse(reply);
     };
-    services.volumes.list(answerWith<VolumeService::Listing>(services.errors, respond, toResponse));
+    services.volumes.list(request.abandoned,
+                          answerWith<VolumeService::Listing>(services.errors, respond, toResponse));
 }
 
 std::unique_ptr<net::BodyReceiver> receiveUpload(const Services& services, const net::Request& request) {
@@ -109,7 +111,7 @@ void deleteUpload(const Services& services, const net::Request& request, const n
 
 void describe(const Services& services, const net::Request& request, const net::Respond& respond) {
     services.volumes.describe(
-        requiredParameter(request, "volume"),
+        requiredParameter(request, "volume"), request.abandoned,
         answerWith<VolumeService::Description>(
             services.errors, respond, [budget = services.renderer.budgetBytes()](const auto& description) {
                 return jsonResponse(describeVolume(description.volume, *description.statistics, budget));
@@ -128,8 +130,8 @@ void probe(const Services& services, const net::Request& request, const net::Res
     const std::optional<int> time = text::parse<int>(timeText);
     if (!time) fail(ErrorKind::BadRequest, "time: expected a whole number, got '{}'", timeText);
     services.volumes.probe(
-        volume, world, *time,
-        answerWith<std::vector<std::optional<double>>>(services.errors, respond, [](const auto& values) {
+        volume, world, *time, request.abandoned,
+        answerWith<VolumeService::Values>(services.errors, respond, [](const auto& values) {
             return jsonResponse({{"values", describeValues(values)}});
         }));
 }
@@ -141,20 +143,26 @@ std::shared_ptr<Account> accountOf(const net::Request& request) {
     return std::any_cast<std::shared_ptr<Account>>(state);
 }
 
+net::Response imageResponse(Frame& frame) {
+    net::Response response =
+        okResponse(fmt::format("image/{}", kImageFormats.nameOf(frame.spec.format)), std::move(frame.image));
+    response.headers.emplace_back("Voxcast-Level", std::to_string(frame.level));
+    return response;
+}
+
 void render(const Services& services, const net::Request& request, const net::Respond& respond) {
     const Json document =
         request.body.empty() ? Json::object() : parseClientJson(request.body, "the body", services.errors);
-    const auto draw = [&renderer = services.renderer, &errors = services.errors, account = accountOf(request),
-                       abandoned = request.abandoned, respond](Result<ResolvedViewPtr> view) {
-        if (!view.ok()) return respond(errors.response(view.error()));
-        renderer.render({view.value(), FrameSpec::of(view.value()->settings), account, abandoned},
-                        answerWith<Frame>(errors, respond, [](Frame& frame) {
-                            return okResponse(
-                                fmt::format("image/{}", kImageFormats.nameOf(frame.spec.format)),
-                                std::move(frame.image));
-                        }));
+    const auto drawOnce = [&renderer = services.renderer, &volumes = services.volumes,
+                           view = parseView(document, request.parameter("volume").value_or("")),
+                           account = accountOf(request), left = request.abandoned](const Done<Frame>& drawn) {
+        volumes.resolve(view, left, [&renderer, account, left, drawn](Result<ResolvedViewPtr> resolved) {
+            if (!resolved.ok()) return drawn(resolved.error());
+            renderer.render({resolved.value(), FrameSpec::of(resolved.value()->settings), account, left},
+                            drawn);
+        });
     };
-    services.volumes.resolve(parseView(document, request.parameter("volume").value_or("")), draw);
+    retryOnChange<Frame>(drawOnce, answerWith<Frame>(services.errors, respond, imageResponse));
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 namespace voxcast {
 namespace {
 
-using Values = std::vector<std::optional<double>>;
+using Values = VolumeService::Values;
 
 /// A voxel to probe. One probe gives the values of all its channels.
 struct Reading {
@@ -28,6 +28,7 @@ struct Pick {
     /// The first reading is of the view's own volume, and one for each layer follows.
     std::vector<Reading> readings;
     std::vector<Values> values;
+    CancelFlag left;
     Done<Json> done;
 
     [[nodiscard]] Json describe() const {
@@ -63,11 +64,12 @@ void readRest(const std::shared_ptr<Pick>& pick, VolumeService& volumes) {
             pick->values.push_back(pick->values[same]);
             continue;
         }
-        return volumes.probe(next.volume, next.position, next.time, [pick, &volumes](Result<Values> values) {
-            if (!values.ok()) return pick->done(values.error());
-            pick->values.push_back(std::move(values.value()));
-            readRest(pick, volumes);
-        });
+        return volumes.probe(next.volume, next.position, next.time, pick->left,
+                             [pick, &volumes](Result<Values> values) {
+                                 if (!values.ok()) return pick->done(values.error());
+                                 pick->values.push_back(std::move(values.value()));
+                                 readRest(pick, volumes);
+                             });
     }
     pick->done(attempt([&] { return pick->describe(); }));
 }
@@ -75,9 +77,10 @@ void readRest(const std::shared_ptr<Pick>& pick, VolumeService& volumes) {
 }  // namespace
 
 void pickValues(const ResolvedViewPtr& view, std::array<int, 2> pixel, std::shared_ptr<Account> account,
-                Renderer& renderer, VolumeService& volumes, Done<Json> done) {
+                const CancelFlag& left, Renderer& renderer, VolumeService& volumes, Done<Json> done) {
     renderer.pick(
-        view, pixel, std::move(account), [view, &volumes, done = std::move(done)](Result<Picked> result) {
+        view, pixel, std::move(account), left,
+        [view, left, &volumes, done = std::move(done)](Result<Picked> result) {
             if (!result.ok()) return done(result.error());
             const Picked& picked = result.value();
             if (!picked.world) {
@@ -85,8 +88,9 @@ void pickValues(const ResolvedViewPtr& view, std::array<int, 2> pixel, std::shar
                                  {"values", describeValues(Values(view->volume->header().channels))},
                                  {"layers", describeValues(Values(view->layers.size()))}});
             }
-            readRest(std::make_shared<Pick>(Pick{view, *picked.world, readingsOf(*view, picked), {}, done}),
-                     volumes);
+            readRest(
+                std::make_shared<Pick>(Pick{view, *picked.world, readingsOf(*view, picked), {}, left, done}),
+                volumes);
         });
 }
 

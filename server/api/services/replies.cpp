@@ -59,14 +59,21 @@ int autoLevel(const VolumePtr& volume, std::size_t budget, std::vector<std::stri
 Json describeVolume(const VolumePtr& volume, const Statistics& statistics, std::size_t budget) {
     const VolumeHeader& header = volume->header();
     const Level& grid = header.levels.front();
+    const std::vector<int> shown = defaultChannels(header);
     Json channels = Json::array();
     for (int channel = 0; channel < header.channels; ++channel) {
         channels.push_back({{"name", channelName(header, channel)},
                             {"color", listOf(channelColor(header, channel))},
+                            {"shown", std::ranges::binary_search(shown, channel)},
                             {"range", orNull(statistics.channels[channel].totals.range())},
                             {"histogram", statistics.channels[channel].histogram->counts()}});
     }
     std::vector<std::string> warnings = header.warnings;
+    if (const std::size_t wanted = wantedChannels(header).size(); wanted > shown.size()) {
+        warnings.push_back(
+            fmt::format("only {} of its {} channels are shown at first, since a view has no more layers",
+                        shown.size(), header.channels));
+    }
     const int level = autoLevel(volume, budget, warnings);
     return {{"id", volume->id},
             {"format", header.format},
@@ -83,6 +90,7 @@ Json describeVolume(const VolumePtr& volume, const Statistics& statistics, std::
             {"modality", orNull(header.modality)},
             {"indexToWorld", rowsOf(grid.indexToWorld)},
             {"valueUnit", orNull(header.valueUnit)},
+            {"water", orNull(statistics.channels.front().water)},
             {"range", orNull(statistics.range)},
             {"mean", orNull(statistics.mean)},
             {"approximate", statistics.approximate},

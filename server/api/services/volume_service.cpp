@@ -1,5 +1,6 @@
 #include "api/services/volume_service.h"
 
+#include "api/services/retry.h"
 #include "measure/probe.h"
 #include "render/cache/survey_results.h"
 #include "render/view/resolve_view.h"
@@ -10,6 +11,20 @@ namespace {
 constexpr std::size_t kMostMeasurements = 1024;
 /// A pass for the statistics that has come this far no longer gives way to a load.
 constexpr double kWorthFinishing = 0.5;
+
+/// Whether the statistics of a volume take no more than a moment.
+bool isQuickToMeasure(const VolumeHeader& header) {
+    constexpr double kFewValues = 1 << 27;
+    const auto voxels = static_cast<double>(voxelCount(header.levels[quickStatisticsLevel(header)].size));
+    return voxels * header.channels * header.timepoints <= kFewValues;
+}
+
+template <typename Opened>
+Done<std::shared_ptr<const Opened>> passingVersionTo(const Done<ChangeNotifier::Version>& done) {
+    return [done](Result<std::shared_ptr<const Opened>> opened) {
+        done(attempt([&] { return ChangeNotifier::Version(opened.value(), &opened.value()->version); }));
+    };
+}
 
 }  // namespace
 
@@ -30,14 +45,34 @@ ResolvedViewPtr resolveWith(const View& view, const std::function<VolumePtr(cons
     return std::make_shared<const ResolvedView>(resolveView(view, volumes, meshes));
 }
 
-void VolumeService::open(const std::string& id, Done<VolumePtr> done) {
-    opening_.request(id, [this, id] { return catalog_.open(id); }, std::move(done));
+void VolumeService::open(const std::string& id, const CancelFlag& left, const Done<VolumePtr>& done) {
+    const auto open = [this, id] { return catalog_.open(id); };
+    retryOnChange<VolumePtr>([=, this](auto opened) { opening_.request(id, open, left, std::move(opened)); },
+                             done);
+}
+
+void VolumeService::openMesh(const std::string& id, const CancelFlag& left, const Done<MeshFilePtr>& done) {
+    const auto open = [this, id] {
+        return catalog_.openMesh(id, [this](LoadedMesh read) { renderer_.offerMesh(std::move(read)); });
+    };
+    retryOnChange<MeshFilePtr>(
+        [=, this](auto opened) { openingMeshes_.request(id, open, left, std::move(opened)); }, done);
+}
+
+void VolumeService::findVersion(const Shown& shown, const Done<ChangeNotifier::Version>& done) {
+    if (shown.isMesh) return openMesh(shown.id, nullptr, passingVersionTo<MeshFile>(done));
+    open(shown.id, nullptr, passingVersionTo<Volume>(done));
+}
+
+void VolumeService::noteWritten(const std::string& fileId) {
+    changes_.checkNow({fileId, /*isMesh=*/true});
+    for (const std::string& id : catalog_.noteWritten(fileId)) changes_.checkNow({id});
 }
 
 ResolvedViewPtr VolumeService::resolveNow(const View& view) {
     const auto recentVolume = [this](const std::string& id) {
         const Catalog::Recent recent = catalog_.findRecent(id);
-        if (recent.needsCheck) open(id, [](const auto& /*volume*/) {});
+        if (recent.needsCheck) open(id, nullptr, [](const auto& /*volume*/) {});
         return recent.volume;
     };
     return resolveWith(view, recentVolume,
@@ -46,13 +81,14 @@ ResolvedViewPtr VolumeService::resolveNow(const View& view) {
 
 struct VolumeService::Resolving {
     View view;
+    CancelFlag left;
     Done<ResolvedViewPtr> done;
     VolumesById volumes;
     MeshesById meshes;
 };
 
-void VolumeService::resolve(View view, Done<ResolvedViewPtr> done) {
-    resolveRest(std::make_shared<Resolving>(Resolving{std::move(view), std::move(done)}));
+void VolumeService::resolve(View view, CancelFlag left, Done<ResolvedViewPtr> done) {
+    resolveRest(std::make_shared<Resolving>(Resolving{std::move(view), std::move(left), std::move(done)}));
 }
 
 void VolumeService::resolveRest(const std::shared_ptr<Resolving>& resolving) {
@@ -64,16 +100,12 @@ void VolumeService::resolveRest(const std::shared_ptr<Resolving>& resolving) {
         };
     };
     for (const std::string& id : volumeIdsOf(resolving->view)) {
-        if (VolumePtr& volume = resolving->volumes[id]; !volume) return open(id, goOnWith(volume));
+        if (VolumePtr& volume = resolving->volumes[id]; !volume)
+            return open(id, resolving->left, goOnWith(volume));
     }
     for (const MeshRequest& request : resolving->view.meshes) {
-        if (MeshFilePtr& mesh = resolving->meshes[request.mesh]; !mesh) {
-            const auto openMesh = [this, id = request.mesh] {
-                return catalog_.openMesh(id,
-                                         [this](LoadedMesh read) { renderer_.offerMesh(std::move(read)); });
-            };
-            return openingMeshes_.request(request.mesh, openMesh, goOnWith(mesh));
-        }
+        if (MeshFilePtr& mesh = resolving->meshes[request.mesh]; !mesh)
+            return openMesh(request.mesh, resolving->left, goOnWith(mesh));
     }
     resolving->done(attempt([&] {
         return std::make_shared<const ResolvedView>(
@@ -81,24 +113,30 @@ void VolumeService::resolveRest(const std::shared_ptr<Resolving>& resolving) {
     }));
 }
 
-void VolumeService::list(Done<Listing> done) {
-    const auto walk = [this] {
-        return std::make_shared<const std::vector<CatalogEntry>>(catalog_.list(stopping_.get_token()));
-    };
-    listing_.request("", walk, std::move(done));
+void VolumeService::list(CancelFlag left, Done<Listing> done) {
+    const auto walk = [this] { return std::make_shared<const std::vector<CatalogEntry>>(catalog_.list()); };
+    listing_.request("", walk, std::move(left), std::move(done));
 }
 
-void VolumeService::describe(const std::string& id, Done<Description> done) {
-    open(id, [this, done = std::move(done)](Result<VolumePtr> opened) {
-        if (!opened.ok()) return done(opened.error());
-        const VolumePtr volume = opened.value();
-        if (StatisticsPtr known = findStatistics(*volume)) return done(Description{volume, std::move(known)});
-        measuring_.request(
-            volume->version, [this, volume] { return measure(volume); },
-            [volume, done](Result<StatisticsPtr> measured) {
-                done(attempt([&] { return Description{volume, measured.value()}; }));
-            });
-    });
+void VolumeService::describe(const std::string& id, const CancelFlag& left, const Done<Description>& done) {
+    const auto describeOnce = [this, id, left](const Done<Description>& described) {
+        open(id, left, [this, left, described](Result<VolumePtr> opened) {
+            opened.ok() ? describeOpened(opened.value(), left, described) : described(opened.error());
+        });
+    };
+    retryOnChange<Description>(describeOnce, done);
+}
+
+void VolumeService::describeOpened(const VolumePtr& volume, const CancelFlag& left,
+                                   const Done<Description>& done) {
+    if (StatisticsPtr known = findStatistics(*volume)) return done(Description{volume, std::move(known)});
+    SharedWork<StatisticsPtr>& measuring =
+        isQuickToMeasure(volume->header()) ? measuringSmall_ : measuringLarge_;
+    measuring.request(
+        volume->version, [this, volume] { return measure(volume); }, left,
+        [volume, done](Result<StatisticsPtr> measured) {
+            done(attempt([&] { return Description{volume, measured.value()}; }));
+        });
 }
 
 VolumeService::StatisticsPtr VolumeService::findStatistics(const Volume& volume) {
@@ -120,9 +158,7 @@ VolumeService::StatisticsPtr VolumeService::measure(const VolumePtr& volume) {
 Statistics VolumeService::computeOrShareStatistics(const VolumePtr& volume) {
     const int level = quickStatisticsLevel(volume->header());
     SurveyResults& surveys = renderer_.surveyResults();
-    const auto stopIfAsked = [this](double /*fraction*/) {
-        if (stopping_.stop_requested()) fail(ErrorKind::Cancelled, "the server is stopping");
-    };
+    const auto stopIfAsked = [](double /*fraction*/) { stopIfUnwanted(); };
     bool covered = surveys.covers(volume, level);
     if (!covered) {
         const auto giveWayToLoads = [&](double fraction) {
@@ -138,21 +174,30 @@ Statistics VolumeService::computeOrShareStatistics(const VolumePtr& volume) {
                              surveys.awaitStatistics(volume, level, stopping_.get_token()));
 }
 
-void VolumeService::probe(const std::string& id, glm::dvec3 world, int time,
-                          Done<std::vector<std::optional<double>>> done) {
-    open(id, [this, world, time, done = std::move(done)](Result<VolumePtr> opened) {
-        if (!opened.ok()) return done(opened.error());
-        readers_.post([volume = opened.value(), world, time, done] {
-            done(attempt([&] { return voxcast::probe(*volume->reader, world, time); }));
+void VolumeService::probe(const std::string& id, glm::dvec3 world, int time, const CancelFlag& left,
+                          const Done<Values>& done) {
+    const auto read = [this, world, time, left](const Volume& volume) {
+        const CancelScope scope([&] { return isSet(left) || stopping_.stop_requested(); });
+        stopIfUnwanted();
+        return voxcast::probe(*volume.reader, world, time);
+    };
+    const auto probeOnce = [this, id, left, read](const Done<Values>& probed) {
+        open(id, left, [this, read, probed](Result<VolumePtr> opened) {
+            if (!opened.ok()) return probed(opened.error());
+            probers_.post(opened.value()->id, [read, probed, volume = opened.value()] {
+                probed(attempt([&] { return read(*volume); }));
+            });
         });
-    });
+    };
+    retryOnChange<Values>(probeOnce, done);
 }
 
 void VolumeService::stop() {
     stopping_.request_stop();
-    openers_.stop();
-    listers_.stop();
-    readers_.stop();
+    changes_.stop();
+    for (WorkerPool* pool : {&openers_, &meshReaders_, &listers_, &largeMeasurers_, &smallMeasurers_})
+        pool->stop();
+    probers_.stop();
 }
 
 }  // namespace voxcast

@@ -4,6 +4,8 @@
 #include <mutex>
 #include <stop_token>
 
+#include "api/services/change_notifier.h"
+#include "api/services/rationed_pool.h"
 #include "api/services/shared_work.h"
 #include "catalog/catalog.h"
 #include "measure/statistics.h"
@@ -13,7 +15,8 @@ namespace voxcast {
 
 using ResolvedViewPtr = std::shared_ptr<const ResolvedView>;
 
-/// Does the catalog's work on threads of its own, for callers that must not wait for the disk.
+/// Does the catalog's work on threads of its own, for callers that must not wait for the disk. Work ends
+/// with ErrorKind::Cancelled soon after its caller sets `left`, unless another caller wants it too.
 class VolumeService {
 public:
     struct Description {
@@ -22,6 +25,7 @@ public:
     };
 
     using Listing = std::shared_ptr<const std::vector<CatalogEntry>>;
+    using Values = std::vector<std::optional<double>>;
 
     /// It borrows both, and uses them on any thread until stop().
     VolumeService(Catalog& catalog, Renderer& renderer) : catalog_(catalog), renderer_(renderer) {}
@@ -29,14 +33,19 @@ public:
 
     /// Gives null unless the view's volumes were all opened a moment ago. Throws where the view is at fault.
     [[nodiscard]] ResolvedViewPtr resolveNow(const View& view);
-    void resolve(View view, Done<ResolvedViewPtr> done);
+    void resolve(View view, CancelFlag left, Done<ResolvedViewPtr> done);
 
     /// The first listing reads every header; later ones only look for changes.
-    void list(Done<Listing> done);
+    void list(CancelFlag left, Done<Listing> done);
     /// Gives a volume's statistics, or a large pyramid's at a coarse level. They are computed only once.
-    void describe(const std::string& id, Done<Description> done);
-    void probe(const std::string& id, glm::dvec3 world, int time,
-               Done<std::vector<std::optional<double>>> done);
+    void describe(const std::string& id, const CancelFlag& left, const Done<Description>& done);
+    void probe(const std::string& id, glm::dvec3 world, int time, const CancelFlag& left,
+               const Done<Values>& done);
+
+    [[nodiscard]] ChangeNotifier& changes() { return changes_; }
+    /// Says that the server itself has just written or removed a file, so that its viewers hear of it at
+    /// once.
+    void noteWritten(const std::string& fileId);
 
     /// Once it returns, no callback is running or will be called.
     void stop();
@@ -45,7 +54,10 @@ private:
     using StatisticsPtr = std::shared_ptr<const Statistics>;
     struct Resolving;
 
-    void open(const std::string& id, Done<VolumePtr> done);
+    void open(const std::string& id, const CancelFlag& left, const Done<VolumePtr>& done);
+    void openMesh(const std::string& id, const CancelFlag& left, const Done<MeshFilePtr>& done);
+    void findVersion(const Shown& shown, const Done<ChangeNotifier::Version>& done);
+    void describeOpened(const VolumePtr& volume, const CancelFlag& left, const Done<Description>& done);
     /// Opens the view's volumes and meshes that are still missing, one after another.
     void resolveRest(const std::shared_ptr<Resolving>& resolving);
     [[nodiscard]] StatisticsPtr findStatistics(const Volume& volume);
@@ -61,12 +73,17 @@ private:
     // Each kind of work has its own threads, so that no frame waits for a long listing or for a pass through
     // a large file. An id takes one opener however many ask for it, which leaves the rest to other volumes.
     WorkerPool openers_{16};
+    WorkerPool meshReaders_{4};
     WorkerPool listers_{1};
-    WorkerPool readers_{4};
-    SharedWork<VolumePtr> opening_{openers_};
-    SharedWork<MeshFilePtr> openingMeshes_{openers_};
-    SharedWork<Listing> listing_{listers_};
-    SharedWork<StatisticsPtr> measuring_{readers_};
+    WorkerPool largeMeasurers_{4};
+    WorkerPool smallMeasurers_{4};
+    RationedPool probers_{16, 4};
+    SharedWork<VolumePtr> opening_{openers_, stopping_.get_token()};
+    SharedWork<MeshFilePtr> openingMeshes_{meshReaders_, stopping_.get_token()};
+    SharedWork<Listing> listing_{listers_, stopping_.get_token()};
+    SharedWork<StatisticsPtr> measuringLarge_{largeMeasurers_, stopping_.get_token()};
+    SharedWork<StatisticsPtr> measuringSmall_{smallMeasurers_, stopping_.get_token()};
+    ChangeNotifier changes_{[this](const Shown& shown, const auto& done) { findVersion(shown, done); }};
 };
 
 /// Resolves the view with the volumes and meshes that the two functions give. Gives null if either does.

@@ -5,6 +5,7 @@
 
 #include "api/errors/error_reporter.h"
 #include "net/socket.h"
+#include "render/schedule/requests.h"
 
 namespace voxcast {
 
@@ -15,6 +16,7 @@ public:
     Channel(net::Socket& socket, ErrorReporter& errors) : socket_(socket), errors_(errors) {}
     Channel(const Channel&) = delete;
     Channel& operator=(const Channel&) = delete;
+    ~Channel() { close(); }
 
     [[nodiscard]] net::Socket& socket() const { return socket_; }
 
@@ -27,24 +29,24 @@ public:
     /// parts.
     template <typename Argument, typename Work>
     std::function<void(Argument)> onThisThread(Work work) {
-        return [open = std::weak_ptr(open_), post = post_,
-                work = std::make_shared<Work>(std::move(work))](Argument argument) {
-            post([open, work, argument = std::move(argument)]() mutable {
-                if (!open.expired()) (*work)(std::move(argument));
-            });
-        };
+        return
+            [left = left_, post = post_, work = std::make_shared<Work>(std::move(work))](Argument argument) {
+                post([left, work, argument = std::move(argument)]() mutable {
+                    if (!*left) (*work)(std::move(argument));
+                });
+            };
     }
 
-    void close() { open_.reset(); }
+    /// This is set once the channel is closed, which ends the work that was done for its client.
+    [[nodiscard]] const CancelFlag& left() const { return left_; }
+
+    void close() { *left_ = true; }
 
 private:
-    struct Open {};
-
     net::Socket& socket_;
     ErrorReporter& errors_;
     net::Poster post_ = socket_.poster();
-    /// Callbacks hold this weakly, and so learn whether the channel is still open.
-    std::shared_ptr<Open> open_ = std::make_shared<Open>();
+    CancelFlag left_ = std::make_shared<std::atomic<bool>>(false);
 };
 
 }  // namespace voxcast

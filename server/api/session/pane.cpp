@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/services/retry.h"
 #include "api/view/view_parser.h"
 #include "render/view/ray_steps.h"
 
@@ -69,11 +70,20 @@ bool Pane::accept(const ViewChange& change, RevisionPtr revision) {
         if (!trial.without) trial.without = documentOf(trial.before);
         trial.without = change.appliedTo(*trial.without);
     }
+    show(std::move(revision));
+    return otherVoxels;
+}
+
+void Pane::refresh(ResolvedViewPtr view) {
+    show(std::make_shared<Revision>(
+        Revision{current_->id, current_->document, std::move(view), current_->share}));
+}
+
+void Pane::show(RevisionPtr revision) {
     current_ = std::move(revision);
     planner_.viewChanged(current_->view->settings);
     sums_ = nullptr;
     if (running_ && !worthFinishing(*running_)) cancel();
-    return otherVoxels;
 }
 
 Pane::PendingFrame Pane::start(const FramePlanner::Plan& plan) {
@@ -85,12 +95,26 @@ Pane::PendingFrame Pane::start(const FramePlanner::Plan& plan) {
 
 void Pane::succeeded(const Frame& frame) {
     const PendingFrame pending = *std::exchange(running_, std::nullopt);
+    spoiledInARow_ = 0;
     lastFinal_ = pending.plan.isFinal(frame) ? pending.revision : nullptr;
     if (sameVoxels(*pending.revision->view, *current_->view)) trials_.clear();
 }
 
+bool Pane::startOver() {
+    if (++spoiledInARow_ == kMostTriesAtChangingFiles) return false;
+    giveUp();
+    return true;
+}
+
+void Pane::giveUp() {
+    cancel();
+    sums_ = nullptr;
+    planner_.giveUp();
+}
+
 Pane::Failure Pane::failed() {
     const PendingFrame pending = *std::exchange(running_, std::nullopt);
+    spoiledInARow_ = 0;
     planner_.abandoned();
     sums_ = nullptr;
     if (pending.revision == current_) planner_.giveUp();

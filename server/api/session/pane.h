@@ -26,7 +26,7 @@ struct Revision {
     Json document;
     ResolvedViewPtr view;
     /// Counts a large document against the ViewAllowance.
-    std::optional<net::Allowance::Share> share;
+    std::shared_ptr<const net::Allowance::Share> share;
 };
 
 using RevisionPtr = std::shared_ptr<const Revision>;
@@ -71,12 +71,21 @@ public:
     /// the view before.
     bool accept(const ViewChange& change, RevisionPtr revision);
 
+    /// Draws the pane's view again, as `view` resolves it now that its files have changed.
+    void refresh(ResolvedViewPtr view);
+
+    /// Cancels the frame under way. No other follows until the view changes or is refreshed.
+    void giveUp();
+
     PendingFrame start(const FramePlanner::Plan& plan);
     /// Notes that the frame under way has been drawn. The caller must also call Pacer::finished().
     void succeeded(const Frame& frame);
     /// Notes that the frame under way has failed. If its voxels have never been drawn, this takes back the
     /// message that named them, so that a refused patch changes nothing.
     Failure failed();
+    /// Gives up the frame under way, which a change of its files has spoiled, so that it can be drawn again
+    /// after refresh(). Returns false, and does nothing, if that has happened too often in a row.
+    bool startOver();
 
 private:
     /// A message that named other voxels, which may yet fail to load.
@@ -88,6 +97,7 @@ private:
         std::optional<Json> without;
     };
 
+    void show(RevisionPtr revision);
     void cancel();
     [[nodiscard]] bool worthFinishing(const PendingFrame& pending) const;
 
@@ -100,6 +110,7 @@ private:
     /// The current view's sums, which are kept from its first path-traced frame to its last.
     std::shared_ptr<Sums> sums_;
     std::optional<PendingFrame> running_;
+    int spoiledInARow_ = 0;
 };
 
 }  // namespace voxcast

@@ -12,7 +12,8 @@ PaneSet::PaneSet(const SessionContext& context, Channel& channel, ViewResolver& 
       resolver_(resolver),
       account_(std::move(account)),
       pacer_(context.renderer.info().backend == "cpu" ? Machine::cpu() : Machine::gpu(),
-             static_cast<unsigned>(socket_.now().time_since_epoch().count())) {}
+             static_cast<unsigned>(socket_.now().time_since_epoch().count())),
+      shown_(context.volumes.changes(), channel, std::bind_front(&PaneSet::onChange, this)) {}
 
 RevisionPtr PaneSet::revisionOf(const std::string& name) const {
     const auto pane = panes_.find(name);
@@ -40,7 +41,9 @@ void PaneSet::changeView(const std::string& name, ViewChange change) {
         Pane& pane = panes_.try_emplace(name, pacer_.planner(name)).first->second;
         const bool otherVoxels = pane.accept(change, revision);
         startDueFrames();
-        if (otherVoxels) context_.renderer.preloadSeries(*revision->view);
+        if (!otherVoxels) return;
+        followShownFiles();
+        context_.renderer.preloadSeries(*revision->view);
     };
     resolver_.resolve(revision->document, revision->id, std::move(accept));
 }
@@ -67,6 +70,42 @@ void PaneSet::closeAll() {
 void PaneSet::remove(const std::string& name) {
     panes_.erase(name);
     pacer_.close(name);
+    followShownFiles();
+}
+
+void PaneSet::followShownFiles() {
+    Versions all;
+    for (const auto& [name, pane] : panes_) {
+        if (pane.revision()) all.merge(versionsIn(*pane.revision()->view));
+    }
+    shown_.follow(all);
+}
+
+void PaneSet::onChange(const Shown& shown, const std::string& version) {
+    for (auto& [name, pane] : panes_) {
+        // A pane that is not adaptive gets exactly one frame for each view, and its client counts on that.
+        if (!pane.revision() || !pane.revision()->view->settings.adaptive) continue;
+        const Versions drawn = versionsIn(*pane.revision()->view);
+        const auto found = drawn.find(shown);
+        if (found == drawn.end() || found->second == version) continue;
+        // A frame of the old content is worth finishing only if there is new content to follow it.
+        if (version.empty()) pane.giveUp();
+        refresh(name);
+    }
+}
+
+void PaneSet::refresh(const std::string& name) {
+    if (!stale_.insert(name).second) return;
+    resolver_.whenIdle([this, name] {
+        stale_.erase(name);
+        const RevisionPtr revision = revisionOf(name);
+        if (!revision) return;
+        resolver_.resolveAgain(revision->document, revision->id, [this, name](const ResolvedViewPtr& view) {
+            panes_.at(name).refresh(view);
+            startDueFrames();
+            context_.renderer.preloadSeries(*view);
+        });
+    });
 }
 
 void PaneSet::startDueFrames() {
@@ -117,7 +156,12 @@ void PaneSet::onFrame(const std::string& name, const Pane::PendingFrame& pending
 void PaneSet::onFailure(const std::string& name, const Pane::PendingFrame& pending, const Error& error) {
     Pane* pane = paneAwaiting(name, pending);
     if (!pane) return;
+    if (error.kind() == ErrorKind::Changed && pane->startOver()) {
+        refresh(name);
+        return startDueFrames();
+    }
     const Pane::Failure failure = pane->failed();
+    followShownFiles();
     channel_.sendError(failure.id, error);
     try {
         if (failure.replay) changeView(name, *failure.replay);

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "api/pacing/pacer.h"
 #include "api/session/pane.h"
 #include "api/session/session_context.h"
+#include "api/session/shown_files.h"
 #include "api/session/view_resolver.h"
 
 namespace voxcast {
@@ -35,6 +37,10 @@ public:
 
 private:
     void remove(const std::string& name);
+    void followShownFiles();
+    void onChange(const Shown& shown, const std::string& version);
+    /// Opens the pane's files again, and draws its view from them.
+    void refresh(const std::string& name);
     void startDueFrames();
     void startFrame(const std::string& name, const Pane::PendingFrame& pending);
     /// Returns null if the pane has been closed, or has given the frame up.
@@ -50,6 +56,9 @@ private:
     /// The pacer owns the panes' planners, so it must outlive the panes.
     Pacer pacer_;
     std::map<std::string, Pane> panes_;
+    ShownFiles shown_;
+    /// The panes that wait for their turn to be refreshed.
+    std::set<std::string> stale_;
     /// When the socket's timer will fire, if it is set.
     std::optional<net::Clock::time_point> wakeAt_;
 };

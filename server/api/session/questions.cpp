@@ -1,6 +1,7 @@
 #include "api/session/questions.h"
 
 #include "api/services/picking.h"
+#include "api/services/retry.h"
 #include "api/view/view_description.h"
 
 namespace voxcast {
@@ -20,26 +21,29 @@ void Questions::get(const Question& question) {
     // The revision is shared, since a copy of its `viewer` for each unanswered get would count against no
     // limit.
     answer("get", question,
-           [this, revision = question.revision](const ResolvedViewPtr& view, const Done<Json>& done) {
-               context_.renderer.describeScene(view, account_, [revision, done](Result<Scene> scene) {
+           [&renderer = context_.renderer, account = std::weak_ptr(account_), revision = question.revision](
+               const ResolvedViewPtr& view, const Done<Json>& done) {
+               renderer.describeScene(view, account, [revision, done](Result<Scene> scene) {
                    done(attempt([&] { return replyToGet(scene.value(), documentOf(revision)); }));
                });
            });
 }
 
 void Questions::pick(const Question& question, std::array<int, 2> pixel) {
-    answer("pick", question, [this, pixel](const ResolvedViewPtr& view, const Done<Json>& done) {
-        const auto [width, height] = view->settings.size;
-        if (pixel[0] >= width || pixel[1] >= height) {
-            return done(
-                Error(ErrorKind::BadRequest,
-                      fmt::format("pixel: must lie within the view's size, {} by {}", width, height)));
-        }
-        pickValues(view, pixel, account_, context_.renderer, context_.volumes, done);
-    });
+    answer("pick", question,
+           [&context = context_, account = account_, left = channel_.left(), pixel](
+               const ResolvedViewPtr& view, const Done<Json>& done) {
+               const auto [width, height] = view->settings.size;
+               if (pixel[0] >= width || pixel[1] >= height) {
+                   return done(
+                       Error(ErrorKind::BadRequest,
+                             fmt::format("pixel: must lie within the view's size, {} by {}", width, height)));
+               }
+               pickValues(view, pixel, account, left, context.renderer, context.volumes, done);
+           });
 }
 
-void Questions::answer(const char* type, const Question& question, FindAnswer find) {
+void Questions::answer(const char* type, const Question& question, const FindAnswer& find) {
     if (unanswered_ == kMaxUnanswered) {
         fail(ErrorKind::Limit, "the limit is {} unanswered gets and picks a connection", kMaxUnanswered);
     }
@@ -50,11 +54,20 @@ void Questions::answer(const char* type, const Question& question, FindAnswer fi
         reply.value().update(heading);
         channel_.send(reply.value());
     });
-    resolver_.resolve(documentOf(question.revision), question.id,
-                      [this, sendReply, find = std::move(find)](const ResolvedViewPtr& view) {
-                          ++unanswered_;
-                          find(view, sendReply);
-                      });
+    const Json& document = documentOf(question.revision);
+    const auto findAfresh = [&volumes = context_.volumes, view = resolver_.parse(document),
+                             left = channel_.left(), find](const Done<Json>& done) {
+        volumes.resolve(view, left, [find, done](Result<ResolvedViewPtr> resolved) {
+            resolved.ok() ? find(resolved.value(), done) : done(resolved.error());
+        });
+    };
+    resolver_.resolve(
+        document, question.id, [this, sendReply, find, findAfresh](const ResolvedViewPtr& view) {
+            ++unanswered_;
+            find(view, [sendReply, findAfresh](Result<Json> reply) {
+                metChange(reply) ? retryOnChange<Json>(findAfresh, sendReply) : sendReply(std::move(reply));
+            });
+        });
 }
 
 }  // namespace voxcast

@@ -29,10 +29,11 @@ public:
     void pick(const Question& question, std::array<int, 2> pixel);
 
 private:
-    /// Works out the fields of a reply from the pane's resolved view.
+    /// Works out the fields of a reply from the pane's resolved view. It may be called on any thread, and
+    /// after the session has ended.
     using FindAnswer = std::function<void(const ResolvedViewPtr&, const Done<Json>&)>;
 
-    void answer(const char* type, const Question& question, FindAnswer find);
+    void answer(const char* type, const Question& question, const FindAnswer& find);
 
     const SessionContext& context_;
     Channel& channel_;

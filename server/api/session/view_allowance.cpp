@@ -24,11 +24,11 @@ std::size_t bytesOf(const Json& json) {
 
 }  // namespace
 
-std::optional<net::Allowance::Share> ViewAllowance::shareFor(const Json& document) const {
+std::shared_ptr<const net::Allowance::Share> ViewAllowance::shareFor(const Json& document) const {
     const std::size_t bytes = bytesOf(document);
-    if (bytes <= kUncountedBytes) return std::nullopt;
-    net::Allowance::Share share(allowance_);
-    if (share.resize(bytes, mostBytes_)) return share;
+    if (bytes <= kUncountedBytes) return nullptr;
+    auto share = std::make_shared<net::Allowance::Share>(allowance_);
+    if (share->resize(bytes, mostBytes_)) return share;
     const net::Refusal refusal{
         503, "viewBytes",
         fmt::format("view: large views together pass the limit of {} bytes (--max-buffered)", mostBytes_)};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "api/errors/error_reporter.h"
 #include "api/json/json.h"
@@ -17,9 +17,9 @@ public:
 
     static std::size_t mostBytesUnder(const net::Limits& limits) { return limits.bufferedBytes / 2; }
 
-    /// Returns a share that the caller must keep for as long as the document, or nothing for a document of
+    /// Returns a share that the caller must keep for as long as the document, or null for a document of
     /// ordinary size. Throws if the limit would be passed.
-    [[nodiscard]] std::optional<net::Allowance::Share> shareFor(const Json& document) const;
+    [[nodiscard]] std::shared_ptr<const net::Allowance::Share> shareFor(const Json& document) const;
 
 private:
     net::Allowance allowance_;

@@ -8,10 +8,22 @@
 
 namespace voxcast {
 
-void ViewResolver::resolve(const Json& document, const Json& id, std::function<void(ResolvedViewPtr)> then) {
-    View view = parseView(document, defaultVolume_);
-    if (ResolvedViewPtr resolved = volumes_.resolveNow(view)) return then(std::move(resolved));
+View ViewResolver::parse(const Json& document) const {
+    return parseView(document, defaultVolume_);
+}
 
+void ViewResolver::resolve(const Json& document, const Json& id, std::function<void(ResolvedViewPtr)> then) {
+    View view = parse(document);
+    if (ResolvedViewPtr resolved = volumes_.resolveNow(view)) return then(std::move(resolved));
+    openAndResolve(std::move(view), id, std::move(then));
+}
+
+void ViewResolver::resolveAgain(const Json& document, const Json& id,
+                                std::function<void(ResolvedViewPtr)> then) {
+    openAndResolve(parse(document), id, std::move(then));
+}
+
+void ViewResolver::openAndResolve(View view, const Json& id, std::function<void(ResolvedViewPtr)> then) {
     setWaiting(true);
     auto finish = [this, id, then = std::move(then)](Result<ResolvedViewPtr> resolved) {
         setWaiting(false);
@@ -19,7 +31,8 @@ void ViewResolver::resolve(const Json& document, const Json& id, std::function<v
         // Deferred work may itself start another wait, which holds back the rest again.
         for (auto& work : std::exchange(deferred_, {})) whenIdle(std::move(work));
     };
-    volumes_.resolve(std::move(view), channel_.onThisThread<Result<ResolvedViewPtr>>(std::move(finish)));
+    volumes_.resolve(std::move(view), channel_.left(),
+                     channel_.onThisThread<Result<ResolvedViewPtr>>(std::move(finish)));
 }
 
 void ViewResolver::whenIdle(std::function<void()> work) {

@@ -18,10 +18,17 @@ public:
     /// error that is found at once is thrown. One that is found later is sent to the client, with `id`.
     void resolve(const Json& document, const Json& id, std::function<void(ResolvedViewPtr)> then);
 
+    /// Resolves a document once more, after its files have changed. It looks at the disk, and sends any
+    /// error. Call it only when idle.
+    void resolveAgain(const Json& document, const Json& id, std::function<void(ResolvedViewPtr)> then);
+
+    [[nodiscard]] View parse(const Json& document) const;
+
     /// Runs `work` as soon as no view is waiting for a volume, which may be at once.
     void whenIdle(std::function<void()> work);
 
 private:
+    void openAndResolve(View view, const Json& id, std::function<void(ResolvedViewPtr)> then);
     void setWaiting(bool waiting);
 
     Channel& channel_;

@@ -132,7 +132,15 @@ LayerRequest readLayer(const Field& field) {
 
 std::vector<LayerRequest> layersOfPreset(const Field& name) {
     const auto layers = libraryEntry("presets", name).required("view").member("layers");
-    return layers ? readLayers(*layers) : std::vector<LayerRequest>();
+    std::vector<LayerRequest> defaults = layers ? readLayers(*layers) : std::vector<LayerRequest>();
+    for (LayerRequest& layer : defaults) {
+        // A preset either fits any values, or has a window and is in Hounsfield units.
+        LookRequest& look = layer.look;
+        look.hounsfieldWindow = look.window.has_value();
+        if (look.opacity) look.opacity->hounsfield = !look.opacity->relative;
+        if (look.color) look.color->hounsfield = !look.color->relative;
+    }
+    return defaults;
 }
 
 std::vector<LayerRequest> readLayers(const Field& list) {

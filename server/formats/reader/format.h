@@ -14,6 +14,8 @@
 
 namespace voxcast {
 
+class ChangeWatch;
+
 /// Channels are limited because each has its own statistics, so a small file could otherwise ask for much
 /// memory.
 inline constexpr std::int64_t kMostChannels = 4096;
@@ -64,6 +66,8 @@ struct OpenedVolume {
     std::unique_ptr<VolumeReader> reader;
     /// The volume stays the same for as long as these files are unchanged.
     std::vector<PinnedFile> files;
+    /// A volume whose files are too many to pin has this too, and is changed if it sees a change.
+    std::shared_ptr<ChangeWatch> watch;
 };
 
 /// The two functions that make a file format. To add a format, define a Format in a new folder and list it in

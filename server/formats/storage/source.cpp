@@ -8,11 +8,13 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <mutex>
 
 #include "formats/storage/natural_order.h"
 #include "render/base/cancellation.h"
 #include "render/base/log.h"
 #include "render/base/owned.h"
+#include "render/base/result.h"
 #include "render/base/text.h"
 
 namespace voxcast {
@@ -39,6 +41,39 @@ fs::path resolved(const fs::path& path) {
 void closeFolder(DIR* folder) {
     ::closedir(folder);
 }
+
+/// The files that InputFile::hold() keeps open.
+class HeldFiles {
+public:
+    using File = std::shared_ptr<const InputFile>;
+
+    static HeldFiles& ofThisProcess() {
+        static HeldFiles held;
+        return held;
+    }
+
+    File find(const FileStamp& stamp) {
+        const std::lock_guard lock(mutex_);
+        const auto found = std::ranges::find(files_, stamp, &Entry::first);
+        return found == files_.end() ? nullptr : found->second.lock();
+    }
+
+    /// Returns false if there is no room, since connections need the descriptors too.
+    bool add(const FileStamp& stamp, const File& file) {
+        constexpr std::size_t kMostHeld = 128;
+        const std::lock_guard lock(mutex_);
+        std::erase_if(files_, [](const Entry& entry) { return entry.second.expired(); });
+        if (files_.size() == kMostHeld) return false;
+        files_.emplace_back(stamp, file);
+        return true;
+    }
+
+private:
+    using Entry = std::pair<FileStamp, std::weak_ptr<const InputFile>>;
+
+    std::mutex mutex_;
+    std::vector<Entry> files_;
+};
 
 }  // namespace
 
@@ -168,6 +203,10 @@ bool PinnedFile::unchanged() const {
 }
 
 InputFile::InputFile(Source source) : source_(std::move(source)) {
+    open();
+}
+
+void InputFile::open() {
     // Merely opening a device can act on it, so the kind of file is checked first.
     const Source::Kind kind = source_.kind();
     if (kind == Source::Kind::Outside) source_.reject("is outside the served paths");
@@ -185,13 +224,27 @@ InputFile::InputFile(Source source) : source_(std::move(source)) {
     if (::fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode) ||
         !source_.allows(withoutProc ? resolved(source_.path()) : opened)) {
         ::close(descriptor_);
-        source_.reject("changed while it was being opened");
+        source_.fail(ErrorKind::Changed, "changed while it was being opened");
     }
     stamp_ = stampOf(status);
 }
 
-InputFile::InputFile(const PinnedFile& pinned) : InputFile(pinned.source) {
-    if (stamp_ != pinned.stamp) source_.reject("has changed since it was opened");
+InputFile::InputFile(const PinnedFile& pinned) : source_(pinned.source), stamp_(pinned.stamp) {
+    if (const HeldFiles::File held = HeldFiles::ofThisProcess().find(stamp_))
+        descriptor_ = ::fcntl(held->descriptor_, F_DUPFD_CLOEXEC, 0);
+    if (descriptor_ >= 0) return;
+    if (!pinned.unchanged()) source_.failAsChanged();
+    open();
+    if (stamp_ == pinned.stamp) return;
+    ::close(descriptor_);
+    source_.failAsChanged();
+}
+
+std::shared_ptr<const InputFile> InputFile::hold(const PinnedFile& pinned) {
+    HeldFiles& held = HeldFiles::ofThisProcess();
+    if (HeldFiles::File file = held.find(pinned.stamp)) return file;
+    Result<HeldFiles::File> opened = attempt([&] { return std::make_shared<const InputFile>(pinned); });
+    return opened.ok() && held.add(pinned.stamp, opened.value()) ? opened.value() : nullptr;
 }
 
 InputFile::~InputFile() {
@@ -213,10 +266,18 @@ std::size_t InputFile::readAt(std::uint64_t offset, std::span<std::byte> into) c
     }
     // The stamp is checked after every read, or a volume could be made from parts of two versions of the
     // file.
-    struct stat status{};
-    if (::fstat(descriptor_, &status) != 0 || stampOf(status) != stamp_)
-        source_.reject("has changed since it was opened");
+    if (!isIntact()) source_.failAsChanged();
     return done;
+}
+
+bool InputFile::isIntact() const {
+    struct stat status{};
+    if (::fstat(descriptor_, &status) != 0) return false;
+    FileStamp now = stampOf(status);
+    if (now == stamp_) return true;
+    // A file that loses its name gets a new time of change, but its content stays as it was.
+    now.changedNanoseconds = stamp_.changedNanoseconds;
+    return now == stamp_ && stampAt(source_.path()).value_or(FileStamp{}).inode != stamp_.inode;
 }
 
 std::string InputFile::head(std::size_t count) const {

@@ -109,6 +109,8 @@ public:
         fail(ErrorKind::BadFile, cause, std::forward<Args>(args)...);
     }
 
+    [[noreturn]] void failAsChanged() const { fail(ErrorKind::Changed, "has changed since it was opened"); }
+
 private:
     friend class InputFile;
 
@@ -135,24 +137,32 @@ struct PinnedFile {
 class InputFile {
 public:
     explicit InputFile(Source source);
-    /// Opens a pinned file again. Throws if it has changed, since its header may no longer describe it.
+    /// Opens a pinned file again. Throws if it has changed, since its header may no longer describe it. A
+    /// file that is held opens even after it was replaced or removed.
     explicit InputFile(const PinnedFile& pinned);
     InputFile(const InputFile&) = delete;
     InputFile& operator=(const InputFile&) = delete;
     ~InputFile();
+
+    /// Keeps a file readable as it was pinned for as long as the result lives, so that work which has begun
+    /// can end although the file is replaced. Gives null if the file is gone, or if too many are held.
+    static std::shared_ptr<const InputFile> hold(const PinnedFile& pinned);
 
     [[nodiscard]] const Source& source() const { return source_; }
     [[nodiscard]] std::uint64_t size() const { return stamp_.size; }
     [[nodiscard]] PinnedFile pin() const { return {source_, stamp_}; }
 
     /// Returns the number of bytes read, which is short only at the end of the file. Throws if the file
-    /// was changed or removed since it was opened.
+    /// was written to since it was opened.
     [[nodiscard]] std::size_t readAt(std::uint64_t offset, std::span<std::byte> into) const;
 
     /// Returns the first `count` bytes, or all if there are fewer.
     [[nodiscard]] std::string head(std::size_t count) const;
 
 private:
+    void open();
+    [[nodiscard]] bool isIntact() const;
+
     Source source_;
     FileStamp stamp_;
     int descriptor_ = -1;

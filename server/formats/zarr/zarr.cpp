@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "formats/io/text.h"
+#include "formats/storage/change_watch.h"
 #include "formats/zarr/zarr_reader.h"
 #include "formats/zarr/zarr_tree.h"
 
@@ -97,7 +98,7 @@ OpenedVolume openVolume(const Source& folder, bool label) {
     std::vector<Dataset>& datasets = attributes.datasets;
     std::vector<Array> levels = attributes.isArray ? std::vector{readArray(folder, files)}
                                                    : readLevels(folder, datasets, files, header.warnings);
-    if (levels.empty()) folder.reject("has changed since it was listed");
+    if (levels.empty()) folder.failAsChanged();
     datasets.resize(levels.size());
 
     const Extents fullShape = levels.front().metadata.shape;
@@ -119,7 +120,9 @@ OpenedVolume openVolume(const Source& folder, bool label) {
             placeLevel(folder, datasets[level], map, levels[level].metadata.shape, fullShape, unitFactors));
     }
     checkAmount(folder, levels, map, header);
-    return {makeReader(folder, std::move(header), std::move(levels), map, files), files};
+    const auto watch = std::make_shared<ChangeWatch>();
+    for (Array& level : levels) level.folder = level.folder.observedBy(watch);
+    return {makeReader(folder, std::move(header), std::move(levels), map, files), files, watch};
 }
 
 std::vector<Member> membersOf(const Source& source, const std::vector<StoredVolume>& volumes) {

@@ -241,8 +241,7 @@ private:
     /// Throws if the metadata has changed. Otherwise the chunks of a removed array would pass for chunks that
     /// were never written.
     void requireUnchanged() const {
-        if (!std::ranges::all_of(metadataFiles_, &PinnedFile::unchanged))
-            source_.reject("has changed since it was opened");
+        if (!std::ranges::all_of(metadataFiles_, &PinnedFile::unchanged)) source_.failAsChanged();
     }
 
     Source source_;
@@ -258,6 +257,9 @@ private:
 
 std::unique_ptr<VolumeReader> makeReader(Source source, VolumeHeader header, std::vector<Array> levels,
                                          const AxisMap& map, std::vector<PinnedFile> metadataFiles) {
+    // A folder changes with each chunk that is written, and a store that is still growing must be readable.
+    std::erase_if(metadataFiles,
+                  [](const PinnedFile& file) { return file.source.kind() == Source::Kind::Folder; });
     return std::make_unique<ZarrReader>(std::move(source), std::move(header), std::move(levels), map,
                                         std::move(metadataFiles));
 }

@@ -7,6 +7,7 @@
 #include "catalog/generated.h"
 #include "catalog/uploads/staged_file.h"
 #include "measure/probe.h"
+#include "render/base/cancellation.h"
 #include "scratch_folder.h"
 
 namespace voxcast {
@@ -242,9 +243,11 @@ TEST_F(Served, AVolumeInUseAsksOnceForItsCheckAndStaysRecentMeanwhile) {
 
 TEST_F(Served, AListingCanBeStopped) {
     const Catalog catalog({data}, {});
-    std::stop_source stop;
-    stop.request_stop();
-    EXPECT_THAT([&] { (void)catalog.list(stop.get_token()); }, failsWith(ErrorKind::Cancelled, "stopping"));
+    const auto listUnwanted = [&] {
+        const CancelScope scope([] { return true; });
+        (void)catalog.list();
+    };
+    EXPECT_THAT(listUnwanted, failsWith(ErrorKind::Cancelled, "no longer wanted"));
     EXPECT_THAT(idsIn(catalog), ElementsAre("head.nrrd"));
 }
 

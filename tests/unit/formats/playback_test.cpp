@@ -42,7 +42,7 @@ TEST_P(Playback, NoticesAChangeBetweenTimePoints) {
     const auto readNext = [&] {
         readBox<std::uint32_t>(*volume->reader, {.time = 1, .box = {.size = size}});
     };
-    EXPECT_THAT(readNext, failsWith(ErrorKind::BadFile, "has changed"));
+    EXPECT_THAT(readNext, failsWith(ErrorKind::Changed, "has changed"));
 }
 
 TEST_P(Playback, ServesSeveralThreads) {

@@ -156,7 +156,7 @@ TEST_F(Reader, NoticesAFileThatChangedAfterItWasOpened) {
     const VolumePtr volume = Layout{"xyz", {5, 4, 3}}.open(folder);
     folder.write("part00", "shorter");
     EXPECT_THAT([&] { computeStatistics(*volume->reader); },
-                failsWith(ErrorKind::BadFile, "volume.nhdr: part00: has changed"));
+                failsWith(ErrorKind::Changed, "volume.nhdr: part00: has changed"));
 }
 
 TEST_F(Reader, StatisticsAreTheSameForEveryType) {

@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 
 VOXCAST_ON_BOTH_BACKENDS(Budget);
 
-TEST_P(Budget, AnIdleClientPinsNothingAndRivalsGoCoarserInsteadOfThrashing) {
+TEST_P(Budget, AnIdleClientPinsNothingAndMovingRivalsGoCoarserInsteadOfThrashing) {
     const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3 << 20});
     const Client first{small, volumes[0].volume};
@@ -23,19 +23,19 @@ TEST_P(Budget, AnIdleClientPinsNothingAndRivalsGoCoarserInsteadOfThrashing) {
     EXPECT_EQ(first.frame().level, 0);
     EXPECT_EQ(second.frame().level, 0);
     for (int round = 0; round < 30; ++round) {
-        EXPECT_EQ(first.frame(round % 2 == 0).level, 1);
-        EXPECT_LE(second.frame(round % 2 == 0).level, 1);
+        EXPECT_EQ(first.frame(true).level, 1);
+        EXPECT_LE(second.frame(true).level, 1);
     }
     EXPECT_LE(volumes[0].reads().size() + volumes[1].reads().size(), 4);
     second.account = nullptr;
-    EXPECT_TRUE(comesTrue([&] { return first.frame().level == 0; }));
+    EXPECT_TRUE(comesTrue([&] { return first.frame(true).level == 0; }));
 }
 
-TEST_P(Budget, AViewIsDescribedAtTheLevelThatItWasLastShownAt) {
+TEST_P(Budget, FinishedPicturesAndDescriptionsHaveTheFinestLevelWhateverOthersDo) {
     const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3 << 20});
     const Client first{small, volumes[0].volume};
-    Client second{small, volumes[1].volume};
+    const Client second{small, volumes[1].volume};
     const auto describedLevel = [&] {
         const auto level = std::make_shared<std::promise<int>>();
         small.describeScene(
@@ -43,32 +43,47 @@ TEST_P(Budget, AViewIsDescribedAtTheLevelThatItWasLastShownAt) {
             [level](Result<Scene> scene) { level->set_value(scene.ok() ? scene.value().view->level : -1); });
         return level->get_future().get();
     };
-    EXPECT_EQ(first.frame().level, 0);
-    EXPECT_EQ(second.frame().level, 0);
-    EXPECT_EQ(first.frame().level, 1);
-    second.account = nullptr;
-    EXPECT_EQ(describedLevel(), 1);
-    ASSERT_TRUE(comesTrue([&] { return first.frame(true).level == 0; }));
-    EXPECT_EQ(describedLevel(), 0);
+    const EncodedImage alone = first.frame().image;
+    for (int round = 0; round < 5; ++round) {
+        auto rival = second.start(round % 2 == 0);
+        const Frame beside = first.frame();
+        EXPECT_EQ(beside.level, 0);
+        EXPECT_EQ(beside.image, alone);
+        EXPECT_TRUE(rival.get().ok());
+        EXPECT_EQ(describedLevel(), 0);
+    }
 }
 
-TEST_P(Budget, AFrameWaitsOrGoesCoarserWhileAnotherHoldsTheMemory) {
+TEST_P(Budget, WhileAnotherHoldsTheMemoryAMovingFrameGoesCoarserAndAFinishedOneWaits) {
     const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3 << 20});
-    Client holder{small, volumes[0].volume};
-    holder.view.level = 0;
+    const Client holder{small, volumes[0].volume};
     volumes[0].hold(true);
     auto held = holder.start();
     ASSERT_TRUE(comesTrue([&] { return volumes[0].readsUnderWay() == 1; }));
 
-    Client other{small, volumes[1].volume};
-    EXPECT_EQ(other.frame().level, 1);
-    other.view.level = 0;
+    const Client other{small, volumes[1].volume};
+    EXPECT_EQ(other.frame(true).level, 1);
     auto waiting = other.start();
-    EXPECT_EQ(waiting.wait_for(100ms), std::future_status::timeout);
+    EXPECT_EQ(waiting.wait_for(1200ms), std::future_status::timeout);
     volumes[0].hold(false);
     EXPECT_EQ(held.get().value().level, 0);
     EXPECT_EQ(waiting.get().value().level, 0);
+}
+
+TEST_P(Budget, AnEndlessPictureMakesWayForOneThatDoesNotFitBesideIt) {
+    const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3 << 20});
+    Client endless{small, volumes[0].volume};
+    endless.view.settings = {.size = {4000, 4000}, .samples = 65536, .skipEmptySpace = false};
+    const auto cancelled = std::make_shared<std::atomic<bool>>();
+    auto running = endless.start(false, cancelled);
+    ASSERT_TRUE(comesTrue([&] { return volumes[0].reads().size() == 1; }));
+    EXPECT_EQ((Client{small, volumes[1].volume}.frame().level), 0);
+    // It reads its voxels again, to go on.
+    EXPECT_TRUE(comesTrue([&] { return volumes[0].reads().size() == 2; }));
+    *cancelled = true;
+    EXPECT_EQ(running.get().error().kind(), ErrorKind::Cancelled);
 }
 
 TEST_P(Budget, AFrameThatWaitsForRoomKeepsItsSums) {

@@ -34,7 +34,10 @@ public:
     kernels::Job prepare(const View& view, const VolumePtr& volume,
                          std::optional<VoxelBox> box = std::nullopt) {
         Scene scene{resolved(view, {volume})};
-        const TextureLease texture = load(volume, box);
+        // A whole volume stays resident from one job to the next, as it does in the cache.
+        TextureLease& whole = resident_[volume];
+        if (!whole) whole = load(volume);
+        const TextureLease texture = box ? load(volume, box) : whole;
         Survey survey(volume->header(), volume->header().levels[0].size);
         readForSurvey({volume}, [](double) {}, survey);
         scene.layers = {{texture, nullptr, completeLook(*scene.view, 0, summarise(survey))}};
@@ -54,6 +57,7 @@ private:
     std::unique_ptr<Lane> lane_;
     ResourceCache cache_{1 << 30};
     std::vector<TextureLease> textures_;
+    std::map<VolumePtr, TextureLease> resident_;
 };
 
 VolumePtr ball() {

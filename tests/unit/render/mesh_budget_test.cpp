@@ -3,6 +3,7 @@
 
 #include "render/backend/gl/mesh_rasteriser.h"
 #include "render/backend/make_backend.h"
+#include "render/base/cancellation.h"
 #include "render/frame/pick_task.h"
 #include "watched_volume.h"
 
@@ -29,7 +30,7 @@ struct WatchedMesh {
         const Mesh mesh = paddedTriangle();
         const auto read = [this] {
             ++reads;
-            readable.wait(false);
+            for (; !readable; std::this_thread::sleep_for(1ms)) stopIfUnwanted();
             if (changed) fail(ErrorKind::BadFile, "it has changed");
             return paddedTriangle();
         };
@@ -40,8 +41,11 @@ struct WatchedMesh {
         view = resolved(wanted, {volume}, {{"mesh", file}});
     }
 
-    std::future<Result<Frame>> startOn(Renderer& renderer, CancelFlag cancelled = nullptr) const {
-        return startFrame(renderer, {view, FrameSpec::of(view->settings), account, std::move(cancelled)});
+    std::future<Result<Frame>> startOn(Renderer& renderer, CancelFlag cancelled = nullptr,
+                                       bool quick = false) const {
+        FrameRequest request{view, FrameSpec::of(view->settings), account, std::move(cancelled)};
+        request.spec.quick = quick;
+        return startFrame(renderer, std::move(request));
     }
 
     MeshFilePtr file;
@@ -74,7 +78,6 @@ TEST_P(MeshBudget, AMeshThatManyWaitForIsReadOnceAndHoldsUpNobodyElse) {
     std::array waiting{slow.startOn(renderer), slow.startOn(renderer), slow.startOn(renderer)};
     EXPECT_TRUE(other.startOn(renderer).get().ok());
     slow.readable = true;
-    slow.readable.notify_all();
     for (auto& frame : waiting) EXPECT_TRUE(frame.get().ok());
     EXPECT_EQ(slow.reads, 1);
 }
@@ -92,7 +95,7 @@ TEST_P(MeshBudget, AnOfferedMeshDoesNotEvictItsOwnVolume) {
     EXPECT_EQ(mesh.reads, 0);
 }
 
-TEST_P(MeshBudget, ClientsWhoseMeshesFitBesideACoarserLevelDoNotThrash) {
+TEST_P(MeshBudget, MovingClientsWhoseMeshesFitBesideACoarserLevelDoNotThrash) {
     const WatchedVolume cube(128);
     const WatchedMesh first("first", cube.volume);
     const WatchedMesh second("second", cube.volume);
@@ -100,13 +103,13 @@ TEST_P(MeshBudget, ClientsWhoseMeshesFitBesideACoarserLevelDoNotThrash) {
     EXPECT_EQ(first.startOn(small).get().value().level, 0);
     EXPECT_EQ(second.startOn(small).get().value().level, 0);
     for (int round = 0; round < 20; ++round) {
-        EXPECT_EQ(first.startOn(small).get().value().level, 1);
-        EXPECT_LE(second.startOn(small).get().value().level, 1);
+        EXPECT_EQ(first.startOn(small, nullptr, true).get().value().level, 1);
+        EXPECT_LE(second.startOn(small, nullptr, true).get().value().level, 1);
     }
     EXPECT_LE(first.reads + second.reads, 4);
 }
 
-TEST_P(MeshBudget, AReadThatLostItsClientServesTheNext) {
+TEST_P(MeshBudget, AReadStopsWhenItsClientLeavesAndGivesBackItsRoom) {
     WatchedMesh slow("slow");
     Renderer renderer({.backend = GetParam(), .lanes = 1, .memory = 8 * kRoomForOneMesh});
     slow.readable = false;
@@ -115,14 +118,10 @@ TEST_P(MeshBudget, AReadThatLostItsClientServesTheNext) {
     EXPECT_TRUE(comesTrue([&] { return slow.reads == 1; }));
     *cancelled = true;
     EXPECT_FALSE(left.get().ok());
-    // This is longer than a load is kept once nobody waits for it.
-    std::this_thread::sleep_for(700ms);
-    auto next = slow.startOn(renderer);
-    EXPECT_EQ(next.wait_for(100ms), std::future_status::timeout);
+    EXPECT_TRUE(comesTrue([&] { return renderer.residentBytes() < slow.file->bytes; }));
     slow.readable = true;
-    slow.readable.notify_all();
-    EXPECT_TRUE(next.get().ok());
-    EXPECT_EQ(slow.reads, 1);
+    EXPECT_TRUE(slow.startOn(renderer).get().ok());
+    EXPECT_EQ(slow.reads, 2);
 }
 
 TEST_P(MeshBudget, AMeshThatCannotBeReadAgainFailsItsFrameAndGivesBackItsRoom) {
@@ -199,9 +198,9 @@ TEST(MeshLanes, GiveUpOnAPassThatTakesTooLongAndRecover) {
 
 TEST(MeshPicks, KeepToTheLanesWhoseCopiesTheBudgetCounts) {
     ResourceCache cache(0);
-    EXPECT_EQ(makePickTask({.meshes = {std::make_shared<Mesh>()}}, {}, cache, nullptr)->kind(),
+    EXPECT_EQ(makePickTask({.meshes = {std::make_shared<Mesh>()}}, {}, cache, nullptr, nullptr)->kind(),
               WorkKind::Long);
-    EXPECT_EQ(makePickTask({}, {}, cache, nullptr)->kind(), WorkKind::Short);
+    EXPECT_EQ(makePickTask({}, {}, cache, nullptr, nullptr)->kind(), WorkKind::Short);
 }
 
 }  // namespace

@@ -145,7 +145,7 @@ protected:
 
     const EglDisplay display_{std::nullopt};
     const GlContext context_{display_};
-    MeshRasteriser rasteriser_;
+    MeshRasteriser rasteriser_{MeshRasteriser::Drawing::InBatches};
 };
 
 INSTANTIATE_TEST_SUITE_P(, MeshPasses, ::testing::Bool(),
@@ -283,6 +283,25 @@ TEST_P(MeshPasses, OutlineWhereMeshesCrossASlice) {
         });
         EXPECT_GT(drawn, 200);
     }
+}
+
+TEST_P(MeshPasses, DrawEveryBatchOfAPile) {
+    // Each triangle covers the whole picture, and the last is the nearest.
+    constexpr std::uint32_t kTriangles = 2000;
+    Mesh pile{.low = {-200, -200, -20}, .high = {600, 600, 0}};
+    for (std::uint32_t triangle = 1; triangle <= kTriangles; ++triangle) {
+        const float z = 20.0F * static_cast<float>(triangle) / kTriangles;
+        for (const glm::vec3 corner : {glm::vec3(0, 0, z), glm::vec3(800, 0, z), glm::vec3(0, 800, z)}) {
+            pile.indices.push_back(pile.positions.size());
+            pile.positions.push_back(corner);
+        }
+    }
+    pile.normals.resize(pile.positions.size());
+    MeshPass pass = passFrom({0, 0, 100});
+    pass.draws = {{std::make_shared<Mesh>(pile)}};
+    forEachPixel(pass, [](const PixelRay& ray, const auto& surfaces) {
+        EXPECT_NEAR(ray.at(surfaces[0].depth).z, 0, 0.003);
+    });
 }
 
 TEST_P(MeshPasses, ClearWhatAnEarlierPassDrew) {

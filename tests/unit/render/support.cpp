@@ -94,7 +94,7 @@ Image draw(Renderer& renderer, const View& view, const std::vector<VolumePtr>& v
 
 std::optional<glm::dvec3> pick(Renderer& renderer, std::shared_ptr<const ResolvedView> view, int x, int y) {
     const auto promise = std::make_shared<std::promise<Result<Picked>>>();
-    renderer.pick(std::move(view), {x, y}, std::make_shared<Account>(),
+    renderer.pick(std::move(view), {x, y}, std::make_shared<Account>(), nullptr,
                   [promise](Result<Picked> picked) { promise->set_value(std::move(picked)); });
     return promise->get_future().get().value().world;
 }

@@ -115,9 +115,11 @@ class ImageQueueTest : public testing::Test {
 protected:
     using Started = std::future<ImageQueue::Room>;
 
-    Started submit(const FrameRequest& request) {
+    Started submit(const FrameRequest& request, double turns = 1) {
         const auto start = std::make_shared<std::promise<ImageQueue::Room>>();
-        queue.submit(request, [start](ImageQueue::Room room) { start->set_value(room); });
+        const ImageQueue::Start give = [start](ImageQueue::Room room) { start->set_value(room); };
+        const std::optional<ImageQueue::Room> room = queue.tryTake(request, turns);
+        room ? give(*room) : queue.wait(request, turns, give);
         return start->get_future();
     }
 
@@ -129,14 +131,14 @@ protected:
         return started.wait_for(0s) != std::future_status::ready;
     }
 
-    static constexpr FrameSpec kScreen{.size = {4096, 4096}};
-    /// Each line holds two such screens.
+    static constexpr FrameSpec kScreen{.size = {2048, 2048}};
+    /// The line for such screens holds two of them.
     ImageQueue queue{std::size_t{512} << 20U};
 };
 
 TEST_F(ImageQueueTest, NoKindOfPictureHoldsUpAnother) {
     const std::array<FrameSpec, 4> kinds{{{.size = {4096, 4096}, .quick = true},
-                                          {.size = {4096, 4096}, .quick = true, .resting = true},
+                                          {.size = {2048, 2048}, .quick = true, .resting = true},
                                           kScreen,
                                           {.size = {16384, 16384}, .quick = true}}};
     std::array<FrameRequest, 3> clients;
@@ -145,7 +147,7 @@ TEST_F(ImageQueueTest, NoKindOfPictureHoldsUpAnother) {
         for (FrameRequest& client : clients) client.spec = spec;
         Started first = submit(clients[0]);
         ASSERT_EQ(first.wait_for(0s), std::future_status::ready);
-        if (spec.size[0] == 4096) submit(clients[1]).get();
+        if (spec.size[0] <= 4096) submit(clients[1]).get();
         lines.emplace_back(first.get(), submit(clients[2]));
         EXPECT_TRUE(waits(lines.back().second, spec));
     }
@@ -153,6 +155,16 @@ TEST_F(ImageQueueTest, NoKindOfPictureHoldsUpAnother) {
         queue.release(room);
         EXPECT_EQ(next.get().bytes, room.bytes);
     }
+}
+
+TEST_F(ImageQueueTest, AQuickPictureNeverWaitsBehindCostlyOnes) {
+    constexpr double kCostly = 1e6;
+    const std::array<FrameRequest, 4> clients{
+        {{.spec = kScreen}, {.spec = kScreen}, {.spec = kScreen}, {.spec = kScreen}}};
+    EXPECT_TRUE(queue.tryTake(clients[0], kCostly));
+    EXPECT_TRUE(queue.tryTake(clients[1], kCostly));
+    EXPECT_FALSE(queue.tryTake(clients[2], kCostly));
+    EXPECT_TRUE(queue.tryTake(clients[3], 1));
 }
 
 TEST_F(ImageQueueTest, OneAccountLeavesRoomForOthers) {

@@ -14,9 +14,6 @@ export interface Entry {
 }
 
 export const MOST_LAYERS = viewLimits.layers.maxItems;
-const DEFAULT_CHANNELS = 4;
-/** Some scanners' files hold Hounsfield units plus this offset, and do not say so. */
-const UNSIGNED_CT_OFFSET = 1024;
 const SOFT_TISSUE: Interval = [-160, 240];
 
 export function isRgb({ channelInfo }: Facts): boolean {
@@ -25,26 +22,15 @@ export function isRgb({ channelInfo }: Facts): boolean {
   );
 }
 
-/**
- * Returns what must be added to Hounsfield units to get the volume's values, or null if the volume is not a
- * CT.
- */
-export function hounsfieldOffset({ modality, range, channels }: Facts): number | null {
-  if (!range || channels > 1 || (modality ?? "CT") !== "CT") return null;
-  if (range[0] <= -900 && range[0] >= -3100 && range[1] >= 500) return 0;
-  if (modality === null) return null;
-  return range[0] >= 0 && range[1] > 2 * UNSIGNED_CT_OFFSET ? UNSIGNED_CT_OFFSET : 0;
-}
-
 /** Returns the layers that the server draws for a view without `layers`. */
 function defaultLayers(facts: Facts): Layer[] {
-  const count = isRgb(facts) ? 3 : Math.min(facts.channels, facts.labels ? MOST_LAYERS : DEFAULT_CHANNELS);
-  return Array.from({ length: count }, (_, channel) => (facts.channels > 1 ? { channel } : {}));
+  if (facts.channels === 1) return [{}];
+  return facts.channelInfo.flatMap(({ shown }, channel) => (shown ? [{ channel }] : []));
 }
 
 /**
- * Merges the view's layers with the hidden ones. The server colours a projection's channels only while the
- * view has no `layers`, so they get their colours here, before an edit writes the list out.
+ * Merges the view's layers with the hidden ones. The server draws a channel that is left on its own in
+ * grey, so the channels get their colours here, before an edit writes the list out.
  */
 export function entriesOf(view: View, workspace: Workspace, facts: Facts): Entry[] {
   const shown = [...(view.layers ?? defaultLayers(facts))];
@@ -93,15 +79,11 @@ export function tinted(entry: Entry, tint: Color, flat: boolean): Entry {
   return { ...entry, layer: { ...layer, ...look }, extras: { ...entry.extras, tint, color: undefined } };
 }
 
-/** Gives a layer the preset's look, shifted into the volume's own values. */
+/** Gives a layer the preset's look. */
 export function withPreset(entry: Entry, preset: Preset | null, facts: Facts, flat: boolean): Entry {
   const { volume, channel, time, matrix, interpolation, mask, blend } = entry.layer;
   const look = preset?.view.layers?.[0];
-  const offset = look?.window && hounsfieldOffset(facts);
-  const layer = {
-    ...{ volume, channel, time, matrix, interpolation, mask, blend, preset: preset?.name },
-    ...(offset && shifted({ ...look, window: look.window }, offset)),
-  };
+  const layer = { volume, channel, time, matrix, interpolation, mask, blend, preset: preset?.name };
   const tint = entry.extras.tint ?? (flat && facts.channels > 1 && facts.channelInfo[channel ?? 0]?.color);
   return tint && !look?.color ? tinted({ ...entry, layer }, tint, flat) : { ...entry, layer };
 }
@@ -125,8 +107,8 @@ export function sliceLayer(entry: Entry, facts: Facts | undefined, overlay: bool
     );
     return { ...data, labels: Object.fromEntries(dimmed) };
   }
-  const offset = facts ? hounsfieldOffset(facts) : null;
-  const usual = offset === null ? undefined : shifted({ window: SOFT_TISSUE }, offset).window;
+  const water = facts?.water ?? null;
+  const usual = water === null ? undefined : shifted({ window: SOFT_TISSUE }, water).window;
   const tint = entry.extras.tint ?? (facts && facts.channels > 1 && facts.channelInfo[channel ?? 0]?.color);
   return {
     ...data,

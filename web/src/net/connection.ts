@@ -7,6 +7,8 @@ import { subprotocols } from "./token";
 export interface ConnectionListener {
   hello(hello: Hello): void;
   reply(reply: Reply): void;
+  /** A file that a pane shows has changed. `volume` is null for a mesh. */
+  changed(volume: string | null): void;
   /** Frames come in order. The bitmap is closed when this returns. */
   frame(header: FrameHeader, bitmap: ImageBitmap, bytes: number): void;
   /** The server sent something that could not be read. The connection goes on. */
@@ -71,6 +73,10 @@ export class Connection {
     if (!message) return;
     if (message.type === "hello") {
       this.listener?.hello(message);
+      return;
+    }
+    if (message.type === "changed") {
+      this.listener?.changed(message.volume);
       return;
     }
     const resolve = this.questions.get(message.id);

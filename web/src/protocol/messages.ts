@@ -29,6 +29,13 @@ export type Reply =
   | { readonly type: "progress"; readonly id: number; readonly fraction: number }
   | { readonly type: "error"; readonly id: number | null; readonly message: string };
 
+/** A volume or a mesh that a pane shows has changed. */
+export interface Changed {
+  readonly type: "changed";
+  /** It is null for a mesh. */
+  readonly volume: string | null;
+}
+
 export type Request =
   | {
       readonly type: "view";
@@ -54,10 +61,11 @@ const pickSchema = v.object({
   layers: valuesSchema,
 });
 const progressSchema = v.object({ id: v.number(), fraction: v.number() });
+const changedSchema = v.object({ volume: orNull(v.string()) });
 const errorSchema = v.object({ id: v.fallback(v.nullable(v.number()), null), message: v.string() });
 
 /** Returns null for a type that this viewer does not know, which the protocol says to ignore. */
-export function parseMessage(text: string): Hello | Reply | null {
+export function parseMessage(text: string): Hello | Changed | Reply | null {
   const fields = parseObject(text, "the message");
   const { type } = fields;
   switch (type) {
@@ -73,6 +81,8 @@ export function parseMessage(text: string): Hello | Reply | null {
     }
     case "progress":
       return { type, ...check(progressSchema, fields, type) };
+    case "changed":
+      return { type, ...check(changedSchema, fields, type) };
     case "error":
       return { type, ...check(errorSchema, fields, type) };
     default:

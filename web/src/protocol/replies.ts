@@ -35,6 +35,7 @@ export const accessSchema = object({
 const channelSchema = object({
   name: v.string(),
   color: numbers(3),
+  shown: v.boolean(),
   range: orNull(numbers(2)),
   histogram: list(v.number()),
 });
@@ -50,6 +51,8 @@ export const factsSchema = object({
   unit: orNull(v.string()),
   space: orNull(v.string()),
   modality: orNull(v.string()),
+  /** The value of water, or null if the volume is not a CT. */
+  water: orNull(v.number()),
   indexToWorld: matrixSchema,
   range: orNull(numbers(2)),
   channelInfo: list(channelSchema),

@@ -21,6 +21,8 @@ export class Library {
   /** Maps a volume's id to its facts, or to the reason why the server gave none. */
   private readonly descriptions = signal<ReadonlyMap<string, Facts | string>>(new Map());
   private readonly asking = new Set<string>();
+  /** The volumes that changed while their facts were on the way. */
+  private readonly outdated = new Set<string>();
 
   constructor(private readonly api: Api) {}
 
@@ -65,5 +67,12 @@ export class Library {
     const description = await this.api.get(about("api/volume", id), factsSchema).catch(reasonOf);
     this.asking.delete(id);
     this.descriptions.value = new Map(this.descriptions.value).set(id, description);
+    if (this.outdated.delete(id)) await this.describe(id);
+  }
+
+  /** Fetches the facts of a volume that has changed. One that keeps changing has one request under way. */
+  async describeAgain(id: string): Promise<void> {
+    if (this.asking.has(id)) this.outdated.add(id);
+    await this.describe(id);
   }
 }

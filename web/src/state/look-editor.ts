@@ -3,7 +3,6 @@ import { viewLimits } from "#view-schema";
 import {
   entriesPatch,
   extrasPatch,
-  hounsfieldOffset,
   isLabelMap,
   isRgb,
   MOST_LAYERS,
@@ -13,7 +12,7 @@ import {
 } from "../document/layers";
 import { rangeOf, SETTINGS, type Setting } from "../document/settings";
 import type { Store } from "../document/store";
-import { transferOf, withWindow, type Transfer } from "../document/transfer";
+import { shifted, transferOf, withWindow, type Transfer } from "../document/transfer";
 import {
   isFlat,
   type Color,
@@ -110,12 +109,7 @@ export class LookEditor {
     const [facts, first] = [this.display.facts.value, this.display.entries.value[0]];
     const automatic = first && !first.layer.preset && !first.layer.opacity && !isLabelMap(first, facts);
 
-    if (
-      automatic &&
-      facts?.channels === 1 &&
-      hounsfieldOffset(facts) === null &&
-      !isFlat(this.store.view.value)
-    )
+    if (automatic && facts?.channels === 1 && facts.water === null && !isFlat(this.store.view.value))
       this.editLayer(first, VEIL);
     this.add({ volume, labels: {} });
   }
@@ -161,7 +155,9 @@ export class LookEditor {
   setWindowIn3d(entry: Entry, window: Interval): void {
     const from = this.display.windowOf(entry, false);
     // The preset's points are copied into the layer, or they would not move with the window.
-    const preset = this.display.presetNamed(entry.layer.preset)?.view.layers?.[0];
+    const look = this.display.presetNamed(entry.layer.preset)?.view.layers?.[0];
+    const water = this.display.factsOf(entry)?.water;
+    const preset = look?.window && water ? shifted({ ...look, window: look.window }, water) : look;
     const layer = withWindow(
       {
         ...(!preset?.relative && !entry.layer.relative && preset),
@@ -248,7 +244,7 @@ export class LookEditor {
     ];
     const cleared = Object.fromEntries(displaced.map((field) => [field, null]));
     const flat = isFlat(this.store.view.value);
-    if (!facts || (!this.store.view.value.layers && facts.channels === 1 && !hounsfieldOffset(facts)))
+    if (!facts || (!this.store.view.value.layers && facts.channels === 1))
       return { ...cleared, preset: preset?.name ?? null };
 
     const restyled = entries.map((entry) => {

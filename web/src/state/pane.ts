@@ -133,6 +133,16 @@ export class Pane {
     this.newest.value = null;
   }
 
+  /**
+   * The server draws the view again by itself. Its defaults may be different now, and a view that failed is
+   * worth another try.
+   */
+  filesChanged(): void {
+    if (!this.remote) return;
+    Object.assign(this.remote, { asked: null, failed: null });
+    this.send();
+  }
+
   /** Asks the server what a CSS pixel shows. Resolves to null if the server cannot say. */
   async pick([x, y]: Pixel): Promise<Picked | null> {
     const [remote, box] = [this.remote, this.box.peek()];

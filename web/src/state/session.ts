@@ -22,6 +22,7 @@ interface SessionListener {
   /** Returns the volume to connect for. `first` is the first volume that the server lists. */
   chooseVolume(first: string | undefined): string | undefined;
   notify(message: string): void;
+  volumeChanged(id: string): void;
 }
 
 const FIRST_RETRY_MS = 250;
@@ -101,6 +102,10 @@ export class Session {
         const taken = panes.some((pane) => pane.receive(reply));
         // An error with an id that no pane waits on is about a request that has been overtaken.
         if (!taken && reply.type === "error" && reply.id === null) this.listener.notify(reply.message);
+      },
+      changed: (id) => {
+        for (const pane of panes) pane.filesChanged();
+        if (id !== null) this.listener.volumeChanged(id);
       },
       frame: (header, bitmap, bytes) => {
         const delay = panes.find((pane) => pane.name === header.pane)?.show(header, bitmap);

@@ -6,12 +6,15 @@ export type Thumbnail = { readonly url: string } | "waiting" | "failed";
 
 const SIDE = 144;
 const MOST_KEPT = 400;
+const REFRESH_AFTER_MS = 1000;
 
 interface Order {
   readonly volume: string;
   readonly view: JsonObject;
   readonly result: Signal<Thumbnail>;
   watchers: number;
+  /** Whether the volume has changed since the result was asked for. */
+  outdated?: boolean;
 }
 
 /**
@@ -20,6 +23,7 @@ interface Order {
 export class Thumbnails {
   private readonly orders = new Map<string, Order>();
   private running = false;
+  private refreshTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     private readonly api: Api,
@@ -43,12 +47,26 @@ export class Thumbnails {
     return { result: order.result, watch };
   }
 
+  /** Has a volume's thumbnails fetched again. The old ones stay on the page until then. */
+  outdate(volume: string): void {
+    for (const order of this.orders.values()) if (order.volume === volume) order.outdated = true;
+    // The wait keeps a volume that changes all the time from being drawn for its thumbnails all the time.
+    clearTimeout(this.refreshTimer);
+    this.refreshTimer = setTimeout(() => {
+      this.refreshTimer = undefined;
+      void this.work();
+    }, REFRESH_AFTER_MS);
+  }
+
   private async work(): Promise<void> {
     const order = [...this.orders.values()].find(
-      ({ watchers, result }) => watchers > 0 && result.peek() === "waiting",
+      ({ watchers, result, outdated }) =>
+        watchers > 0 && (result.peek() === "waiting" || (outdated && this.refreshTimer === undefined)),
     );
     if (!order || this.running || !this.idle.peek()) return;
     this.running = true;
+    order.outdated = false;
+    const before = order.result.peek();
     order.result.value = await this.api
       .render(order.volume, { ...order.view, size: [SIDE, SIDE], samples: 2, format: "jpeg" })
       .then(
@@ -56,6 +74,7 @@ export class Thumbnails {
         // A thumbnail that failed with the connection is tried again when the server is back.
         (error: unknown) => (error instanceof HttpError ? "failed" : "waiting"),
       );
+    if (typeof before === "object") URL.revokeObjectURL(before.url);
     this.running = false;
     this.forgetOldest();
     if (order.result.peek() !== "waiting") await this.work();

@@ -41,6 +41,7 @@ export class Viewer {
     panes: this.display.panes,
     chooseVolume: (first) => this.chooseVolume(first),
     notify: (message) => (this.notice.value = message),
+    volumeChanged: (id) => this.lookAgainAt(id),
   });
   readonly connected = computed(() => this.session.status.value.kind === "connected");
   readonly onCpu = computed(() => {
@@ -183,6 +184,11 @@ export class Viewer {
     this.playback.playing.value = false;
     this.lookEditor.selectedIndex.value = 0;
     this.hover.value = null;
+  }
+
+  private lookAgainAt(id: string): void {
+    void this.library.describeAgain(id);
+    this.thumbnails.outdate(id);
   }
 
   private keepFacts(): void {

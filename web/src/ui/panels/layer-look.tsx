@@ -1,6 +1,6 @@
 /** The controls for a layer's look that several panels share. */
 
-import { hounsfieldOffset, type Entry } from "../../document/layers";
+import type { Entry } from "../../document/layers";
 import { quantiles, shifted } from "../../document/transfer";
 import type { ColorMap, Interval } from "../../document/view";
 import { equal } from "../../protocol/merge-patch";
@@ -55,12 +55,11 @@ export function WindowField({ entry, label, onSlices }: { entry: Entry; label: s
 
 export function WindowPresets({ entry }: { entry: Entry }) {
   const { display, lookEditor, library } = useViewer();
-  const facts = display.factsOf(entry);
-  const offset = facts ? hounsfieldOffset(facts) : null;
-  if (offset === null) return null;
+  const water = display.factsOf(entry)?.water ?? null;
+  if (water === null) return null;
   const windows = library.looks.value.presets.flatMap(({ name, view }) => {
     const window = name.startsWith(WINDOW_PREFIX) && view.layers?.[0]?.window;
-    return window ? [[shifted({ window }, offset).window, titleOf(name)] as const] : [];
+    return window ? [[shifted({ window }, water).window, titleOf(name)] as const] : [];
   });
   const current = windows.find(([window]) => equal(window, display.windowOf(entry, true)))?.[0] ?? null;
   return (

@@ -1,6 +1,4 @@
 import { useState } from "preact/hooks";
-import { hounsfieldOffset, withPreset } from "../../document/layers";
-import type { JsonObject } from "../../protocol/json";
 import type { Facts, Preset } from "../../protocol/replies";
 import { useViewer } from "../context";
 import { Section } from "../controls/buttons";
@@ -19,20 +17,8 @@ export function titleOf(name: string): string {
 /** A preset with a window of its own is in Hounsfield units, and the others fit any values. */
 function suits({ view }: Preset, facts: Facts): boolean {
   const [layer] = view.layers ?? [];
-  if (hounsfieldOffset(facts) !== null) return layer?.window !== undefined;
+  if (facts.water !== null) return layer?.window !== undefined;
   return !layer?.window && (facts.channels === 1 || !layer?.color);
-}
-
-/**
- * Returns the view for a preset's thumbnail. It ignores the user's camera and other changes, so that it is
- * rendered only once.
- */
-function sampleView(preset: Preset | null, facts: Facts): JsonObject {
-  if (!preset || !hounsfieldOffset(facts)) return { preset: preset?.name };
-  return {
-    preset: preset.name,
-    layers: [withPreset({ layer: {}, visible: true, extras: {} }, preset, facts, false).layer],
-  };
 }
 
 export function Presets({ volume, facts }: { volume: string; facts: Facts }) {
@@ -59,13 +45,13 @@ export function Presets({ volume, facts }: { volume: string; facts: Facts }) {
             aria-pressed={preset?.name === chosen}
             onClick={() => store.edit(lookEditor.presetPatch(preset))}
           >
-            <Thumbnail thumbnails={thumbnails} volume={volume} view={sampleView(preset, facts)} wanted />
+            <Thumbnail thumbnails={thumbnails} volume={volume} view={{ preset: preset?.name }} wanted />
             {preset ? titleOf(preset.name) : "Automatic"}
           </button>
         ))}
       </div>
-      {Boolean(hounsfieldOffset(facts)) && (
-        <p class="hint">This CT has no negative values, so presets take 1024 as water.</p>
+      {Boolean(facts.water) && (
+        <p class="hint">This CT stores water as {facts.water}, and the presets allow for that.</p>
       )}
     </Section>
   );

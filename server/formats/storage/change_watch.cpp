@@ -1,0 +1,131 @@
+#include "formats/storage/change_watch.h"
+
+#include <sys/inotify.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <unordered_map>
+
+namespace voxcast {
+namespace {
+
+constexpr std::size_t kSampledFiles = 256;
+/// Watches take the kernel's memory, and their number is limited for all of a user's programs together.
+constexpr std::size_t kMostWatchedFolders = 65536;
+
+/// The process's one inotify instance. A user may have only 128, so volumes cannot each have their own.
+class FolderEvents {
+public:
+    using Flag = std::atomic<bool>;
+
+    static FolderEvents& ofThisProcess() {
+        static FolderEvents events;
+        return events;
+    }
+
+    /// Has `changed` set by whatever happens in `folder` from now on. Returns the watch's number, or the
+    /// negative of errno.
+    int add(const std::filesystem::path& folder, Flag& changed) {
+        constexpr std::uint32_t kChanges =
+            IN_MODIFY | IN_CLOSE_WRITE | IN_CREATE | IN_DELETE | IN_MOVE | IN_DELETE_SELF | IN_MOVE_SELF;
+        const std::lock_guard lock(mutex_);
+        if (listeners_.size() >= kMostWatchedFolders) return -ENOSPC;
+        const int watch = ::inotify_add_watch(descriptor_, folder.c_str(), kChanges);
+        if (watch < 0) return -errno;
+        // What happened earlier concerns only those who were already listening.
+        if (listeners_.contains(watch)) deliverLocked();
+        listeners_[watch].insert(&changed);
+        return watch;
+    }
+
+    void remove(int watch, Flag& changed) {
+        const std::lock_guard lock(mutex_);
+        const auto found = listeners_.find(watch);
+        if (found == listeners_.end()) return;
+        found->second.erase(&changed);
+        if (!found->second.empty()) return;
+        listeners_.erase(found);
+        ::inotify_rm_watch(descriptor_, watch);
+        // Each removal queues an event, and a full queue would pass for a change of everything.
+        deliverLocked();
+    }
+
+    /// Sets the flags of the folders in which something has happened.
+    void deliver() {
+        const std::lock_guard lock(mutex_);
+        deliverLocked();
+    }
+
+private:
+    void deliverLocked() {
+        std::array<char, 16384> bytes;
+        for (ssize_t count = 0; (count = ::read(descriptor_, bytes.data(), bytes.size())) > 0;) {
+            inotify_event event{};
+            for (std::size_t at = 0; at < static_cast<std::size_t>(count); at += sizeof event + event.len) {
+                std::memcpy(&event, &bytes[at], sizeof event);
+                if (event.mask & IN_Q_OVERFLOW) {
+                    for (const auto& [watch, flags] : listeners_) set(flags);
+                } else if (const auto found = listeners_.find(event.wd); found != listeners_.end()) {
+                    set(found->second);
+                }
+            }
+        }
+    }
+
+    static void set(const std::unordered_set<Flag*>& flags) {
+        for (Flag* flag : flags) *flag = true;
+    }
+
+    const int descriptor_ = ::inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    std::mutex mutex_;
+    std::unordered_map<int, std::unordered_set<Flag*>> listeners_;
+};
+
+}  // namespace
+
+ChangeWatch::~ChangeWatch() {
+    for (const int watch : watches_) FolderEvents::ofThisProcess().remove(watch, changed_);
+}
+
+void ChangeWatch::willLookAt(const std::filesystem::path& path) {
+    const std::lock_guard lock(mutex_);
+    watchNearestFolder(path.parent_path());
+    offerToSample(path);
+}
+
+// A folder that does not exist yet will first show in the nearest one above it that does.
+void ChangeWatch::watchNearestFolder(std::filesystem::path folder) {
+    while (watches_.size() < kMostWatchedFolders && !folders_.contains(folder.native())) {
+        const int watch = FolderEvents::ofThisProcess().add(folder, changed_);
+        if (watch == -ENOENT && folder.has_relative_path()) {
+            folder = folder.parent_path();
+            continue;
+        }
+        if (watch < 0) return;
+        watches_.push_back(watch);
+        folders_.insert(folder.native());
+    }
+}
+
+void ChangeWatch::offerToSample(const std::filesystem::path& path) {
+    const std::size_t key = std::hash<std::string>{}(path.native());
+    if (sample_.contains(key) || (sample_.size() == kSampledFiles && key > sample_.rbegin()->first)) return;
+    sample_.emplace(key, Sampled{path, stampAt(path)});
+    if (sample_.size() > kSampledFiles) sample_.erase(std::prev(sample_.end()));
+}
+
+bool ChangeWatch::sawChange() {
+    FolderEvents::ofThisProcess().deliver();
+    if (changed_) return true;
+    std::unique_lock lock(mutex_);
+    const std::map<std::size_t, Sampled> sample = sample_;
+    lock.unlock();
+    const auto differs = [](const auto& entry) { return stampAt(entry.second.path) != entry.second.stamp; };
+    if (std::ranges::any_of(sample, differs)) changed_ = true;
+    return changed_;
+}
+
+}  // namespace voxcast
