@@ -1,3 +1,3 @@
 """Gives every suite the fixtures in tests/support. A suite's own conftest.py may replace them."""
 
-pytest_plugins = ["server_fixtures", "formats.fixtures"]
+pytest_plugins = ["server_fixtures", "formats.fixtures", "formats.dicom_fixtures"]

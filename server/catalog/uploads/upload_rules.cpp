@@ -123,7 +123,8 @@ void checkName(const OpenFolder& folder, const std::string& name) {
 }
 
 void checkContent(const OpenFolder& folder, const std::string& name, std::string_view head) {
-    const SeriesKind kind = seriesKindByContent(head);
+    const SeriesKind kind =
+        dicom::mayBeGzippedSlice(name, head) ? SeriesKind::Dicom : seriesKindByContent(head);
     if (kind != SeriesKind::None && kind != seriesKindByName(name))
         checkSeries(folder, ownersEntries(folder), name, kind);
 }

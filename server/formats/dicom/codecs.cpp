@@ -93,10 +93,17 @@ void decodeRle(std::span<std::byte> encoded, const PixelFormat& format, Samples&
         // The decoder's result is ignored, since padding makes it report a failure even when the segment is
         // whole.
         if (start < end && end <= encoded.size()) decoder.decompress(&encoded[start], end - start);
-        if (decoder.size() < pixels)
+        // Writers differ on whether single bits are packed before they are encoded.
+        const bool packed = format.bitsAllocated == 1 && decoder.size() < pixels;
+        if (packed ? (decoder.size() + 1) / 2 != (pixels + 15) / 16 || 8 * decoder.size() < pixels
+                   : decoder.size() < pixels)
             fail(ErrorKind::BadFile, "its RLE data is corrupt (a segment is too short)");
-        // Each segment holds one byte of one sample, the most significant first.
         const auto* decoded = static_cast<const std::byte*>(decoder.getOutputBuffer());
+        if (packed) {
+            for (std::size_t i = 0; i < pixels; ++i) into.bytes[i] = decoded[i / 8] >> i % 8 & std::byte{1};
+            return;
+        }
+        // Each segment holds one byte of one sample, the most significant first.
         std::byte* target = &into.bytes[segment / width * pixels * width + (width - 1 - segment % width)];
         for (std::size_t i = 0; i < pixels; ++i) target[i * width] = decoded[i];
     }

@@ -8,6 +8,7 @@
 #include "formats/dicom/instance_reader.h"
 #include "formats/io/parallel.h"
 #include "formats/storage/natural_order.h"
+#include "render/base/cancellation.h"
 
 namespace voxcast::dicom {
 namespace {
@@ -19,8 +20,14 @@ std::size_t roughBytes(const Header& header) {
     if (!header) return kOverhead;
     std::size_t bytes = sizeof(Instance) + 4 * kOverhead + header->sopClass.size() +
                         header->sopInstance.size() + header->series.size() + header->concatenation.size();
-    for (const Frame& frame : header->frames)
+    const std::vector<Scale::Piece>* counted = nullptr;
+    for (const Frame& frame : header->frames) {
         bytes += sizeof(Frame) + kOverhead + std::span(frame.moment.dimensionIndices).size_bytes();
+        if (!frame.scale.pieces || frame.scale.pieces.get() == counted) continue;
+        counted = frame.scale.pieces.get();
+        for (const Scale::Piece& piece : *counted)
+            bytes += sizeof(piece) + std::span(piece.table).size_bytes();
+    }
     if (header->palette) bytes += 3 * std::span(header->palette->tables[0]).size_bytes();
     if (header->segmentation) bytes += header->segmentation->segments.size() * (sizeof(Segment) + kOverhead);
     return bytes;
@@ -102,9 +109,12 @@ std::optional<Error> readHeaders(const Source& source, std::vector<File>& files)
         try {
             Content& content = openers[thread].open(file);
             file.instance = file.named([&] { return readInstance(content); });
+            // A header whose reading was cancelled would pass for a damaged one, and must not be remembered.
+            stopIfUnwanted();
             bytes += roughBytes(file.instance);
             cache().keep(file);
         } catch (const Error& error) {
+            stopIfUnwanted();
             const std::lock_guard lock(failureMutex);
             if (!failure) failure = error;
         }

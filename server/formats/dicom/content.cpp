@@ -15,11 +15,13 @@ namespace {
 constexpr std::size_t kStep = 8192;
 constexpr std::size_t kLookBack = 512;
 
-/// Decodes another stream that holds Deflate data without a wrapper.
+/// Decodes another stream that holds Deflate data, either bare or in the members of a gzip file.
 class InflatedStream final : public ByteStream {
 public:
-    explicit InflatedStream(std::unique_ptr<ByteStream> input) : input_(std::move(input)) {
-        if (inflateInit2(&state_, -MAX_WBITS) != Z_OK) throw std::bad_alloc();
+    InflatedStream(std::unique_ptr<ByteStream> input, bool gzip) : input_(std::move(input)), gzip_(gzip) {
+        constexpr int kGzipWrapper = 16;
+        if (inflateInit2(&state_, gzip ? kGzipWrapper + MAX_WBITS : -MAX_WBITS) != Z_OK)
+            throw std::bad_alloc();
     }
     InflatedStream(const InflatedStream&) = delete;
     InflatedStream& operator=(const InflatedStream&) = delete;
@@ -28,36 +30,55 @@ public:
     std::size_t read(std::span<std::byte> into) override {
         state_.next_out = reinterpret_cast<Bytef*>(into.data());
         state_.avail_out = static_cast<uInt>(into.size());
-        for (int status = Z_OK; status == Z_OK && state_.avail_out > 0;) {
+        while (state_.avail_out > 0 && status_ != Z_BUF_ERROR) {
             if (state_.avail_in == 0) {
                 state_.next_in = buffer_.data();
                 state_.avail_in = static_cast<uInt>(input_->read(std::as_writable_bytes(std::span(buffer_))));
             }
-            status = inflate(&state_, Z_NO_FLUSH);
-            if (status == Z_MEM_ERROR) throw std::bad_alloc();
-            if (status == Z_DATA_ERROR) fail(ErrorKind::BadFile, "the deflated data is corrupt");
+            if (status_ == Z_STREAM_END) {
+                if (!gzip_ || state_.avail_in == 0 || *state_.next_in != 0x1F) break;
+                inflateReset(&state_);
+            }
+            status_ = inflate(&state_, Z_NO_FLUSH);
+            if (status_ == Z_MEM_ERROR) throw std::bad_alloc();
+            if (status_ != Z_OK && status_ != Z_STREAM_END && status_ != Z_BUF_ERROR)
+                fail(ErrorKind::BadFile, "the {} data is corrupt", gzip_ ? "gzip" : "deflated");
         }
         return into.size() - state_.avail_out;
     }
 
-    void finish() override { input_->finish(); }
+    /// Reads a gzip file to its end, since most damage shows only in the checksum there.
+    void finish() override {
+        constexpr std::uint64_t kLongestSurplus = 64 << 20;
+        if (gzip_ && skip(kLongestSurplus) < kLongestSurplus && status_ != Z_STREAM_END)
+            fail(ErrorKind::BadFile, "is truncated: the gzip data breaks off");
+        input_->finish();
+    }
 
 private:
     std::unique_ptr<ByteStream> input_;
+    bool gzip_;
     z_stream state_{};
+    int status_ = Z_OK;
     std::array<Bytef, kStep> buffer_{};
 };
 
 }  // namespace
 
-void Content::inflateFrom(std::uint64_t offset) {
+void Content::inflateFrom(std::uint64_t offset, bool gzip) {
     stream_.reset();
     size_ = storedSize_ * decompress::kBestDeflateRatio;
-    start_ = [start = std::move(start_), offset] {
+    start_ = [start = std::move(start_), offset, gzip] {
         std::unique_ptr<ByteStream> input = start();
         if (input->skip(offset) < offset) fail(ErrorKind::BadFile, "is truncated: it ends within its header");
-        return std::make_unique<InflatedStream>(std::move(input));
+        return std::make_unique<InflatedStream>(std::move(input), gzip);
     };
+}
+
+std::string Content::head(std::size_t count) {
+    std::string bytes(count, '\0');
+    bytes.resize(readAt(0, std::as_writable_bytes(std::span(bytes))));
+    return bytes;
 }
 
 bool Content::refill() {

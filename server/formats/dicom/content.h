@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "formats/io/byte_stream.h"
@@ -26,9 +27,12 @@ public:
     [[nodiscard]] std::uint64_t size() const { return size_; }
     [[nodiscard]] std::uint64_t storedSize() const { return storedSize_; }
 
-    /// Replaces the content by what the Deflate data at `offset` decodes to. Later offsets count in the
-    /// decoded bytes.
-    void inflateFrom(std::uint64_t offset);
+    /// Replaces the content by what the Deflate or gzip data at `offset` decodes to. Later offsets count in
+    /// the decoded bytes.
+    void inflateFrom(std::uint64_t offset, bool gzip = false);
+
+    /// Returns the first `count` bytes, or all if there are fewer.
+    std::string head(std::size_t count);
 
     /// Returns the number of bytes read, which is short only at the end.
     std::size_t readAt(std::uint64_t offset, std::span<std::byte> into);

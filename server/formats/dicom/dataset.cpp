@@ -214,13 +214,20 @@ void prepareDcmtk() {
         dcmEnableUnknownVRConversion.set(OFTrue);
         DcmDataDictionary& dictionary = dcmDataDict.wrlock();
         dictionary.clear();
-        const auto add = [&](std::uint32_t tag, const DcmVR& representation, const char* keyword) {
+        const auto add = [&](std::uint32_t tag, const DcmVR& representation, const char* keyword,
+                             const char* creator = nullptr) {
             dictionary.addEntry(new DcmDictEntry(tag >> 16, tag & 0xFFFF, representation, keyword, 1,
-                                                 DcmVariableVM, "DICOM", /*doCopyStrings=*/OFFalse, nullptr));
+                                                 DcmVariableVM, "DICOM", /*doCopyStrings=*/OFFalse, creator));
         };
         for (const std::uint32_t delimiter : {0xFFFEE000, 0xFFFEE00D, 0xFFFEE0DD})
             add(delimiter, EVR_na, "Delimiter");
-        for (const DictionaryEntry& entry : kDictionary) add(entry.tag, entry.representation, entry.keyword);
+        for (const DictionaryEntry& entry : kDictionary) {
+            add(entry.tag, entry.representation, entry.keyword);
+            if (!entry.creator) continue;
+            add(entry.tag & 0xFFFF00FF, entry.representation, entry.keyword, entry.creator);
+            for (std::uint32_t block = 0x10; block <= 0xFF; ++block)
+                add((entry.tag & 0xFFFF0000) | block, EVR_LO, "PrivateCreator");
+        }
         dcmDataDict.wrunlock();
     });
 }

@@ -6,8 +6,11 @@
 #include <utility>
 
 #include "formats/dicom/collection.h"
+#include "formats/dicom/file_names.h"
 #include "formats/dicom/volumes.h"
 #include "formats/io/text.h"
+#include "formats/storage/dead_links.h"
+#include "render/base/cancellation.h"
 
 namespace voxcast {
 namespace dicom {
@@ -50,14 +53,14 @@ Files filesOf(const Candidate& candidate, const std::vector<FolderEntry>& entrie
 }
 
 std::optional<Contents> identify(const Candidate& candidate) {
-    if (!candidate.folder && !isZip(candidate) &&
-        (candidate.gzip || signatureOf(candidate.head) == Signature::None))
+    if (!candidate.folder && !isZip(candidate) && signatureOf(candidate.head) == Signature::None)
         return std::nullopt;
     Contents contents{.format = "dicom", .members = {}};
     Files files;
     try {
         files = filesOf(candidate, candidate.entries);
     } catch (const Error&) {
+        stopIfUnwanted();
         // A damaged zip may have held anything, so it counts as DICOM only if it was named or is called .zip.
         if (isZip(candidate) && !candidate.named && !candidate.source.hasExtension(".zip"))
             return std::nullopt;
@@ -70,6 +73,8 @@ std::optional<Contents> identify(const Candidate& candidate) {
     }
 
     const std::vector<Stack> stacks = findStacks(*files);
+    // The root of a patient's disc holds only an index, and its series lie in the folders below.
+    if (stacks.empty() && std::ranges::any_of(candidate.entries, &FolderEntry::folder)) return std::nullopt;
     const bool namedFile = candidate.named && !candidate.folder;
     const std::vector<const Stack*> shown = namedFile ? meant(candidate, stacks) : listed(candidate, stacks);
     for (const Stack* stack : shown)
@@ -128,6 +133,22 @@ Files detach(Stack& stack) {
     return std::make_shared<const std::vector<File>>(std::move(own));
 }
 
+/// Warns of links that are named like the stack's slices but lead to no file, as when a data set was only
+/// partly fetched.
+void warnOfDeadLinks(const Source& folder, Stack& stack) {
+    std::vector<std::string> links = deadLinksIn(folder);
+    if (links.empty()) return;
+    SliceNames names;
+    for (const File* file : stack.files) names.add(file->name);
+    std::erase_if(links, [&](const std::string& link) {
+        return !names.sharePatternWith(link) && !names.areRandomLike(link);
+    });
+    if (links.empty()) return;
+    stack.warnings.push_back(
+        fmt::format("the series may be incomplete: {} link(s) lead to no file that can be read, such as {}",
+                    links.size(), links[0]));
+}
+
 OpenedVolume open(const Candidate& candidate, const std::string& key) {
     const Source& source = candidate.source;
     // The folder is pinned before it is listed, so that a file which arrives meanwhile is not missed for
@@ -140,6 +161,7 @@ OpenedVolume open(const Candidate& candidate, const std::string& key) {
     if (!stack.damaged.empty()) stack.damaged[0]->rejectAsDamaged();
 
     if (candidate.folder) {
+        warnOfDeadLinks(source, stack);
         for (const auto* group : {&stack.files, &stack.suspects}) {
             for (const File* file : *group) opened.files.push_back(file->pinned);
         }

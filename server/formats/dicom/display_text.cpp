@@ -1,109 +1,187 @@
+// People type a name into a description in whatever form their keyboard allows. So both are folded to bare
+// letters and digits before they are compared.
+
 #include "formats/dicom/display_text.h"
 
-#include <dcmtk/dcmdata/dcspchrs.h>
 #include <utf8proc.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <vector>
 
+#include "formats/dicom/character_sets.h"
 #include "formats/io/text.h"
 
 namespace voxcast::dicom {
 namespace {
 
-constexpr char kEscape = '\x1b';
-constexpr std::size_t kLongestStored = 512;
-
-std::string toUtf8(const Item& root, std::string stored) {
-    stored.resize(std::min(stored.size(), kLongestStored));
-    if (std::ranges::none_of(stored, [](unsigned char byte) { return byte >= 0x80 || byte == kEscape; }))
-        return stored;
-    OFString converted;
-    DcmSpecificCharacterSet declared;
-    if (declared.selectCharacterSet(root.text("SpecificCharacterSet").c_str()).good() &&
-        declared.convertString(stored.data(), stored.size(), converted).good()) {
-        return converted.c_str();
-    }
-    // The text is tried in other encodings because DCMTK cannot decode Japanese with glibc's iconv, and many
-    // files declare no encoding or the wrong one.
-    for (const char* guess : {"ISO-2022-JP-2", "UTF-8", "ISO-8859-1"}) {
-        OFCharacterEncoding encoding;
-        if (encoding.selectEncoding(guess, "UTF-8").good() &&
-            encoding.convertString(stored.data(), stored.size(), converted).good()) {
-            return converted.c_str();
-        }
-    }
-    return {};
-}
-
-/// Text with its letter case folded away. Folding can change the length of a letter, so a match is traced
-/// back to the original through `origins`.
-struct FoldedText {
-    std::string text;
-    /// The offset in the original of the letter that gave each byte, followed by the original's length.
-    std::vector<std::size_t> origins;
+/// How a letter is set off from the one before it.
+enum class Break {
+    /// Both came from one character of the original.
+    Within,
+    None,
+    /// The case changes, or digits begin or end, or the script has no case.
+    Soft,
+    /// A space or a sign comes between them.
+    Hard,
 };
 
-FoldedText foldCase(std::string_view utf8) {
-    FoldedText folded;
-    for (std::size_t at = 0; at < utf8.size();) {
-        const auto* letter = reinterpret_cast<const utf8proc_uint8_t*>(&utf8[at]);
-        utf8proc_int32_t code = 0;
-        const auto length =
-            std::max<utf8proc_ssize_t>(utf8proc_iterate(letter, std::ssize(utf8.substr(at)), &code), 1);
-        utf8proc_uint8_t* mapped = nullptr;
-        utf8proc_map(letter, length, &mapped, UTF8PROC_CASEFOLD);
-        const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(mapped, std::free);
-        folded.text +=
-            mapped ? std::string_view(reinterpret_cast<const char*>(mapped)) : utf8.substr(at, length);
-        folded.origins.resize(folded.text.size(), at);
-        at += length;
+/// Text without its case, accents, spaces and signs.
+struct FoldedText {
+    /// The bytes of the original that gave a letter.
+    struct Origin {
+        std::size_t start = 0;
+        std::size_t end = 0;
+        Break before = Break::None;
+    };
+
+    std::u32string letters;
+    std::vector<Origin> origins;
+
+    [[nodiscard]] Break breakBefore(std::size_t at) const {
+        return at < origins.size() ? origins[at].before : Break::Hard;
     }
-    folded.origins.push_back(utf8.size());
+};
+
+/// Returns the usual stand-ins for the letters that Unicode does not decompose.
+std::u32string plainLettersOf(char32_t letter) {
+    constexpr std::u32string_view kSpecial = U"ıłđðøħŧəæœþ";
+    constexpr std::array<std::u32string_view, kSpecial.size()> kPlain = {U"i", U"l", U"d",  U"d",  U"o", U"h",
+                                                                         U"t", U"e", U"ae", U"oe", U"th"};
+    if (const std::size_t at = kSpecial.find(letter); at != std::u32string_view::npos)
+        return std::u32string(kPlain[at]);
+    const bool hiragana = letter >= U'ぁ' && letter <= U'ゖ';
+    return {hiragana ? static_cast<char32_t>(letter + (U'ァ' - U'ぁ')) : letter};
+}
+
+bool isLetterOrDigit(utf8proc_int32_t code) {
+    const utf8proc_category_t category = utf8proc_category(code);
+    return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO &&
+            category != UTF8PROC_CATEGORY_LM) ||
+           category == UTF8PROC_CATEGORY_ND;
+}
+
+/// With `shortenDigraphs`, "ae", "oe", "ue" and "aa" lose their second letter, since they may stand for ä, ö,
+/// ü and å.
+FoldedText fold(std::string_view utf8, bool shortenDigraphs) {
+    constexpr int kOptions =
+        UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_STRIPMARK | UTF8PROC_IGNORE;
+    FoldedText folded;
+    Break before = Break::Hard;
+    utf8proc_category_t previous = UTF8PROC_CATEGORY_CN;
+    for (std::size_t at = 0, end = 0; at < utf8.size(); at = end) {
+        utf8proc_int32_t code = 0;
+        const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(&utf8[at]);
+        end = at + std::max<utf8proc_ssize_t>(utf8proc_iterate(bytes, std::ssize(utf8.substr(at)), &code), 1);
+        std::array<utf8proc_int32_t, 32> parts{};
+        const utf8proc_ssize_t count =
+            utf8proc_decompose_char(code < 0 ? ' ' : code, parts.data(), parts.size(),
+                                    static_cast<utf8proc_option_t>(kOptions), nullptr);
+        const utf8proc_category_t category = utf8proc_category(std::max(code, 0));
+        if (count > 0 && before == Break::None &&
+            (category != previous || category == UTF8PROC_CATEGORY_LO)) {
+            // A small letter after a capital means that the capital began a word.
+            const bool afterCapital = category == UTF8PROC_CATEGORY_LL && previous == UTF8PROC_CATEGORY_LU;
+            Break& start = afterCapital ? folded.origins.back().before : before;
+            if (start == Break::None) start = Break::Soft;
+        }
+        if (count > 0) previous = category;
+        for (const utf8proc_int32_t part :
+             std::span(parts).first(std::clamp<utf8proc_ssize_t>(count, 0, parts.size()))) {
+            if (!isLetterOrDigit(part)) {
+                before = Break::Hard;
+                continue;
+            }
+            for (const char32_t letter : plainLettersOf(static_cast<char32_t>(part))) {
+                const char32_t last = before <= Break::None ? folded.letters.back() : U' ';
+                const bool digraph = letter == U'e' ? last == U'a' || last == U'o' || last == U'u'
+                                                    : letter == U'a' && last == U'a';
+                if (!shortenDigraphs || !digraph) {
+                    folded.letters += letter;
+                    folded.origins.push_back({at, end, before});
+                }
+                before = Break::Within;
+            }
+        }
+        if (before > Break::None) continue;
+        folded.origins.back().end = end;
+        before = Break::None;
+    }
     return folded;
 }
 
-std::vector<std::string> identifiers(const Item& root) {
-    std::vector<std::string> found;
-    const auto add = [&](Tag tag, std::string_view separators) {
-        for (std::string& part : text::split(foldCase(toUtf8(root, root.text(tag))).text, separators))
-            found.push_back(std::move(part));
-    };
-    add("PatientID", "\\");
-    add("OtherPatientIDs", "\\");
-    add("PatientName", "\\^=,._- ");
-    add("OtherPatientNames", "\\^=,._- ");
-    return found;
+/// Adds each word of a name, and each two words run together.
+void addName(const FoldedText& name, std::set<std::u32string>& secrets) {
+    constexpr std::size_t kMostPaired = 8;
+    std::vector<std::u32string> words;
+    for (std::size_t i = 0; i < name.letters.size(); ++i) {
+        if (name.breakBefore(i) == Break::Hard) words.emplace_back();
+        words.back() += name.letters[i];
+    }
+    secrets.insert(words.begin(), words.end());
+    words.resize(std::min(words.size(), kMostPaired));
+    for (const std::u32string& first : words) {
+        for (const std::u32string& second : words) {
+            if (&first != &second && first.size() + second.size() > 2) secrets.insert(first + second);
+        }
+    }
 }
 
-bool isWholeWord(std::string_view line, std::size_t start, std::size_t length) {
-    const auto joins = [&](std::size_t at) {
-        return at < line.size() && !text::keyOf(line.substr(at, 1)).empty();
-    };
-    return (start == 0 || !joins(start - 1)) && !joins(start + length);
+/// Returns whether the letters of `secret` at `start` are more than chance. Short ones turn up within
+/// harmless words, and longer ones across them.
+bool isTelling(const FoldedText& text, std::size_t start, const std::u32string& secret) {
+    constexpr std::size_t kShortestWithinAWord = 4;
+    constexpr std::size_t kShortestAcrossWords = 7;
+    const Break weakest = std::min(text.breakBefore(start), text.breakBefore(start + secret.size()));
+    const bool acrossWords = std::ranges::count(std::span(text.origins).subspan(start + 1, secret.size() - 1),
+                                                Break::Hard, &FoldedText::Origin::before) > 0;
+    if (secret.size() >= (acrossWords ? kShortestAcrossWords : kShortestWithinAWord)) return true;
+    // An initial or a small number is not the T or the 1 of "T1".
+    const bool slight = secret.size() < kShortestWithinAWord &&
+                        (secret[0] <= U'9' || (secret.size() == 1 && secret[0] <= U'z'));
+    return weakest >= (slight ? Break::Hard : Break::Soft);
 }
 
 }  // namespace
 
-std::string displayText(const Item& root, const std::string& stored) {
-    std::string line = toUtf8(root, stored);
+DisplayText::DisplayText(const Item& root)
+    : characterSets_(root.text("SpecificCharacterSet").substr(0, 256)) {
+    constexpr std::size_t kMostOtherIds = 64;
+    std::vector<std::string> ids = text::split(decoded(root.text("OtherPatientIDs")), "\\");
+    for (std::string& id : text::split(decoded(root.text("PatientID")), "\\")) ids.push_back(std::move(id));
+    const std::vector<Item> others = root.items("OtherPatientIDsSequence");
+    for (const Item& other : std::span(others).first(std::min(others.size(), kMostOtherIds)))
+        ids.push_back(decoded(other.text("PatientID")));
+    for (const Tag tag : {Tag("PatientName"), Tag("OtherPatientNames"), Tag("PatientBirthName"),
+                          Tag("PatientMotherBirthName")}) {
+        const std::string name = decoded(root.text(tag));
+        for (const bool shorten : {false, true}) addName(fold(name, shorten), secrets_[shorten]);
+    }
+    for (const std::string& id : ids) secrets_[0].insert(fold(id, false).letters);
+    secrets_[0].erase(U"");
+}
+
+std::string DisplayText::decoded(const std::string& stored) const {
+    constexpr std::size_t kLongestStored = 512;
+    return stored.empty() ? "" : toUtf8(std::string_view(stored).substr(0, kLongestStored), characterSets_);
+}
+
+std::string DisplayText::operator()(const std::string& stored) const {
+    std::string line = decoded(stored);
     // The text is cut at a control character, since a damaged length may have taken in other attributes after
     // it.
     line.erase(std::ranges::find_if(line, [](unsigned char byte) { return byte < ' '; }), line.end());
-    if (line.empty()) return line;
 
-    // An identifier shorter than this turns up within harmless words, so it is removed only as a whole word.
-    constexpr std::size_t kShortestTelling = 4;
-    const auto [searched, origins] = foldCase(line);
-    for (const std::string& secret : identifiers(root)) {
-        for (std::size_t at = searched.find(secret); at != std::string::npos;
-             at = searched.find(secret, at + 1)) {
-            if (secret.size() < kShortestTelling && !isWholeWord(searched, at, secret.size())) continue;
-            const std::size_t start = origins[at];
-            const std::size_t end = *std::ranges::upper_bound(origins, origins[at + secret.size() - 1]);
-            line.replace(start, end - start, end - start, ' ');
+    const std::array foldings = {fold(line, false), fold(line, true)};
+    for (std::size_t kind = 0; kind < foldings.size(); ++kind) {
+        const FoldedText& folded = foldings[kind];
+        for (const std::u32string& secret : secrets_[kind]) {
+            for (std::size_t at = folded.letters.find(secret); at != std::u32string::npos;
+                 at = folded.letters.find(secret, at + 1)) {
+                if (!isTelling(folded, at, secret)) continue;
+                const std::size_t start = folded.origins[at].start;
+                const std::size_t length = folded.origins[at + secret.size() - 1].end - start;
+                line.replace(start, length, length, ' ');
+            }
         }
     }
     std::string shown;

@@ -1,8 +1,13 @@
 #include "formats/dicom/file.h"
 
+#include "formats/dicom/file_names.h"
+#include "render/base/cancellation.h"
+
 namespace voxcast::dicom {
 
 void File::raise(const Error& error) const {
+    // To libzip and DCMTK, a read that was cancelled looks like damage.
+    stopIfUnwanted();
     pinned.source.fail(error.kind(), "{}{}", zipIndex ? name + ": " : "", error.what());
 }
 
@@ -19,11 +24,19 @@ Content& FileOpener::open(const File& file) {
         input_.emplace(file.pinned);
         if (file.zipIndex) archive_.emplace(*input_);
     }
-    if (!file.zipIndex) {
-        const auto start = [this] { return std::make_unique<FileStream>(*input_, 0); };
-        return content_.emplace(start, input_->size(), input_->size());
-    }
-    return content_.emplace(file.named([&] { return archive_->open(*file.zipIndex); }));
+    return *file.named([&] {
+        if (file.zipIndex) {
+            content_.emplace(archive_->open(*file.zipIndex));
+        } else {
+            const auto start = [this] { return std::make_unique<FileStream>(*input_, 0); };
+            content_.emplace(start, input_->size(), input_->size());
+        }
+        // A preamble may hold anything, so the letters after it count for more than its first bytes.
+        const std::string head = content_->head(kSignatureBytes);
+        if (signatureOf(head) == Signature::None && mayBeGzippedSlice(file.name, head))
+            content_->inflateFrom(0, /*gzip=*/true);
+        return &*content_;
+    });
 }
 
 }  // namespace voxcast::dicom

@@ -49,6 +49,8 @@ struct Slice {
     [[nodiscard]] const Instance& instance() const { return *file->instance; }
 };
 
+using Slices = std::vector<Slice>;
+
 /// Opens one file after another for one thread, keeping their zip open between them.
 class FileOpener {
 public:

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "formats/io/byte_stream.h"
 #include "formats/io/text.h"
 
 namespace voxcast::dicom {
@@ -27,6 +28,15 @@ std::string patternOf(std::string_view name) {
         if (!digit || !pattern.ends_with('/')) pattern += digit ? '/' : character;
     }
     return pattern;
+}
+
+bool mayBeGzippedSlice(std::string_view name, std::string_view head) {
+    if (!startsLikeGzip(head)) return false;
+    if (text::lower(name).ends_with(".gz")) name.remove_suffix(3);
+    const std::size_t dot = name.rfind('.');
+    const std::string_view extension = dot == std::string_view::npos ? "" : name.substr(dot + 1);
+    return extension.find_first_not_of(kDigits) == std::string_view::npos ||
+           text::isAmong(extension, "dcm dicom dic ima");
 }
 
 void SliceNames::add(std::string_view name) {

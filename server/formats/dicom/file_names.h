@@ -9,6 +9,9 @@ namespace voxcast::dicom {
 /// Returns a name with its numbers blanked out, so that "IM0012.dcm" and "IM7.dcm" have the same pattern.
 std::string patternOf(std::string_view name);
 
+/// Returns whether a file that starts with `head` is gzipped, and has no extension that names another format.
+bool mayBeGzippedSlice(std::string_view name, std::string_view head);
+
 /// The names of a series' files, for telling whether a file that cannot be read was one of them.
 class SliceNames {
 public:

@@ -113,6 +113,13 @@ ScalarType storedType(const Instance& instance) {
     return format.bitsAllocated == 16 ? ScalarType::Int16 : ScalarType::Int32;
 }
 
+std::size_t decodingBytes(const Instance& instance) {
+    const PixelFormat& format = instance.format;
+    // A frame is held encoded and decoded, and OpenJPEG works on a copy in 32 bits.
+    const std::size_t working = instance.data.syntax.codec == Codec::Jpeg2000 ? 4 : 0;
+    return format.pixels() * format.samples * (2 * format.sampleBytes() + working);
+}
+
 void FrameDecoder::open(const File& file) {
     file_ = nullptr;
     loadedFrame_ = -1;

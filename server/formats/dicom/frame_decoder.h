@@ -12,6 +12,9 @@ namespace voxcast::dicom {
 /// Returns the type of an instance's values before they are rescaled.
 ScalarType storedType(const Instance& instance);
 
+/// Returns about how much memory a FrameDecoder needs for an instance, apart from the plane that it fills.
+std::size_t decodingBytes(const Instance& instance);
+
 /// Reads slices for one thread. It is quickest when they come in the order of their files and frames.
 class FrameDecoder {
 public:

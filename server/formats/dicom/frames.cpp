@@ -1,122 +1,18 @@
-// This file finds where each frame lies, when it was taken and how its values are scaled.
+// This file finds the slices of a file. Older multi-frame objects describe only their first frame, and have
+// vectors that say how the others differ from it.
 
 #include "formats/dicom/frames.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "formats/dicom/frame_reader.h"
+#include "formats/dicom/mosaic.h"
+#include "formats/io/text.h"
+#include "render/base/cancellation.h"
+
 namespace voxcast::dicom {
 namespace {
-
-/// Looks up the attributes of one frame. Enhanced objects keep an attribute in a functional group of the
-/// frame or of all frames; other objects keep it at the top of the data set.
-struct Attributes {
-    const Item& own;
-    const Item& shared;
-    const Item& root;
-
-    [[nodiscard]] Item holderOf(Tag group, Tag tag) const {
-        if (Item found = own.item(group); found.has(tag)) return found;
-        return shared.item(group);
-    }
-
-    [[nodiscard]] std::vector<double> numbers(Tag group, Tag tag) const {
-        const Item holder = holderOf(group, tag);
-        return (holder.has(tag) ? holder : root).numbers(tag);
-    }
-
-    [[nodiscard]] double number(Tag group, Tag tag, double fallback = 0) const {
-        const std::vector<double> all = numbers(group, tag);
-        return all.empty() ? fallback : all.front();
-    }
-
-    [[nodiscard]] std::string text(Tag group, Tag tag) const { return holderOf(group, tag).text(tag); }
-};
-
-void place(const std::vector<double>& position, const std::vector<double>& cosines, Frame& frame,
-           Instance& instance) {
-    if (position.size() != 3) return;
-    frame.position = {position[0], position[1], position[2]};
-    if (cosines.size() == 6) {
-        const glm::dvec3 across(cosines[0], cosines[1], cosines[2]);
-        const glm::dvec3 down(cosines[3], cosines[4], cosines[5]);
-        if (glm::length(glm::cross(across, down)) > 1e-3) {
-            frame.across = glm::normalize(across);
-            frame.down = glm::normalize(down);
-            return;
-        }
-    }
-    instance.warn(
-        "the orientation is missing or impossible, so axial was assumed: left and right may be wrong");
-}
-
-std::optional<glm::dvec2> spacingOf(const Attributes& attributes) {
-    std::vector<double> spacing = attributes.numbers("PixelMeasuresSequence", "PixelSpacing");
-    for (const Tag other :
-         {Tag("ImagerPixelSpacing"), Tag("NominalScannedPixelSpacing"), Tag("ImagePlanePixelSpacing")}) {
-        if (spacing.empty()) spacing = attributes.root.numbers(other);
-    }
-    if (spacing.empty() || std::ranges::min(spacing) <= 0) return std::nullopt;
-    // The distance between rows comes first.
-    return glm::dvec2(spacing.back(), spacing.front());
-}
-
-void scale(const Attributes& attributes, Frame& frame, Instance& instance) {
-    if (instance.channels() > 1 || instance.segmentation) return;
-    frame.slope = attributes.root.number("DoseGridScaling")
-                      .value_or(attributes.number("PixelValueTransformationSequence", "RescaleSlope", 1));
-    frame.intercept = attributes.number("PixelValueTransformationSequence", "RescaleIntercept");
-    const auto malformed = [&](Tag tag) {
-        return !attributes.root.text(tag).empty() && !attributes.root.number(tag);
-    };
-    if (frame.slope == 0 || malformed("RescaleSlope") || malformed("RescaleIntercept"))
-        instance.warn("a rescale slope of 0, or a slope or intercept that is no number, was ignored");
-    if (frame.slope == 0) frame.slope = 1;
-}
-
-std::string contrastOf(const Attributes& attributes) {
-    const Item& root = attributes.root;
-    std::string type = attributes.text("MRImageFrameTypeSequence", "FrameType");
-    if (type.empty()) type = root.text("ImageType");
-    const std::span<const std::byte> component = root.bytes("GeImageComponent");
-    return fmt::format(
-        "{} {:04} {:012.2f} {} {} {}", root.integer("SeriesNumber"), root.integer("EchoNumbers"),
-        attributes.number("MREchoSequence", "EffectiveEchoTime", root.number("EchoTime").value_or(0)),
-        type.substr(0, 128),
-        attributes.text("MRImageFrameTypeSequence", "ComplexImageComponent").substr(0, 16),
-        component.size() == 2 ? numberIn(component) : 0);
-}
-
-Moment momentOf(const Attributes& attributes, int index) {
-    const Item& root = attributes.root;
-    return {
-        .temporalPosition = attributes.number("FrameContentSequence", "TemporalPositionIndex",
-                                              root.integer("TemporalPositionIdentifier")),
-        .acquisition = root.number("AcquisitionNumber").value_or(0),
-        .triggerTime = attributes.number("CardiacSynchronizationSequence", "NominalCardiacTriggerDelayTime",
-                                         root.number("TriggerTime").value_or(0)),
-        .clock =
-            root.number("AcquisitionDate").value_or(0) * 1e6 + root.number("AcquisitionTime").value_or(0),
-        .instance = root.number("InstanceNumber").value_or(0),
-        .dimensionIndices = attributes.own.item("FrameContentSequence").numbers("DimensionIndexValues"),
-        .frame = root.number("ConcatenationFrameOffsetNumber").value_or(0) + index};
-}
-
-Frame frameOf(const Attributes& attributes, int index, Instance& instance) {
-    Frame frame{.stored = index,
-                .location = attributes.root.number("SliceLocation"),
-                .spacing = spacingOf(attributes),
-                .sliceSpacing = attributes.number("PixelMeasuresSequence", "SpacingBetweenSlices"),
-                .thickness = attributes.number("PixelMeasuresSequence", "SliceThickness"),
-                .contrast = contrastOf(attributes),
-                .segment = attributes.holderOf("SegmentIdentificationSequence", "ReferencedSegmentNumber")
-                               .integer("ReferencedSegmentNumber"),
-                .moment = momentOf(attributes, index)};
-    place(attributes.numbers("PlanePositionSequence", "ImagePositionPatient"),
-          attributes.numbers("PlaneOrientationSequence", "ImageOrientationPatient"), frame, instance);
-    scale(attributes, frame, instance);
-    return frame;
-}
 
 /// Returns how far each frame lies from the first, for older multi-frame objects that give only the first
 /// frame's position.
@@ -134,6 +30,12 @@ std::vector<double> offsetsAlongNormal(const Item& root, Instance& instance) {
     if (root.has("DoseGridScaling"))
         fail(ErrorKind::BadFile, "its GridFrameOffsetVector does not cover its frames");
 
+    offsets = root.numbers("SliceLocationVector");
+    if (offsets.size() == count && offsets.front() != offsets.back()) {
+        std::ranges::for_each(offsets, [first = offsets.front()](double& offset) { offset -= first; });
+        return offsets;
+    }
+
     const Frame& first = instance.frames.front();
     const std::vector<double> slices = root.numbers("SliceVector");
     double step = first.sliceSpacing;
@@ -147,42 +49,123 @@ std::vector<double> offsetsAlongNormal(const Item& root, Instance& instance) {
     return offsets;
 }
 
+/// Gives the frames of a clip their times, or returns false if the file is not a clip.
+bool timeClip(const Item& root, std::vector<Frame>& frames) {
+    // Writers of volumes add a frame time too, where their class of object demands one.
+    const bool spatial = frames[0].sliceSpacing != 0 || root.has("SliceLocationVector") ||
+                         root.has("SliceVector") || root.has("GridFrameOffsetVector");
+    if (spatial || !(root.has("FrameTime") || root.has("FrameTimeVector"))) return false;
+    std::vector<double> steps = root.numbers("FrameTimeVector");
+    if (steps.size() < frames.size()) steps.assign(frames.size(), root.number("FrameTime").value_or(0));
+    double milliseconds = root.number("FrameDelay").value_or(0);
+    for (std::size_t i = 0; i < frames.size(); ++i) {
+        if (i > 0) milliseconds += steps[i];
+        frames[i].moment.temporalPosition = static_cast<double>(i);
+        frames[i].moment.elapsed = milliseconds / 1000;
+    }
+    return true;
+}
+
+/// One phase of a dynamic acquisition in nuclear medicine, in which all frames last equally long.
+struct Phase {
+    double start = 0;
+    double period = 0;
+};
+
+std::vector<Phase> phasesOf(const Item& root) {
+    std::vector<Phase> phases;
+    Phase next;
+    for (const Item& item : root.items("PhaseInformationSequence")) {
+        const double pause = item.number("PauseBetweenFrames").value_or(0) / 1000;
+        const double count = item.number("NumberOfFramesInPhase").value_or(0);
+        next.start += item.number("PhaseDelay").value_or(0) / 1000;
+        next.period = item.number("ActualFrameDuration").value_or(0) / 1000 + pause;
+        phases.push_back(next);
+        next.start += count * next.period - pause;
+    }
+    return phases;
+}
+
+/// Applies the vectors with which nuclear medicine names each frame's energy window, detector and time.
+void applyCameraVectors(const Item& root, std::vector<Frame>& frames) {
+    const auto apply = [&](Tag tag, const auto& change) {
+        const std::vector<double> values = root.numbers(tag);
+        for (std::size_t i = 0; values.size() >= frames.size() && i < frames.size(); ++i)
+            change(frames[i], values[i]);
+    };
+    for (const Tag tag : {Tag("EnergyWindowVector"), Tag("DetectorVector"), Tag("RRIntervalVector")})
+        apply(tag, [](Frame& frame, double value) { frame.stack += fmt::format(" {:05}", value); });
+    const double slotSeconds = root.item("GatedInformationSequence")
+                                   .item("DataInformationSequence")
+                                   .number("FrameTime")
+                                   .value_or(0) /
+                               1000;
+    apply("TimeSlotVector", [&](Frame& frame, double slot) {
+        frame.moment.temporalPosition = slot;
+        frame.moment.triggerTime = (slot - 1) * slotSeconds;
+    });
+    apply("TimeSliceVector", [](Frame& frame, double slice) { frame.moment.temporalPosition = slice; });
+    // The time slices are counted afresh in each phase.
+    const std::vector<Phase> phases = phasesOf(root);
+    apply("PhaseVector", [&](Frame& frame, double number) {
+        Moment& moment = frame.moment;
+        const bool described = number >= 1 && number <= static_cast<double>(phases.size());
+        const Phase phase = described ? phases[static_cast<std::size_t>(number) - 1] : Phase();
+        moment.elapsed = phase.start + (moment.temporalPosition - 1) * phase.period;
+        moment.temporalPosition += number * (UINT16_MAX + 1);
+    });
+}
+
+void describeFromVectors(const Item& root, const FrameReader& reader, Instance& instance) {
+    const int count = instance.format.frames;
+    std::vector<Frame>& frames = instance.frames;
+    // In nuclear medicine, frames that were not reconstructed are projections.
+    const bool reconstructed =
+        !root.has("ImagePositionPatient") && root.text("ImageType").find("RECON") != std::string::npos;
+    frames.assign(count, reader.frame(reconstructed ? root.item("DetectorInformationSequence") : Item(), 0));
+    instance.standsAlone = count > 1 || instance.segmentation;
+    if (count == 1) return;
+    for (int index = 0; index < count; ++index) {
+        frames[index].stored = index;
+        frames[index].moment.frame += index;
+    }
+    if (timeClip(root, frames)) return;
+    applyCameraVectors(root, frames);
+    if (frames[0].position) {
+        const std::vector<double> offsets = offsetsAlongNormal(root, instance);
+        for (int index = 0; index < count; ++index)
+            *frames[index].position += offsets[index] * frames[index].normal();
+    } else if (const std::vector<double> locations = root.numbers("SliceLocationVector");
+               std::ssize(locations) == count) {
+        for (int index = 0; index < count; ++index) frames[index].location = locations[index];
+    }
+}
+
 }  // namespace
 
 void describeFrames(const Item& root, Instance& instance) {
+    const FrameReader reader(root, instance);
     const int count = instance.format.frames;
-    const Item shared = root.item("SharedFunctionalGroupsSequence");
     const std::vector<Item> own = root.items("PerFrameFunctionalGroupsSequence");
-    std::vector<Frame>& frames = instance.frames;
-    frames.reserve(count);
-    if (!own.empty()) {
+    if (own.empty()) {
+        describeFromVectors(root, reader, instance);
+    } else {
         if (std::ssize(own) < count)
             fail(ErrorKind::BadFile, "it has {} frames but describes only {}", count, own.size());
-        for (int index = 0; index < count; ++index)
-            frames.push_back(frameOf({own[index], shared, root}, index, instance));
+        const bool projections = instance.modality == "XA" || instance.modality == "RF";
+        instance.frames.reserve(count);
+        for (int index = 0; index < count; ++index) {
+            stopIfUnwanted();
+            Frame& frame = instance.frames.emplace_back(reader.frame(own[index], index));
+            if (projections && !frame.position) frame.moment.temporalPosition = index;
+        }
         instance.standsAlone = instance.segmentation && instance.concatenation.empty();
-        return;
     }
-
-    Frame first = frameOf({Item(), shared, root}, 0, instance);
-    // In nuclear medicine, frames that were not reconstructed are projections.
-    if (!first.position && root.text("ImageType").find("RECON") != std::string::npos) {
-        const Item detector = root.item("DetectorInformationSequence");
-        place(detector.numbers("ImagePositionPatient"), detector.numbers("ImageOrientationPatient"), first,
-              instance);
-    }
-    frames.assign(count, first);
-    instance.standsAlone = count > 1 || instance.segmentation;
-    if (count == 1) return;
-    const std::vector<double> offsets =
-        first.position ? offsetsAlongNormal(root, instance) : std::vector<double>();
-    const std::vector<double> timeSlots = root.numbers("TimeSlotVector");
-    for (int index = 0; index < count; ++index) {
-        Frame& frame = frames[index];
-        frame.stored = index;
-        frame.moment.frame += index;
-        if (frame.position) *frame.position += offsets[index] * first.normal();
-        if (index < std::ssize(timeSlots)) frame.moment.temporalPosition = timeSlots[index];
+    const std::string type = text::lower(root.text("ImageType"));
+    if (type.find("mosaic") != std::string::npos) {
+        unpackSiemensMosaic(root, instance);
+    } else if (type.find("vframe") != std::string::npos || root.has("UihTileSequence")) {
+        unpackUihMosaic(root, reader, instance);
     }
 }
 

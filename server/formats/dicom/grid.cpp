@@ -2,27 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
+
+#include <glm/matrix.hpp>
 
 #include "formats/reader/geometry.h"
 
 namespace voxcast::dicom {
 namespace {
 
-double statedGap(const Frame& frame) {
-    if (frame.sliceSpacing != 0) return std::abs(frame.sliceSpacing);
-    return frame.thickness > 0 ? frame.thickness : 1;
+glm::dvec3 positionAt(const Layout& layout, std::size_t index) {
+    return *layout.positions[index][0].frame->position;
 }
 
-double smallestGap(const std::vector<double>& depths) {
-    double smallest = depths.back();
-    for (std::size_t i = 1; i < depths.size(); ++i) smallest = std::min(smallest, depths[i] - depths[i - 1]);
-    return smallest;
-}
-
-/// Returns how far the slices stray, within their planes, from the line that the matrix puts them on.
-double largestStray(const Layout& layout, const glm::dvec3& first, const glm::dvec3& last) {
+/// Returns how far the slices stray, within their planes, from the line through the first and the last.
+double largestStray(const Layout& layout) {
+    const glm::dvec3 first = positionAt(layout, 0);
+    const glm::dvec3 last = positionAt(layout, layout.positions.size() - 1);
     double largest = 0;
     for (std::size_t i = 0; i < layout.positions.size(); ++i) {
         const glm::dvec3 expected =
@@ -33,12 +29,54 @@ double largestStray(const Layout& layout, const glm::dvec3& first, const glm::dv
     return largest;
 }
 
-/// Returns the slices in the order of their locations, or none unless each has a location of its own.
-std::vector<Slice> byLocation(std::vector<Slice> slices) {
-    const auto location = [](const Slice& slice) { return slice.frame->location; };
-    std::ranges::sort(slices, {}, location);
-    const bool distinct = std::ranges::adjacent_find(slices, {}, location) == slices.end();
-    return slices.size() > 1 && location(slices[0]) && distinct ? slices : std::vector<Slice>();
+glm::dvec2 medianOf(std::vector<glm::dvec2> values) {
+    glm::dvec2 median(0);
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    for (int axis = 0; axis < 2 && !values.empty(); ++axis) {
+        std::ranges::nth_element(values, middle, {}, [&](const glm::dvec2& value) { return value[axis]; });
+        median[axis] = (*middle)[axis];
+    }
+    return median;
+}
+
+/// The pixels, beside those of one slice, that a grid needs in order to hold every slice.
+struct Margin {
+    /// The voxel at which the wider grid starts.
+    glm::dvec2 start;
+    glm::dvec2 growth;
+};
+
+Margin marginOf(const Layout& layout, const glm::dmat4& matrix) {
+    const glm::dmat4 worldToIndex = glm::inverse(matrix);
+    std::vector<glm::dvec2> offsets;
+    for (const Slices& here : layout.positions) {
+        for (const Slice& slice : here)
+            offsets.emplace_back(worldToIndex * glm::dvec4(*slice.frame->position, 1));
+    }
+    // The voxels are laid on the pixels of most slices, so that those need no interpolation.
+    const glm::dvec2 usual = medianOf(offsets);
+    glm::dvec2 low(0);
+    glm::dvec2 high(0);
+    for (const glm::dvec2& offset : offsets) {
+        low = glm::min(low, glm::floor(offset - usual + 0.5));
+        high = glm::max(high, glm::floor(offset - usual + 0.5));
+    }
+    return {usual + low, high - low};
+}
+
+/// Returns an upright matrix, or one with the slant that most neighbours have if that needs less margin.
+glm::dmat4 snuggestMatrix(const Layout& layout, const glm::dmat4& upright) {
+    const glm::dmat4 worldToIndex = glm::inverse(upright);
+    std::vector<glm::dvec2> slants;
+    for (std::size_t i = 1; i < layout.positions.size(); ++i) {
+        const glm::dvec4 step =
+            worldToIndex * glm::dvec4(positionAt(layout, i) - positionAt(layout, i - 1), 0);
+        slants.push_back(glm::dvec2(step) / step.z);
+    }
+    glm::dmat4 slanted = upright;
+    slanted[2] = upright * glm::dvec4(medianOf(slants), 1, 0);
+    const auto cost = [&](const glm::dmat4& matrix) { return glm::length(marginOf(layout, matrix).growth); };
+    return spansSpace(slanted) && cost(slanted) < cost(upright) ? slanted : upright;
 }
 
 void gatherWarnings(const Stack& stack, std::vector<std::string>& warnings) {
@@ -60,109 +98,75 @@ void gatherWarnings(const Stack& stack, std::vector<std::string>& warnings) {
 
 }  // namespace
 
-Layout::Layout(const Stack& stack) {
-    const Frame& first = *stack.slices[0].frame;
-    if (first.position) {
-        const glm::dvec3 normal = first.normal();
-        positions = groupByPosition(stack.slices, normal);
-        const glm::dvec3 origin = *positions[0][0].frame->position;
-        for (std::vector<Slice>& here : positions) {
-            depths.push_back(glm::dot(*here[0].frame->position - origin, normal));
-            std::ranges::stable_sort(here, {},
-                                     [](const Slice& slice) -> const Moment& { return slice.frame->moment; });
-        }
-        return;
+Grid::Grid(const Source& source, const Layout& layout, std::int64_t planes) {
+    const Instance& instance = layout.positions[0][0].instance();
+    const Frame& frame = *layout.positions[0][0].frame;
+    const glm::dvec2 spacing = frame.spacing.value_or(glm::dvec2(1, instance.aspect));
+    const auto steps = static_cast<double>(planes - 1);
+    const double gap = planes > 1 ? layout.depths.back() / steps : statedGap(frame);
+    glm::dmat4 matrix(glm::dvec4(spacing.x * frame.across, 0), glm::dvec4(spacing.y * frame.down, 0),
+                      glm::dvec4(gap * frame.normal(), 0),
+                      glm::dvec4(frame.position.value_or(glm::dvec3(0)), 1));
+    const auto checkMatrix = [&] {
+        if (!spansSpace(matrix)) source.reject("its spacing, orientation and positions do not span a volume");
+    };
+    checkMatrix();
+
+    glm::dvec2 size(instance.size);
+    const double largest = frame.position ? largestStray(layout) : 0;
+    if (largest > std::max(0.15, std::min(spacing.x, spacing.y) / 2)) {
+        stray = largest;
+        matrix = snuggestMatrix(layout, matrix);
+        const Margin margin = marginOf(layout, matrix);
+        matrix[3] = matrix * glm::dvec4(margin.start, 0, 1);
+        const double mostVoxels = std::clamp<double>(9 * size.x * size.y, 1 << 22, kMostFrameValues);
+        size += margin.growth;
+        if (!(size.x * size.y <= mostVoxels))
+            source.fail(ErrorKind::Limit, "its slices lie up to {:.3g} mm out of line, too far for one grid",
+                        stray);
+    } else if (frame.position && planes > 1) {
+        // Under gantry tilt the step is not along the normal, which makes the matrix a shear.
+        matrix[2] = glm::dvec4(positionAt(layout, layout.positions.size() - 1) - *frame.position, 0) / steps;
     }
-    std::vector<Slice> slices = byLocation(stack.slices);
-    located = !slices.empty();
-    if (located) {
-        for (const Slice& slice : slices) {
-            positions.push_back({slice});
-            depths.push_back(*slice.frame->location - *slices[0].frame->location);
-        }
-        return;
-    }
-    slices = stack.slices;
-    std::ranges::stable_sort(slices, {}, [](const Slice& slice) {
-        return std::pair(slice.frame->moment.instance, slice.frame->moment.frame);
-    });
-    std::map<int, std::size_t> framesOfSegment;
-    for (const Slice& slice : slices) {
-        const std::size_t index = framesOfSegment[slice.frame->segment]++;
-        if (index == positions.size()) {
-            positions.emplace_back();
-            depths.push_back(static_cast<double>(index) * statedGap(first));
-        }
-        positions[index].push_back(slice);
-    }
+    checkMatrix();
+    level = {{static_cast<std::int64_t>(size.x), static_cast<std::int64_t>(size.y), planes},
+             withWorldScaled(matrix, glm::dvec3(1))};
 }
 
-double Layout::planesAt(double step) const {
-    return std::round(depths.back() / step) + 1;
+glm::dvec2 Grid::offsetOf(const Slice& slice) const {
+    if (stray == 0) return glm::dvec2(0);
+    const glm::dvec2 offset(glm::inverse(level.indexToWorld) * glm::dvec4(*slice.frame->position, 1));
+    // Positions are rounded, so an offset that is nearly a whole pixel or a half is taken to be just that.
+    const glm::dvec2 rounded = glm::round(offset * 64.0) / 64.0;
+    return glm::clamp(rounded, glm::dvec2(-1), glm::dvec2(level.size[0], level.size[1]));
 }
 
-bool Layout::fits(double step) const {
-    if (!(step > 0) || planesAt(step) < 2) return false;
-    const double exact = depths.back() / (planesAt(step) - 1);
-    // Some scanners round positions to a tenth of a millimetre.
-    const double tolerance = std::max(0.01 * exact, std::min(0.1, 0.15 * exact));
-    return smallestGap(depths) > exact / 2 && std::abs(exact - step) <= tolerance &&
-           std::ranges::all_of(
-               depths, [&](double depth) { return std::abs(std::remainder(depth, exact)) < tolerance; });
-}
-
-double Layout::smallestStep() const {
-    if (depths.size() < 2) return 0;
-    // The smallest gap is itself rounded, so it only counts the steps.
-    const double gap = smallestGap(depths);
-    double steps = 0;
-    for (std::size_t i = 1; i < depths.size(); ++i) steps += std::round((depths[i] - depths[i - 1]) / gap);
-    return depths.back() / steps;
-}
-
-std::int64_t Layout::evenPlanes() const {
-    const auto count = static_cast<double>(depths.size());
-    if (count == 1) return 1;
-    const double step = smallestStep();
-    const double wanted = fits(step) ? planesAt(step) : std::floor(depths.back() / smallestGap(depths)) + 2;
-    const double most = std::min(std::max(8 * count, 256.0), std::max(2 * count, 2048.0));
-    return static_cast<std::int64_t>(std::min(wanted, most));
-}
-
-VolumeHeader headerOf(const Source& source, const Stack& stack, const Layout& layout, std::int64_t planes) {
+VolumeHeader headerOf(const Stack& stack, const Layout& layout, const Grid& grid) {
     const Instance& instance = layout.positions[0][0].instance();
     const Frame& frame = *layout.positions[0][0].frame;
     VolumeHeader header{.format = "dicom",
+                        .levels = {grid.level},
                         .unit = frame.spacing || frame.position ? "mm" : "",
                         .lps = frame.position.has_value(),
                         .modality = instance.modality,
-                        .inverted = instance.format.color == Color::InvertedGrey};
-    gatherWarnings(stack, header.warnings);
-
-    const glm::dvec2 spacing = frame.spacing.value_or(glm::dvec2(1));
-    if (!frame.spacing) header.warnings.emplace_back("there is no pixel spacing, so 1 was assumed");
-    const glm::dvec3 origin = frame.position.value_or(glm::dvec3(0));
-    glm::dvec3 step = statedGap(frame) * frame.normal();
-    if (frame.position) {
-        // Under gantry tilt the step is not along the normal, which makes the matrix a shear.
-        const glm::dvec3 last = *layout.positions.back()[0].frame->position;
-        if (planes > 1) step = (last - origin) / static_cast<double>(planes - 1);
-        const double stray = largestStray(layout, origin, last);
-        if (stray > std::max(0.15, std::min(spacing.x, spacing.y) / 2))
-            header.warnings.push_back(fmt::format(
-                "the slices are not in line: some are drawn up to {:.3g} mm from their place", stray));
-    } else {
-        if (layout.located) step = layout.depths.back() / static_cast<double>(planes - 1) * frame.normal();
-        header.warnings.push_back(
+                        .inverted = instance.inverted};
+    std::vector<std::string>& warnings = header.warnings;
+    gatherWarnings(stack, warnings);
+    if (!frame.spacing) warnings.emplace_back("there is no pixel spacing, so 1 was assumed");
+    if (grid.stray > 0) {
+        warnings.push_back(fmt::format(
+            "some slices are shifted sideways by up to {:.3g} mm: each keeps its place on a wider grid",
+            grid.stray));
+    }
+    if (!frame.position && layout.positions.size() == 1) {
+        warnings.emplace_back("there is no patient position, so left and right are unknown");
+    } else if (!frame.position) {
+        warnings.push_back(
             fmt::format("there is no patient position: slices are in the order of their {}, and left and "
                         "right are unknown",
                         layout.located ? "locations"
                                        : fmt::format("numbers, taken to be {:.4g} apart", statedGap(frame))));
     }
-    const glm::dmat4 matrix(glm::dvec4(spacing.x * frame.across, 0), glm::dvec4(spacing.y * frame.down, 0),
-                            glm::dvec4(step, 0), glm::dvec4(origin, 1));
-    if (!spansSpace(matrix)) source.reject("its spacing, orientation and positions do not span a volume");
-    header.levels = {{{instance.size.x, instance.size.y, planes}, withWorldScaled(matrix, glm::dvec3(1))}};
     return header;
 }
 

@@ -1,36 +1,30 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
+#include "formats/dicom/layout.h"
 #include "formats/dicom/series.h"
 
 namespace voxcast::dicom {
 
-/// The distinct positions of a stack's slices.
-struct Layout {
-    /// The slices at each position, the earliest first.
-    std::vector<std::vector<Slice>> positions;
-    /// How far each position is from the first along the normal, in rising order.
-    std::vector<double> depths;
-    /// Whether the depths come from slice locations, because the slices have no positions.
-    bool located = false;
+/// The voxels that hold the slices of a layout.
+struct Grid {
+    Level level;
+    /// How far the slices are out of line, or 0 if they are in line. The grid is then wider than a slice.
+    double stray = 0;
 
-    /// Slices without positions are stacked by their locations, or else by their numbers.
-    explicit Layout(const Stack& stack);
+    /// The `planes` run from the first position to the last.
+    Grid(const Source& source, const Layout& layout, std::int64_t planes);
 
-    /// Returns whether every position is at a different multiple of `step`, apart from rounding.
-    [[nodiscard]] bool fits(double step) const;
-    /// Returns the step that the smallest gap suggests, or 0 for a single position.
-    [[nodiscard]] double smallestStep() const;
-    /// Returns how many planes it takes to reach the last position in steps of `step`.
-    [[nodiscard]] double planesAt(double step) const;
-    /// Returns how many planes an even grid needs to keep the positions apart, up to a limit.
-    [[nodiscard]] std::int64_t evenPlanes() const;
+    /// Returns where a slice's first pixel lies within its plane, in voxels.
+    [[nodiscard]] glm::dvec2 offsetOf(const Slice& slice) const;
+    [[nodiscard]] glm::ivec2 nearestOffsetOf(const Slice& slice) const {
+        return glm::floor(offsetOf(slice) + 0.5);
+    }
 };
 
-/// Returns the header of a volume whose `planes` run from the first position to the last. The caller fills in
-/// the type, the channels and the time points.
-VolumeHeader headerOf(const Source& source, const Stack& stack, const Layout& layout, std::int64_t planes);
+/// Returns the header of a volume on `grid`. The caller fills in the values, the channels and the time
+/// points.
+VolumeHeader headerOf(const Stack& stack, const Layout& layout, const Grid& grid);
 
 }  // namespace voxcast::dicom

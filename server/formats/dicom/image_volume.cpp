@@ -1,36 +1,29 @@
-// This file makes a volume of a stack of images: it finds the time points, rescales the values, and lays an
-// even grid over uneven gaps.
+// This file makes a volume of a stack of images: it chooses the type of the values, and lays an even grid
+// over uneven gaps.
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <map>
+#include <utility>
 
 #include "formats/dicom/frame_decoder.h"
 #include "formats/dicom/grid.h"
 #include "formats/dicom/planes.h"
+#include "formats/dicom/time_points.h"
 #include "formats/dicom/volumes.h"
 #include "formats/reader/format.h"
 
 namespace voxcast::dicom {
 namespace {
 
-struct PlacedSlice {
-    Slice slice;
-    /// Where the slice lies on the grid, counted in planes.
-    double z = 0;
-};
-
-/// The slices of one time point, in rising order from the first plane to the last.
-using TimePoint = std::vector<PlacedSlice>;
-
 /// Reads a stack of images, and interpolates the planes that lie between two slices.
 class ImageReader final : public VolumeReader {
 public:
-    ImageReader(Source source, Files files, VolumeHeader header, std::vector<TimePoint> times)
+    ImageReader(Source source, Files files, VolumeHeader header, const Grid& grid,
+                std::vector<TimePoint> times)
         : source_(std::move(source)),
           files_(std::move(files)),
           header_(std::move(header)),
+          grid_(grid),
           times_(std::move(times)) {}
 
     [[nodiscard]] const VolumeHeader& header() const override { return header_; }
@@ -40,38 +33,42 @@ public:
         std::vector<Plane> planes;
         planes.reserve(region.box.size[2]);
         for (std::int64_t z = 0; z < region.box.size[2]; ++z)
-            planes.push_back({partsAt(region.time, region.box.origin[2] + z), region.channel});
-        readPlanes(source_, header_, planes, region.box, sink);
+            planes.push_back(
+                {partsAt(region.time, region.box.origin[2] + z), region.channel, /*drawn=*/true});
+        readPlanes(header_, planes, region.box, sink);
     }
 
     [[nodiscard]] bool resamples() const override {
         return std::ranges::any_of(times_, [&](const TimePoint& slices) {
             double plane = 0;
-            return std::ssize(slices) != header_.levels[0].size[2] ||
-                   std::ranges::any_of(slices,
-                                       [&](const PlacedSlice& placed) { return placed.z != plane++; });
+            return grid_.stray > 0 || std::ssize(slices) != grid_.level.size[2] ||
+                   std::ranges::any_of(slices, [&](const PlacedSlice& placed) {
+                       return placed.z != plane++ || hasOwnPadding(placed.slice, header_);
+                   });
         });
     }
 
     void scan(const ValueSink& sink) const override {
         std::vector<Plane> planes;
         for (const TimePoint& time : times_) {
-            for (const PlacedSlice& placed : time) addChannels(placed.slice, planes);
+            for (const PlacedSlice& placed : time) addChannels({placed.slice}, planes);
         }
-        readValues(planes, {.size = header_.levels[0].size}, sink);
+        const glm::ivec2 size = times_[0][0].slice.instance().size;
+        readValues(planes, {.size = {size.x, size.y, 1}}, sink);
     }
 
     void readVoxel(const Index3& voxel, int time, const ValueSink& sink) const override {
         const VoxelBox box{voxel, {1, 1, 1}};
         checkRegion(source_, header_, {.time = time, .box = box});
         std::vector<Plane> planes;
-        addChannels(std::ranges::max(partsAt(time, voxel[2]), {}, &Part::weight).slice, planes);
+        const Slice nearest = std::ranges::max(slicesAt(time, voxel[2]), {}, &Part::weight).slice;
+        addChannels({nearest, 1, grid_.nearestOffsetOf(nearest)}, planes);
         readValues(planes, box, sink);
     }
 
 private:
     /// Returns the slice at plane `z`, or the two slices on either side of it.
-    [[nodiscard]] std::vector<Part> partsAt(int time, std::int64_t z) const {
+    [[nodiscard]] std::vector<Part> slicesAt(int time, std::int64_t z) const {
         const TimePoint& slices = times_[time];
         const auto depth = static_cast<double>(z);
         const auto after =
@@ -82,67 +79,38 @@ private:
         return {{before.slice, 1 - share}, {after->slice, share}};
     }
 
-    void addChannels(const Slice& slice, std::vector<Plane>& planes) const {
-        for (int channel = 0; channel < header_.channels; ++channel) planes.push_back({{{slice}}, channel});
+    /// Returns what plane `z` is made of. A slice that lies between voxels is shared among the four around
+    /// it.
+    [[nodiscard]] std::vector<Part> partsAt(int time, std::int64_t z) const {
+        std::vector<Part> parts;
+        for (const Part& whole : slicesAt(time, z)) {
+            const glm::dvec2 offset = grid_.offsetOf(whole.slice);
+            for (const glm::dvec2& corner :
+                 {glm::dvec2(0, 0), glm::dvec2(1, 0), glm::dvec2(0, 1), glm::dvec2(1, 1)}) {
+                const glm::dvec2 voxel = glm::floor(offset) + corner;
+                const glm::dvec2 share = 1.0 - glm::abs(voxel - offset);
+                if (share.x * share.y > 0)
+                    parts.push_back({whole.slice, whole.weight * share.x * share.y, glm::ivec2(voxel)});
+            }
+        }
+        return parts;
+    }
+
+    void addChannels(const Part& part, std::vector<Plane>& planes) const {
+        for (int channel = 0; channel < header_.channels; ++channel) planes.push_back({{part}, channel});
     }
 
     void readValues(const std::vector<Plane>& planes, const VoxelBox& box, const ValueSink& sink) const {
-        readPlanes(source_, header_, planes, box,
+        readPlanes(header_, planes, box,
                    [&](const PlaneBatch& batch) { sink(planes[batch.firstPlane].channel, batch.voxels); });
     }
 
     Source source_;
     Files files_;
     VolumeHeader header_;
+    Grid grid_;
     std::vector<TimePoint> times_;
 };
-
-using TimeOf = std::function<double(const Moment&)>;
-
-/// Groups the slices into time points by `timeOf`, and drops any time point that lacks an end or many slices.
-/// The result is empty unless `timeOf` explains why positions repeat.
-std::vector<TimePoint> timePointsBy(const TimeOf& timeOf, const Layout& layout, const std::vector<double>& z,
-                                    std::size_t deepest) {
-    std::map<double, TimePoint> byTime;
-    for (std::size_t i = 0; i < z.size(); ++i) {
-        for (const Slice& slice : layout.positions[i]) {
-            TimePoint& time = byTime[timeOf(slice.frame->moment)];
-            if (byTime.size() > deepest || (!time.empty() && time.back().z == z[i])) return {};
-            time.push_back({slice, z[i]});
-        }
-    }
-    std::vector<TimePoint> times;
-    for (auto& [key, time] : byTime) {
-        if (time.front().z == z.front() && time.back().z == z.back() && 2 * time.size() > z.size())
-            times.push_back(std::move(time));
-    }
-    return times;
-}
-
-std::vector<TimePoint> timePointsOf(const Layout& layout, const std::vector<double>& z) {
-    std::size_t shallowest = SIZE_MAX;
-    std::size_t deepest = 0;
-    double firstNumber = HUGE_VAL;
-    for (const std::vector<Slice>& here : layout.positions) {
-        shallowest = std::min(shallowest, here.size());
-        deepest = std::max(deepest, here.size());
-        for (const Slice& slice : here) firstNumber = std::min(firstNumber, slice.frame->moment.instance);
-    }
-    if (shallowest < deepest) {
-        const TimeOf byNumber = [&](const Moment& moment) {
-            return std::floor((moment.instance - firstNumber) / static_cast<double>(z.size()));
-        };
-        for (const TimeOf& timeOf : {TimeOf(&Moment::temporalPosition), TimeOf(&Moment::acquisition),
-                                     TimeOf(&Moment::triggerTime), byNumber}) {
-            if (auto times = timePointsBy(timeOf, layout, z, deepest); !times.empty()) return times;
-        }
-    }
-    std::vector<TimePoint> times(shallowest);
-    for (std::size_t time = 0; time < shallowest; ++time) {
-        for (std::size_t i = 0; i < z.size(); ++i) times[time].push_back({layout.positions[i][time], z[i]});
-    }
-    return times;
-}
 
 /// Returns where each position lies on a grid of `planes`.
 std::vector<double> gridCoordinates(const Layout& layout, std::int64_t planes) {
@@ -157,21 +125,46 @@ std::vector<double> gridCoordinates(const Layout& layout, std::int64_t planes) {
     return z;
 }
 
-/// Keeps the stored type, with one slope and intercept, if all slices agree on them. Otherwise the volume
-/// holds physical values as floats.
-void chooseType(const std::vector<Slice>& slices, VolumeHeader& header) {
-    const Slice& first = slices[0];
-    header.type = storedType(first.instance());
-    const bool uniform = std::ranges::all_of(slices, [&](const Slice& slice) {
-        return storedType(slice.instance()) == header.type && slice.frame->slope == first.frame->slope &&
-               slice.frame->intercept == first.frame->intercept;
-    });
+/// Keeps the stored type, with one slope, intercept and padding, if all slices agree on them. Otherwise the
+/// volume holds physical values as floats, which can also be NaN where no slice reaches.
+void chooseType(const Slices& slices, const Grid& grid, VolumeHeader& header) {
+    const Instance& instance = slices[0].instance();
+    const Scale& scale = slices[0].frame->scale;
+    const auto boundsOf = [](const std::optional<Padding>& padding) {
+        return padding ? std::pair(padding->low, padding->high) : std::pair(1.0, 0.0);
+    };
+    header.type = storedType(instance);
+    header.valueUnit = scale.unit;
+    bool uniform = grid.stray == 0;
+    for (const Slice& slice : slices) {
+        if (slice.frame->scale.unit != scale.unit) header.valueUnit.clear();
+        uniform = uniform && storedType(slice.instance()) == header.type &&
+                  slice.frame->scale.isLine(scale.slope, scale.intercept) &&
+                  boundsOf(slice.instance().padding) == boundsOf(instance.padding);
+    }
     if (uniform) {
-        header.slope = first.frame->slope;
-        header.intercept = first.frame->intercept;
+        header.slope = scale.slope;
+        header.intercept = scale.intercept;
+        header.padding = instance.padding;
     } else if (header.type != ScalarType::Float64) {
         header.type = ScalarType::Float32;
     }
+}
+
+/// Compares what was found with what the files claim, since slices that are missing at an end leave no gap.
+void warnIfIncomplete(const Stack& stack, const Layout& layout, VolumeHeader& header) {
+    const SeriesClaims& claims = stack.slices[0].instance().claims;
+    const auto lacks = [&](std::size_t found, int claimed, std::string_view what) {
+        if (std::cmp_greater_equal(found, claimed)) return false;
+        header.warnings.push_back(
+            fmt::format("the series may be incomplete: it has {} of the {} {} that its files state", found,
+                        claimed, what));
+        return true;
+    };
+    if (lacks(layout.positions.size(), claims.positions, "slices")) return;
+    if (lacks(stack.imagesInSeries, claims.images, "images")) return;
+    // Some scanners give each time point a series of its own.
+    if (header.timepoints > 1) lacks(header.timepoints, claims.timePoints, "time points");
 }
 
 std::string unevenWarning(const Layout& layout, std::int64_t planes) {
@@ -187,10 +180,12 @@ std::string unevenWarning(const Layout& layout, std::int64_t planes) {
 }  // namespace
 
 std::unique_ptr<VolumeReader> openImage(const Source& source, Files files, const Stack& stack) {
-    const Layout layout(stack);
+    const Layout layout(stack.slices);
     const std::int64_t planes = layout.evenPlanes();
-    VolumeHeader header = headerOf(source, stack, layout, planes);
-    std::vector<TimePoint> times = timePointsOf(layout, gridCoordinates(layout, planes));
+    const Grid grid(source, layout, planes);
+    VolumeHeader header = headerOf(stack, layout, grid);
+    TimeAxis axis = timeAxisOf(layout, gridCoordinates(layout, planes));
+    std::vector<TimePoint>& times = axis.points;
 
     const std::size_t positions = layout.positions.size();
     std::size_t used = 0;
@@ -205,15 +200,17 @@ std::unique_ptr<VolumeReader> openImage(const Source& source, Files files, const
                         "one(s) interpolated",
                         stack.slices.size() - used, times.size() * positions - used));
     }
-    if (positions == 1 && times.size() > 1)
+    if (positions == 1 && times.size() > 1 && !axis.stated)
         header.warnings.push_back(
             fmt::format("all {} images have one position, and were taken for time points", times.size()));
 
     header.timepoints = static_cast<int>(times.size());
+    header.times = std::move(axis.seconds);
+    warnIfIncomplete(stack, layout, header);
     header.channels = stack.slices[0].instance().channels();
     if (header.channels > 1) header.channelLabels = colorChannelLabels(header.channels);
-    chooseType(stack.slices, header);
-    return std::make_unique<ImageReader>(source, std::move(files), std::move(header), std::move(times));
+    chooseType(stack.slices, grid, header);
+    return std::make_unique<ImageReader>(source, std::move(files), std::move(header), grid, std::move(times));
 }
 
 }  // namespace voxcast::dicom

@@ -13,20 +13,15 @@
 #include <glm/vec3.hpp>
 
 #include "formats/dicom/dataset.h"
+#include "formats/dicom/lookup_tables.h"
+#include "formats/dicom/scale.h"
 #include "render/volume/volume_reader.h"
 
 namespace voxcast::dicom {
 
-enum class Color { Grey, InvertedGrey, Palette, Rgb, Ybr, Ybr422 };
+inline constexpr std::uint64_t kMostFrameValues = 1 << 26;
 
-/// The colour look-up tables of an image whose values are indices.
-struct Palette {
-    /// The stored value that maps to the first entry.
-    int first = 0;
-    int bits = 16;
-    /// The tables for red, green and blue are equally long, and not empty.
-    std::array<std::vector<std::uint16_t>, 3> tables;
-};
+enum class Color { Grey, InvertedGrey, Palette, Rgb, Ybr, Ybr422 };
 
 /// How the pixels of a file's frames are laid out.
 struct PixelFormat {
@@ -49,14 +44,32 @@ struct PixelFormat {
     }
 };
 
-/// The attributes that put the frames at one position in order of time, the most telling first.
+/// What tells the images of a diffusion or spin labelling series apart.
+struct Weighting {
+    double bValue = 0;
+    double gradientNumber = 0;
+    bool labelled = false;
+
+    auto operator<=>(const Weighting&) const = default;
+};
+
+/// The attributes that put the frames at one position in order, the most telling first. Times are in seconds,
+/// and an attribute that is absent is 0.
 struct Moment {
     double temporalPosition = 0;
-    double acquisition = 0;
+    double inversionTime = 0;
+    double flipAngle = 0;
+    /// The percentage of a heartbeat or of a breath.
+    double phase = 0;
+    /// The time since the start of the series.
+    double elapsed = 0;
     double triggerTime = 0;
+    /// The date and time of the acquisition.
     double clock = 0;
-    double instance = 0;
+    double acquisition = 0;
     std::vector<double> dimensionIndices;
+    Weighting weighting;
+    double instance = 0;
     double frame = 0;
 
     auto operator<=>(const Moment&) const = default;
@@ -80,11 +93,16 @@ struct Frame {
     /// The gap between slices and their thickness as the header claims them, or 0.
     double sliceSpacing = 0;
     double thickness = 0;
-    double slope = 1;
-    double intercept = 0;
+    Scale scale;
     /// This key differs between echoes, between magnitude and phase, and between series that were given one
     /// UID.
     std::string contrast;
+    /// This key differs between reconstructions, tube voltages, coils and measured quantities.
+    std::string technique;
+    /// This key differs between the stacks of a series, and between a camera's detectors and energy windows.
+    std::string stack;
+    /// The direction of the diffusion gradient, which tells images apart but does not order them.
+    glm::dvec3 gradient{0};
     int segment = 0;
     Moment moment;
 
@@ -101,6 +119,15 @@ struct Segmentation {
     std::vector<Segment> segments;
 };
 
+/// What a file claims of its whole series. Each is 0 if the file does not say.
+struct SeriesClaims {
+    int images = 0;
+    int positions = 0;
+    int timePoints = 0;
+    /// The seconds from one time point to the next.
+    double period = 0;
+};
+
 /// What the header of one file says. It holds nothing that identifies the patient.
 struct Instance {
     std::string sopClass;
@@ -115,6 +142,7 @@ struct Instance {
     /// What the object is, if it is not an image: "an RT structure set (RTSTRUCT)".
     std::string nonImage;
     bool localizer = false;
+    SeriesClaims claims;
     /// Why the file cannot be read. The message lacks the file's name.
     std::optional<Error> fault;
 
@@ -122,6 +150,11 @@ struct Instance {
     PixelFormat format;
     std::optional<Palette> palette;
     std::optional<Segmentation> segmentation;
+    std::optional<Padding> padding;
+    /// Whether low values are meant to be shown bright.
+    bool inverted = false;
+    /// A pixel's height over its width, which counts only where there is no spacing.
+    double aspect = 1;
     /// The width and height of each of `frames`.
     glm::ivec2 size{0};
     /// There are no frames if the object is not an image, or has a fault.

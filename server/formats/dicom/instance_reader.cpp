@@ -4,8 +4,8 @@
 
 #include "formats/dicom/display_text.h"
 #include "formats/dicom/frames.h"
-#include "formats/dicom/mosaic.h"
 #include "formats/dicom/segments.h"
+#include "formats/dicom/values.h"
 #include "formats/io/text.h"
 
 namespace voxcast::dicom {
@@ -51,14 +51,25 @@ std::string nonImageName(const Dataset& dataset, const std::string& modality) {
     return "a DICOM object without pixels" + (modality.empty() ? "" : " (" + modality + ")");
 }
 
-void readIdentity(const Dataset& dataset, Instance& instance) {
+/// Returns the first of the series' names that says something. Exporters write words such as "None" for none.
+std::string descriptionOf(const Item& root, const DisplayText& display) {
+    for (const Tag tag : {Tag("SeriesDescription"), Tag("ProtocolName")}) {
+        std::string shown = display(root.text(tag));
+        const bool ascii = std::ranges::all_of(shown, [](unsigned char byte) { return byte < 0x80; });
+        const bool blank =
+            text::keyOf(shown).empty() || text::isAmong(shown, "none null nan na unknown undefined");
+        if (!ascii || !blank) return shown;
+    }
+    return {};
+}
+
+void readIdentity(const Dataset& dataset, const DisplayText& display, Instance& instance) {
     const Item& root = dataset.root;
     instance.sopClass = dataset.sopClass;
     instance.sopInstance = root.text("SOPInstanceUID");
     instance.seriesNumber = root.integer("SeriesNumber");
     instance.modality = modalityOf(root);
-    instance.description = displayText(root, root.text("SeriesDescription"));
-    if (instance.description.empty()) instance.description = displayText(root, root.text("ProtocolName"));
+    instance.description = descriptionOf(root, display);
     instance.series = root.text("SeriesInstanceUID");
     if (instance.series.empty() && root.has("Rows")) {
         instance.series = fmt::format("{} {} {} {}", root.text("StudyInstanceUID"), instance.seriesNumber,
@@ -99,8 +110,8 @@ PixelFormat formatOf(const Item& root, const PixelData& data) {
     const int bits = format.bitsAllocated;
     const bool native = data.syntax.codec == Codec::None;
     const bool grey = format.color == Color::Grey || format.color == Color::InvertedGrey;
-    const bool integer = bits == 8 || bits == 16 || (bits == 32 && format.color != Color::Palette) ||
-                         (bits == 1 && grey && data.syntax.codec != Codec::Rle);
+    const bool integer =
+        bits == 8 || bits == 16 || (bits == 32 && format.color != Color::Palette) || (bits == 1 && grey);
     if (data.isFloat ? !(native && grey && (bits == 32 || bits == 64)) : !integer)
         fail(ErrorKind::Unsupported, "pixels of this kind with {} bits allocated are not supported", bits);
     format.bitsStored = data.isFloat ? bits : root.integer("BitsStored", bits);
@@ -122,18 +133,17 @@ PixelFormat formatOf(const Item& root, const PixelData& data) {
     return format;
 }
 
-std::uint64_t bestRatioOf(Codec codec) {
-    if (codec == Codec::Rle) return 64;
+std::uint64_t bestRatioOf(Codec codec, const PixelFormat& format) {
+    if (codec == Codec::Rle) return format.bitsAllocated == 1 ? 8 * 64 : 64;
     // The other codecs spend next to nothing on a blank frame.
     return codec == Codec::Jpeg ? 1 << 12 : 1 << 18;
 }
 
 void checkLength(const Content& content, const PixelData& data, const PixelFormat& format) {
-    constexpr std::uint64_t kLargestFrame = 1 << 30;
     const auto frames = static_cast<std::uint64_t>(format.frames);
     const std::uint64_t available = content.size() - data.offset;
     const std::uint64_t frameBytes = format.pixels() * format.samples * format.sampleBytes();
-    if (frameBytes > kLargestFrame || frames > std::min<std::uint64_t>(content.storedSize(), 1 << 20)) {
+    if (frames > std::min<std::uint64_t>(content.storedSize(), 1 << 20)) {
         fail(ErrorKind::BadFile, "claims {} frames of {} by {} pixels, which is too much", frames,
              format.columns, format.rows);
     }
@@ -144,84 +154,90 @@ void checkLength(const Content& content, const PixelData& data, const PixelForma
         const std::uint64_t held = std::min<std::uint64_t>(available, data.length);
         if (held < needed)
             fail(ErrorKind::BadFile, "is truncated: it has {} of {} bytes of pixels", held, needed);
-    } else if (frames * (8 + frameBytes / bestRatioOf(data.syntax.codec)) > available) {
+    } else if (frames * (8 + frameBytes / bestRatioOf(data.syntax.codec, format)) > available) {
         fail(ErrorKind::BadFile, "is truncated: {} bytes cannot hold {} frames of {} by {} pixels", available,
              frames, format.columns, format.rows);
     }
-}
-
-Palette paletteOf(const Item& root, bool isSigned) {
-    const std::vector<double> descriptor = root.numbers("RedPaletteColorLookupTableDescriptor");
-    const std::array tables = {root.bytes("RedPaletteColorLookupTableData"),
-                               root.bytes("GreenPaletteColorLookupTableData"),
-                               root.bytes("BluePaletteColorLookupTableData")};
-    if (descriptor.size() != 3 || tables[0].empty())
-        fail(ErrorKind::Unsupported, "its palette is missing or segmented, which is not supported");
-    const auto word = [&](int i) {
-        return static_cast<std::uint16_t>(
-            static_cast<int>(std::clamp<double>(descriptor[i], INT16_MIN, UINT16_MAX)));
-    };
-    const std::size_t entries = word(0) == 0 ? 1 << 16 : word(0);
-    Palette palette{.first = isSigned ? static_cast<std::int16_t>(word(1)) : word(1),
-                    .bits = word(2) == 8 ? 8 : 16};
-    for (std::size_t channel = 0; channel < 3; ++channel) {
-        const std::size_t width = tables[channel].size() >= 2 * entries ? 2 : 1;
-        if (tables[channel].size() < entries) fail(ErrorKind::BadFile, "its palette is too short");
-        for (std::size_t i = 0; i < entries; ++i) {
-            const std::uint32_t entry = numberIn(tables[channel].subspan(i * width, width));
-            if (entry > UINT8_MAX) palette.bits = 16;
-            palette.tables[channel].push_back(static_cast<std::uint16_t>(entry));
-        }
+    // A frame is decoded whole, and a small file can describe a huge one.
+    if (format.pixels() * format.samples > kMostFrameValues || frameBytes > 4 * kMostFrameValues) {
+        fail(ErrorKind::Limit, "its frames of {} by {} pixels pass the limit of {} values or 256 MiB each",
+             format.columns, format.rows, kMostFrameValues);
     }
-    return palette;
 }
 
-void readImage(const Content& content, const Dataset& dataset, Instance& instance) {
+SeriesClaims claimsOf(const Item& root, const std::string& modality) {
+    SeriesClaims claims{
+        .timePoints = root.integer("NumberOfTemporalPositions", root.integer("NumberOfTimeSlices")),
+        .period = root.number("TemporalResolution").value_or(0) / 1000};
+    // Derived images inherit the counts of their sources, and MR scanners give NumberOfSlices other meanings.
+    if (!root.text("ImageType").starts_with("DERIVED")) {
+        claims.images = root.integer("ImagesInAcquisition");
+        if (modality != "MR") claims.positions = root.integer("NumberOfSlices");
+    }
+    // Echo-planar imaging takes every slice once in each repetition.
+    if (root.text("ScanningSequence").find("EP") != std::string::npos &&
+        root.text("MRAcquisitionType") != "3D")
+        claims.period = root.number("RepetitionTime").value_or(0) / 1000;
+    return claims;
+}
+
+void readImage(const Content& content, const Dataset& dataset, const DisplayText& display,
+               Instance& instance) {
     const Item& root = dataset.root;
     if (!dataset.syntaxUid.empty() && transferSyntaxOf(dataset.syntaxUid).codec == Codec::Unsupported) {
         const std::string name = nameOfUid(dataset.syntaxUid);
-        fail(ErrorKind::Unsupported, "the transfer syntax {}{} is not supported", dataset.syntaxUid,
-             name.empty() ? "" : " (" + name + ")");
+        fail(ErrorKind::Unsupported,
+             "the transfer syntax {}{} is not supported: decompress the file first, with gdcmconv --raw or "
+             "pydicom",
+             dataset.syntaxUid, name.empty() ? "" : " (" + name + ")");
     }
     if (!dataset.damage.empty()) fail(ErrorKind::BadFile, "{}", dataset.damage);
     if (!dataset.pixels) fail(ErrorKind::BadFile, "is truncated or corrupt: it has no pixel data");
-    if (instance.sopClass == kWholeSlideClass)
-        fail(ErrorKind::Unsupported, "whole-slide images are not supported");
+    if (instance.sopClass == kWholeSlideClass || root.has("TotalPixelMatrixColumns")) {
+        fail(ErrorKind::Unsupported,
+             "whole-slide images and their segmentations are not supported: convert a slide with "
+             "bioformats2raw, or read its segmentation with highdicom");
+    }
     instance.data = *dataset.pixels;
     PixelFormat& format = instance.format = formatOf(root, instance.data);
     checkLength(content, instance.data, format);
     if (root.has("SegmentationType")) {
         if (format.samples != 1 || format.bitsAllocated > 16)
             fail(ErrorKind::BadFile, "its pixels are not those of a segmentation");
-        instance.segmentation = describeSegmentation(root);
+        instance.segmentation = describeSegmentation(root, display);
     } else if (format.color == Color::Palette) {
         instance.palette = paletteOf(root, format.isSigned);
+    } else if (format.samples == 1) {
+        instance.padding = paddingOf(root, instance);
+        instance.inverted =
+            format.color == Color::InvertedGrey || root.text("PresentationLUTShape") == "INVERSE";
     }
     if (instance.data.syntax.bigEndian && format.bitsAllocated == 32 && !instance.data.isFloat)
         instance.warn(
             "writers differ on big-endian pixels of 32 bits: the most significant byte was taken to be "
             "first");
-    if (!root.items("ModalityLUTSequence").empty())
-        instance.warn("the modality lookup table was not applied");
+    if (const auto ratio = root.numbers("PixelAspectRatio");
+        ratio.size() == 2 && std::ranges::min(ratio) >= 1)
+        instance.aspect = ratio[0] / ratio[1];
+    instance.claims = claimsOf(root, instance.modality);
     instance.size = {format.columns, format.rows};
     describeFrames(root, instance);
-    if (text::lower(root.text("ImageType")).find("mosaic") != std::string::npos) unpackMosaic(root, instance);
 }
 
 }  // namespace
 
 std::shared_ptr<const Instance> readInstance(Content& content) {
-    std::string head(kSignatureBytes, '\0');
-    head.resize(content.readAt(0, std::as_writable_bytes(std::span(head))));
+    const std::string head = content.head(kSignatureBytes);
     const Signature signature = signatureOf(head);
     if (signature == Signature::None) return nullptr;
     const Dataset dataset = parseDataset(content, head);
     if (signature == Signature::Bare && dataset.sopClass.empty() && !dataset.pixels) return nullptr;
 
     const auto instance = std::make_shared<Instance>();
-    readIdentity(dataset, *instance);
+    const DisplayText display(dataset.root);
+    readIdentity(dataset, display, *instance);
     try {
-        if (instance->nonImage.empty()) readImage(content, dataset, *instance);
+        if (instance->nonImage.empty()) readImage(content, dataset, display, *instance);
     } catch (const Error& error) {
         instance->fault = error;
         instance->frames = {};

@@ -13,6 +13,10 @@ namespace {
 
 constexpr std::uint32_t kLongestValue = 4 << 20;
 
+std::uint32_t tagNumberOf(const DcmElement* element) {
+    return std::uint32_t{element->getGTag()} << 16 | element->getETag();
+}
+
 template <typename Number>
 std::vector<double> binaryNumbers(DcmElement& element, OFCondition (DcmElement::*getArray)(Number*&)) {
     Number* values = nullptr;
@@ -38,13 +42,34 @@ Item::Item(DcmItem& item) {
     }
 }
 
+void Item::adopt(const Item& other) {
+    const auto added = elements_.insert(elements_.end(), other.elements_.begin(), other.elements_.end());
+    std::ranges::inplace_merge(elements_, added, {}, tagNumberOf);
+}
+
 DcmElement* Item::find(Tag tag) const {
-    const auto numberOf = [](const DcmElement* element) {
-        return std::uint32_t{element->getGTag()} << 16 | element->getETag();
+    const auto at = [&](std::uint32_t number) -> DcmElement* {
+        const auto found = std::ranges::lower_bound(elements_, number, {}, tagNumberOf);
+        return found != elements_.end() && tagNumberOf(*found) == number ? *found : nullptr;
     };
-    const auto found = std::ranges::lower_bound(elements_, tag.number, {}, numberOf);
-    if (found == elements_.end() || numberOf(*found) != tag.number) return nullptr;
-    return (*found)->isLeaf() && (*found)->getLengthField() > kLongestValue ? nullptr : *found;
+    DcmElement* element = at(tag.number);
+    // Anonymisers may drop a creator and keep its attributes, so one without a creator is taken on trust.
+    if (tag.creator && (!element || element->getTag().getPrivateCreator())) {
+        element = nullptr;
+        const std::uint32_t group = tag.number & 0xFFFF0000;
+        for (auto next = std::ranges::lower_bound(elements_, group, {}, tagNumberOf);
+             next != elements_.end() && tagNumberOf(*next) <= (group | 0xFF); ++next) {
+            DcmElement* candidate = at(group | (tagNumberOf(*next) & 0xFF) << 8 | (tag.number & 0xFF));
+            const char* creator = candidate ? candidate->getTag().getPrivateCreator() : nullptr;
+            if (creator && text::trim(creator) == tag.creator) element = candidate;
+        }
+    }
+    return element && element->isLeaf() && element->getLengthField() > kLongestValue ? nullptr : element;
+}
+
+std::size_t Item::length(Tag tag) const {
+    const DcmElement* element = find(tag);
+    return element ? element->getLengthField() : 0;
 }
 
 std::string Item::text(Tag tag) const {
@@ -54,18 +79,23 @@ std::string Item::text(Tag tag) const {
     return std::string(text::trim(characters));
 }
 
-std::vector<double> Item::numbers(Tag tag) const {
+std::vector<double> Item::uncheckedNumbers(Tag tag) const {
     DcmElement* element = find(tag);
     if (!element) return {};
-    std::vector<double> numbers;
     switch (element->ident()) {
-        case EVR_US: numbers = binaryNumbers(*element, &DcmElement::getUint16Array); break;
-        case EVR_SS: numbers = binaryNumbers(*element, &DcmElement::getSint16Array); break;
-        case EVR_UL: numbers = binaryNumbers(*element, &DcmElement::getUint32Array); break;
-        case EVR_FL: numbers = binaryNumbers(*element, &DcmElement::getFloat32Array); break;
-        case EVR_FD: numbers = binaryNumbers(*element, &DcmElement::getFloat64Array); break;
-        default: numbers = decimalNumbers(text(tag));
+        case EVR_US: return binaryNumbers(*element, &DcmElement::getUint16Array);
+        case EVR_SS: return binaryNumbers(*element, &DcmElement::getSint16Array);
+        case EVR_UL: return binaryNumbers(*element, &DcmElement::getUint32Array);
+        case EVR_SL: return binaryNumbers(*element, &DcmElement::getSint32Array);
+        case EVR_FL: return binaryNumbers(*element, &DcmElement::getFloat32Array);
+        case EVR_FD:
+        case EVR_OD: return binaryNumbers(*element, &DcmElement::getFloat64Array);
+        default: return decimalNumbers(text(tag));
     }
+}
+
+std::vector<double> Item::numbers(Tag tag) const {
+    std::vector<double> numbers = uncheckedNumbers(tag);
     // This bound also keeps sums and products of the numbers finite.
     constexpr double kLargest = 1e30;
     if (!std::ranges::all_of(numbers, [](double number) { return std::abs(number) < kLargest; })) return {};

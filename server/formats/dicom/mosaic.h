@@ -1,10 +1,11 @@
 #pragma once
 
-#include "formats/dicom/instance.h"
+#include "formats/dicom/frame_reader.h"
 
 namespace voxcast::dicom {
 
-/// Replaces the frame of a Siemens mosaic by its tiles.
-void unpackMosaic(const Item& root, Instance& instance);
+/// These two replace the one frame of a mosaic by its tiles.
+void unpackSiemensMosaic(const Item& root, Instance& instance);
+void unpackUihMosaic(const Item& root, const FrameReader& reader, Instance& instance);
 
 }  // namespace voxcast::dicom

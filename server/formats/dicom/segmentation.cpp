@@ -12,6 +12,7 @@
 #include "formats/dicom/volumes.h"
 #include "formats/io/parallel.h"
 #include "formats/reader/format.h"
+#include "render/base/cancellation.h"
 
 namespace voxcast::dicom {
 namespace {
@@ -19,11 +20,12 @@ namespace {
 /// Reads a segmentation by painting the frames of each plane with their labels.
 class SegmentationReader final : public VolumeReader {
 public:
-    SegmentationReader(Source source, Files files, VolumeHeader header,
+    SegmentationReader(Source source, Files files, VolumeHeader header, const Grid& grid,
                        std::vector<std::vector<Slice>> planes)
         : source_(std::move(source)),
           files_(std::move(files)),
           header_(std::move(header)),
+          grid_(grid),
           planes_(std::move(planes)) {
         for (const Segment& segment : header_.segments) channelOf_[segment.label] = segment.channel;
     }
@@ -37,16 +39,18 @@ public:
             for (const Slice& slice : planes_[region.box.origin[2] + z]) {
                 const auto channel = channelOf_.find(slice.frame->segment);
                 if (region.channel == (channel == channelOf_.end() ? 0 : channel->second))
-                    planes[z].parts.push_back({slice, static_cast<double>(slice.frame->segment)});
+                    planes[z].parts.push_back(
+                        {slice, static_cast<double>(slice.frame->segment), grid_.nearestOffsetOf(slice)});
             }
         }
-        readPlanes(source_, header_, planes, region.box, sink);
+        readPlanes(header_, planes, region.box, sink);
     }
 
 private:
     Source source_;
     Files files_;
     VolumeHeader header_;
+    Grid grid_;
     std::vector<std::vector<Slice>> planes_;
     std::map<std::int64_t, int> channelOf_;
 };
@@ -83,7 +87,7 @@ std::vector<std::vector<Slice>> framesOfPlanes(const Layout& layout, std::int64_
 /// Pairs of segments that share a voxel, the lower number first.
 using Overlaps = std::set<std::pair<std::int64_t, std::int64_t>>;
 
-Overlaps overlapsAmong(const std::vector<Slice>& slices, FrameDecoder& decoder) {
+Overlaps overlapsAmong(const std::vector<Slice>& slices, const Grid& grid, FrameDecoder& decoder) {
     std::map<int, std::vector<std::uint64_t>> masks;
     std::vector<std::byte> values;
     for (const Slice& slice : slices) {
@@ -93,17 +97,24 @@ Overlaps overlapsAmong(const std::vector<Slice>& slices, FrameDecoder& decoder) 
         values.resize(pixels * width);
         decoder.decode(slice, 0, values);
         std::vector<std::uint64_t>& mask = masks[slice.frame->segment];
-        mask.resize((pixels + 63) / 64);
+        const auto [columns, rows, planes] = grid.level.size;
+        mask.resize((columns * rows + 63) / 64);
+        const glm::ivec2 offset = grid.nearestOffsetOf(slice);
         for (std::size_t i = 0; i < pixels; ++i) {
             const int value = std::to_integer<int>(values[i * width]) |
                               (width == 2 ? std::to_integer<int>(values[2 * i + 1]) << 8 : 0);
-            if (value != 0 && isInside(value, *instance.segmentation))
-                mask[i / 64] |= std::uint64_t{1} << i % 64;
+            if (value == 0 || !isInside(value, *instance.segmentation)) continue;
+            const std::int64_t x = static_cast<std::int64_t>(i) % instance.size.x + offset.x;
+            const std::int64_t y = static_cast<std::int64_t>(i) / instance.size.x + offset.y;
+            if (x < 0 || x >= columns || y < 0 || y >= rows) continue;
+            const std::int64_t voxel = y * columns + x;
+            mask[voxel / 64] |= std::uint64_t{1} << voxel % 64;
         }
     }
     Overlaps overlaps;
     const auto apart = [](std::uint64_t first, std::uint64_t second) { return (first & second) == 0; };
     for (auto first = masks.begin(); first != masks.end(); ++first) {
+        stopIfUnwanted();
         for (auto second = std::next(first); second != masks.end(); ++second) {
             if (!std::ranges::equal(first->second, second->second, apart))
                 overlaps.emplace(first->first, second->first);
@@ -113,16 +124,24 @@ Overlaps overlapsAmong(const std::vector<Slice>& slices, FrameDecoder& decoder) 
 }
 
 /// Puts each segment in the first channel where it overlaps no other.
-void spreadOverChannels(const Layout& layout, VolumeHeader& header) {
+void spreadOverChannels(const Source& source, const Layout& layout, const Grid& grid, VolumeHeader& header) {
+    // A thread holds one bit of each voxel of a plane for each segment there.
+    constexpr std::size_t kMostMaskBytes = 256 << 20;
+    const std::size_t segments = std::min(layout.mostRepeats(), header.segments.size());
+    const std::size_t maskBytes = segments * grid.level.size[0] * grid.level.size[1] / 8;
+    if (maskBytes > kMostMaskBytes)
+        source.fail(ErrorKind::Limit, "the {} masks of one plane pass the limit of 256 MiB", segments);
     Overlaps overlaps;
     std::mutex mutex;
-    std::vector<FrameDecoder> decoders(decoderThreads());
-    inParallel(layout.positions.size(), [&](std::size_t position, std::size_t thread) {
+    std::vector<FrameDecoder> decoders(
+        decoderThreadsFor(maskBytes + decodingBytes(layout.positions[0][0].instance())));
+    const auto compare = [&](std::size_t position, std::size_t thread) {
         if (layout.positions[position].size() < 2) return;
-        Overlaps found = overlapsAmong(layout.positions[position], decoders[thread]);
+        Overlaps found = overlapsAmong(layout.positions[position], grid, decoders[thread]);
         const std::lock_guard lock(mutex);
         overlaps.merge(found);
-    });
+    };
+    inParallel(layout.positions.size(), compare, decoders.size());
     for (auto segment = header.segments.begin(); segment != header.segments.end(); ++segment) {
         std::set<int> taken;
         for (auto earlier = header.segments.begin(); earlier != segment; ++earlier) {
@@ -138,10 +157,11 @@ void spreadOverChannels(const Layout& layout, VolumeHeader& header) {
 std::unique_ptr<VolumeReader> openSegmentation(const Source& source, Files files, const Stack& stack) {
     const Instance& first = stack.slices[0].instance();
     const Segmentation& segmentation = *first.segmentation;
-    const Layout layout(stack);
+    const Layout layout(stack.slices);
     const std::int64_t exact = sparsePlanes(layout);
     const std::int64_t planes = exact > 0 ? exact : layout.evenPlanes();
-    VolumeHeader header = headerOf(source, stack, layout, planes);
+    const Grid grid(source, layout, planes);
+    VolumeHeader header = headerOf(stack, layout, grid);
     if (exact == 0)
         header.warnings.emplace_back(
             "the gaps between frames are uneven: each plane shows the nearest frame");
@@ -149,7 +169,6 @@ std::unique_ptr<VolumeReader> openSegmentation(const Source& source, Files files
         header.warnings.emplace_back(
             "the segmentation is fractional: voxels that are at least half inside were labelled");
     header.labelMap = true;
-    header.inverted = false;
     header.segments = segmentation.segments;
 
     bool wide = first.format.bitsAllocated > 8;
@@ -161,11 +180,11 @@ std::unique_ptr<VolumeReader> openSegmentation(const Source& source, Files files
                 source.reject("a frame belongs to segment {}, which is not described", slice.frame->segment);
         }
         wide = header.segments.back().label > UINT8_MAX;
-        if (segmentation.mayOverlap) spreadOverChannels(layout, header);
+        if (segmentation.mayOverlap) spreadOverChannels(source, layout, grid, header);
     }
     header.type = wide ? ScalarType::UInt16 : ScalarType::UInt8;
     const double reach = exact > 0 ? 0 : stack.slices[0].frame->thickness / 2;
-    return std::make_unique<SegmentationReader>(source, std::move(files), std::move(header),
+    return std::make_unique<SegmentationReader>(source, std::move(files), std::move(header), grid,
                                                 framesOfPlanes(layout, planes, reach));
 }
 

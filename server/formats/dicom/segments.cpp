@@ -6,7 +6,7 @@
 
 #include <glm/mat3x3.hpp>
 
-#include "formats/dicom/display_text.h"
+#include "render/base/cancellation.h"
 
 namespace voxcast::dicom {
 namespace {
@@ -26,7 +26,7 @@ glm::dvec3 colorOfLab(const std::vector<double>& scaled) {
 
 }  // namespace
 
-Segmentation describeSegmentation(const Item& root) {
+Segmentation describeSegmentation(const Item& root, const DisplayText& display) {
     const std::string type = root.text("SegmentationType");
     Segmentation segmentation{.labelMap = type == "LABELMAP",
                               .mayOverlap = root.text("SegmentsOverlap") != "NO"};
@@ -34,10 +34,10 @@ Segmentation describeSegmentation(const Item& root) {
         segmentation.full = std::max(root.integer("MaximumFractionalValue", UINT8_MAX), 1);
     std::map<int, Segment> segments;
     for (const Item& item : root.items("SegmentSequence")) {
+        stopIfUnwanted();
         const int number = item.integer("SegmentNumber");
         if (number < 1 || number > UINT16_MAX) continue;
-        Segment& segment =
-            segments[number] = {.label = number, .name = displayText(root, item.text("SegmentLabel"))};
+        Segment& segment = segments[number] = {.label = number, .name = display(item.text("SegmentLabel"))};
         if (const auto lab = item.numbers("RecommendedDisplayCIELabValue"); lab.size() == 3)
             segment.color = colorOfLab(lab);
     }

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <map>
 
+#include "formats/dicom/acquisitions.h"
 #include "formats/dicom/file_names.h"
 #include "formats/io/text.h"
 #include "formats/storage/stable_hash.h"
 
 namespace voxcast::dicom {
 namespace {
-
-using Slices = std::vector<Slice>;
 
 bool isSameImage(const Instance& first, const Instance& second) {
     const Frame& mine = first.frames[0];
@@ -102,25 +101,6 @@ std::vector<Slices> splitByShape(const std::vector<const File*>& files) {
     return groups;
 }
 
-/// Splits slices by their contrast, but only where that explains repeated positions, since image types also
-/// vary along one stack.
-std::vector<Slices> splitByContrast(const Slices& slices) {
-    std::map<std::string_view, Slices> parts;
-    for (const Slice& slice : slices) parts[slice.frame->contrast].push_back(slice);
-    if (parts.size() == 1 || !slices[0].frame->position || slices[0].instance().segmentation) return {slices};
-    const std::vector<Slices> positions = groupByPosition(slices, slices[0].frame->normal());
-    const auto mixed = std::ranges::count_if(positions, [](const Slices& here) {
-        return std::ranges::any_of(
-            here, [&](const Slice& slice) { return slice.frame->contrast != here[0].frame->contrast; });
-    });
-    const std::size_t deepest = std::ranges::max(positions, {}, &Slices::size).size();
-    if (2 * mixed < std::ssize(positions) || parts.size() > deepest) return {slices};
-    std::vector<Slices> split;
-    split.reserve(parts.size());
-    for (auto& [contrast, part] : parts) split.push_back(std::move(part));
-    return split;
-}
-
 Stack stackOf(Slices slices) {
     Stack stack{.slices = std::move(slices)};
     for (const Slice& slice : stack.slices) {
@@ -194,10 +174,13 @@ std::vector<Stack> stacksOfSeries(const std::vector<const File*>& files) {
 
     std::vector<Stack> stacks;
     for (const Slices& group : splitByShape(sound)) {
-        for (Slices& part : splitByContrast(group)) stacks.push_back(stackOf(std::move(part)));
+        for (Slices& part : splitByAcquisition(group)) stacks.push_back(stackOf(std::move(part)));
     }
     absorbLoneImages(stacks);
+    std::size_t images = 0;
+    for (const File* file : sound) images += file->instance->frames.size();
     for (Stack& stack : stacks) {
+        stack.imagesInSeries = images;
         const std::size_t distinct = stack.files.size();
         for (std::size_t i = 0; i < distinct; ++i) {
             const auto [first, last] = copies.equal_range(stack.files[i]);
@@ -296,19 +279,6 @@ std::vector<Stack> findStacks(const std::vector<File>& files) {
     attributeOrphans(orphans, stacks);
     name(stacks);
     return stacks;
-}
-
-std::vector<Slices> groupByPosition(Slices slices, const glm::dvec3& normal) {
-    const auto depth = [&](const Slice& slice) { return glm::dot(*slice.frame->position, normal); };
-    std::ranges::stable_sort(slices, {}, depth);
-    const glm::dvec2 pixel = slices[0].frame->spacing.value_or(glm::dvec2(1));
-    const double tolerance = std::min(0.015, 0.02 * std::min(pixel.x, pixel.y));
-    std::vector<Slices> groups;
-    for (const Slice& slice : slices) {
-        if (groups.empty() || depth(slice) - depth(groups.back()[0]) > tolerance) groups.emplace_back();
-        groups.back().push_back(slice);
-    }
-    return groups;
 }
 
 }  // namespace voxcast::dicom

@@ -20,6 +20,8 @@ struct Stack {
     /// Damaged files that may belong to this stack or to another.
     std::vector<const File*> suspects;
     std::vector<std::string> warnings;
+    /// The number of slices in the whole series, of which the stack may be a part.
+    std::size_t imagesInSeries = 0;
     bool localizer = false;
     /// Whether all the slices come from one file.
     bool oneFile = false;
@@ -27,8 +29,5 @@ struct Stack {
 
 /// Sorts the images among `files` into volumes, by series number.
 std::vector<Stack> findStacks(const std::vector<File>& files);
-
-/// Groups slices by how far their positions lie along `normal`, the nearest first. Each must have a position.
-std::vector<std::vector<Slice>> groupByPosition(std::vector<Slice> slices, const glm::dvec3& normal);
 
 }  // namespace voxcast::dicom

@@ -6,6 +6,7 @@
 #include <new>
 
 #include "formats/io/decompress.h"
+#include "render/base/cancellation.h"
 
 namespace voxcast::dicom {
 namespace {
@@ -109,6 +110,7 @@ ZipArchive::ZipArchive(const InputFile& file) : input_(std::make_unique<Input>(f
     archive_ = zip_open_from_source(source, ZIP_RDONLY, &input_->error);
     if (archive_) return;
     zip_source_free(source);
+    stopIfUnwanted();
     file.source().reject("is a truncated or corrupt zip file ({})", zip_error_strerror(&input_->error));
 }
 

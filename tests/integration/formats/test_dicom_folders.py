@@ -1,5 +1,6 @@
 """Finding DICOM series in folders and zips, and what is said of those that cannot be read."""
 
+import gzip
 import json
 import re
 import struct
@@ -9,25 +10,11 @@ from urllib.parse import quote
 
 import numpy as np
 import pytest
-from formats.dicom_samples import (PATIENT_ID, SECOND, SHORTS, UPRIGHT, edit, enhanced, image, instance,
-                                   save, save_all, slices, write_series, zipped)
+from formats.dicom_samples import (PATIENT_ID, SECOND, SHORTS, UPRIGHT, edit, enhanced, gzip_all, image,
+                                   instance, save, save_all, slices, write_series, zipped)
 from formats.samples import warns, write
 from harness import PATIENCE, TOKEN
 from pydicom import uid
-
-
-@pytest.fixture
-def keys(cli):
-    def listed_in_error(path):
-        result = cli("info", path)
-        assert result.returncode == 1
-        return re.findall(r"::([\w-]+) for", result.stderr)
-
-    return listed_in_error
-
-
-def keyed(path, key):
-    return path.with_name(f"{path.name}::{key}")
 
 
 @pytest.mark.parametrize("syntax, order", [
@@ -53,29 +40,29 @@ def test_naming_one_slice_opens_it_alone(check, tmp_path):
     check(tmp_path / "IM1", SHORTS[:, :, :1], UPRIGHT)
 
 
-def test_keys_outlive_the_arrival_and_removal_of_other_series(check, keys, refused, tmp_path):
+def test_keys_outlive_the_arrival_and_removal_of_other_series(check, parts, refused, tmp_path):
     folder = write_series(tmp_path / "study")
     save_all(folder, slices(SHORTS + 1, **SECOND), "b{}.dcm")
     refused(folder, '"Lung (CT)"')
-    first, second = keys(folder)
-    check(keyed(folder, second), SHORTS + 1, UPRIGHT)
+    first, second = parts(folder)
+    check(second, SHORTS + 1, UPRIGHT)
     for file in folder.glob("b*"):
         file.unlink()
     check(folder, SHORTS, UPRIGHT)
-    check(keyed(folder, first), SHORTS, UPRIGHT)
+    check(first, SHORTS, UPRIGHT)
     with pytest.raises(AssertionError, match="no volume with the key"):
-        check(keyed(folder, second))
+        check(second)
 
 
 @pytest.mark.parametrize("other", [dict(EchoNumbers=2), dict(ImageType=["ORIGINAL", "PRIMARY", "P"]),
                                    dict(ImageOrientationPatient=[1, 0, 0, 0, 1, 0]), dict(Rows=2),
                                    dict(SeriesNumber=2)])
-def test_mixed_series_are_split(check, info, keys, tmp_path, other):
+def test_mixed_series_are_split(check, info, parts, tmp_path, other):
     save_all(tmp_path, slices(ImageType=["ORIGINAL", "PRIMARY", "M"]) +
              slices(SHORTS + 500, **{"ImageType": ["ORIGINAL", "PRIMARY", "M"], **other}))
-    first, second = keys(tmp_path)
-    check(keyed(tmp_path, first), SHORTS, UPRIGHT)
-    assert info(keyed(tmp_path, second))["range"][0] == 501
+    first, second = parts(tmp_path)
+    check(first, SHORTS, UPRIGHT)
+    assert info(second)["range"][0] == 501
 
 
 def test_duplicates_and_a_reference_image_are_left_out(check, tmp_path):
@@ -170,12 +157,12 @@ def test_a_truncated_last_slice_is_an_error(refused, tmp_path, length):
     refused(path.parent, "IM3: ")
 
 
-def test_a_damaged_slice_spares_the_other_series(check, cli, keys, tmp_path):
+def test_a_damaged_slice_spares_the_other_series(check, cli, parts, tmp_path):
     save_all(write_series(tmp_path), slices(**SECOND), "b{}")
     write(tmp_path / "b3", (tmp_path / "b3").read_bytes()[:200])
-    first, second = keys(tmp_path)
-    check(keyed(tmp_path, first), SHORTS, UPRIGHT)
-    assert "b3: " in cli("info", keyed(tmp_path, second)).stderr
+    first, second = parts(tmp_path)
+    check(first, SHORTS, UPRIGHT)
+    assert "b3: " in cli("info", second).stderr
 
 
 def test_a_claim_beyond_the_file_is_refused(refused, tmp_path):
@@ -197,14 +184,43 @@ def test_a_non_image_is_named(refused, tmp_path, sop_class, name):
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
-def test_zip_with_nested_series(check, keys, tmp_path, method):
+def test_zip_with_nested_series(check, parts, tmp_path, method):
     write_series(tmp_path / "in/a/b")
     check(zipped(tmp_path / "one", tmp_path / "in", method), SHORTS, UPRIGHT)
     save(tmp_path / "in/c/whole", enhanced(SHORTS[:, :, ::-1] + 1, at=[2, 1, 0], **SECOND),
          uid.DeflatedExplicitVRLittleEndian)
     path = zipped(tmp_path / "two.zip", tmp_path / "in", method)
-    for key, values in zip(keys(path), [SHORTS, SHORTS + 1], strict=True):
-        check(keyed(path, key), values, UPRIGHT)
+    for part, values in zip(parts(path), [SHORTS, SHORTS + 1], strict=True):
+        check(part, values, UPRIGHT)
+
+
+@pytest.mark.parametrize("style, suffix", [("{}.dcm", ".gz"), ("IM{}", ".GZ"), ("1.2.{}", ".gz"), ("{}.dcm", "")])
+def test_gzipped_slices(check, tmp_path, style, suffix):
+    folder = gzip_all(save_all(tmp_path / "ct", slices(), style), suffix)
+    assert not check(folder, SHORTS, UPRIGHT)["warnings"]
+    check(zipped(tmp_path / "ct.zip", folder), SHORTS, UPRIGHT)
+
+
+def test_a_gzipped_file_may_have_several_members_and_is_checked(check, refused, tmp_path):
+    content = save(tmp_path / "plain", enhanced()).read_bytes()
+    packed = gzip.compress(content[:300]) + gzip.compress(content[300:])
+    check(write(tmp_path / "whole.dcm.gz", packed + bytes(9)), SHORTS, UPRIGHT)
+    refused(write(tmp_path / "cut.dcm.gz", packed[:-3]), "truncated")
+    refused(write(tmp_path / "short.dcm.gz", packed[:-40]), "truncated")
+    refused(write(tmp_path / "flipped.dcm.gz", packed[:-8] + bytes(8)), "corrupt")
+
+
+def test_the_root_of_a_disc_names_the_series_below_it(refused, tmp_path):
+    write_series(tmp_path / "DICOM/ST0/SE0")
+    save(tmp_path / "DICOMDIR", instance(uid.MediaStorageDirectoryStorage))
+    refused(tmp_path, "DICOM/ST0/SE0")
+
+
+def test_a_link_to_a_slice_that_was_not_fetched_is_reported(check, tmp_path):
+    (write_series(tmp_path) / "notes.txt").symlink_to("nowhere")
+    assert not check(tmp_path, SHORTS, UPRIGHT)["warnings"]
+    (tmp_path / "IM4").symlink_to("nowhere")
+    assert warns(check(tmp_path, SHORTS, UPRIGHT), "1 link(s) lead to no file that can be read, such as IM4")
 
 
 def test_zip_entries_lead_nowhere(check, tmp_path):

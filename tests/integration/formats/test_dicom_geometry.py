@@ -7,9 +7,11 @@ from pathlib import Path
 
 import nibabel
 import numpy as np
+import pydicom
 import pytest
-from formats.dicom_samples import (SHORTS, UPRIGHT, edit, enhanced, image, item, orientation, pixel_spacing,
-                                   position, save, save_all, slices, write_series)
+from formats.dicom_samples import (SHORTS, UPRIGHT, decimals, edit, enhanced, image, item, orientation,
+                                   pixel_spacing, position, save, save_all, slices, tiled, uih_mosaic,
+                                   with_protocol, write_series)
 from formats.samples import warns, write
 from harness import decode
 from pydicom import uid
@@ -75,10 +77,39 @@ def test_a_missing_slice_is_blended_from_its_neighbours(cli, tmp_path):
     np.testing.assert_array_equal(picture(write_series(tmp_path / "gaps", TALL[:, :, kept], at=kept)), whole)
 
 
-def test_slices_out_of_line_are_reported(info, tmp_path):
+@pytest.mark.parametrize("shifts", [[(0, 0), (3, -2), (0, 0)], [(0, 0), (0, 0), (-4, 1)], [(1.3, 0), (0, 0), (0, 2.6)]])
+def test_slices_out_of_line_keep_their_places(info, tmp_path, shifts):
+    files = slices()
+    for z, file in enumerate(files):
+        file.ImagePositionPatient = decimals(world(UPRIGHT, *shifts[z], z))
+    found = info(save_all(tmp_path, files),
+                 at=[world(UPRIGHT, x + shifts[z][0], y + shifts[z][1], z) for x, y, z in np.ndindex(SHORTS.shape)])
+    assert [probe["values"][0] for probe in found["probes"]] == list(SHORTS.ravel())
+    assert (found["range"], found["mean"]) == ([1, 119], SHORTS.mean())
+
+
+@pytest.mark.parametrize("shift", [2, 2.25])
+def test_a_shifted_slice_is_drawn_in_its_place(drawn, tmp_path, shift):
+    files = slices(SHORTS * 2, np.eye(4))
+    files[1].ImagePositionPatient[0] += shift
+    row = drawn(save_all(tmp_path, files), [3, 1.5, 1], [7, 4])[:, 0]
+    np.testing.assert_allclose(row, [-1, -1, *np.interp(np.arange(2, 7) - shift, range(5), 2 * SHORTS[:, 0, 1])], atol=0.6)
+    assert list(drawn(tmp_path, [3, 1.5, 0], [7, 4])[:, 0]) == [*2 * SHORTS[:, 0, 0], -1, -1]
+
+
+def test_one_stray_slice_does_not_straighten_a_tilted_stack(info, tmp_path):
+    tilted = np.array([[1, 0, 0, 0], [0, 1, 0.7, 0], [0, 0, 2, 0], [0, 0, 0, 1]])
+    files = slices(TALL, tilted)
+    files[7].ImagePositionPatient[0] += 2
+    found = info(save_all(tmp_path, files))
+    assert found["size"] == [7, 4, 8]
+    np.testing.assert_allclose(found["indexToWorld"], tilted, atol=1e-9)
+
+
+def test_a_slice_far_out_of_line_is_refused(refused, tmp_path):
     files = slices(matrix=AXIAL)
-    files[1].ImagePositionPatient[0] += 5
-    assert warns(info(save_all(tmp_path, files)), "up to 5 mm")
+    files[1].ImagePositionPatient[:2] = [9000, 9000]
+    refused(save_all(tmp_path, files), "out of line")
 
 
 def time_series(clock, times=TIMES):
@@ -165,11 +196,8 @@ def csa_header(**fields):
 
 
 def mosaic(values, first, **fields):
-    tiles = np.zeros((10, 8, 1), "i2")
-    for z in range(3):
-        tiles[z % 2 * 5 :, z // 2 * 4 :][:5, :4, 0] = values[:, :, z]
-    [dataset] = slices(tiles, AXIAL, ImageType=["ORIGINAL", "PRIMARY", "M", "MOSAIC"], SpacingBetweenSlices=2,
-                       ImagePositionPatient=list(world(AXIAL, -2.5, -2, first)))
+    [dataset] = slices(tiled(values, 2), AXIAL, ImageType=["ORIGINAL", "PRIMARY", "M", "MOSAIC"],
+                       SpacingBetweenSlices=2, ImagePositionPatient=list(world(AXIAL, -2.5, -2, first)))
     dataset.private_block(0x29, "SIEMENS CSA HEADER", create=True).add_new(0x10, "OB", csa_header(**fields))
     return dataset
 
@@ -181,18 +209,43 @@ def test_mosaics_are_unpacked(check, tmp_path, step):
     assert not check(save_all(tmp_path, files), TIMES, AXIAL)["warnings"]
 
 
+@pytest.mark.parametrize("step, settings", [(1, {}), (-1, {"ucImageNumbTra": "0x1"}), (1, {"ucImageNumbSag": "0x1"})])
+def test_a_mosaic_without_its_image_header_follows_its_protocol(check, tmp_path, step, settings):
+    dataset = with_protocol(mosaic(SHORTS[:, :, ::step], 1 - step), {"lSize": 3, "asSlice[0].sNormal.dTra": 1, **settings})
+    assert not check(save(tmp_path / "anonymous", dataset), SHORTS, AXIAL)["warnings"]
+
+
+@pytest.mark.parametrize("syntax", [uid.ExplicitVRLittleEndian, uid.ImplicitVRLittleEndian])
+def test_united_imaging_mosaics_are_unpacked(check, tmp_path, syntax):
+    values = np.stack([TALL[:, :, :5], TALL[:, :, :5] + 999], -1)
+    files = [uih_mosaic(values[..., time], time=f"12000{3 * time}") for time in [1, 0]]
+    found = check(save_all(tmp_path, files, syntax=syntax), values, UPRIGHT)
+    assert (found["times"], found["warnings"]) == ([0, 3], [])
+
+
+def test_a_united_imaging_mosaic_without_positions_is_refused(refused, tmp_path):
+    dataset = uih_mosaic(SHORTS)
+    dataset.remove_private_tags()
+    refused(save(tmp_path / "stripped", dataset), "United Imaging mosaic")
+
+
 def test_a_mosaic_without_its_private_header_is_refused(refused, tmp_path):
     refused(save(tmp_path / "stripped", mosaic(SHORTS, 0)), "Siemens mosaic")
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_a_scanner_mosaic_lies_where_nibabel_puts_it(info, tmp_path):
+@pytest.mark.parametrize("removed", [[], [0x00291010, 0x0019100A]])
+def test_a_scanner_mosaic_lies_where_nibabel_puts_it(info, tmp_path, removed):
     from nibabel.nicom import dicomwrappers
 
     packed = Path(nibabel.__file__).parent / "nicom/tests/data/siemens_dwi_1000.dcm.gz"
     path = write(tmp_path / "mosaic", gzip.decompress(packed.read_bytes()))
     wrapper = dicomwrappers.wrapper_from_file(path)
-    found = info(path)
+    dataset = pydicom.dcmread(path)
+    for tag in removed:
+        del dataset[tag]
+    dataset.save_as(path)
+    found = info(path if removed else packed)
     assert found["size"] == list(wrapper.image_shape)
     # NiBabel leaves the six-digit direction cosines unnormalised.
     np.testing.assert_allclose(found["indexToWorld"], wrapper.affine[:, [1, 0, 2, 3]], rtol=1e-5, atol=1e-5)

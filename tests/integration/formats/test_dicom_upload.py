@@ -1,5 +1,6 @@
 """DICOM series that arrive over HTTP, as a zip or slice by slice."""
 
+import gzip
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
@@ -95,8 +96,10 @@ def test_slices_in_the_served_folder_itself(client, served, tmp_path):
 def test_no_upload_joins_or_spoils_the_owners_series(client, served, tmp_path):
     write_series(served / "own")
     content = save(tmp_path / "slice", slices(at=[3])[0]).read_bytes()
-    for name, body in [("new", content), ("new", content[128:]), ("new", content[132:]), ("IM4", b"text")]:
+    for name, body in [("new", content), ("new", content[128:]), ("new", content[132:]), ("IM4", b"text"),
+                       ("new.gz", gzip.compress(content)), ("new.dcm.gz", gzip.compress(content))]:
         assert client.ask("PUT", "own/" + name, body).status == 409
     assert client.ask("PUT", "own/notes4", b"text").status == 201
+    assert client.ask("PUT", "own/mask.nii.gz", gzip.compress(content)).status == 201
     assert client.ask("DELETE", "own").status == 403
     assert client.ask("GET", "own").json["size"] == list(SHORTS.shape)

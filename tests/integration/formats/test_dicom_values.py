@@ -6,8 +6,8 @@ import subprocess
 import numpy as np
 import pydicom
 import pytest
-from formats.dicom_samples import (SHORTS, UPRIGHT, edit, enhanced, item, save, save_all, slices,
-                                   write_series)
+from formats.dicom_samples import (SHORTS, UPRIGHT, edit, enhanced, item, position, rle_frame, save, save_all,
+                                   slices, write_series)
 from formats.samples import warns, write
 from PIL import Image
 from pydicom import uid
@@ -164,6 +164,11 @@ def test_damaged_compressed_frames_are_errors(refused, tmp_path, command):
     refused(compressed(tmp_path / "huge", syntax, frames, Columns=20000, Rows=20000), "cannot hold")
 
 
+def test_a_huge_frame_is_refused_from_its_header(refused, tmp_path):
+    path = compressed(tmp_path / "huge", uid.JPEG2000Lossless, [bytes(4000)] * 3, Columns=8192, Rows=8193)
+    refused(path, "pass the limit")
+
+
 def test_jpeg_ls_that_breaks_off_is_not_decoded(refused, tmp_path):
     dataset = pydicom.dcmread(transcode("dcmcjpls", save(tmp_path / "plain", enhanced(NOISE))))
     frames = [frame[:1000] for frame in pydicom.encaps.generate_pixel_data_frame(dataset.PixelData, 3)]
@@ -212,6 +217,26 @@ def test_binary_segmentation(check, info, tmp_path, syntax):
     np.testing.assert_array_equal(values_of(info, path)[..., 0], LABELS)
     assert [label["name"] for label in labels] == ["Liver", "Lésion", "vein"]
     np.testing.assert_allclose([label["color"] for label in labels[:2]], [[1, 0, 0], [1, 1, 1]], atol=0.01)
+
+
+@pytest.mark.parametrize("pack", [lambda bits: np.packbits(bits, bitorder="little"), np.uint8])
+def test_binary_segmentation_in_rle(info, tmp_path, pack):
+    dataset = segmentation(MASKS)
+    dataset.add_new("PixelData", "OB", encapsulate([rle_frame(pack(mask.ravel("F")).tobytes()) for _, _, mask in MASKS]))
+    np.testing.assert_array_equal(values_of(info, save(tmp_path / "seg", dataset, uid.RLELossless))[..., 0], LABELS)
+
+
+def test_segments_whose_frames_start_elsewhere_keep_their_places(info, tmp_path):
+    dataset = segmentation([(number, z, np.ones((2, 3))) for number in [1, 2] for z in range(5)])
+    for z, frame in enumerate(dataset.PerFrameFunctionalGroupsSequence[5:]):
+        beside = UPRIGHT + np.outer(UPRIGHT[:, 0], [0, 0, 0, 3])
+        frame.PlanePositionSequence[0].ImagePositionPatient = position(beside, z)
+    expected = np.broadcast_to(np.reshape([1, 1, 0, 2, 2], (5, 1, 1, 1)), (5, 3, 5, 1))
+    np.testing.assert_array_equal(values_of(info, save(tmp_path / "seg", dataset)), expected)
+
+
+def test_the_tiles_of_a_slides_segmentation_are_not_slices(refused, tmp_path):
+    refused(save(tmp_path / "seg", segmentation(MASKS, TotalPixelMatrixColumns=15)), "whole-slide")
 
 
 def test_overlapping_segments_go_to_another_channel(info, tmp_path):

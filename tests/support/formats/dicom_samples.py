@@ -1,6 +1,8 @@
 """Writers of DICOM series, on pydicom. Arrays are indexed [x, y, z], and matrices map indices to LPS."""
 
+import gzip
 import itertools
+import struct
 import zipfile
 
 import numpy as np
@@ -121,3 +123,101 @@ def zipped(path, folder, method=zipfile.ZIP_DEFLATED):
         for file in sorted(folder.rglob("*")):
             archive.write(file, file.relative_to(folder))
     return path
+
+
+def with_private(dataset, group, creator, elements):
+    """Adds private attributes. `elements` maps the low byte of each tag to its representation and value."""
+    block = dataset.private_block(group, creator, create=True)
+    for offset, (representation, value) in elements.items():
+        block.add_new(offset, representation, value)
+    return dataset
+
+
+def with_words(dataset, representation, **attributes):
+    """Adds attributes that may be either US or SS, or either US or OW."""
+    for keyword, value in attributes.items():
+        dataset.add_new(keyword, representation, value)
+    return dataset
+
+
+def modality_table(entries, first, representation="OW", unit="US"):
+    table = with_words(item(ModalityLUTType=unit), "US",
+                       LUTDescriptor=[len(entries) % 65536, first % 65536, 8 * entries.itemsize])
+    data = entries.tobytes() if representation == "OW" else entries.tolist()
+    return with_words(table, representation, LUTData=data)
+
+
+def mapping(first, last, unit="ms", slope=None, intercept=None, table=None):
+    """Makes an item of a RealWorldValueMappingSequence."""
+    made = item(RealWorldValueSlope=slope, RealWorldValueIntercept=intercept, RealWorldValueLUTData=table,
+                MeasurementUnitsCodeSequence=[item(CodeValue=unit, CodingSchemeDesignator="UCUM")])
+    return with_words(made, "SS" if first < 0 else "US", RealWorldValueFirstValueMapped=first,
+                      RealWorldValueLastValueMapped=last)
+
+
+def segmented_palette(indices):
+    """Makes an image whose red table has a segment of each kind: discrete, linear and indirect."""
+    dataset = enhanced(indices, PhotometricInterpretation="PALETTE COLOR")
+    tables = dict(Red=[0, 2, 100, 300, 1, 59, 6200, 0, 2, 50, 10, 2, 2, 0, 0],
+                  Green=[0, 1, 0, 1, 123, 12300], Blue=[0, 1, 24600, 1, 123, 0])
+    for name, words in tables.items():
+        dataset.add_new(name + "PaletteColorLookupTableDescriptor", "US", [124, 0, 16])
+        dataset.add_new(f"Segmented{name}PaletteColorLookupTableData", "OW", np.array(words, "u2").tobytes())
+    return dataset
+
+
+def tiled(values, across):
+    """Lays the planes of `values` side by side, `across` in a row."""
+    width, height, count = values.shape
+    tiles = np.zeros((across * width, -(-count // across) * height, 1), values.dtype)
+    for z in range(count):
+        tiles[z % across * width :, z // across * height :][:width, :height, 0] = values[:, :, z]
+    return tiles
+
+
+def uih_mosaic(values, matrix=UPRIGHT, time="120000"):
+    count = values.shape[2]
+    [dataset] = slices(tiled(values, int(np.ceil(count**0.5))), matrix, Modality="MR",
+                       ImagePositionPatient=None, ImageType=["ORIGINAL", "PRIMARY", "M", "VFRAME"])
+    places = [item(ImagePositionPatient=position(matrix, z), AcquisitionTime=time) for z in range(count)]
+    return with_private(dataset, 0x65, "Image Private Header", {0x50: ("DS", count), 0x51: ("SQ", places)})
+
+
+def with_protocol(dataset, settings):
+    """Adds Siemens' series header, with the scanner's settings below sSliceArray."""
+    lines = "".join(f"sSliceArray.{name}\t = \t{value}\n" for name, value in settings.items())
+    header = f"SV10\n### ASCCONV BEGIN object=MrProtDataImpl ###\n{lines}### ASCCONV END ###".encode()
+    return with_private(dataset, 0x29, "SIEMENS CSA HEADER", {0x20: ("OB", header + bytes(len(header) % 2))})
+
+
+def dynamic_scintigram(values):
+    """Makes five frames: two of 2 s, and after a delay of 1 s three of 10 s with pauses of half a second."""
+    phases = [item(PhaseDelay=delay, ActualFrameDuration=length, PauseBetweenFrames=pause,
+                   NumberOfFramesInPhase=count)
+              for delay, length, pause, count in [(0, 2000, 0, 2), (1000, 10000, 500, 3)]]
+    return image(values, uid.NuclearMedicineImageStorage, Modality="NM", PhaseVector=[1, 1, 2, 2, 2],
+                 TimeSliceVector=[1, 2, 1, 2, 3], PhaseInformationSequence=phases, PixelSpacing=[1, 1])
+
+
+def ultrasound_clip(values, **attributes):
+    """Makes a clip with a Doppler strip, a small inset and a main picture whose pixels are 0.3 by 0.4 mm."""
+    regions = [item(RegionLocationMinX0=0, RegionLocationMinY0=0, RegionLocationMaxX1=side,
+                    RegionLocationMaxY1=side, PhysicalUnitsXDirection=unit, PhysicalUnitsYDirection=3,
+                    PhysicalDeltaX=delta, PhysicalDeltaY=0.04)
+               for side, unit, delta in [(4, 4, 0.5), (1, 3, 0.01), (3, 3, 0.03)]]
+    return image(values, uid.UltrasoundMultiFrameImageStorage, Modality="US",
+                 SequenceOfUltrasoundRegions=regions, **attributes)
+
+
+def rle_frame(segment):
+    """Encodes up to 128 bytes as the only segment of a frame, in one literal run."""
+    frame = struct.pack("<2I56xB", 1, 64, len(segment) - 1) + segment
+    return frame + bytes(len(frame) % 2)
+
+
+def gzip_all(folder, suffix=".gz"):
+    for file in sorted(folder.iterdir()):
+        content = file.read_bytes()
+        file.unlink()
+        file.with_name(file.name + suffix).write_bytes(gzip.compress(content, mtime=0))
+    return folder
