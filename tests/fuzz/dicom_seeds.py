@@ -52,7 +52,8 @@ def dicom(folder):
     for syntax in [uid.ImplicitVRLittleEndian, uid.ExplicitVRBigEndian, uid.DeflatedExplicitVRLittleEndian]:
         yield save(path, enhanced(), syntax)
     yield save(path, segmentation())
-    yield save(path, with_words(segmentation(), "OB", PixelData=encapsulate([rle_frame(b"abc")] * 3)), uid.RLELossless)
+    yield save(path, with_words(segmentation(), "OB", PixelData=encapsulate([rle_frame(b"abc")] * 3)),
+               uid.RLELossless)
     for dataset in single_files():
         yield save(path, dataset, uid.ImplicitVRLittleEndian)
     yield save_all(folder / "tangled", tangled_series())

@@ -141,15 +141,19 @@ struct Sweep {
     }
 };
 
+/// Returns whether the positions lie on an even grid, and fill at least three quarters of it.
+bool isNearlyEven(const Layout& layout) {
+    const double step = layout.smallestStep();
+    return layout.fits(step) && 3 * layout.planesAt(step) <= 4 * static_cast<double>(layout.depths.size());
+}
+
 /// Returns whether passes that alternate along the stack were meant to fill each other's gaps, as the
 /// packages of an MR sequence do.
 bool alternateByDesign(const Layout& layout, const Clue& clue) {
-    const double step = layout.smallestStep();
-    if (!layout.fits(step) || 3 * layout.planesAt(step) > 4 * static_cast<double>(layout.depths.size()))
-        return false;
+    if (!isNearlyEven(layout)) return false;
     if (!clue.stated) return true;
     const Slice& first = layout.positions[0][0];
-    const bool thin = first.frame->thickness > 0 && first.frame->thickness < 1.02 * step;
+    const bool thin = first.frame->thickness > 0 && first.frame->thickness < 1.02 * layout.smallestStep();
     const auto number = [](const Slices& here) {
         return std::pair(here[0].frame->moment.instance, here[0].frame->moment.frame);
     };
@@ -241,6 +245,9 @@ std::vector<Slices> splitByClue(const Slices& slices, const Clue& clue) {
     const auto isFirstPass = [&](const auto& entry) { return entry.second == numbers.begin()->second; };
     if (std::ranges::all_of(numbers, isFirstPass)) return {slices};
     const Layout layout(slices);
+    // Times and instance numbers follow too many patterns to outweigh a grid that is complete.
+    if (clue.allowsRepeats && !clue.stated && layout.isFilledEqually() && isNearlyEven(layout))
+        return {slices};
     const std::vector<Sweep> sweeps = sweepsOf(layout, numbers, clue);
     if (sweeps.size() < 2) return {slices};
     const std::map<double, std::size_t> volumeOf = volumesOf(sweeps, layout, clue);

@@ -53,7 +53,9 @@ Files filesOf(const Candidate& candidate, const std::vector<FolderEntry>& entrie
 }
 
 std::optional<Contents> identify(const Candidate& candidate) {
-    if (!candidate.folder && !isZip(candidate) && signatureOf(candidate.head) == Signature::None)
+    const bool damagedGzip = candidate.gzip && candidate.head.empty();
+    if (!candidate.folder && !isZip(candidate) && !damagedGzip &&
+        signatureOf(candidate.head) == Signature::None)
         return std::nullopt;
     Contents contents{.format = "dicom", .members = {}};
     Files files;

@@ -13,7 +13,7 @@ TALL = np.arange(5 * 4 * 8, dtype="i2").reshape((5, 4, 8), order="F")
 
 
 def scrambled(mark, count=3):
-    """Makes images of four places, each filled with 50 times its number, after `mark` has said which is which.
+    """Makes images of four places, each filled with 50 times its number, which `mark` puts in its header.
     The instance numbers give another order at each place."""
     files = []
     for z in range(4):
@@ -27,7 +27,8 @@ def scrambled(mark, count=3):
 @pytest.fixture
 def numbers(drawn):
     """Returns the numbers of the four images of a time point."""
-    return lambda path, time: list(drawn(path, [0, 0, 1.5], [1, 4], time=time, normal=(0, 1, 0), up=(0, 0, 1))[0] / 50)
+    coronal = dict(normal=(0, 1, 0), up=(0, 0, 1))
+    return lambda path, time: list(drawn(path, [0, 0, 1.5], [1, 4], time=time, **coronal)[0] / 50)
 
 
 def standard(file, b, direction):
@@ -69,7 +70,8 @@ def test_a_b_value_may_recur(numbers, tmp_path):
 
 def test_a_missing_diffusion_slice_is_not_taken_from_another_b_value(numbers, tmp_path):
     files = scrambled(lambda file, number: edit(file, DiffusionBValue=500.0 * number))
-    save_all(tmp_path, [file for file in files if (file.ImagePositionPatient[2], file.DiffusionBValue) != (1, 0)])
+    assert files.pop(4).DiffusionBValue == 1000
+    save_all(tmp_path, files)
     assert [numbers(tmp_path, time) for time in range(3)] == [[time] * 4 for time in range(3)]
 
 
@@ -83,13 +85,16 @@ def test_a_missing_diffusion_slice_is_not_taken_from_another_b_value(numbers, tm
     (dict(AcquisitionTime=["235958", "000001", "000004"]), [0, 3, 6]),
     (dict(AcquisitionDateTime=["20240228235959+0100", "20240229000000+0100", "20240301000000+0100"]),
      [0, 1, 86401]),
-    (dict(AcquisitionNumber=[1, 2, 3], TriggerTime=[102, 100, 101], AcquisitionTime=["10", "100001", "100002"]),
-     [0, 1, 2]),
+    (dict(AcquisitionNumber=[1, 2, 3], TriggerTime=[102, 100, 101],
+          AcquisitionTime=["10", "100001", "100002"]), [0, 1, 2]),
     (dict(AcquisitionNumber=[1, 2, 3], DiffusionBValue=[0.0, 1000.0, 0.0]), None),
     (dict(TemporalPositionIdentifier=[1, 2, 4], ScanningSequence=["EP"] * 3, RepetitionTime=[2000] * 3),
      [0, 2, 6])])
 def test_the_order_and_the_times(info, numbers, tmp_path, attributes, times):
-    save_all(tmp_path, scrambled(lambda file, at: edit(file, **{key: each[at] for key, each in attributes.items()})))
+    def mark(file, number):
+        return edit(file, **{keyword: values[number] for keyword, values in attributes.items()})
+
+    save_all(tmp_path, scrambled(mark))
     assert [numbers(tmp_path, time) for time in [0, 2]] == [[0] * 4, [2] * 4]
     assert info(tmp_path)["times"] == times
 
@@ -97,14 +102,17 @@ def test_the_order_and_the_times(info, numbers, tmp_path, attributes, times):
 @pytest.mark.parametrize("groups, times", [
     (lambda at: dict(MRDiffusionSequence=[item(DiffusionBValue=500.0 * at)]), None),
     (lambda at: dict(FrameContentSequence=[item(DimensionIndexValues=[1, at + 1])]), None),
-    (lambda at: dict(FrameContentSequence=[item(FrameAcquisitionDateTime=f"2020010110000{2 * at}")]), [0, 2, 4]),
-    (lambda at: dict(UnassignedPerFrameConvertedAttributesSequence=[item(TriggerTime=500 * at)]), [0, 0.5, 1])])
+    (lambda at: dict(FrameContentSequence=[item(FrameAcquisitionDateTime=f"2020010110000{2 * at}")]),
+     [0, 2, 4]),
+    (lambda at: dict(UnassignedPerFrameConvertedAttributesSequence=[item(TriggerTime=500 * at)]),
+     [0, 0.5, 1])])
 def test_enhanced_frames_are_ordered_by_their_groups(check, tmp_path, groups, times):
     order = [(z, time) for z in range(3) for time in np.roll(range(3), z + 1).tolist()]
     dataset = enhanced(np.stack([TIMES[:, :, z, time] for z, time in order], -1), at=[z for z, _ in order])
     for frame, (_, time) in zip(dataset.PerFrameFunctionalGroupsSequence, order):
         edit(frame, **groups(time))
-    assert check(save(tmp_path / "frames", dataset, uid.ImplicitVRLittleEndian), TIMES, UPRIGHT)["times"] == times
+    path = save(tmp_path / "frames", dataset, uid.ImplicitVRLittleEndian)
+    assert check(path, TIMES, UPRIGHT)["times"] == times
 
 
 @pytest.mark.parametrize("attributes, times", [(dict(FrameTime=40), [0, 0.04, 0.08]),
@@ -174,14 +182,16 @@ def test_two_passes_are_never_woven_together(check, parts, tmp_path, matrix, cou
 @pytest.mark.parametrize("acquisitions, attributes", [
     ([1, 1, 1, 1, 2, 2, 3, 3], {}), (range(8), {}), ([1, 2] * 4, dict(Modality="MR", SliceThickness=1))])
 def test_passes_that_complete_each_other_are_one_volume(check, tmp_path, acquisitions, attributes):
-    files = [edit(file, AcquisitionNumber=number) for file, number in zip(slices(TALL, IDENTITY, **attributes), acquisitions)]
+    files = [edit(file, AcquisitionNumber=number)
+             for file, number in zip(slices(TALL, IDENTITY, **attributes), acquisitions)]
     save_all(tmp_path, numbered(sorted(files, key=lambda file: file.AcquisitionNumber)))
     assert not check(tmp_path, TALL)["warnings"]
 
 
 def test_a_table_that_shuttles_gives_time_points(check, tmp_path):
     files = [file for number, (start, time) in enumerate([(0, 0), (4, 0), (4, 1), (0, 1)])
-             for file in slices(TALL[:, :, start : start + 4] + 500 * time, moved(z=start), AcquisitionNumber=number)]
+             for file in slices(TALL[:, :, start : start + 4] + 500 * time, moved(z=start),
+                                AcquisitionNumber=number)]
     assert not check(save_all(tmp_path, numbered(files)), np.stack([TALL, TALL + 500], -1))["warnings"]
 
 

@@ -194,7 +194,8 @@ def test_zip_with_nested_series(check, parts, tmp_path, method):
         check(part, values, UPRIGHT)
 
 
-@pytest.mark.parametrize("style, suffix", [("{}.dcm", ".gz"), ("IM{}", ".GZ"), ("1.2.{}", ".gz"), ("{}.dcm", "")])
+@pytest.mark.parametrize("style, suffix", [("{}.dcm", ".gz"), ("IM{}", ".GZ"), ("1.2.{}", ".gz"),
+                                           ("{}.dcm", "")])
 def test_gzipped_slices(check, tmp_path, style, suffix):
     folder = gzip_all(save_all(tmp_path / "ct", slices(), style), suffix)
     assert not check(folder, SHORTS, UPRIGHT)["warnings"]

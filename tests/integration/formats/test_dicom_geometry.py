@@ -77,13 +77,15 @@ def test_a_missing_slice_is_blended_from_its_neighbours(cli, tmp_path):
     np.testing.assert_array_equal(picture(write_series(tmp_path / "gaps", TALL[:, :, kept], at=kept)), whole)
 
 
-@pytest.mark.parametrize("shifts", [[(0, 0), (3, -2), (0, 0)], [(0, 0), (0, 0), (-4, 1)], [(1.3, 0), (0, 0), (0, 2.6)]])
+@pytest.mark.parametrize("shifts", [[(0, 0), (3, -2), (0, 0)], [(0, 0), (0, 0), (-4, 1)],
+                                    [(1.3, 0), (0, 0), (0, 2.6)]])
 def test_slices_out_of_line_keep_their_places(info, tmp_path, shifts):
     files = slices()
     for z, file in enumerate(files):
         file.ImagePositionPatient = decimals(world(UPRIGHT, *shifts[z], z))
     found = info(save_all(tmp_path, files),
-                 at=[world(UPRIGHT, x + shifts[z][0], y + shifts[z][1], z) for x, y, z in np.ndindex(SHORTS.shape)])
+                 at=[world(UPRIGHT, x + shifts[z][0], y + shifts[z][1], z)
+                     for x, y, z in np.ndindex(SHORTS.shape)])
     assert [probe["values"][0] for probe in found["probes"]] == list(SHORTS.ravel())
     assert (found["range"], found["mean"]) == ([1, 119], SHORTS.mean())
 
@@ -93,7 +95,8 @@ def test_a_shifted_slice_is_drawn_in_its_place(drawn, tmp_path, shift):
     files = slices(SHORTS * 2, np.eye(4))
     files[1].ImagePositionPatient[0] += shift
     row = drawn(save_all(tmp_path, files), [3, 1.5, 1], [7, 4])[:, 0]
-    np.testing.assert_allclose(row, [-1, -1, *np.interp(np.arange(2, 7) - shift, range(5), 2 * SHORTS[:, 0, 1])], atol=0.6)
+    between = np.interp(np.arange(2, 7) - shift, range(5), 2 * SHORTS[:, 0, 1])
+    np.testing.assert_allclose(row, [-1, -1, *between], atol=0.6)
     assert list(drawn(tmp_path, [3, 1.5, 0], [7, 4])[:, 0]) == [*2 * SHORTS[:, 0, 0], -1, -1]
 
 
@@ -209,9 +212,11 @@ def test_mosaics_are_unpacked(check, tmp_path, step):
     assert not check(save_all(tmp_path, files), TIMES, AXIAL)["warnings"]
 
 
-@pytest.mark.parametrize("step, settings", [(1, {}), (-1, {"ucImageNumbTra": "0x1"}), (1, {"ucImageNumbSag": "0x1"})])
+@pytest.mark.parametrize("step, settings", [(1, {}), (-1, {"ucImageNumbTra": "0x1"}),
+                                            (1, {"ucImageNumbSag": "0x1"})])
 def test_a_mosaic_without_its_image_header_follows_its_protocol(check, tmp_path, step, settings):
-    dataset = with_protocol(mosaic(SHORTS[:, :, ::step], 1 - step), {"lSize": 3, "asSlice[0].sNormal.dTra": 1, **settings})
+    dataset = with_protocol(mosaic(SHORTS[:, :, ::step], 1 - step),
+                            {"lSize": 3, "asSlice[0].sNormal.dTra": 1, **settings})
     assert not check(save(tmp_path / "anonymous", dataset), SHORTS, AXIAL)["warnings"]
 
 

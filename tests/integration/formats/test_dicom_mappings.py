@@ -74,7 +74,8 @@ def test_float_pixels_are_mapped_too(check, tmp_path):
     (dict(RescaleSlope=3, Modality="PT", Units="BQML"), SHORTS * 3, "Bq/mL"),
     (dict(RescaleSlope=1, RescaleIntercept=0, Modality="PT", Units="CNTS"), SHORTS / 2, "g/ml{SUVbw}")])
 def test_a_rescale_into_a_named_unit_comes_before_a_mapping(check, tmp_path, rescale, expected, unit):
-    write_series(tmp_path, RealWorldValueMappingSequence=[mapping(0, 999, "g/ml{SUVbw}", 0.5, 0.0)], **rescale)
+    write_series(tmp_path, RealWorldValueMappingSequence=[mapping(0, 999, "g/ml{SUVbw}", 0.5, 0.0)],
+                 **rescale)
     assert check(tmp_path, expected, UPRIGHT)["valueUnit"] == unit
 
 
@@ -130,7 +131,8 @@ def test_padding_counts_but_is_not_drawn(check, drawn, tmp_path, slopes, dtype, 
 def test_padding_is_not_blended_into_a_missing_slice(drawn, tmp_path):
     values = np.full((5, 4, 3), 100, "u2")
     values[0, :, 1] = values[1, :, 1:] = 60000
-    files = [with_words(file, "US", PixelPaddingValue=60000) for file in slices(values, IDENTITY, at=[0, 1, 4])]
+    files = [with_words(file, "US", PixelPaddingValue=60000)
+             for file in slices(values, IDENTITY, at=[0, 1, 4])]
     save_all(tmp_path, files)
     assert list(drawn(tmp_path, [2, 1.5, 2], [5, 4])[:, 0]) == [-1, -1, 100, 100, 100]
     assert list(drawn(tmp_path, [2, 1.5, 3], [5, 4])[:, 0]) == [100, -1, 100, 100, 100]

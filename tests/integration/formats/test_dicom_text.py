@@ -13,8 +13,9 @@ def listed(start, tmp_path):
         for number, attributes in enumerate(cases):
             files = [edit(file, **{"SpecificCharacterSet": "ISO_IR 192", **attributes}) for file in slices()]
             save_all(tmp_path / f"served/{number}", files)
-        volumes = start(tmp_path / "served", "--token", TOKEN, "--backend=cpu").get("api/volumes").json["volumes"]
-        return [volume["name"].removesuffix(" (CT)") for volume in sorted(volumes, key=lambda v: int(v["id"]))]
+        server = start(tmp_path / "served", "--token", TOKEN, "--backend=cpu")
+        volumes = sorted(server.get("api/volumes").json["volumes"], key=lambda volume: int(volume["id"]))
+        return [volume["name"].removesuffix(" (CT)") for volume in volumes]
 
     return names
 
@@ -36,7 +37,8 @@ def test_every_character_set_is_shown_as_written(listed):
 
 
 def test_a_name_is_hidden_however_it_is_typed(listed):
-    typed = [("Trần^Hương", "TRAN HƯƠNG"), ("Οικονόμου^Ανδρέας", "ΑΝΔΡΕΑΣ"), ("Çalışkan^İpek", "CALISKAN ipek"),
+    typed = [("Trần^Hương", "TRAN HƯƠNG"), ("Οικονόμου^Ανδρέας", "ΑΝΔΡΕΑΣ"),
+             ("Çalışkan^İpek", "CALISKAN ipek"),
              ("Groß^Uwe", "GROSS"), ("Schröder^Jörg", "SCHROEDER Jorg"), ("SCHROEDER", "Schro\u0308der"),
              ("D'Arcy^Jo", "DARCY d’arcy"), ("Ng^Bo", "BoNg NGBO"), ("Bjørn^Åse", "BJOERN aase"),
              ("Wałęsa", "WALESA"), ("Smith", "Ｓｍｉｔｈ smi\u00adth"), ("ﾔﾏﾀﾞ^ﾀﾛｳ=山田^太郎", "やまだ山田太郎"),
@@ -49,7 +51,8 @@ def test_a_name_is_hidden_however_it_is_typed(listed):
 
 
 def test_words_that_only_resemble_a_name_stay(listed):
-    kept = [("Li^T", "1", "Liver T1"), ("Anna", "7", "Scan nasal"), ("Ли", "7", "Лимфоузлы"), ("Sue", "7", "Sum")]
+    kept = [("Li^T", "1", "Liver T1"), ("Anna", "7", "Scan nasal"), ("Ли", "7", "Лимфоузлы"),
+            ("Sue", "7", "Sum")]
     cases = [dict(PatientName=name, PatientID=id, SeriesDescription=text) for name, id, text in kept]
     assert listed(cases) == [text for _, _, text in kept]
 

@@ -222,8 +222,10 @@ def test_binary_segmentation(check, info, tmp_path, syntax):
 @pytest.mark.parametrize("pack", [lambda bits: np.packbits(bits, bitorder="little"), np.uint8])
 def test_binary_segmentation_in_rle(info, tmp_path, pack):
     dataset = segmentation(MASKS)
-    dataset.add_new("PixelData", "OB", encapsulate([rle_frame(pack(mask.ravel("F")).tobytes()) for _, _, mask in MASKS]))
-    np.testing.assert_array_equal(values_of(info, save(tmp_path / "seg", dataset, uid.RLELossless))[..., 0], LABELS)
+    frames = [rle_frame(pack(mask.ravel("F")).tobytes()) for _, _, mask in MASKS]
+    dataset.add_new("PixelData", "OB", encapsulate(frames))
+    path = save(tmp_path / "seg", dataset, uid.RLELossless)
+    np.testing.assert_array_equal(values_of(info, path)[..., 0], LABELS)
 
 
 def test_segments_whose_frames_start_elsewhere_keep_their_places(info, tmp_path):

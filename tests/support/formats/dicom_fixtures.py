@@ -31,7 +31,8 @@ def drawn(cli, tmp_path_factory):
         view = dict(mode="slice", size=list(size), time=time, samples=1, camera=camera, background=[0, 0, 1],
                     layers=[dict(window=list(window), interpolation="nearest")])
         (folder / "view.json").write_text(json.dumps(view))
-        result = cli("render", path, "--backend=cpu", "--view", folder / "view.json", "-o", folder / "out.png")
+        result = cli("render", path, "--backend=cpu", "--view", folder / "view.json",
+                     "-o", folder / "out.png")
         assert result.returncode == 0, result.stderr
         red, _, blue = decode((folder / "out.png").read_bytes())[..., :3].astype(int).transpose(2, 1, 0)
         return red - (blue - red == 255)
