@@ -1,97 +1,77 @@
 #include "render/cache/voxel_reading.h"
 
-#include <vector>
-
 #include "render/base/error.h"
 #include "render/volume/reduction.h"
 
 namespace voxcast {
 namespace {
 
-/// No texture has a larger plane, so only those that are being reduced are ever split.
-constexpr std::int64_t kMostPlaneVoxels = kMaxTextureSide * kMaxTextureSide;
-constexpr std::int64_t kPartVoxels = 1 << 25;
+/// Follows what a reader hands over. It checks that the reader keeps within the region and fills it, and it
+/// feeds the survey and reports the progress.
+class RowTally {
+public:
+    RowTally(const Volume& volume, const Region& region, Survey* survey, const ReadProgress& progress)
+        : volume_(volume),
+          width_(region.box.size[0]),
+          rows_(region.box.size[1] * region.box.size[2]),
+          survey_(survey),
+          progress_(progress) {}
 
-/// Calls VolumeReader::read(), and checks that the reader keeps within the region and fills it.
-void readChecked(const Volume& volume, const Region& region, const ReadProgress& progress,
-                 const PlaneSink& sink) {
-    const Index3& size = region.box.size;
-    const std::size_t planeBytes = byteSize(volume.header().type) * size[0] * size[1];
-    std::int64_t planesRead = 0;
-    volume.reader->read(region, [&](const PlaneBatch& batch) {
-        if (batch.firstPlane < 0 || batch.firstPlane + batch.planes > size[2] ||
-            batch.voxels.size() != planeBytes * batch.planes) {
-            fail(ErrorKind::Internal, "the reader of '{}' gave planes outside the region", volume.id);
+    void add(const RowBatch& batch) {
+        if (batch.firstRow < 0 || batch.firstRow + batch.rows > rows_ ||
+            batch.voxels.size() != byteSize(volume_.header().type) * width_ * batch.rows) {
+            fail(ErrorKind::Internal, "the reader of '{}' gave rows outside the region", volume_.id);
         }
-        sink(batch);
-        planesRead += batch.planes;
-        progress(static_cast<double>(planesRead) / static_cast<double>(size[2]));
-    });
-    if (planesRead != size[2]) {
-        fail(ErrorKind::Internal, "the reader of '{}' gave {} of {} planes", volume.id, planesRead, size[2]);
+        if (survey_) survey_->add(batch.voxels, batch.firstRow * width_);
+        rowsRead_ += batch.rows;
+        progress_(static_cast<double>(rowsRead_) / static_cast<double>(rows_));
     }
-}
 
-using PartReader = std::function<void(const Region& part, const ReadProgress& progress)>;
-
-/// Has `region` read whole or, where its planes are too large to hold, in order in parts. Each part is some
-/// rows of as many planes as `factors` reduces to one.
-void readInParts(const Region& region, const Index3& factors, const ReadProgress& progress,
-                 const PartReader& read) {
-    const Index3& size = region.box.size;
-    if (size[0] * size[1] <= kMostPlaneVoxels) return read(region, progress);
-    const std::int64_t rows = std::max<std::int64_t>(kPartVoxels / size[0] / factors[1], 1) * factors[1];
-    for (std::int64_t z = 0; z < size[2]; z += factors[2]) {
-        for (std::int64_t y = 0; y < size[1]; y += rows) {
-            Region part = region;
-            part.box.origin[1] += y;
-            part.box.origin[2] += z;
-            part.box.size = {size[0], std::min(rows, size[1] - y), std::min(factors[2], size[2] - z)};
-            const double done = static_cast<double>(z * size[1] + y * part.box.size[2]) /
-                                static_cast<double>(size[2] * size[1]);
-            read(part, [&](double /*fraction*/) { progress(done); });
-        }
+    void requireAll() const {
+        if (rowsRead_ != rows_)
+            fail(ErrorKind::Internal, "the reader of '{}' gave {} of {} rows", volume_.id, rowsRead_, rows_);
     }
-}
 
-void addToSurvey(const PlaneBatch& batch, const Region& part, Survey& survey) {
-    survey.add(batch.voxels, batch.firstPlane * part.box.size[0] * part.box.size[1]);
-}
+private:
+    const Volume& volume_;
+    std::int64_t width_;
+    std::int64_t rows_;
+    Survey* survey_;
+    const ReadProgress& progress_;
+    std::int64_t rowsRead_ = 0;
+};
 
 }  // namespace
 
 void readReduced(const TextureSpec& spec, Survey* survey, const ReadProgress& progress,
                  const PlaneSink& sink) {
-    const ScalarType type = spec.volume->header().type;
-    const Index3& factors = spec.levelSpec.factors;
+    const Volume& volume = *spec.volume;
     const Region source = spec.source();
-    std::vector<std::byte> plane;
-    std::int64_t planesJoined = 0;
-    const PlaneSink joinParts = [&](const PlaneBatch& part) {
-        plane.insert(plane.end(), part.voxels.begin(), part.voxels.end());
-        if (plane.size() < byteSize(type) * spec.box.size[0] * spec.box.size[1]) return;
-        sink({planesJoined++, 1, plane});
-        plane.clear();
-    };
-    readInParts(source, factors, progress, [&](const Region& part, const ReadProgress& partProgress) {
-        const bool isWhole = part.box.size == source.box.size;
-        const PlaneSink reduce =
-            reducingSink(spec.volume->header(), part.box.size, factors, spec.ids, isWhole ? sink : joinParts);
-        readChecked(*spec.volume, part, partProgress, [&](const PlaneBatch& batch) {
-            if (survey) addToSurvey(batch, part, *survey);
+    const Index3& size = source.box.size;
+    RowTally tally(volume, source, survey, progress);
+    if (spec.levelSpec.isReduced()) {
+        const RowSink reduce = reducingSink(volume.header(), size, spec.levelSpec.factors, spec.ids, sink);
+        volume.reader->readRows(source, [&](const RowBatch& batch) {
+            tally.add(batch);
             reduce(batch);
         });
-    });
+    } else {
+        // These planes are the texture's own, so the budget bounds their size.
+        volume.reader->read(source, [&](const PlaneBatch& batch) {
+            tally.add({batch.firstPlane * size[1], batch.planes * size[1], batch.voxels});
+            sink(batch);
+        });
+    }
+    tally.requireAll();
 }
 
 void readForSurvey(const Voxels& voxels, const ReadProgress& progress, Survey& survey) {
     const VolumeHeader& header = voxels.volume->header();
     const int level = surveyedLevel(header);
     const Region region{level, voxels.time, voxels.channel, {.size = header.levels[level].size}};
-    readInParts(region, {1, 1, 1}, progress, [&](const Region& part, const ReadProgress& partProgress) {
-        readChecked(*voxels.volume, part, partProgress,
-                    [&](const PlaneBatch& batch) { addToSurvey(batch, part, survey); });
-    });
+    RowTally tally(*voxels.volume, region, &survey, progress);
+    voxels.volume->reader->readRows(region, [&](const RowBatch& batch) { tally.add(batch); });
+    tally.requireAll();
 }
 
 }  // namespace voxcast

@@ -8,6 +8,7 @@
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
 
+#include "render/base/cancellation.h"
 #include "render/volume/levels.h"
 
 namespace voxcast {
@@ -29,28 +30,43 @@ public:
           padding_(padding),
           sink_(std::move(sink)) {}
 
-    void operator()(const PlaneBatch& batch) {
+    void operator()(const RowBatch& batch) {
         const auto* values = reinterpret_cast<const Stored*>(batch.voxels.data());
-        for (std::int64_t z = batch.firstPlane; z < batch.firstPlane + batch.planes; ++z) {
-            if (ids_) {
-                pickMiddles(z, values);
-            } else {
-                addToMeans(z, values);
-            }
-            values += size_[0] * size_[1];
+        for (std::int64_t row = batch.firstRow, end = row + batch.rows; row < end;) {
+            stopIfUnwanted();
+            const std::int64_t y = row % size_[1];
+            const std::int64_t rows = std::min(size_[1] - y, end - row);
+            add({row / size_[1], y, y + rows, values});
+            row += rows;
+            values += rows * size_[0];
         }
     }
 
 private:
     static constexpr bool kFloats = std::is_floating_point_v<Stored>;
 
-    struct Plane {
+    /// The rows of one plane from `top` to just before `bottom`.
+    struct Band {
+        std::int64_t z = 0;
+        std::int64_t top = 0;
+        std::int64_t bottom = 0;
+        const Stored* values = nullptr;
+    };
+
+    /// A reduced row. It holds memory only while some, but not all, of its rows have been added.
+    struct Row {
         /// Each block's total. Values are divided by the block's size as they are added, so that it cannot
         /// overflow.
         std::vector<double> sums;
         /// The number of values that count in each block. It is empty where all values do.
         std::vector<double> counts;
-        std::int64_t added = 0;
+        std::int64_t rowsAdded = 0;
+    };
+
+    struct Plane {
+        std::vector<Stored> voxels;
+        std::vector<Row> rows;
+        std::int64_t rowsAdded = 0;
     };
 
     [[nodiscard]] std::int64_t lengthOf(std::size_t axis, std::int64_t block) const {
@@ -61,61 +77,70 @@ private:
         return std::min(block * factors_[axis] + factors_[axis] / 2, size_[axis] - 1);
     }
 
-    template <typename ValueAt>
-    void handOn(std::int64_t z, const ValueAt& valueAt) {
-        output_.resize(reduced_[0] * reduced_[1]);
-        forRows([&](std::int64_t first, std::int64_t end) {
-            for (std::int64_t y = first; y < end; ++y) {
-                for (std::int64_t x = 0; x < reduced_[0]; ++x) output_[y * reduced_[0] + x] = valueAt(x, y);
-            }
-        });
-        sink_({z, 1, std::as_bytes(std::span(output_))});
-    }
-
-    template <typename Work>
-    void forRows(const Work& work) const {
-        const auto grain = static_cast<std::size_t>(kVoxelsPerTask / (size_[0] * factors_[1]) + 1);
-        tbb::parallel_for(tbb::blocked_range<std::int64_t>(0, reduced_[1], grain),
-                          [&](const auto& rows) { work(rows.begin(), rows.end()); });
-    }
-
-    void pickMiddles(std::int64_t z, const Stored* values) {
-        if (z != middleOf(2, z / factors_[2])) return;
-        handOn(z / factors_[2], [&](std::int64_t x, std::int64_t y) {
-            return values[middleOf(1, y) * size_[0] + middleOf(0, x)];
-        });
-    }
-
-    /// Adds what `termOf` makes of each value to its block's total. Whole rows are added first, which
-    /// vector instructions can do.
-    template <typename TermOf>
-    void addUp(const Stored* values, std::vector<double>& totals, const TermOf& termOf) const {
-        totals.resize(reduced_[0] * reduced_[1]);
-        forRows([&, width = size_[0], factor = factors_[0]](std::int64_t first, std::int64_t end) {
-            std::vector<double> columns(reduced_[0] * factor);
-            for (std::int64_t y = first; y < end; ++y) {
-                std::ranges::fill(columns, 0);
-                const Stored* row = values + y * factors_[1] * width;
-                for (std::int64_t rows = lengthOf(1, y); rows > 0; --rows, row += width) {
-                    for (std::int64_t x = 0; x < width; ++x) columns[x] += termOf(row[x]);
-                }
-                double* const total = &totals[y * reduced_[0]];
-                for (std::int64_t offset = 0; offset < factor; ++offset) {
-                    for (std::int64_t x = 0; x < reduced_[0]; ++x) total[x] += columns[x * factor + offset];
-                }
-            }
-        });
-    }
-
-    void addToMeans(std::int64_t z, const Stored* values) {
-        const std::int64_t block = z / factors_[2];
+    void add(const Band& band) {
+        const std::int64_t block = band.z / factors_[2];
+        if (ids_ && band.z != middleOf(2, block)) return;
         Plane& plane = planes_[block];
+        plane.voxels.resize(reduced_[0] * reduced_[1]);
+        plane.rows.resize(reduced_[1]);
+        const auto grain = static_cast<std::size_t>(kVoxelsPerTask / (size_[0] * factors_[1]) + 1);
+        const tbb::blocked_range<std::int64_t> touched(band.top / factors_[1],
+                                                       (band.bottom - 1) / factors_[1] + 1, grain);
+        tbb::parallel_for(touched, [&](const auto& part) {
+            std::vector<double> columns;
+            for (std::int64_t y = part.begin(); y < part.end(); ++y) {
+                Stored* const output = &plane.voxels[y * reduced_[0]];
+                if (ids_) {
+                    pickMiddles(band, y, output);
+                    continue;
+                }
+                Row& row = plane.rows[y];
+                addToRow(band, y, columns, row);
+                if (row.rowsAdded == lengthOf(1, y) * lengthOf(2, block)) takeMeans(row, output);
+            }
+        });
+        plane.rowsAdded += band.bottom - band.top;
+        if (plane.rowsAdded < size_[1] * (ids_ ? 1 : lengthOf(2, block))) return;
+        sink_({block, 1, std::as_bytes(std::span(plane.voxels))});
+        planes_.erase(block);
+    }
+
+    void pickMiddles(const Band& band, std::int64_t y, Stored* output) const {
+        const std::int64_t middle = middleOf(1, y);
+        if (middle < band.top || middle >= band.bottom) return;
+        const Stored* const values = band.values + (middle - band.top) * size_[0];
+        for (std::int64_t x = 0; x < reduced_[0]; ++x) output[x] = values[middleOf(0, x)];
+    }
+
+    /// Adds what `termOf` makes of each value to its block's total. Whole rows are added first, into
+    /// `columns`, which vector instructions can do.
+    template <typename TermOf>
+    void addUp(const Stored* values, std::int64_t rows, std::vector<double>& columns,
+               std::vector<double>& totals, const TermOf& termOf) const {
+        const std::int64_t width = size_[0];
+        const std::int64_t factor = factors_[0];
+        const std::int64_t blocks = reduced_[0];
+        columns.assign(blocks * factor, 0);
+        totals.resize(blocks);
+        for (; rows > 0; --rows, values += width) {
+            for (std::int64_t x = 0; x < width; ++x) columns[x] += termOf(values[x]);
+        }
+        for (std::int64_t offset = 0; offset < factor; ++offset) {
+            for (std::int64_t x = 0; x < blocks; ++x) totals[x] += columns[x * factor + offset];
+        }
+    }
+
+    void addToRow(const Band& band, std::int64_t y, std::vector<double>& columns, Row& row) const {
+        const std::int64_t top = std::max(band.top, y * factors_[1]);
+        const std::int64_t rows = std::min(band.bottom, (y + 1) * factors_[1]) - top;
+        const Stored* const values = band.values + (top - band.top) * size_[0];
         const auto addCounting = [&](const auto& counts) {
-            addUp(values, plane.sums, [counts, weight = weight_](Stored value) {
+            addUp(values, rows, columns, row.sums, [counts, weight = weight_](Stored value) {
                 return counts(value) ? static_cast<double>(value) * weight : 0;
             });
             if (kFloats || padding_)
-                addUp(values, plane.counts, [counts](Stored value) { return counts(value) ? 1.0 : 0; });
+                addUp(values, rows, columns, row.counts,
+                      [counts](Stored value) { return counts(value) ? 1.0 : 0; });
         };
         if (padding_) {
             addCounting(
@@ -123,17 +148,18 @@ private:
         } else {
             addCounting([](Stored value) { return isFinite(value); });
         }
-        if (++plane.added < lengthOf(2, block)) return;
-        handOn(block, [&](std::int64_t x, std::int64_t y) {
-            const std::int64_t index = y * reduced_[0] + x;
-            const double count = plane.counts.empty()
-                                     ? static_cast<double>(lengthOf(0, x) * lengthOf(1, y) * plane.added)
-                                     : plane.counts[index];
+        row.rowsAdded += rows;
+    }
+
+    void takeMeans(Row& row, Stored* output) const {
+        for (std::int64_t x = 0; x < reduced_[0]; ++x) {
+            const double count =
+                row.counts.empty() ? static_cast<double>(lengthOf(0, x) * row.rowsAdded) : row.counts[x];
             // A block of floats without a value becomes NaN, by the division.
-            if (!kFloats && count == 0) return toStored(std::ceil(padding_->low));
-            return toStored(plane.sums[index] / (count * weight_));
-        });
-        planes_.erase(block);
+            output[x] =
+                toStored(!kFloats && count == 0 ? std::ceil(padding_->low) : row.sums[x] / (count * weight_));
+        }
+        row = {};
     }
 
     static bool isFinite(Stored value) {
@@ -159,15 +185,13 @@ private:
     std::optional<Padding> padding_;
     PlaneSink sink_;
     std::map<std::int64_t, Plane> planes_;
-    std::vector<Stored> output_;
 };
 
 }  // namespace
 
-PlaneSink reducingSink(const VolumeHeader& header, const Index3& size, const Index3& factors, bool ids,
-                       PlaneSink sink) {
-    if (factors == Index3{1, 1, 1}) return sink;
-    return visitScalarType(header.type, [&]<typename Stored>(Stored) -> PlaneSink {
+RowSink reducingSink(const VolumeHeader& header, const Index3& size, const Index3& factors, bool ids,
+                     PlaneSink sink) {
+    return visitScalarType(header.type, [&]<typename Stored>(Stored) -> RowSink {
         return Reducer<Stored>(size, factors, ids, header.padding, std::move(sink));
     });
 }

@@ -117,8 +117,21 @@ struct PlaneBatch {
     std::span<const std::byte> voxels;
 };
 
+/// Whole rows of a region, laid out as in a PlaneBatch. They may be a part of a plane, or several planes.
+struct RowBatch {
+    /// This counts through the rows of the region's first plane, and on through those of the next ones.
+    std::int64_t firstRow = 0;
+    std::int64_t rows = 0;
+    /// These are valid only during the call to the sink.
+    std::span<const std::byte> voxels;
+};
+
+/// The most that a reader holds of one plane, unless it is asked for whole planes.
+inline constexpr std::int64_t kMostPlaneBytes = 256 << 20;
+
 /// A sink is never called from two threads at once. It stops a read by throwing.
 using PlaneSink = std::function<void(const PlaneBatch&)>;
+using RowSink = std::function<void(const RowBatch&)>;
 using ValueSink = std::function<void(int channel, std::span<const std::byte> values)>;
 
 /// The source of a volume's voxels. Several threads may read at once; failures throw Error.
@@ -131,6 +144,10 @@ public:
     /// Hands over each plane of `region` once, in any order, holding only a few batches in memory.
     virtual void read(const Region& region, const PlaneSink& sink) const = 0;
 
+    /// Hands over each row of `region` once, in any order, and needs little memory however large a plane is.
+    /// Formats override it if they would decode the same data again for each part of a plane.
+    virtual void readRows(const Region& region, const RowSink& sink) const { readBands(region, 1, sink); }
+
     /// Whether read() interpolates between the file's planes, and so gives other values than scan().
     [[nodiscard]] virtual bool resamples() const { return false; }
 
@@ -141,6 +158,11 @@ public:
     /// Hands over one full-resolution voxel's value in each channel. Formats override it for the reasons
     /// above.
     virtual void readVoxel(const Index3& voxel, int time, const ValueSink& sink) const;
+
+protected:
+    /// Does the work of readRows() through read(). Planes over kMostPlaneBytes are asked for in bands of
+    /// rows, `depth` planes at a time.
+    void readBands(const Region& region, std::int64_t depth, const RowSink& sink) const;
 };
 
 }  // namespace voxcast

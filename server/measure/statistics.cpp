@@ -35,8 +35,8 @@ public:
         if (level_ == 0) return reader_.scan(counted);
         for (int time = 0; time < header().timepoints; ++time) {
             for (int channel = 0; channel < header().channels; ++channel) {
-                reader_.read({level_, time, channel, {.size = header().levels[level_].size}},
-                             [&](const PlaneBatch& batch) { counted(channel, batch.voxels); });
+                reader_.readRows({level_, time, channel, {.size = header().levels[level_].size}},
+                                 [&](const RowBatch& batch) { counted(channel, batch.voxels); });
             }
         }
     }

@@ -34,6 +34,11 @@ void PlaneReader::read(const Region& region, const PlaneSink& sink) const {
     const Index3& size = header_.levels[region.level].size;
     const std::size_t valueBytes = byteSize(header_.type);
     const std::size_t planeBytes = valueBytes * size[0] * size[1];
+    if (planeBytes > kMostPlaneBytes) {
+        source_.fail(ErrorKind::Limit,
+                     "a slice of {}x{} takes {} MiB and can only be decoded whole; the limit is {} MiB",
+                     size[0], size[1], planeBytes >> 20, kMostPlaneBytes >> 20);
+    }
     std::vector<Worker> workers(decoderThreadsFor(planeBytes));
     std::mutex sinkMutex;
     const auto readPlane = [&](std::size_t item, std::size_t thread) {

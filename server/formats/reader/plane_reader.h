@@ -26,7 +26,8 @@ public:
     virtual void decode(const PlaneIndex& index, std::span<std::byte> plane) = 0;
 };
 
-/// The reader for formats that store one plane at a time. It decodes several planes at once.
+/// The reader for formats that store one plane at a time. It decodes several planes at once, and refuses
+/// those over kMostPlaneBytes.
 class PlaneReader : public VolumeReader {
 public:
     PlaneReader(Source source, VolumeHeader header)

@@ -204,6 +204,10 @@ public:
         }
     }
 
+    void readRows(const Region& region, const RowSink& sink) const override {
+        readBands(region, map_.pick(levels_.at(region.level).metadata.chunkShape)[2], sink);
+    }
+
     void scan(const ValueSink& sink) const override {
         handOver({.end = map_.pick(levels_.front().metadata.shape)}, sink);
     }

@@ -19,7 +19,7 @@ std::vector<Stored> reduced(ScalarType type, const std::vector<Stored>& values, 
     reducingSink({.type = type}, size, factors, ids, [&](const PlaneBatch& batch) {
         const auto* first = reinterpret_cast<const Stored*>(batch.voxels.data());
         result.insert(result.end(), first, first + batch.voxels.size() / sizeof(Stored));
-    })({0, size[2], std::as_bytes(std::span(values))});
+    })({0, size[1] * size[2], std::as_bytes(std::span(values))});
     return result;
 }
 
