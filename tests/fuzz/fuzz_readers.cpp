@@ -113,6 +113,15 @@ void readBox(const VolumeReader& reader, const Region& region) {
         for (std::int64_t z = 0; z < batch.planes; ++z) ++deliveries[batch.firstPlane + z];
     });
     require(std::ranges::count(deliveries, 1) == depth, "each plane comes once");
+
+    std::vector<int> rows(height * depth);
+    reader.readRows(region, [&](const RowBatch& batch) {
+        require(batch.voxels.size() == planeBytes / region.box.size[1] * batch.rows,
+                "a band holds whole rows");
+        checkValues(reader.header(), batch.voxels);
+        for (std::int64_t row = 0; row < batch.rows; ++row) ++rows.at(batch.firstRow + row);
+    });
+    require(std::ranges::count(rows, 1) == std::ssize(rows), "each row comes once");
 }
 
 void probe(const VolumeReader& reader, const Index3& voxel, int time) {
@@ -131,7 +140,7 @@ void scan(const VolumeReader& reader) {
         checkValues(reader.header(), values);
         bytes.at(channel) += values.size();
     });
-    require(bytes[0] > 0 && std::ranges::count(bytes, bytes[0]) == std::ssize(bytes),
+    require(bytes[0] > 0 && (reader.resamples() || std::ranges::count(bytes, bytes[0]) == std::ssize(bytes)),
             "a scan gives as much of each channel");
 }
 

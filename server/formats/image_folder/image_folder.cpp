@@ -6,6 +6,7 @@
 #include <set>
 
 #include "formats/image_folder/plane_names.h"
+#include "formats/image_folder/side_files.h"
 #include "formats/io/parallel.h"
 #include "formats/io/text.h"
 #include "formats/png/png_file.h"
@@ -49,8 +50,8 @@ bool holdsPlanes(const Source& folder, const std::vector<std::string>& names) {
             } else {
                 layouts.push_back(layout);
             }
-        } catch (const Error&) {
-            continue;
+        } catch (const Error& error) {
+            if (error.kind() == ErrorKind::Cancelled) throw;
         }
     }
     return stacks == 0 && layouts.size() == 1;
@@ -83,34 +84,64 @@ std::string formatOf(const PlaneSequence& sequence) {
     return text::lower(sequence.names.front()).ends_with(".png") ? "png" : "tiff";
 }
 
-/// Opens files as the planes of one volume. It checks every header, and takes the calibration from the first.
-OpenedVolume openPlanes(const Source& source, VolumeHeader header, const std::vector<Source>& planes,
-                        std::vector<Axis> axes) {
-    ImageStack stack{.files = std::vector<PinnedFile>(planes.size(), {source}), .axes = std::move(axes)};
-    std::vector<PixelLayout> layouts(planes.size());
-    Calibration calibration;
-    inParallel(planes.size(), [&](std::size_t index, std::size_t /*thread*/) {
-        const InputFile file(planes[index]);
+/// What the header of one slice says.
+struct SliceHeader {
+    PixelLayout layout;
+    int orientation = 1;
+    int paletteSamples = 0;
+    DecodingNeeds needs;
+};
+
+/// Returns the layout that all slices share, or throws for the first that does not.
+PixelLayout commonLayout(const std::vector<Source>& files, const std::vector<SliceHeader>& slices) {
+    // The usual layout is not always the first file's, since the first may be the odd one out.
+    const SliceHeader& usual = slices[slices.size() > 2 && slices[1].layout == slices[2].layout ? 1 : 0];
+    for (std::size_t index = 0; index < files.size(); ++index) {
+        if (slices[index].layout != usual.layout) {
+            files[index].reject("its size or type differs from the other slices': {}, not {}",
+                                slices[index].layout.text(), usual.layout.text());
+        }
+        if (slices[index].orientation != usual.orientation) {
+            files[index].reject("its Orientation differs from the other slices': {}, not {}",
+                                slices[index].orientation, usual.orientation);
+        }
+    }
+    return usual.layout;
+}
+
+/// Opens the files of a sequence as one volume. It checks every header, and each file says what its own
+/// values mean. The geometry comes from the side file, or else from the first slice.
+OpenedVolume openPlanes(const Source& source, VolumeHeader header, const std::vector<Source>& files,
+                        const PlaneSequence& sequence, const std::optional<SideFile>& side) {
+    ImageStack stack{.files = std::vector<PinnedFile>(files.size(), {source}),
+                     .axes = sequence.axes,
+                     .meanings = std::vector<ValueMeaning>(files.size())};
+    std::vector<SliceHeader> slices(files.size());
+    inParallel(files.size(), [&](std::size_t index, std::size_t /*thread*/) {
+        const InputFile file(files[index]);
         const std::unique_ptr<ImageFile> image = openImageFile(file);
         stack.files[index] = file.pin();
-        layouts[index] = image->select({});
-        if (index == 0) {
-            image->describeLook(header);
-            calibration = calibrationOf(file.source(), *image);
-        }
-        if (isMoreThanPlane(file, *image, layouts[index]))
+        slices[index] = {image->select({}), image->orientation(), image->paletteSamples(), image->needs()};
+        stack.meanings[index] = image->valueMeaning();
+        if (isMoreThanPlane(file, *image, slices[index].layout))
             file.source().reject("is a stack of its own, not a slice");
     });
+    stack.layout = commonLayout(files, slices);
+    for (const SliceHeader& slice : slices) stack.allowFor(slice.needs);
+    for (const SequencePlane& plane : sequence.planes)
+        stack.pages.push_back({.file = plane.file, .standsIn = plane.standsIn});
+    stack.applyPalettes(std::ranges::max(slices, {}, &SliceHeader::paletteSamples).paletteSamples);
 
-    // The usual layout is not always the first file's, since the first may be the odd one out.
-    const std::size_t usual = layouts.size() > 2 && layouts[1] == layouts[2] ? 1 : 0;
-    stack.layout = layouts[usual];
-    for (std::size_t index = 0; index < planes.size(); ++index) {
-        if (layouts[index] != stack.layout) {
-            planes[index].reject("its size or type differs from the other slices': {}, not {}",
-                                 layouts[index].text(), stack.layout.text());
-        }
-        stack.pages.push_back({.file = index});
+    const InputFile file(stack.files.front());
+    const std::unique_ptr<ImageFile> first = openImageFile(file);
+    first->select(stack.pages.front().place);
+    first->describeLook(header);
+    const Calibration calibration = side ? calibrationOf(first->resolution(), side->voxelSize, side->unit)
+                                         : calibrationOf(file.source(), *first);
+    if (side && side->width && *side->width != static_cast<double>(stack.layout.width)) {
+        header.warnings.push_back(
+            fmt::format("the voxel size is from {}, which describes slices that are {:g} wide",
+                        text::excerpt(side->file.source.path().filename().native()), *side->width));
     }
     return openImageStack(source, std::move(header), calibration, std::move(stack));
 }
@@ -140,7 +171,7 @@ OpenedVolume openImageFolder(const Candidate& candidate, const std::string& key)
     const Source& source = candidate.source;
     if (!candidate.folder) {
         if (!key.empty()) refuseKey(source, key, {});
-        return openPlanes(source, {.format = "png"}, {source}, {});
+        return openPlanes(source, {.format = "png"}, {source}, {.planes = {SequencePlane{}}}, std::nullopt);
     }
 
     const PinnedFile folder = source.pin();
@@ -160,7 +191,9 @@ OpenedVolume openImageFolder(const Candidate& candidate, const std::string& key)
     }
     std::vector<Source> planes;
     for (const std::string& name : sequence->names) planes.push_back(source.child(name));
-    OpenedVolume opened = openPlanes(source, std::move(header), planes, sequence->axes);
+    const std::optional<SideFile> side = findSideFile(candidate, *sequence, header.warnings);
+    OpenedVolume opened = openPlanes(source, std::move(header), planes, *sequence, side);
+    if (side) opened.files.push_back(side->file);
     opened.files.push_back(folder);
     return opened;
 }

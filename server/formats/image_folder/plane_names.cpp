@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "formats/image_folder/numbered_names.h"
+#include "formats/image_folder/slice_numbering.h"
 #include "formats/io/text.h"
 #include "formats/reader/image_file.h"
 
@@ -71,34 +72,35 @@ Counters findCounters(const NameFamily& family) {
     return counters;
 }
 
-/// Returns whether each plane has every channel and time.
-bool isComplete(const NameFamily& family, const Counters& counters) {
-    return family.size() == valuesOf(family, counters.z).size() * valuesOf(family, counters.channel).size() *
-                                valuesOf(family, counters.time).size();
+std::int64_t numberOf(const NumberedName& file, std::optional<std::size_t> field) {
+    return field ? file.numbers[*field] : 0;
 }
 
-/// Warns of gaps in the numbers. Returns false if they are too scattered to count planes, as dates are.
-bool checkNumbering(const std::set<std::int64_t>& numbers, const Notation& notation,
-                    std::vector<std::string>& warnings) {
-    const std::vector<std::int64_t> sorted(numbers.begin(), numbers.end());
-    if (sorted.size() < 2) return true;
-    std::vector<std::int64_t> steps;
-    for (std::size_t i = 1; i < sorted.size(); ++i) steps.push_back(sorted[i] - sorted[i - 1]);
-    const std::int64_t least = std::ranges::min(steps);
-    const auto isGap = [&](std::int64_t step) { return !notation.isSameStep(step, least); };
-    const std::int64_t gaps = std::ranges::count_if(steps, isGap);
-    if (gaps > 0) {
-        const auto gap = std::ranges::find_if(steps, isGap) - steps.begin();
-        warnings.push_back(fmt::format(
-            "the slice numbers have {} gap{}, the first from {} to {}; the slices are evenly "
-            "spaced all the same",
-            gaps, gaps == 1 ? "" : "s", notation.spell(sorted[gap]), notation.spell(sorted[gap + 1])));
+/// The names' slice numbers for each time and channel.
+using Series = std::map<std::pair<std::int64_t, std::int64_t>, std::set<std::int64_t>>;
+
+Series seriesOf(const NameFamily& family, const Counters& counters) {
+    Series series;
+    for (const NumberedName& file : family)
+        series[{numberOf(file, counters.time), numberOf(file, counters.channel)}].insert(
+            numberOf(file, counters.z));
+    return series;
+}
+
+/// Returns whether every channel and time starts and ends at the same slice, has most slices, and has none
+/// twice.
+bool isOneGrid(const NameFamily& family, const Counters& counters) {
+    const std::set<std::int64_t> all = valuesOf(family, counters.z);
+    const Series series = seriesOf(family, counters);
+    std::size_t distinct = 0;
+    for (const auto& [which, numbers] : series) {
+        if (*numbers.begin() != *all.begin() || *numbers.rbegin() != *all.rbegin() ||
+            2 * numbers.size() < all.size())
+            return false;
+        distinct += numbers.size();
     }
-    constexpr std::int64_t kWidestMeanStep = 10;
-    const bool regular = steps.size() > 1 && 2 * gaps < std::ssize(steps);
-    const bool fromTheStart = steps.size() > 1 && sorted.front() / notation.one() <= kWidestMeanStep;
-    return regular || fromTheStart ||
-           (sorted.back() - sorted.front()) / notation.one() <= kWidestMeanStep * std::ssize(steps);
+    return distinct == family.size() && series.size() == valuesOf(family, counters.channel).size() *
+                                                             valuesOf(family, counters.time).size();
 }
 
 std::string patternOf(const NameFamily& family) {
@@ -129,22 +131,48 @@ void dropStraggler(NameFamily& family, std::size_t z, std::vector<std::string>& 
     family.erase(straggler);
 }
 
+/// Gives each plane of each channel and time its file, or else the nearest. The files are in that order.
+void fillPlanes(const Series& series, const SliceNumbering& numbering, PlaneSequence& sequence) {
+    std::size_t file = 0;
+    for (const auto& [which, numbers] : series) {
+        std::int64_t next = 0;
+        for (const std::int64_t number : numbers) {
+            const std::int64_t plane = numbering.planes.at(number);
+            for (std::int64_t missing = next; missing < plane; ++missing)
+                sequence.planes.push_back(
+                    {missing - next < plane - missing ? file - 1 : file, /*standsIn=*/true});
+            sequence.planes.push_back({file++});
+            next = plane + 1;
+        }
+    }
+}
+
 void addSequence(NameFamily family, const Counters& counters, std::vector<PlaneSequence>& sequences) {
     PlaneSequence sequence{.pattern = patternOf(family)};
     if (counters.z) dropStraggler(family, *counters.z, sequence.warnings);
     const Notation notation = counters.z ? family.front().notations[*counters.z] : Notation();
-    if (family.size() < 2 || !checkNumbering(valuesOf(family, counters.z), notation, sequence.warnings))
-        return;
+    const std::set<std::int64_t> numbers = valuesOf(family, counters.z);
+    const std::optional<SliceNumbering> numbering = placeSlices(numbers, notation, sequence.warnings);
+    if (family.size() < 2 || !numbering) return;
     if (notation.doubt) sequence.warnings.emplace_back(notation.doubt);
-    if (!isComplete(family, counters))
-        sequence.warnings.emplace_back("several files have the same slice number");
     std::ranges::stable_sort(family, {}, [&](const NumberedName& file) {
-        const auto at = [&](std::optional<std::size_t> field) { return field ? file.numbers[*field] : 0; };
-        return std::array{at(counters.time), at(counters.channel), at(counters.z)};
+        return std::array{numberOf(file, counters.time), numberOf(file, counters.channel),
+                          numberOf(file, counters.z)};
     });
+    if (isOneGrid(family, counters)) {
+        const Series series = seriesOf(family, counters);
+        fillPlanes(series, *numbering, sequence);
+        sequence.step = numbering->step;
+        if (family.size() < series.size() * numbers.size())
+            sequence.warnings.emplace_back(
+                "some channels or time points lack slices, for which the nearest stand in");
+    } else {
+        sequence.warnings.emplace_back("several files have the same slice number");
+        for (std::size_t file = 0; file < family.size(); ++file) sequence.planes.push_back({file});
+    }
     const std::int64_t channels = std::ssize(valuesOf(family, counters.channel));
     const std::int64_t times = std::ssize(valuesOf(family, counters.time));
-    sequence.axes = {{AxisRole::Space, std::ssize(family) / channels / times},
+    sequence.axes = {{AxisRole::Space, std::ssize(sequence.planes) / channels / times},
                      {AxisRole::Channel, channels},
                      {AxisRole::Time, times}};
     for (NumberedName& file : family) sequence.names.push_back(std::move(file.name));
@@ -173,11 +201,11 @@ std::vector<PlaneSequence> findPlaneSequences(const std::vector<std::string>& na
         if (namesIllustrations(family.front().words)) continue;
         const Counters counters = findCounters(family);
         for (NameFamily& volume : splitBy(family, counters.others)) {
-            if (isComplete(volume, counters)) {
+            if (isOneGrid(volume, counters)) {
                 addSequence(std::move(volume), counters, sequences);
                 continue;
             }
-            // Channels or times that lack some planes become volumes of their own.
+            // Channels or times that cover other slices become volumes of their own.
             std::vector<std::size_t> fields;
             if (counters.channel) fields.push_back(*counters.channel);
             if (counters.time) fields.push_back(*counters.time);

@@ -7,14 +7,25 @@
 
 namespace voxcast {
 
+/// One plane of a sequence.
+struct SequencePlane {
+    /// An index into PlaneSequence::names.
+    std::size_t file = 0;
+    /// Whether the plane's own file is missing, so that this is the nearest one.
+    bool standsIn = false;
+};
+
 /// Files whose names say that they are the planes of one volume.
 struct PlaneSequence {
     /// The files' name, with N for the numbers that count through them: "mask_N.png".
     std::string pattern;
-    /// The files' names, in the order that `axes` give.
     std::vector<std::string> names;
-    /// What the files count through, the fastest axis first.
+    /// The planes, in the order that `axes` give.
+    std::vector<SequencePlane> planes;
+    /// What the planes count through, the fastest axis first.
     std::vector<Axis> axes;
+    /// How much a whole slice number grows from one plane to the next. It is 1 for decimals.
+    std::int64_t step = 1;
     std::vector<std::string> warnings;
 };
 

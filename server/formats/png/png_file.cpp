@@ -3,11 +3,13 @@
 #include <spng.h>
 
 #include <algorithm>
-#include <utility>
+#include <exception>
+#include <vector>
 
 #include "formats/io/byte_stream.h"
 #include "formats/io/decompress.h"
 #include "formats/reader/format.h"
+#include "render/base/cancellation.h"
 
 namespace voxcast {
 namespace {
@@ -20,31 +22,26 @@ public:
     PixelLayout select(const PagePlace& /*place*/) override { return layout_; }
 
     void decode(const PageWindow& window, std::byte* planes) override {
-        // A libspng context decodes only once, so a second decoding starts a new one.
-        if (std::exchange(decoded_, true)) start();
-        std::size_t length = 0;
-        check(spng_decoded_image_size(context_.get(), format_, &length));
-        const auto pixels = std::make_unique_for_overwrite<std::byte[]>(length);
-        check(spng_decode_image(context_.get(), pixels.get(), length, format_, 0));
-        check(spng_decode_chunks(context_.get()));
-
         const std::size_t valueBytes = byteSize(layout_.type);
-        const std::size_t pixelBytes = length / layout_.height / layout_.width;
-        for (int sample = window.firstSample; sample < window.firstSample + window.samples; ++sample) {
-            for (std::int64_t y = window.y; y < window.y + window.height; ++y) {
-                const std::byte* from =
-                    pixels.get() + (y * layout_.width + window.x) * pixelBytes + sample * valueBytes;
+        const std::size_t pixelBytes = rowBytes_ / layout_.width;
+        for (std::int64_t y = 0; y < window.height; ++y) {
+            const std::byte* const row = rowAt(window.y + y) + window.x * pixelBytes;
+            for (int sample = 0; sample < window.samples; ++sample) {
+                const std::byte* from = row + (window.firstSample + sample) * valueBytes;
+                std::byte* to = planes + (sample * window.height + y) * window.width * valueBytes;
                 if (pixelBytes == valueBytes) {
-                    planes = std::copy_n(from, window.width * valueBytes, planes);
+                    std::copy_n(from, window.width * valueBytes, to);
                     continue;
                 }
                 for (std::int64_t x = 0; x < window.width; ++x) {
-                    for (std::size_t byte = 0; byte < valueBytes; ++byte)
-                        *planes++ = from[x * pixelBytes + byte];
+                    for (std::size_t byte = 0; byte < valueBytes; ++byte) *to++ = from[x * pixelBytes + byte];
                 }
             }
         }
     }
+
+    /// libspng has about three rows of its own.
+    [[nodiscard]] DecodingNeeds needs() const override { return {.bytes = (heldRows() + 3) * rowBytes_}; }
 
     [[nodiscard]] Resolution resolution() const override {
         spng_phys physical{};
@@ -57,17 +54,59 @@ public:
     }
 
 private:
-    static int read(spng_ctx* /*context*/, void* stream, void* into, std::size_t count) {
+    static int read(spng_ctx* /*context*/, void* handle, void* into, std::size_t count) {
+        PngFile& self = *static_cast<PngFile*>(handle);
         try {
-            const std::span bytes(static_cast<std::byte*>(into), count);
-            return static_cast<FileStream*>(stream)->read(bytes) == count ? 0 : SPNG_IO_EOF;
-        } catch (const std::exception&) {
+            return self.stream_->read({static_cast<std::byte*>(into), count}) == count ? 0 : SPNG_IO_EOF;
+        } catch (...) {
+            // No exception may cross libspng.
+            self.readFailure_ = std::current_exception();
             return SPNG_IO_ERROR;
         }
     }
 
     void check(int status) const {
+        if (readFailure_) std::rethrow_exception(readFailure_);
         if (status != 0) file_.source().reject("is truncated or corrupt ({})", spng_strerror(status));
+    }
+
+    /// No row of an interlaced image is complete before the last pass, so all are held.
+    [[nodiscard]] std::int64_t heldRows() const { return interlaced_ ? layout_.height : 1; }
+
+    const std::byte* rowAt(std::int64_t y) {
+        // A libspng context decodes only forwards, so going back takes a new one.
+        if (y < rowsDone_ - heldRows()) start();
+        if (rowsDone_ == 0) {
+            rows_.resize(heldRows() * rowBytes_);
+            check(spng_decode_image(context_.get(), nullptr, 0, format_, SPNG_DECODE_PROGRESSIVE));
+        }
+        while (y >= rowsDone_) {
+            stopIfUnwanted();
+            spng_row_info next{};
+            check(spng_get_row_info(context_.get(), &next));
+            const int status =
+                spng_decode_row(context_.get(), &rows_[next.row_num % heldRows() * rowBytes_], rowBytes_);
+            check(status == SPNG_EOI ? spng_decode_chunks(context_.get()) : status);
+            if (status == SPNG_EOI) {
+                rowsDone_ = layout_.height;
+            } else if (!interlaced_) {
+                ++rowsDone_;
+            }
+        }
+        return &rows_[y % heldRows() * rowBytes_];
+    }
+
+    void checkLimits() const {
+        if (rowBytes_ > kMostRowBytes) {
+            file_.source().fail(ErrorKind::Limit, "a row of {} pixels passes the limit of {} MiB",
+                                layout_.width, kMostRowBytes >> 20);
+        }
+        if (heldRows() * rowBytes_ > kMostPlaneBytes) {
+            file_.source().fail(
+                ErrorKind::Limit,
+                "an interlaced image of {} passes the limit of {} MiB: save it without interlacing",
+                layout_.text(), kMostPlaneBytes >> 20);
+        }
     }
 
     void start() {
@@ -75,7 +114,9 @@ private:
         context_.reset(spng_ctx_new(0));
         if (!context_) throw std::bad_alloc();
         check(spng_set_chunk_limits(context_.get(), kMostMetadata, kMostMetadata));
-        check(spng_set_png_stream(context_.get(), read, &stream_.emplace(file_, 0)));
+        stream_.emplace(file_, 0);
+        rowsDone_ = 0;
+        check(spng_set_png_stream(context_.get(), read, this));
         spng_ihdr png{};
         check(spng_get_ihdr(context_.get(), &png));
 
@@ -92,6 +133,9 @@ private:
         // so the stored values of two files cannot be compared.
         format_ = indexed || png.bit_depth < 8 ? SPNG_FMT_RGB8 : SPNG_FMT_PNG;
         if (indexed && !hasGreyPalette()) layout_.samples = 3;
+        interlaced_ = png.interlace_method != SPNG_INTERLACE_NONE;
+        rowBytes_ = layout_.width * byteSize(layout_.type) * (format_ == SPNG_FMT_RGB8 ? 3 : layout_.samples);
+        checkLimits();
     }
 
     [[nodiscard]] bool hasGreyPalette() const {
@@ -107,7 +151,12 @@ private:
     std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)> context_{nullptr, spng_ctx_free};
     PixelLayout layout_;
     spng_format format_ = SPNG_FMT_PNG;
-    bool decoded_ = false;
+    bool interlaced_ = false;
+    std::size_t rowBytes_ = 0;
+    /// The last heldRows() of the rows that are done.
+    std::vector<std::byte> rows_;
+    std::int64_t rowsDone_ = 0;
+    std::exception_ptr readFailure_;
 };
 
 }  // namespace

@@ -2,7 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "formats/storage/source.h"
 #include "render/volume/volume_reader.h"
@@ -31,8 +34,11 @@ struct PixelLayout {
 struct PagePlace {
     /// The offset of a TIFF page's directory, or 0 for the file's first page.
     std::uint64_t directory = 0;
-    /// A page without a directory of its own has its pixels this many bytes past those of `directory`.
+    /// The pixels lie this many bytes past where `directory` says, as for a page without a directory of its
+    /// own.
     std::uint64_t shift = 0;
+    /// 3 turns a TIFF page's indices into its palette's colours, and 1 into its greys. 0 keeps the indices.
+    int paletteSamples = 0;
 };
 
 /// A rectangle of some of a page's samples.
@@ -56,6 +62,42 @@ struct Resolution {
 
 inline constexpr double kMillimetresPerInch = 25.4;
 
+/// A decoder holds at least a row, so a page with a longer one is refused.
+inline constexpr std::int64_t kMostRowBytes = 64 << 20;
+
+/// How to go through a page in bands, so that nothing is decoded twice.
+struct DecodingNeeds {
+    /// A band should end at a multiple of this many rows.
+    std::int64_t rows = 1;
+    /// Whether each sample should be finished before the next is begun.
+    bool samplesApart = false;
+    /// The memory that the decoder holds meanwhile.
+    std::size_t bytes = 0;
+};
+
+/// Takes a stored number to the value that it means.
+struct ValueMap {
+    double slope = 1;
+    double intercept = 0;
+    /// If there is a curve, it replaces the straight line.
+    std::function<double(double)> curve;
+
+    double operator()(double stored) const { return curve ? curve(stored) : slope * stored + intercept; }
+};
+
+/// What a file says that its numbers mean.
+struct ValueMeaning {
+    /// There is one map for all samples, or one for each.
+    std::vector<ValueMap> maps{ValueMap{}};
+    std::string unit;
+    /// The stored number that marks a pixel without data.
+    std::optional<double> noData;
+    /// This says why, if the file states a mapping that cannot be followed.
+    std::string warning;
+
+    [[nodiscard]] const ValueMap& mapOf(std::size_t sample) const { return maps[sample % maps.size()]; }
+};
+
 /// An open TIFF or PNG file, for one thread. It starts at its first page.
 class ImageFile {
 public:
@@ -63,13 +105,20 @@ public:
 
     /// Turns to a page. Throws if the page cannot be decoded, or if the file is too short for it.
     virtual PixelLayout select(const PagePlace& place) = 0;
-    /// Fills `planes` from the selected page, with one packed plane after another for each sample.
+    /// Fills `planes` from the selected page, with one packed plane after another for each sample. A window
+    /// below the one before carries on from there.
     virtual void decode(const PageWindow& window, std::byte* planes) = 0;
+    [[nodiscard]] virtual DecodingNeeds needs() const = 0;
 
     /// Returns whether the file has a second page that is no thumbnail. This may turn to another page.
     [[nodiscard]] virtual bool hasSeveralPages() { return false; }
     [[nodiscard]] virtual std::string description() const { return {}; }
     [[nodiscard]] virtual Resolution resolution() const = 0;
+    /// Returns TIFF's code, from 1 to 8, for where the first row and column belong in the picture.
+    [[nodiscard]] virtual int orientation() const { return 1; }
+    [[nodiscard]] virtual ValueMeaning valueMeaning() const { return {}; }
+    /// Returns the PagePlace::paletteSamples that the selected page needs to look as it should.
+    [[nodiscard]] virtual int paletteSamples() const { return 0; }
     /// Notes in `header` how the selected page is meant to be shown: its channels' colours, and whether it is
     /// inverted.
     virtual void describeLook(VolumeHeader& header) const = 0;

@@ -8,6 +8,7 @@
 #include "formats/reader/geometry.h"
 #include "formats/tiff/imagej_description.h"
 #include "formats/tiff/ome_xml.h"
+#include "formats/tiff/quantities.h"
 #include "formats/tiff/shape_description.h"
 
 namespace voxcast {
@@ -79,19 +80,25 @@ Calibration calibrationOf(const Resolution& resolution, const ImageJDescription&
         calibration.depthGuessed = !calibration.unit.empty() || calibration.spacing.x != 1;
     }
     calibration.origin = 0.0 - imageJ.origin * calibration.spacing;
+    calibration.interval = inSeconds(imageJ.interval, imageJ.timeUnit).value_or(0);
     return calibration;
 }
 
-}  // namespace
-
-Calibration calibrationOf(const Resolution& resolution, const OmeImage& image) {
-    const auto& sizes = image.physicalSize;
+Calibration calibrationOf(const Resolution& resolution, std::array<double, 3> sizes,
+                          std::array<std::string, 3> units) {
+    // A stack that was taken downwards may have a negative step.
+    for (double& size : sizes) size = std::abs(size);
+    if (const Calibration tags = calibrationOf(resolution);
+        !isLength(sizes[0]) && !isLength(sizes[1]) && isLength(sizes[2]) && !tags.unit.empty()) {
+        sizes = {tags.spacing.x, tags.spacing.y, sizes[2]};
+        units[0] = units[1] = tags.unit;
+    }
     const auto given = std::ranges::find_if(sizes, isLength);
     if (given == sizes.end()) return calibrationOf(resolution);
-    Calibration calibration{.unit = standardUnit(image.physicalUnit[given - sizes.begin()]),
+    Calibration calibration{.unit = standardUnit(units[given - sizes.begin()]),
                             .depthGuessed = !isLength(sizes[2])};
     for (int axis = 0; axis < 3; ++axis) {
-        if (isLength(sizes[axis])) setSpacing(calibration, axis, sizes[axis], image.physicalUnit[axis]);
+        if (isLength(sizes[axis])) setSpacing(calibration, axis, sizes[axis], units[axis]);
     }
     if (!isLength(sizes[1])) calibration.spacing.y = calibration.spacing.x;
     if (!isLength(sizes[0]) || !isLength(sizes[1])) {
@@ -100,6 +107,19 @@ Calibration calibrationOf(const Resolution& resolution, const OmeImage& image) {
                         calibration.spacing.x, calibration.spacing.y));
     }
     return calibration;
+}
+
+}  // namespace
+
+Calibration calibrationOf(const Resolution& resolution, const OmeImage& image) {
+    Calibration calibration = calibrationOf(resolution, image.physicalSize, image.physicalUnit);
+    calibration.times = image.times;
+    calibration.interval = image.timeIncrement;
+    return calibration;
+}
+
+Calibration calibrationOf(const Resolution& resolution, const glm::dvec3& size, const std::string& unit) {
+    return calibrationOf(resolution, std::array{size.x, size.y, size.z}, std::array{unit, unit, unit});
 }
 
 Calibration calibrationOf(const Source& source, const ImageFile& image) {
@@ -111,10 +131,13 @@ Calibration calibrationOf(const Source& source, const ImageFile& image) {
         if (!images.empty()) return calibrationOf(resolution, images.front());
     }
     const std::optional<ShapeDescription> array = parseShapeDescription(description);
-    if (array && (!array->unit.empty() || array->spacing != 0))
-        return calibrationOf(resolution,
-                             ImageJDescription{.spacing = array->spacing, .units = {array->unit}});
-    return calibrationOf(resolution);
+    if (!array) return calibrationOf(resolution);
+    Calibration calibration =
+        array->unit.empty() && array->spacing == 0
+            ? calibrationOf(resolution)
+            : calibrationOf(resolution, ImageJDescription{.spacing = array->spacing, .units = {array->unit}});
+    calibration.interval = inSeconds(array->interval, array->timeUnit).value_or(0);
+    return calibration;
 }
 
 }  // namespace voxcast

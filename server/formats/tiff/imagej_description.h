@@ -1,10 +1,8 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,14 +26,20 @@ struct ImageJDescription {
     std::array<std::string, 3> units;
     /// The voxel that lies at the world's origin.
     glm::dvec3 origin{0};
+    /// The time between frames in `timeUnit`, or 0 where it is not given.
+    double interval = 0;
+    std::string timeUnit;
+    /// ImageJ's number for the function that calibrates the values, and that function's coefficients.
+    std::optional<std::int64_t> function;
+    std::vector<double> coefficients;
+    /// Whether calibrated values below zero become zero.
+    bool zeroClip = false;
+    std::string valueUnit;
+    /// The stored values that are shown darkest and brightest. Both are 0 where they are not given.
+    std::array<double, 2> displayRange{};
 };
 
 /// Returns nothing unless ImageJ wrote `description`.
 std::optional<ImageJDescription> parseImageJDescription(std::string_view description);
-
-/// Returns the last colour of each look-up table in ImageJ's private `metadata`, whose parts have the given
-/// `lengths`.
-std::vector<glm::dvec3> parseImageJColors(std::span<const std::uint8_t> metadata,
-                                          std::span<const std::uint32_t> lengths, std::endian byteOrder);
 
 }  // namespace voxcast

@@ -7,6 +7,7 @@
 
 #include "formats/io/text.h"
 #include "formats/tiff/image_stack.h"
+#include "formats/tiff/imagej_values.h"
 #include "formats/tiff/ome_xml.h"
 #include "formats/tiff/tiff_file.h"
 
@@ -109,6 +110,8 @@ private:
             stack.axes.push_back(axis);
         }
         planes_ = pageCount(source_, stack.axes);
+        // Micro-Manager keeps its colours and windows in ImageJ's tag.
+        if (stack.layout.samples == 1) addImageJLook(tiff, {}, image_.size[1], {}, header_);
     }
 
     [[nodiscard]] std::int64_t firstPlaneOf(const OmeTiffData& run) const {
@@ -141,6 +144,7 @@ private:
             if (layout != stack.layout)
                 source.reject("its page {} is {}, not {}", run.firstPage + i + 1, layout.text(),
                               stack.layout.text());
+            stack.allowFor(tiff.needs());
             if (!found_.try_emplace(first + i, StackPage{stack.files.size(), place, 0, tiff.subDirectories()})
                      .second)
                 source_.reject("its OME-XML gives one plane two pages");
@@ -153,6 +157,59 @@ private:
     std::int64_t planes_ = 0;
     std::map<std::int64_t, StackPage> found_;
 };
+
+void addOmeChannels(const OmeImage& image, const PixelLayout& layout, std::vector<ChannelLabel>& labels) {
+    if (std::ssize(image.channels) != image.size[1] || (layout.samples > 1 && !labels.empty())) return;
+    labels.resize(image.channels.size());
+    for (std::size_t channel = 0; channel < labels.size(); ++channel) {
+        labels[channel].name = image.channels[channel].name;
+        if (image.channels[channel].color) labels[channel].color = image.channels[channel].color;
+    }
+}
+
+/// Names the channels once an axis has been added to them. `stride` of the old ones vary faster than it.
+std::vector<ChannelLabel> labelsWithModulo(const std::vector<ChannelLabel>& labels, const OmeModulo& modulo,
+                                           std::int64_t stride) {
+    std::vector<ChannelLabel> all;
+    for (std::int64_t index = 0; index < std::ssize(labels) * modulo.size; ++index) {
+        ChannelLabel& label =
+            all.emplace_back(labels[index / stride / modulo.size * stride + index % stride]);
+        label.name = std::string(
+            text::trim(fmt::format("{} {} {}", label.name, modulo.type, index / stride % modulo.size + 1)));
+    }
+    return all;
+}
+
+/// Takes angles, phases, tiles and the like out of z and time. They become channels, or time points if they
+/// are many and the image has none.
+void unfoldModulos(const Source& source, const OmeImage& image, ImageStack& stack, VolumeHeader& header,
+                   Calibration& calibration) {
+    for (const AxisRole role : {AxisRole::Time, AxisRole::Space}) {
+        const OmeModulo& modulo = image.modulo[static_cast<std::size_t>(role)];
+        const auto axis = std::ranges::find(stack.axes, role, &Axis::role);
+        if (modulo.size == 1 || axis->size % modulo.size != 0) continue;
+        axis->size /= modulo.size;
+        if (role == AxisRole::Time) {
+            std::vector<double> times;
+            for (std::size_t time = 0; time < calibration.times.size(); time += modulo.size)
+                times.push_back(calibration.times[time]);
+            calibration.times = std::move(times);
+            calibration.interval = 0;
+        }
+        if (modulo.size > kUsualChannels && countAlong(stack.axes, AxisRole::Time) == 1) {
+            stack.axes.insert(axis, {AxisRole::Time, modulo.size});
+            calibration.interval = 0;
+            continue;
+        }
+        const std::int64_t channels = countAlong(stack.axes, AxisRole::Channel) * stack.layout.samples;
+        checkedChannels(source, channels * modulo.size);
+        header.channelLabels.resize(channels);
+        const std::int64_t faster =
+            countAlong({stack.axes.begin(), axis}, AxisRole::Channel) * stack.layout.samples;
+        header.channelLabels = labelsWithModulo(header.channelLabels, modulo, faster);
+        stack.axes.insert(axis, {AxisRole::Channel, modulo.size});
+    }
+}
 
 }  // namespace
 
@@ -199,11 +256,11 @@ OpenedVolume openOmeTiff(const InputFile& file, std::string_view xml, const std:
 
     const OmeImage& image = set.images[index];
     PlaneFinder finder(set, image, header);
-    if (std::ssize(image.channels) == image.size[1] &&
-        (finder.stack.layout.samples == 1 || header.channelLabels.empty()))
-        header.channelLabels = image.channels;
-    OpenedVolume opened = openImageStack(file.source(), std::move(header),
-                                         calibrationOf(finder.resolution, image), std::move(finder.stack));
+    addOmeChannels(image, finder.stack.layout, header.channelLabels);
+    Calibration calibration = calibrationOf(finder.resolution, image);
+    unfoldModulos(file.source(), image, finder.stack, header, calibration);
+    OpenedVolume opened =
+        openImageStack(file.source(), std::move(header), calibration, std::move(finder.stack));
     opened.files.insert(opened.files.end(), {file.pin(), set.home});
     return opened;
 }

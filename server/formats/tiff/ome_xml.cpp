@@ -2,9 +2,14 @@
 
 #include "formats/tiff/ome_xml.h"
 
+#include <cmath>
+#include <map>
+
 #include <pugixml.hpp>
 
 #include "formats/io/text.h"
+#include "formats/reader/geometry.h"
+#include "formats/tiff/quantities.h"
 #include "render/base/open_text.h"
 
 namespace voxcast {
@@ -57,7 +62,68 @@ OmeTiffData tiffDataOf(const pugi::xml_node& node, std::string_view ownUuid) {
     return data;
 }
 
-OmeImage imageOf(const pugi::xml_node& node, std::string_view ownUuid) {
+std::optional<double> secondsOf(const pugi::xml_node& node, const std::string& attribute) {
+    const std::optional<double> duration = text::parse<double>(textOf(node, attribute));
+    return duration ? inSeconds(*duration, textOf(node, attribute + "Unit")) : std::nullopt;
+}
+
+using Modulos = std::array<OmeModulo, 3>;
+
+/// Returns the Modulo annotations by their ids.
+std::map<std::string_view, Modulos> modulosIn(const pugi::xml_node& root) {
+    std::map<std::string_view, Modulos> byId;
+    for (const pugi::xml_node& annotation :
+         childrenOf(childOf(root, "StructuredAnnotations"), "XMLAnnotation")) {
+        const pugi::xml_node modulo = childOf(childOf(annotation, "Value"), "Modulo");
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const pugi::xml_node along = childOf(modulo, std::string("ModuloAlong") + "ZCT"[axis]);
+            const auto number = [&](const char* name, double fallback) {
+                return text::parse<double>(textOf(along, name)).value_or(fallback);
+            };
+            const std::size_t labels = childrenOf(along, "Label").size();
+            const double size =
+                labels > 0 ? static_cast<double>(labels)
+                           : std::floor((number("End", 0) - number("Start", 0)) / number("Step", 1) + 1.001);
+            if (size > 1 && size < 1e9)
+                byId[textOf(annotation, "ID")][axis] = {static_cast<std::int64_t>(size),
+                                                        std::string(textOf(along, "Type"))};
+        }
+    }
+    return byId;
+}
+
+/// Reads the times of the planes, and their distance if the image does not state it otherwise.
+void readPlanes(const pugi::xml_node& pixels, OmeImage& image) {
+    std::map<std::int64_t, double> times;
+    std::map<std::int64_t, double> depths;
+    std::string_view depthUnit;
+    for (const pugi::xml_node& plane : childrenOf(pixels, "Plane")) {
+        const std::int64_t time = countOf(plane, "TheT").value_or(0);
+        if (const std::optional<double> seconds = secondsOf(plane, "DeltaT");
+            seconds && time >= 0 && time < image.size[2]) {
+            double& earliest = times.try_emplace(time, *seconds).first->second;
+            earliest = std::min(earliest, *seconds);
+        }
+        const std::optional<double> depth = text::parse<double>(textOf(plane, "PositionZ"));
+        const std::int64_t z = countOf(plane, "TheZ").value_or(0);
+        if (!depth || z < 0 || time != 0 || countOf(plane, "TheC").value_or(0) != 0) continue;
+        depths[z] = *depth;
+        depthUnit = textOf(plane, "PositionZUnit");
+    }
+    if (std::ssize(times) == image.size[2]) {
+        for (const auto& [time, seconds] : times) image.times.push_back(seconds);
+    }
+    if (depthUnit.empty()) depthUnit = "um";
+    if (image.physicalSize[2] != 0 || depths.size() < 2 || !millimetresPer(depthUnit)) return;
+    const auto [first, last] = std::pair(*depths.begin(), *depths.rbegin());
+    const std::int64_t steps = last.first / image.modulo[0].size - first.first / image.modulo[0].size;
+    if (steps == 0) return;
+    image.physicalSize[2] = std::abs(last.second - first.second) / static_cast<double>(steps);
+    image.physicalUnit[2] = depthUnit;
+}
+
+OmeImage imageOf(const pugi::xml_node& node, std::string_view ownUuid,
+                 const std::map<std::string_view, Modulos>& modulos) {
     const pugi::xml_node pixels = childOf(node, "Pixels");
     OmeImage image{.name = std::string(textOf(node, "Name")),
                    .width = countOf(pixels, "SizeX").value_or(-1),
@@ -74,6 +140,14 @@ OmeImage imageOf(const pugi::xml_node& node, std::string_view ownUuid) {
         image.channels.push_back(channelOf(channel));
     for (const pugi::xml_node& data : childrenOf(pixels, "TiffData"))
         image.data.push_back(tiffDataOf(data, ownUuid));
+    for (const pugi::xml_node& parent : {node, pixels}) {
+        for (const pugi::xml_node& reference : childrenOf(parent, "AnnotationRef")) {
+            if (const auto found = modulos.find(textOf(reference, "ID")); found != modulos.end())
+                image.modulo = found->second;
+        }
+    }
+    image.timeIncrement = secondsOf(pixels, "TimeIncrement").value_or(0);
+    readPlanes(pixels, image);
     return image;
 }
 
@@ -97,8 +171,9 @@ OmeDocument parseOmeXml(const Source& source, std::string_view xml) {
     if (!result) source.reject("its OME-XML is malformed ({})", result.description());
     const pugi::xml_node root = childOf(tree, "OME");
     OmeDocument document{.metadataFile = std::string(textOf(childOf(root, "BinaryOnly"), "MetadataFile"))};
+    const std::map<std::string_view, Modulos> modulos = modulosIn(root);
     for (const pugi::xml_node& image : childrenOf(root, "Image"))
-        document.images.push_back(imageOf(image, textOf(root, "UUID")));
+        document.images.push_back(imageOf(image, textOf(root, "UUID"), modulos));
     return document;
 }
 

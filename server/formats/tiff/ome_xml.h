@@ -23,6 +23,13 @@ struct OmeTiffData {
     std::optional<std::int64_t> count;
 };
 
+/// A further axis that is folded into z, channels or time, where it varies fastest.
+struct OmeModulo {
+    std::int64_t size = 1;
+    /// What it counts, such as "angle", "phase" or "tile".
+    std::string type;
+};
+
 /// One image of an OME-XML document. A count or an index is -1 where the document's is not a number.
 struct OmeImage {
     std::string name;
@@ -37,6 +44,12 @@ struct OmeImage {
     std::array<std::string, 3> physicalUnit;
     std::vector<ChannelLabel> channels;
     std::vector<OmeTiffData> data;
+    /// The axes within z, channels and time.
+    std::array<OmeModulo, 3> modulo;
+    /// The seconds at which each time point's first plane was taken. It is empty unless all are given.
+    std::vector<double> times;
+    /// The seconds between time points, or 0 where they are not given.
+    double timeIncrement = 0;
 };
 
 struct OmeDocument {

@@ -28,6 +28,8 @@ std::optional<ShapeDescription> parseShapeDescription(std::string_view descripti
         if (fields["axes"].is_string()) array.axes = text::lower(fields["axes"].get<std::string>());
         if (fields["spacing"].is_number()) array.spacing = fields["spacing"].get<double>();
         if (fields["unit"].is_string()) array.unit = fields["unit"].get<std::string>();
+        if (fields["finterval"].is_number()) array.interval = fields["finterval"].get<double>();
+        if (fields["tunit"].is_string()) array.timeUnit = fields["tunit"].get<std::string>();
     }
     if (array.shape.empty() || array.shape.size() > kMostAxes || std::ranges::min(array.shape) < 1)
         return std::nullopt;

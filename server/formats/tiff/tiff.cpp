@@ -1,28 +1,26 @@
-// TIFF stacks: plain, or as ImageJ, tifffile or OME-XML describe them.
+// TIFF stacks: plain, or as ImageJ, tifffile, OME-XML or a microscope describe them.
 
 #include "formats/tiff/tiff.h"
 
 #include <algorithm>
 
 #include "formats/io/text.h"
+#include "formats/tiff/acquisition.h"
 #include "formats/tiff/image_stack.h"
 #include "formats/tiff/imagej_description.h"
+#include "formats/tiff/imagej_values.h"
 #include "formats/tiff/ome_tiff.h"
 #include "formats/tiff/ome_xml.h"
-#include "formats/tiff/shape_description.h"
+#include "formats/tiff/shape_axes.h"
 #include "formats/tiff/tiff_file.h"
 
 namespace voxcast {
 namespace {
 
-constexpr std::uint32_t kMetaMorphPlanesTag = 33629;
-constexpr std::uint32_t kZeissLsmTag = 34412;
-constexpr std::uint32_t kImageJLengthsTag = 50838;
-constexpr std::uint32_t kImageJMetadataTag = 50839;
-
-/// Returns the pages that have the same layout as the first, without thumbnails.
-ImageStack findPages(TiffFile& tiff, std::vector<std::string>& warnings) {
-    const std::vector<std::uint64_t> directories = tiff.directories();
+/// Returns those of `directories` that have the same layout as the first, without thumbnails. It raises
+/// `paletteSamples` to what any of them needs.
+ImageStack findPages(TiffFile& tiff, const std::vector<std::uint64_t>& directories, int& paletteSamples,
+                     std::vector<std::string>& warnings) {
     ImageStack stack{.files = {tiff.file().pin()}};
     std::size_t others = 0;
     const auto add = [&](std::uint64_t directory) {
@@ -35,6 +33,8 @@ ImageStack findPages(TiffFile& tiff, std::vector<std::string>& warnings) {
                                         layout.text());
         } else {
             stack.pages.push_back({.place = {directory}, .coarserLevels = tiff.subDirectories()});
+            stack.allowFor(tiff.needs());
+            paletteSamples = std::max(paletteSamples, tiff.paletteSamples());
         }
     };
     for (const std::uint64_t directory : directories) {
@@ -72,80 +72,6 @@ std::vector<Axis> imageJAxes(const Source& source, const ImageJDescription& imag
             "its channels, slices and frames do not make its {} images, which are taken for slices", images));
     }
     return {{AxisRole::Space, images}};
-}
-
-/// Gives letters to axes that have none, by the habits of microscopists.
-void guessLetters(ShapeDescription& array, std::vector<std::string>& warnings) {
-    std::vector<std::size_t> unnamed;
-    for (std::size_t axis = array.axes.size(); axis-- > 0;) {
-        if (array.shape[axis] > 1 &&
-            std::string_view("zcst").find(array.axes[axis]) == std::string_view::npos)
-            unnamed.push_back(axis);
-    }
-    const auto lacks = [&](char letter) { return array.axes.find(letter) == std::string::npos; };
-    if (unnamed.empty()) return;
-    const bool plainStack = unnamed.size() == 1 && lacks('z');
-    if (unnamed.size() > 1 && lacks('z') && array.shape[unnamed[0]] <= kUsualChannels &&
-        array.shape[unnamed[1]] > kUsualChannels) {
-        std::swap(unnamed[0], unnamed[1]);
-    }
-    for (const std::size_t axis : unnamed)
-        array.axes[axis] = lacks('z') ? 'z' : lacks('c') && array.shape[axis] <= kUsualChannels ? 'c' : 't';
-    if (!plainStack)
-        warnings.push_back(
-            fmt::format("the axes before y and x are not all named: \"{}\" is assumed", array.axes));
-}
-
-/// Returns the axes that the pages count through. Returns nothing if the shape does not end in the shape of a
-/// page, as when another program has rewritten the file.
-std::optional<std::vector<Axis>> shapeAxes(ShapeDescription array, ImageStack& stack,
-                                           std::vector<std::string>& warnings) {
-    const PixelLayout& layout = stack.layout;
-    const auto takeLast = [&](std::int64_t size) {
-        while (size > 1 && !array.shape.empty() && array.shape.back() == 1) array.shape.pop_back();
-        if (array.shape.empty() || array.shape.back() != size) return size == 1;
-        array.shape.pop_back();
-        return true;
-    };
-    const std::vector<std::int64_t> whole = array.shape;
-    const bool chunky = (layout.samples == 1 || takeLast(layout.samples)) && takeLast(layout.width) &&
-                        takeLast(layout.height);
-    if (!chunky) {
-        array.shape = whole;
-        if (!takeLast(layout.width) || !takeLast(layout.height) || !takeLast(layout.samples))
-            return std::nullopt;
-        // Unless it is told otherwise, tifffile stores three or four planes as the samples of one page.
-        const char letter = layout.samples > 1 ? array.axes[array.shape.size()] : 's';
-        const bool guessed =
-            letter == 'q' && std::ranges::all_of(array.shape, [](auto size) { return size == 1; });
-        if (guessed) {
-            warnings.push_back(
-                fmt::format("its {} planes are stored as the colours of one page, and are taken for slices",
-                            layout.samples));
-        }
-        if (guessed || letter == 'z' || letter == 't') {
-            array.shape.push_back(layout.samples);
-            stack.samples = 1;
-        }
-    }
-    const std::size_t y = array.axes.find('y');
-    const std::size_t x = array.axes.find('x');
-    if (std::min(x, y) < array.shape.size() || (x != std::string::npos && x < y) ||
-        (chunky && layout.samples > 1 && array.axes.back() == 'x')) {
-        warnings.push_back(fmt::format("its axes {} are not followed: x and y are those of the stored pages",
-                                       text::excerpt(array.axes)));
-    }
-    array.axes.resize(array.shape.size());
-    guessLetters(array, warnings);
-    std::vector<Axis> axes;
-    for (std::size_t axis = array.shape.size(); axis-- > 0;) {
-        const char letter = array.axes[axis];
-        const AxisRole role = letter == 'z'   ? AxisRole::Space
-                              : letter == 't' ? AxisRole::Time
-                                              : AxisRole::Channel;
-        axes.push_back({role, array.shape[axis]});
-    }
-    return axes;
 }
 
 void splitSamples(ImageStack& stack) {
@@ -187,42 +113,64 @@ void fitPages(const TiffFile& tiff, ImageStack& stack, std::vector<std::string>&
     }
 }
 
-void addImageJColors(const TiffFile& tiff, const ImageJDescription& imageJ, VolumeHeader& header) {
-    const std::vector<glm::dvec3> colors =
-        parseImageJColors(tiff.privateTag<std::uint8_t>(kImageJMetadataTag),
-                          tiff.privateTag<std::uint32_t>(kImageJLengthsTag), tiff.byteOrder());
-    if (std::ssize(colors) != imageJ.channels) return;
-    header.channelLabels.clear();
-    for (const glm::dvec3& color : colors)
-        header.channelLabels.push_back({"", color == glm::dvec3(0) ? std::nullopt : std::optional(color)});
-}
-
-OpenedVolume openPages(const InputFile& file) {
-    TiffFile tiff(file);
-    VolumeHeader header{.format = "tiff"};
-    ImageStack stack = findPages(tiff, header.warnings);
+/// Opens a file whose pages are as a microscope's own tags say.
+OpenedVolume openAcquisition(TiffFile& tiff, Acquisition acquisition, const std::string& key) {
+    const Source& source = tiff.file().source();
+    VolumeHeader header{.format = "tiff", .warnings = acquisition.warnings};
+    const std::int64_t position = chosenPosition(source, acquisition, key, header.warnings);
+    if (acquisition.directories.empty()) acquisition.directories = tiff.directories();
+    // The values are measurements, so a palette is never applied to them.
+    int paletteSamples = 0;
+    ImageStack stack = findPages(tiff, acquisition.directories, paletteSamples, header.warnings);
     tiff.select(stack.pages.front().place);
     tiff.describeLook(header);
-    const Calibration calibration = calibrationOf(file.source(), tiff);
+    if (!acquisition.channels.empty()) header.channelLabels = acquisition.channels;
+    stack.meanings = {tiff.valueMeaning()};
+    Calibration calibration = calibrationOf(tiff.resolution(), acquisition.voxelSize, acquisition.unit);
+    calibration.times = acquisition.times;
+    calibration.interval = acquisition.interval;
+
+    stack.axes = stackAxes(acquisition);
+    fitPages(tiff, stack, header.warnings);
+    if (tiff.findTag(kZeissLsmTag)) unwrapLsmOffsets(tiff, acquisition, stack);
+    keepPosition(acquisition, position, stack);
+    return openImageStack(source, std::move(header), calibration, std::move(stack));
+}
+
+OpenedVolume openPages(const InputFile& file, const std::string& key) {
+    TiffFile tiff(file);
+    if (std::optional<Acquisition> acquisition = acquisitionIn(tiff))
+        return openAcquisition(tiff, std::move(*acquisition), key);
+    if (!key.empty()) refuseKey(file.source(), key, {});
+
+    VolumeHeader header{.format = "tiff"};
+    int paletteSamples = 0;
+    ImageStack stack = findPages(tiff, tiff.directories(), paletteSamples, header.warnings);
+    tiff.select(stack.pages.front().place);
+    stack.meanings = {tiff.valueMeaning()};
+    Calibration calibration = calibrationOf(file.source(), tiff);
     const std::string description = tiff.description();
-    if (const std::optional<ImageJDescription> imageJ = parseImageJDescription(description)) {
+    const std::optional<ImageJDescription> imageJ = parseImageJDescription(description);
+    if (imageJ) {
         stack.axes = imageJAxes(file.source(), *imageJ, stack, header.warnings);
-        addImageJColors(tiff, *imageJ, header);
+        // Only the first page has the description that marks the indices as measurements.
+        paletteSamples = 0;
     } else if (const std::optional<ShapeDescription> array = parseShapeDescription(description)) {
-        if (auto axes = shapeAxes(*array, stack, header.warnings)) {
+        if (auto axes = shapeAxes(*array, stack, calibration, header.warnings)) {
             stack.axes = std::move(*axes);
         } else {
             header.warnings.emplace_back(
                 "the shape in its description does not fit its pages, and is ignored");
         }
-    } else if (const std::size_t planes = tiff.privateTagLength(kMetaMorphPlanesTag)) {
-        stack.axes = {{AxisRole::Space, static_cast<std::int64_t>(planes)}};
-        header.warnings.emplace_back(
-            "MetaMorph's calibration is not read, and its planes are taken for slices");
-    } else if (tiff.privateTagLength(kZeissLsmTag) > 0) {
-        header.warnings.emplace_back("Zeiss's calibration is not read, and the pages are taken for slices");
     }
     fitPages(tiff, stack, header.warnings);
+    stack.applyPalettes(paletteSamples);
+    tiff.select(stack.pages.front().place);
+    tiff.describeLook(header);
+    if (imageJ && stack.layout.samples == 1) {
+        addImageJLook(tiff, imageJ->displayRange, countAlong(stack.axes, AxisRole::Channel),
+                      stack.meanings.front().maps.front(), header);
+    }
     return openImageStack(file.source(), std::move(header), calibration, std::move(stack));
 }
 
@@ -236,8 +184,13 @@ std::optional<Contents> identifyTiff(const Candidate& candidate) {
     try {
         const InputFile file(source);
         const std::string xml = omeXmlIn(file);
-        return xml.empty() ? Contents{.format = "tiff"} : identifyOmeTiff(file, xml);
-    } catch (const Error&) {
+        if (!xml.empty()) return identifyOmeTiff(file, xml);
+        TiffFile tiff(file);
+        const std::optional<Acquisition> acquisition = acquisitionWithPositions(tiff);
+        return Contents{.format = "tiff",
+                        .members = positionsOf(source, acquisition.value_or(Acquisition()))};
+    } catch (const Error& error) {
+        if (error.kind() == ErrorKind::Cancelled) throw;
         // A damaged file is listed all the same, and opening it tells the cause.
         return Contents{.format = "tiff"};
     }
@@ -247,7 +200,7 @@ OpenedVolume openTiff(const Candidate& candidate, const std::string& key) {
     const InputFile file(candidate.source);
     const bool described = startsLikeTiff(candidate.head) || looksLikeOmeXml(candidate.head);
     const std::string xml = described ? omeXmlIn(file) : "";
-    return xml.empty() ? openPages(file) : openOmeTiff(file, xml, key);
+    return xml.empty() ? openPages(file, key) : openOmeTiff(file, xml, key);
 }
 
 }  // namespace

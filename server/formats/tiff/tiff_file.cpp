@@ -1,4 +1,5 @@
-// This file holds TiffFile's handle, its chain of pages and its tags. The pixels are in tiff_pixels.cpp.
+// This file holds TiffFile's handle, its chain of pages and its tags. A page's layout is in
+// tiff_layout.cpp, its pixels are in tiff_pixels.cpp, and what they mean is in tiff_values.cpp.
 
 #include "formats/tiff/tiff_file.h"
 
@@ -10,8 +11,6 @@
 #include <unordered_set>
 #include <utility>
 
-#include "formats/io/byte_order.h"
-#include "formats/reader/format.h"
 #include "formats/tiff/imagej_description.h"
 #include "formats/tiff/ome_xml.h"
 #include "formats/tiff/shape_description.h"
@@ -27,6 +26,10 @@ bool meansLostData(std::string_view module, std::string_view message) {
            message.find("greater than filesize") != std::string_view::npos;
 }
 
+std::uint64_t lengthOfValues(const TagEntry& entry) {
+    return entry.type <= TIFF_IFD8 ? entry.count * TIFFDataWidth(static_cast<TIFFDataType>(entry.type)) : 0;
+}
+
 }  // namespace
 
 /// The functions through which libtiff reads the file and reports problems.
@@ -37,13 +40,17 @@ struct TiffFile::Callbacks {
         TiffFile& file = self(handle);
         if (count < 0 || file.position_ >= file.file_.size()) return 0;
         try {
-            const std::size_t done =
-                file.file_.readAt(file.position_ + file.readShift_,
-                                  {static_cast<std::byte*>(into), static_cast<std::size_t>(count)});
+            const std::span bytes(static_cast<std::byte*>(into), static_cast<std::size_t>(count));
+            const std::size_t done = file.file_.readAt(file.position_, bytes);
+            if (file.patchOffset_ >= file.position_ &&
+                file.patchOffset_ + file.patch_.size() <= file.position_ + done)
+                std::ranges::copy(std::as_bytes(std::span(file.patch_)),
+                                  bytes.data() + (file.patchOffset_ - file.position_));
             file.position_ += done;
             return static_cast<tmsize_t>(done);
-        } catch (const std::exception&) {
-            // No exception may cross libtiff, which reports the failed read itself.
+        } catch (...) {
+            // No exception may cross libtiff.
+            file.readFailure_ = std::current_exception();
             return -1;
         }
     }
@@ -78,7 +85,14 @@ bool startsLikeTiff(std::string_view head) {
 }
 
 TiffFile::TiffFile(const InputFile& file) : file_(file) {
-    if (!startsLikeTiff(file.head(4))) file.source().reject("does not start as a TIFF file does");
+    const std::string magic = file.head(4);
+    if (!startsLikeTiff(magic)) file.source().reject("does not start as a TIFF file does");
+    if (magic[0] == 'M') order_ = std::endian::big;
+    if (magic.find('+') != std::string::npos) wordBytes_ = 8;
+    firstDirectory_ = directory_ = storedNumber(wordBytes_, wordBytes_).value_or(0);
+    zeiss_ = findTag(kZeissLsmTag).has_value();
+    mendBitsPerSample(directory_);
+
     const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
                                                                                    TIFFOpenOptionsFree);
     if (!options) throw std::bad_alloc();
@@ -89,9 +103,8 @@ TiffFile::TiffFile(const InputFile& file) : file_(file) {
     // In the mode, "m" keeps libtiff from mapping the file, and "c" keeps it from chopping up large strips.
     handle_ = TIFFClientOpenExt("TIFF", "rmc", this, Callbacks::read, Callbacks::write, Callbacks::seek,
                                 Callbacks::close, Callbacks::size, nullptr, nullptr, options.get());
-    if (handle_ && damaged_) TIFFClose(std::exchange(handle_, nullptr));
+    if (handle_ && (damaged_ || readFailure_)) TIFFClose(std::exchange(handle_, nullptr));
     throwIfFailed(!handle_);
-    firstDirectory_ = directory_ = TIFFCurrentDirOffset(handle_);
 }
 
 TiffFile::~TiffFile() {
@@ -99,6 +112,7 @@ TiffFile::~TiffFile() {
 }
 
 void TiffFile::throwIfFailed(bool failed) {
+    if (readFailure_) std::rethrow_exception(readFailure_);
     const std::string complaint = std::exchange(complaint_, {});
     if (std::exchange(damaged_, false) || failed) {
         file_.source().reject("is truncated or corrupt ({})",
@@ -106,15 +120,59 @@ void TiffFile::throwIfFailed(bool failed) {
     }
 }
 
-std::endian TiffFile::byteOrder() const {
-    return TIFFIsBigEndian(handle_) ? std::endian::big : std::endian::little;
+Record TiffFile::recordAt(std::uint64_t offset, std::uint64_t length) const {
+    constexpr std::uint64_t kLongest = 64 << 20;
+    Record record{.order = order_};
+    if (offset >= file_.size()) return record;
+    record.bytes.resize(std::min({length, kLongest, file_.size() - offset}));
+    record.bytes.resize(file_.readAt(offset, std::as_writable_bytes(std::span(record.bytes))));
+    return record;
 }
 
 std::optional<std::uint64_t> TiffFile::storedNumber(std::uint64_t offset, std::size_t length) const {
-    std::array<std::byte, 8> storage{};
-    const std::span bytes = std::span(storage).first(length);
-    if (offset >= file_.size() || file_.readAt(offset, bytes) != length) return std::nullopt;
-    return unsignedIn(bytes, byteOrder());
+    const Record record = recordAt(offset, length);
+    if (record.bytes.size() != length) return std::nullopt;
+    return record.unsignedAt(0, length);
+}
+
+std::optional<TagEntry> TiffFile::findTag(std::uint16_t tag, std::uint64_t directory, int skipped) const {
+    constexpr std::uint64_t kMostEntries = 4096;
+    if (directory == 0) directory = directory_;
+    const std::size_t countBytes = wordBytes_ == 8 ? 8 : 2;
+    const std::size_t entryBytes = 4 + 2 * wordBytes_;
+    const std::uint64_t count = std::min(storedNumber(directory, countBytes).value_or(0), kMostEntries);
+    const Record entries = recordAt(directory + countBytes, count * entryBytes);
+    for (std::size_t at = 0; at + entryBytes <= entries.bytes.size(); at += entryBytes) {
+        if (entries.unsignedAt(at, 2) != tag || skipped-- > 0) continue;
+        const std::size_t valueAt = at + 4 + wordBytes_;
+        TagEntry entry{static_cast<std::uint16_t>(entries.unsignedAt(at + 2, 2)),
+                       std::min(entries.unsignedAt(at + 4, wordBytes_), file_.size()),
+                       directory + countBytes + valueAt};
+        if (lengthOfValues(entry) > wordBytes_) entry.offset = entries.unsignedAt(valueAt, wordBytes_);
+        return entry;
+    }
+    return std::nullopt;
+}
+
+Record TiffFile::tagValue(std::uint16_t tag, std::uint64_t directory, int skipped) const {
+    const std::optional<TagEntry> entry = findTag(tag, directory, skipped);
+    return entry ? recordAt(entry->offset, lengthOfValues(*entry)) : Record();
+}
+
+Record TiffFile::tagStart(std::uint16_t tag, std::uint64_t directory, std::uint64_t longest) const {
+    const std::optional<TagEntry> entry = findTag(tag, directory);
+    return entry ? recordAt(entry->offset, std::min(lengthOfValues(*entry), longest)) : Record();
+}
+
+// For two channels, Zeiss writes the offset of the two bit depths where TIFF wants the depths themselves.
+void TiffFile::mendBitsPerSample(std::uint64_t directory) {
+    patch_.clear();
+    const std::optional<TagEntry> entry = zeiss_ ? findTag(TIFFTAG_BITSPERSAMPLE, directory) : std::nullopt;
+    if (!entry || entry->type != TIFF_SHORT || entry->count != 2) return;
+    const Record stated = recordAt(entry->offset, 4);
+    if (stated.unsignedAt(0, 2) == stated.unsignedAt(2, 2)) return;
+    patch_ = recordAt(stated.unsignedAt(0), 4).bytes;
+    patchOffset_ = entry->offset;
 }
 
 // The chain is walked here because libtiff takes a chain that is cut off, or that loops, for one that ends.
@@ -126,7 +184,7 @@ std::vector<std::uint64_t> TiffFile::directories(std::size_t most) const {
         if (!number) source.reject("is truncated: its page {} lies past its end", offsets.size());
         return *number;
     };
-    const bool big = TIFFIsBigTIFF(handle_) != 0;
+    const bool big = wordBytes_ == 8;
     const std::size_t countBytes = big ? 8 : 2;
     const std::size_t entryBytes = big ? 20 : 12;
     std::unordered_set<std::uint64_t> seen;
@@ -145,6 +203,7 @@ void TiffFile::seek(std::uint64_t directory) {
     if (directory == 0) directory = firstDirectory_;
     if (directory == directory_) return;
     directory_ = 0;
+    mendBitsPerSample(directory);
     // The page is reached by its offset, since TIFFSetDirectory would walk the chain from its start for every
     // page.
     throwIfFailed(TIFFSetSubDirectory(handle_, directory) == 0);
@@ -174,35 +233,12 @@ std::vector<std::uint64_t> TiffFile::subDirectories() const {
     return {offsets, offsets + std::min(count, kMostLevels)};
 }
 
-// When it is given a description, tifffile writes its own as a second tag of the same number, which libtiff
-// drops.
-std::string TiffFile::secondDescription() const {
-    constexpr std::uint64_t kMostEntries = 32;
-    constexpr std::uint64_t kLongest = 1 << 20;
-    const std::size_t wordBytes = TIFFIsBigTIFF(handle_) ? 8 : 4;
-    const std::size_t countBytes = wordBytes == 8 ? 8 : 2;
-    const std::uint64_t entries = std::min(storedNumber(directory_, countBytes).value_or(0), kMostEntries);
-    bool seen = false;
-    for (std::uint64_t index = 0; index < entries; ++index) {
-        const std::uint64_t entry = directory_ + countBytes + index * (4 + 2 * wordBytes);
-        const std::optional<std::uint64_t> tag = storedNumber(entry, 2);
-        if (tag > std::uint64_t{TIFFTAG_IMAGEDESCRIPTION}) break;
-        if (tag != std::uint64_t{TIFFTAG_IMAGEDESCRIPTION} || !std::exchange(seen, true)) continue;
-        const std::uint64_t length = storedNumber(entry + 4, wordBytes).value_or(0);
-        const std::uint64_t offset = storedNumber(entry + 4 + wordBytes, wordBytes).value_or(0);
-        if (length <= wordBytes || length > kLongest || offset >= file_.size()) break;
-        std::string text(length, '\0');
-        text.resize(file_.readAt(offset, std::as_writable_bytes(std::span(text))));
-        return text.substr(0, text.find('\0'));
-    }
-    return "";
-}
-
 std::string TiffFile::description() const {
     const char* text = nullptr;
     if (!TIFFGetField(handle_, TIFFTAG_IMAGEDESCRIPTION, &text) || !text) return "";
     if (looksLikeOmeXml(text) || parseImageJDescription(text)) return text;
-    const std::string second = secondDescription();
+    // When it is given a description, tifffile writes its own as a second tag of the same number.
+    const std::string second = tagValue(TIFFTAG_IMAGEDESCRIPTION, 0, /*skipped=*/1).text();
     return parseShapeDescription(second) ? second : text;
 }
 
@@ -216,53 +252,10 @@ Resolution TiffFile::resolution() const {
     return {x, y, unit == RESUNIT_INCH ? kMillimetresPerInch : unit == RESUNIT_CENTIMETER ? 10 : 0};
 }
 
-std::pair<const void*, std::size_t> TiffFile::privateValues(std::uint32_t tag, std::size_t valueBytes) const {
-    const TIFFField* known = TIFFFindField(handle_, tag, TIFF_ANY);
-    std::uint32_t count = 0;
-    const void* values = nullptr;
-    const bool found = known && TIFFFieldPassCount(known) && TIFFFieldReadCount(known) == TIFF_VARIABLE2 &&
-                       (valueBytes == 0 || TIFFFieldSetGetSize(known) == static_cast<int>(valueBytes)) &&
-                       TIFFGetField(handle_, tag, &count, &values) && values;
-    return {values, found ? count : 0};
-}
-
-std::size_t TiffFile::privateTagLength(std::uint32_t tag) const {
-    return privateValues(tag, 0).second;
-}
-
-void TiffFile::describeLook(VolumeHeader& header) const {
-    std::uint16_t photometric = PHOTOMETRIC_MINISBLACK;
-    std::uint16_t orientation = ORIENTATION_TOPLEFT;
-    std::uint16_t compression = COMPRESSION_NONE;
-    TIFFGetField(handle_, TIFFTAG_PHOTOMETRIC, &photometric);
-    TIFFGetField(handle_, TIFFTAG_ORIENTATION, &orientation);
-    TIFFGetField(handle_, TIFFTAG_COMPRESSION, &compression);
-    header.inverted = photometric == PHOTOMETRIC_MINISWHITE;
-    if (photometric == PHOTOMETRIC_RGB ||
-        (photometric == PHOTOMETRIC_YCBCR && compression == COMPRESSION_JPEG))
-        header.channelLabels = colorChannelLabels(layout_.samples);
-    if (orientation != ORIENTATION_TOPLEFT) {
-        header.warnings.push_back(
-            fmt::format("its Orientation of {} is not applied: x and y run along the stored rows and columns",
-                        orientation));
-    }
-
-    std::array<const std::uint16_t*, 3> palette{};
-    if (photometric != PHOTOMETRIC_PALETTE || blocks_.bits > 16 ||
-        !TIFFGetField(handle_, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2])) {
-        return;
-    }
-    // The palette is not applied: ImageJ stores a measurement with its look-up table this way, and the
-    // indices are what was measured.
-    const std::size_t entries = std::size_t{1} << blocks_.bits;
-    const glm::dvec3 top(palette[0][entries - 1], palette[1][entries - 1], palette[2][entries - 1]);
-    const double brightest = std::max({top.r, top.g, top.b});
-    const auto rises = [&](const std::uint16_t* ramp) { return std::is_sorted(ramp, ramp + entries); };
-    if (brightest > 0 && std::ranges::all_of(palette, rises)) {
-        header.channelLabels = {{"", top / brightest}};
-    } else {
-        header.warnings.emplace_back("its palette is not applied: the values are the stored indices");
-    }
+int TiffFile::orientation() const {
+    std::uint16_t code = ORIENTATION_TOPLEFT;
+    TIFFGetField(handle_, TIFFTAG_ORIENTATION, &code);
+    return code;
 }
 
 }  // namespace voxcast

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <bit>
+#include <exception>
 #include <optional>
 #include <vector>
 
 #include "formats/reader/image_file.h"
+#include "formats/tiff/record.h"
 
 struct tiff;
 
@@ -13,7 +16,18 @@ namespace voxcast {
 /// This limit bounds the memory that a table of pages takes.
 inline constexpr std::int64_t kMostPages = 1 << 22;
 
+inline constexpr std::uint16_t kZeissLsmTag = 34412;
+inline constexpr std::uint16_t kMdGelTag = 33445;
+
 bool startsLikeTiff(std::string_view head);
+
+/// One entry of a page's directory.
+struct TagEntry {
+    std::uint16_t type = 0;
+    std::uint64_t count = 0;
+    /// Where the values lie in the file, be that within the entry or elsewhere.
+    std::uint64_t offset = 0;
+};
 
 /// Reads a TIFF file through libtiff, whose messages become the causes of errors. It borrows its InputFile.
 class TiffFile final : public ImageFile {
@@ -25,13 +39,16 @@ public:
 
     PixelLayout select(const PagePlace& place) override;
     void decode(const PageWindow& window, std::byte* planes) override;
+    [[nodiscard]] DecodingNeeds needs() const override;
     [[nodiscard]] bool hasSeveralPages() override;
     [[nodiscard]] std::string description() const override;
     [[nodiscard]] Resolution resolution() const override;
+    [[nodiscard]] int orientation() const override;
+    [[nodiscard]] ValueMeaning valueMeaning() const override;
+    [[nodiscard]] int paletteSamples() const override;
     void describeLook(VolumeHeader& header) const override;
 
     [[nodiscard]] const InputFile& file() const { return file_; }
-    [[nodiscard]] std::endian byteOrder() const;
 
     /// Returns the offsets of the first `most` pages. Throws if their chain is cut off or loops.
     [[nodiscard]] std::vector<std::uint64_t> directories(std::size_t most = kMostPages + 1) const;
@@ -41,14 +58,22 @@ public:
     /// Returns whether the page is a smaller copy of another, or a mask.
     [[nodiscard]] bool isAuxiliary() const;
     [[nodiscard]] std::vector<std::uint64_t> subDirectories() const;
-    /// Returns the number of values in a tag that libtiff does not know.
-    [[nodiscard]] std::size_t privateTagLength(std::uint32_t tag) const;
-    /// Returns the values of a tag that libtiff does not know, or none unless they have the size of `Value`.
-    template <typename Value>
-    [[nodiscard]] std::span<const Value> privateTag(std::uint32_t tag) const {
-        const auto [values, count] = privateValues(tag, sizeof(Value));
-        return {static_cast<const Value*>(values), count};
-    }
+    /// Returns where the selected page's pixels start.
+    [[nodiscard]] std::uint64_t pixelOffset() const { return blockOffset(0); }
+
+    /// Finds a tag in the file itself, since libtiff drops repeated tags and misreads some makers' own. A
+    /// `directory` of 0 stands for the page that was last turned to. `skipped` entries of the tag are passed
+    /// over.
+    [[nodiscard]] std::optional<TagEntry> findTag(std::uint16_t tag, std::uint64_t directory = 0,
+                                                  int skipped = 0) const;
+    /// Returns the stored bytes of what findTag() finds, or none.
+    [[nodiscard]] Record tagValue(std::uint16_t tag, std::uint64_t directory = 0, int skipped = 0) const;
+    /// Returns only the first `longest` of those bytes, for a tag that is read from many pages.
+    [[nodiscard]] Record tagStart(std::uint16_t tag, std::uint64_t directory, std::uint64_t longest) const;
+    /// Returns up to `length` bytes. There are fewer at the file's end, and never more than 64 MiB.
+    [[nodiscard]] Record recordAt(std::uint64_t offset, std::uint64_t length) const;
+    /// Returns the directory with the tags of a Molecular Dynamics gel, if the file is one.
+    [[nodiscard]] std::optional<std::uint64_t> gelDirectory() const;
 
     /// Places `count` pages one after another from the selected page's pixels on, as ImageJ stores large
     /// stacks. Returns nothing if those pixels are compressed or scattered, or if the file is too short.
@@ -71,36 +96,66 @@ private:
         std::uint64_t rowBytes = 0;
     };
 
+    /// How the rows of a block are got.
+    enum class Access { Uncompressed, WholeBlock, RowByRow };
+
+    using Palette = std::vector<std::array<std::uint8_t, 3>>;
+
     template <typename Value>
     [[nodiscard]] Value field(std::uint32_t tag, Value fallback) const;
-    [[nodiscard]] std::pair<const void*, std::size_t> privateValues(std::uint32_t tag,
-                                                                    std::size_t valueBytes) const;
     /// Returns the number stored at `offset`, or nothing if it lies past the file's end.
     [[nodiscard]] std::optional<std::uint64_t> storedNumber(std::uint64_t offset, std::size_t length) const;
-    [[nodiscard]] std::string secondDescription() const;
+    void mendBitsPerSample(std::uint64_t directory);
     void throwIfFailed(bool failed);
+
+    [[nodiscard]] Palette palette() const;
+    [[nodiscard]] bool isInverted() const;
+    void decodeThroughPalette(const PageWindow& window, std::byte* planes);
 
     void checkColorModel();
     void readLayout();
-    void checkBlocks() const;
+    void checkBlocks();
+    void checkLimits() const;
     [[nodiscard]] std::uint64_t decodedBytes(std::int64_t block) const;
-    void readBlock(std::int64_t block);
+    [[nodiscard]] std::uint64_t blockOffset(std::int64_t block) const;
+    [[nodiscard]] std::uint64_t storedBytes(std::int64_t block) const;
+
+    void decodeStored(const PageWindow& window, std::byte* planes);
+    /// Returns at least one and at most `count` rows of a block, from its row `first` on.
+    std::span<const std::byte> rowsOf(std::int64_t block, std::int64_t first, std::int64_t count);
+    void readUncompressed(std::int64_t block, std::int64_t first, std::int64_t count);
+    void readWholeBlock(std::int64_t block);
+    void readRow(std::int64_t block, std::int64_t row);
 
     const InputFile& file_;
+    std::endian order_ = std::endian::little;
+    /// The length of an offset, which is 8 in BigTIFF.
+    std::size_t wordBytes_ = 4;
+    /// Zeiss's LSM files break several of TIFF's rules.
+    bool zeiss_ = false;
     tiff* handle_ = nullptr;
     std::uint64_t position_ = 0;
     std::uint64_t firstDirectory_ = 0;
     std::uint64_t directory_ = 0;
-    std::uint64_t pageShift_ = 0;
-    /// This shift is added to libtiff's offsets, but only while it reads pixels.
-    std::uint64_t readShift_ = 0;
+    /// libtiff is shown `patch_` in place of the bytes at `patchOffset_`.
+    std::string patch_;
+    std::uint64_t patchOffset_ = 0;
     /// libtiff's first complaint since the last check, and whether the data is damaged even if libtiff
     /// reports success.
     std::string complaint_;
     bool damaged_ = false;
+    std::exception_ptr readFailure_;
+
+    PagePlace place_;
+    /// The layout as it is stored, before any palette.
     PixelLayout layout_;
     Blocks blocks_;
-    std::vector<std::byte> block_;
+    Access access_ = Access::WholeBlock;
+    std::uint64_t longestStoredBlock_ = 0;
+    std::vector<std::byte> rows_;
+    /// The compressed block that `rows_` came from, or -1, and the next row of it if it is read row by row.
+    std::int64_t heldBlock_ = -1;
+    std::int64_t nextRow_ = 0;
 };
 
 }  // namespace voxcast

@@ -4,39 +4,15 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include <glm/gtc/packing.hpp>
 
-#include "formats/io/decompress.h"
-#include "formats/reader/format.h"
 #include "formats/tiff/tiff_file.h"
+#include "render/base/cancellation.h"
 
 namespace voxcast {
 namespace {
-
-std::optional<ScalarType> decodedType(std::uint16_t format, int bits) {
-    if (format == SAMPLEFORMAT_IEEEFP) {
-        if (bits == 16 || bits == 32) return ScalarType::Float32;
-        return bits == 64 ? std::optional(ScalarType::Float64) : std::nullopt;
-    }
-    const bool isSigned = format == SAMPLEFORMAT_INT;
-    if ((!isSigned && format != SAMPLEFORMAT_UINT && format != SAMPLEFORMAT_VOID) || bits < 1 || bits > 64)
-        return std::nullopt;
-    return scalarTypeNamed(
-        fmt::format("{}int{}", isSigned ? "" : "u", std::bit_ceil(std::max(8U, 0U + bits))));
-}
-
-/// Returns the most bytes that one stored byte can decode to.
-std::uint64_t bestRatio(std::uint16_t compression) {
-    switch (compression) {
-        case COMPRESSION_NONE: return 1;
-        case COMPRESSION_PACKBITS: return 64;
-        case COMPRESSION_DEFLATE:
-        case COMPRESSION_ADOBE_DEFLATE: return decompress::kBestDeflateRatio;
-        case COMPRESSION_LZW: return 4096;
-        default: return 1 << 17;
-    }
-}
 
 /// Returns the value at `index` in a row whose values are narrower than `Value`.
 template <typename Value>
@@ -48,7 +24,7 @@ Value widened(const std::byte* row, std::uint64_t index, int bits) {
     } else {
         std::uint64_t value = 0;
         if (bits == 24) {
-            // 24 bits is the only odd width that has a byte order, and libtiff has already made it this
+            // 24 bits is the only odd width that has a byte order, and it has already been made this
             // machine's.
             static_assert(std::endian::native == std::endian::little);
             std::memcpy(&value, row + index * 3, 3);
@@ -86,148 +62,90 @@ void unpackRow(const std::byte* row, int bits, std::int64_t first, int stride, s
 
 }  // namespace
 
-template <typename Value>
-Value TiffFile::field(std::uint32_t tag, Value fallback) const {
-    TIFFGetField(handle_, tag, &fallback);
-    return fallback;
+void TiffFile::readUncompressed(std::int64_t block, std::int64_t first, std::int64_t count) {
+    rows_.resize(count * blocks_.rowBytes);
+    if (file_.readAt(blockOffset(block) + first * blocks_.rowBytes, rows_) != rows_.size())
+        file_.source().reject("is truncated: a page of {} ends early", layout_.text());
+    std::uint16_t fillOrder = FILLORDER_MSB2LSB;
+    TIFFGetField(handle_, TIFFTAG_FILLORDER, &fillOrder);
+    auto* const bytes = reinterpret_cast<std::uint8_t*>(rows_.data());
+    if (fillOrder == FILLORDER_LSB2MSB) TIFFReverseBits(bytes, std::ssize(rows_));
+    if (blocks_.bits == 16 || blocks_.bits == 32 || blocks_.bits == 64)
+        toNativeOrder(rows_, blocks_.bits / 8, order_);
+    if (blocks_.bits == 24 && order_ != std::endian::native)
+        TIFFSwabArrayOfTriples(bytes, std::ssize(rows_) / 3);
 }
 
-PixelLayout TiffFile::select(const PagePlace& place) {
-    seek(place.directory);
-    pageShift_ = place.shift;
-    checkColorModel();
-    readLayout();
-    checkBlocks();
-    return layout_;
-}
-
-void TiffFile::checkColorModel() {
-    const auto refuse = [&](const std::string& what) {
-        file_.source().fail(ErrorKind::Unsupported, "{} is not supported", what);
-    };
-    const auto compression = field<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
-    if (!TIFFIsCODECConfigured(compression)) refuse(fmt::format("TIFF compression {}", compression));
-    const auto photometric = field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
-    if (photometric == PHOTOMETRIC_LOGL || photometric == PHOTOMETRIC_LOGLUV) refuse("LogLuv colour");
-    if (photometric != PHOTOMETRIC_YCBCR) return;
-
-    if (compression == COMPRESSION_JPEG) {
-        if (field<std::uint16_t>(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) != PLANARCONFIG_CONTIG)
-            refuse("YCbCr JPEG in separate planes");
-        TIFFSetField(handle_, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
-        return;
-    }
-    std::uint16_t across = 0;
-    std::uint16_t down = 0;
-    TIFFGetFieldDefaulted(handle_, TIFFTAG_YCBCRSUBSAMPLING, &across, &down);
-    if (across != 1 || down != 1) refuse("subsampled YCbCr without JPEG");
-}
-
-void TiffFile::readLayout() {
-    const Source& source = file_.source();
-    if (field<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) != 1 || field<std::uint32_t>(TIFFTAG_TILEDEPTH, 1) != 1)
-        source.fail(ErrorKind::Unsupported, "pages with an ImageDepth are not supported");
-    const int bits = field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1);
-    const auto format = field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
-    const std::optional<ScalarType> type = decodedType(format, bits);
-    if (!type) {
-        const bool complex = format == SAMPLEFORMAT_COMPLEXINT || format == SAMPLEFORMAT_COMPLEXIEEEFP;
-        source.fail(ErrorKind::Unsupported, "{}-bit {} samples are not supported", bits,
-                    complex ? "complex" : "floating-point or unknown");
-    }
-    layout_ = {field<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0), field<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0),
-               field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL, 1), *type};
-
-    const bool planar = field<std::uint16_t>(TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
-    blocks_ = {.tiled = TIFFIsTiled(handle_) != 0, .samples = planar ? 1 : layout_.samples, .bits = bits};
-    if (blocks_.tiled) {
-        blocks_.width = field<std::uint32_t>(TIFFTAG_TILEWIDTH, 0);
-        blocks_.height = field<std::uint32_t>(TIFFTAG_TILELENGTH, 0);
+void TiffFile::readWholeBlock(std::int64_t block) {
+    if (block == heldBlock_) return;
+    heldBlock_ = -1;
+    rows_.resize(decodedBytes(block));
+    const auto number = static_cast<std::uint32_t>(block);
+    if (zeiss_) {
+        // libtiff would go by the offset and the length that the file states.
+        std::vector<std::byte> stored(storedBytes(block));
+        stored.resize(file_.readAt(blockOffset(block), stored));
+        throwIfFailed(!TIFFReadFromUserBuffer(handle_, number, stored.data(), std::ssize(stored),
+                                              rows_.data(), std::ssize(rows_)));
     } else {
-        blocks_.width = layout_.width;
-        blocks_.height =
-            std::min<std::int64_t>(field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP, ~0U), layout_.height);
+        const auto read = blocks_.tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+        throwIfFailed(read(handle_, number, rows_.data(), std::ssize(rows_)) != std::ssize(rows_));
     }
-    // With at most 2^12 samples of 2^3 bytes, this limit keeps a page's length within 63 bits.
-    constexpr std::int64_t kLongestSide = (1 << 24) - 1;
-    const auto [least, most] = std::minmax({layout_.width, layout_.height, blocks_.width, blocks_.height});
-    if (least < 1 || most > kLongestSide || layout_.samples < 1 || layout_.samples > kMostChannels) {
-        source.reject("a page cannot be {}, in pieces of {}x{}", layout_.text(), blocks_.width,
-                      blocks_.height);
-    }
-    blocks_.across = (layout_.width + blocks_.width - 1) / blocks_.width;
-    blocks_.down = (layout_.height + blocks_.height - 1) / blocks_.height;
-    blocks_.count = blocks_.across * blocks_.down * (layout_.samples / blocks_.samples);
-    blocks_.rowBytes = (blocks_.width * blocks_.samples * bits + 7) / 8;
+    heldBlock_ = block;
 }
 
-std::uint64_t TiffFile::decodedBytes(std::int64_t block) const {
-    const std::int64_t rowsLeft = layout_.height - block % blocks_.down * blocks_.height;
-    return blocks_.rowBytes * (blocks_.tiled ? blocks_.height : std::min(blocks_.height, rowsLeft));
-}
-
-void TiffFile::checkBlocks() const {
-    const Source& source = file_.source();
-    if (blocks_.count != (blocks_.tiled ? TIFFNumberOfTiles(handle_) : TIFFNumberOfStrips(handle_)))
-        source.reject("is corrupt: its strips or tiles do not cover a page of {}", layout_.text());
-    const std::uint64_t ratio = bestRatio(field<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE));
-    // Equal tiles may share their bytes, but not without bound.
-    const std::uint64_t mostDecoded = file_.size() * bestRatio(COMPRESSION_LZW) * (ratio > 1 ? 32 : 1);
-    std::uint64_t decoded = 0;
-    for (std::uint32_t block = 0; block < blocks_.count; ++block) {
-        const std::uint64_t offset = TIFFGetStrileOffset(handle_, block);
-        const std::uint64_t stored = TIFFGetStrileByteCount(handle_, block);
-        decoded += decodedBytes(block);
-        if (offset == 0 || offset > file_.size() || stored > file_.size() - offset ||
-            stored < (decodedBytes(block) + ratio - 1) / ratio || decoded > mostDecoded) {
-            source.reject("is truncated: it lacks the data of {} {} in a page of {}",
-                          blocks_.tiled ? "tile" : "strip", block, layout_.text());
-        }
+void TiffFile::readRow(std::int64_t block, std::int64_t row) {
+    // Compressed rows can be reached only from the start of their strip.
+    if (std::exchange(heldBlock_, block) != block || row < nextRow_) nextRow_ = 0;
+    rows_.resize(std::max<std::uint64_t>(blocks_.rowBytes, TIFFScanlineSize64(handle_)));
+    for (; nextRow_ <= row; ++nextRow_) {
+        stopIfUnwanted();
+        const auto y = static_cast<std::uint32_t>(block % blocks_.down * blocks_.height + nextRow_);
+        const auto sample = static_cast<std::uint16_t>(block / blocks_.down);
+        throwIfFailed(TIFFReadScanline(handle_, rows_.data(), y, sample) < 0);
     }
 }
 
-std::optional<std::vector<PagePlace>> TiffFile::contiguousPages(std::int64_t count) const {
-    if (field<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE) return std::nullopt;
-    const std::uint64_t start = TIFFGetStrileOffset(handle_, 0);
-    std::uint64_t pageBytes = 0;
-    for (std::uint32_t block = 0; block < blocks_.count; ++block) {
-        if (TIFFGetStrileOffset(handle_, block) != start + pageBytes) return std::nullopt;
-        pageBytes += decodedBytes(block);
+std::span<const std::byte> TiffFile::rowsOf(std::int64_t block, std::int64_t first, std::int64_t count) {
+    // So many bytes stay in the processor's cache between being read and being unpacked.
+    constexpr std::uint64_t kUsualRead = 1 << 20;
+    if (access_ == Access::WholeBlock) {
+        readWholeBlock(block);
+        return std::span(rows_).subspan(first * blocks_.rowBytes, count * blocks_.rowBytes);
     }
-    if (pageBytes == 0 || (file_.size() - start) / pageBytes < static_cast<std::uint64_t>(count))
-        return std::nullopt;
-    std::vector<PagePlace> places(count);
-    for (std::int64_t page = 0; page < count; ++page) places[page] = {directory_, page * pageBytes};
-    return places;
-}
-
-void TiffFile::readBlock(std::int64_t block) {
-    block_.resize(decodedBytes(block));
-    const auto wanted = static_cast<tmsize_t>(block_.size());
-    const auto read = blocks_.tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
-    readShift_ = pageShift_;
-    const tmsize_t done = read(handle_, static_cast<std::uint32_t>(block), block_.data(), wanted);
-    readShift_ = 0;
-    throwIfFailed(done != wanted);
+    if (access_ == Access::RowByRow) {
+        readRow(block, first);
+        return std::span(rows_).first(blocks_.rowBytes);
+    }
+    readUncompressed(block, first,
+                     std::min(static_cast<std::int64_t>(kUsualRead / blocks_.rowBytes) + 1, count));
+    return rows_;
 }
 
 void TiffFile::decode(const PageWindow& window, std::byte* planes) {
+    if (place_.paletteSamples > 0) return decodeThroughPalette(window, planes);
+    decodeStored(window, planes);
+}
+
+void TiffFile::decodeStored(const PageWindow& window, std::byte* planes) {
     const auto unpack =
         visitScalarType(layout_.type, []<typename Value>(Value) { return &unpackRow<Value>; });
     const std::size_t valueBytes = byteSize(layout_.type);
     const int lastSample = window.firstSample + window.samples;
 
-    const auto copyBlock = [&](std::int64_t left, std::int64_t top, int firstSample) {
+    const auto copyBlock = [&](std::int64_t block, std::int64_t left, std::int64_t top, int firstSample) {
         const std::int64_t x = std::max(left, window.x);
         const std::int64_t count = std::min(left + blocks_.width, window.x + window.width) - x;
         const std::int64_t bottom = std::min(top + blocks_.height, window.y + window.height);
-        for (int sample = firstSample; sample < std::min(firstSample + blocks_.samples, lastSample);
-             ++sample) {
-            for (std::int64_t y = std::max(top, window.y); y < bottom; ++y) {
+        const int endSample = std::min(firstSample + blocks_.samples, lastSample);
+        std::span<const std::byte> rows;
+        for (std::int64_t y = std::max(top, window.y); y < bottom;
+             ++y, rows = rows.subspan(blocks_.rowBytes)) {
+            if (rows.empty()) rows = rowsOf(block, y - top, bottom - y);
+            for (int sample = firstSample; sample < endSample; ++sample) {
                 const std::int64_t outRow = (sample - window.firstSample) * window.height + y - window.y;
-                unpack(block_.data() + (y - top) * blocks_.rowBytes, blocks_.bits,
-                       (x - left) * blocks_.samples + sample % blocks_.samples, blocks_.samples, count,
-                       planes + (outRow * window.width + x - window.x) * valueBytes);
+                unpack(rows.data(), blocks_.bits, (x - left) * blocks_.samples + sample % blocks_.samples,
+                       blocks_.samples, count, planes + (outRow * window.width + x - window.x) * valueBytes);
             }
         }
     };
@@ -236,8 +154,8 @@ void TiffFile::decode(const PageWindow& window, std::byte* planes) {
              ++row) {
             for (std::int64_t column = window.x / blocks_.width;
                  column * blocks_.width < window.x + window.width; ++column) {
-                readBlock((sample / blocks_.samples * blocks_.down + row) * blocks_.across + column);
-                copyBlock(column * blocks_.width, row * blocks_.height, sample);
+                copyBlock((sample / blocks_.samples * blocks_.down + row) * blocks_.across + column,
+                          column * blocks_.width, row * blocks_.height, sample);
             }
         }
     }

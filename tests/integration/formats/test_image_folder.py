@@ -6,6 +6,7 @@ import tifffile
 from formats.microscopy import (HYPERSTACK, STACK, assert_drawn_as, cut, grid, keyed, listed, noise, serve,
                                 xyztc)
 from formats.samples import warns
+from harness import wait_until
 from PIL import Image
 
 
@@ -66,9 +67,78 @@ def test_calibration_comes_from_the_first_slice(check, folder, imagej):
     assert check(folder, xyztc(STACK), grid([0.5, 0.5, 3]))["unit"] == "nm"
 
 
-@pytest.mark.parametrize("numbers, gap", [([1, 2, 3, 5, 6], True), ([0, 50, 100, 150, 200], False)])
-def test_gaps_in_the_numbering(check, folder, numbers, gap):
-    assert warns(check(save(folder, "{}.tif", numbers=numbers), xyztc(STACK)), "from 3 to 5") == gap
+@pytest.mark.parametrize("numbers, planes", [
+    ([1, 2, 3, 5, 6], [0, 1, 2, 2, 3, 4]),
+    ([0, 2, 4, 10, 12], [0, 1, 2, 2, 3, 3, 4]),
+    ([0, 2, 5, 7, 9], [0, 0, 1, 1, 2, 2, 2, 3, 3, 4]),
+    ([0.5, 1, 1.5, 2.5, 3], [0, 1, 2, 2, 3, 4]),
+    ([0.33, 0.67, 1.33, 1.67, 2], [0, 1, 1, 2, 3, 4]),
+])
+def test_slices_keep_their_places_across_gaps(info, cli, folder, numbers, planes):
+    found = info(save(folder, "z{}.tif", numbers=numbers), at=[(0, 0, z) for z in range(len(planes))])
+    assert found["size"][2] == len(planes) and warns(found, "stands in")
+    assert [probe["values"][0] for probe in found["probes"]] == list(STACK[planes, 0, 0])
+    assert found["mean"] == pytest.approx(STACK.mean())
+    assert_drawn_as(cli, folder, STACK[planes])
+
+
+@pytest.mark.parametrize("numbers, warned", [([0, 50, 100, 150, 200], False), ([0, 3, 7, 10, 13], True),
+                                             ([1, 2, 3, 500, 501], True),
+                                             ([1, 2, 3, 10**17, 10**18 - 1], True)])
+def test_constant_steps_and_wide_gaps_add_no_planes(check, folder, numbers, warned):
+    assert warns(check(save(folder, "{}.tif", numbers=numbers), xyztc(STACK)), "evenly spaced") == warned
+
+
+def test_slice_missing_from_one_channel(info, folder):
+    save(folder, "ch0_z{}.png")
+    save(folder, "ch1_z{}.png", STACK + 1)
+    (folder / "ch1_z2.png").unlink()
+    found = info(folder, at=[(0, 0, 3)])
+    assert found["probes"][0]["values"] == [STACK[3, 0, 0], STACK[3, 0, 0] + 1]
+    assert warns(found, "lack slices")
+    assert found["mean"] == pytest.approx(np.concatenate([STACK, STACK[[0, 2, 3, 4]] + 1]).mean())
+
+
+SKYSCAN = ("[Acquisition]\nCamera Pixel Size (um)=9.0\nImage Pixel Size (um)=  3.1\n[Reconstruction]\n"
+           "Section to Section Step=2\nResult Image Width (pixels)=7\nPixel Size (um)=6.25\n")
+
+
+@pytest.mark.parametrize("name, content, spacing, unit", [
+    ("bone_rec.log", SKYSCAN.encode(), [6.25, 6.25, 12.5], "um"),
+    ("BONE.LOG", SKYSCAN.replace("\n", "\r\n").replace(".", ",").encode("utf-16"), [6.25, 6.25, 12.5], "um"),
+    ("bone.log", (SKYSCAN + "Undersampling factor=2\n").encode("utf-8-sig"), [6.25] * 3, "um"),
+    ("scan.xtekct", b"[XTekCT]\nVoxelSizeX=0.1\nVoxelSizeY=0.2\nVoxelSizeZ=0.3\n", [0.1, 0.2, 0.6], "mm"),
+    ("scan.pcr", b"[VolumeData]\nVoxelSizeRec=0.01\n", [0.01, 0.01, 0.02], "mm"),
+    ("metadata.txt", b'{"Summary": {\n "z-step_um": 2,\n "PixelSize_um": 0.5\n}}', [0.5, 0.5, 4], "um"),
+    ("copy.log", b"Copied 5 files: done\n", [1, 1, 1], None),
+])
+def test_spacing_in_a_side_file(check, folder, name, content, spacing, unit):
+    save(folder, "bone_rec{:08}.png", numbers=range(10, 20, 2))
+    (folder / name).write_bytes(content)
+    found = check(folder, xyztc(STACK), grid(spacing))
+    assert (found["unit"], found["warnings"]) == (unit, [])
+
+
+def test_side_files_that_disagree(check, start, folder):
+    save(folder, "bone_rec{}.png")
+    (folder / "a.log").write_text("Pixel Size (um)=2")
+    (folder / "z.log").write_text("Pixel Size (um)=3")
+    assert warns(check(folder, xyztc(STACK)), "different voxel sizes")
+    (folder / "bone_rec.log").write_text("Pixel Size (um)=4")
+    server = serve(start, folder)
+    assert server.get("api/volume?volume=slices").json["spacing"] == [4] * 3
+    (folder / "bone_rec.log").write_text("Pixel Size (um)=5.0")
+    wait_until(lambda: server.get("api/volume?volume=slices").json["spacing"] == [5] * 3)
+
+
+def test_png_resolution(check, folder):
+    assert check(save(folder, "{}.png", dpi=(2540, 1270)), xyztc(STACK), grid([10, 20, 10]))["unit"] == "um"
+
+
+def test_orientation_of_slices(check, refused, folder):
+    save(folder, "{}.tif", extratags=[(274, "H", 1, 4)])
+    check(folder, xyztc(STACK), grid([1, -1, 1], [0, 5, 0]))
+    refused(save(folder, "4.tif", STACK[:1]), "4.tif: its Orientation differs")
 
 
 @pytest.mark.parametrize("numbers", [[1, 2, 10, 20, 100], [-2, -1, 0, 1, 2]])
@@ -99,11 +169,14 @@ def test_signs_and_decimal_points_are_told_from_separators(check, folder, patter
 @pytest.mark.parametrize("pattern, numbers, warning", [
     ("z-{}.tif", [1, 2, 3, 4, 5], "if it is a minus sign"),
     ("z{}.tif", [1.125, 1.25, 1.5, 1.75, 1.8], "taken for decimals"),
-    ("scan1.{}.tif", [7, 8, 9, 11, 12], "taken for whole slice numbers"),
-    ("z{}.tif", [0.5, 1, 1.5, 2.5, 3], "from 1.5 to 2.5"),
 ])
 def test_doubtful_numbering_is_warned_of(check, folder, pattern, numbers, warning):
     assert warns(check(save(folder, pattern, numbers=numbers), xyztc(STACK)), warning)
+
+
+def test_doubtful_counter_after_a_dot(info, folder):
+    found = info(save(folder, "scan1.{}.tif", numbers=[7, 8, 9, 11, 12]), at=[(0, 0, 5)])
+    assert warns(found, "taken for whole slice numbers") and found["probes"][0]["values"] == [STACK[4, 0, 0]]
 
 
 @pytest.mark.parametrize("first, second", [("1.{}.tif", "2.{}.tif"), ("{}.488.tif", "{}.561.tif"),

@@ -8,7 +8,7 @@ import tifffile
 from formats.microscopy import (HYPERSTACK, STACK, arranged, assert_drawn_as, cut, grid, labels_of, noise,
                                 serve, xyztc)
 from formats.samples import TYPES, warns, write
-from PIL import Image
+from PIL import Image, ImageOps
 
 
 @pytest.fixture
@@ -87,16 +87,6 @@ def test_jpeg_is_read_as_rgb_and_damage_to_it_is_an_error(info, refused, path):
     assert info(path, at=[(9, 9, 1)])["probes"][0]["values"] == pytest.approx([200, 100, 30], abs=3)
     Image.fromarray(noise((64, 64))).save(path, compression="jpeg")
     refused(set_tags(path, StripByteCounts=500), "truncated or corrupt")
-
-
-def test_palette_and_min_is_white_keep_the_stored_values(check, path):
-    values = noise(STACK.shape)
-    ramp = np.outer([0, 257, 0], np.arange(256)).astype("u2")
-    save(path, values, photometric="palette", colormap=ramp)
-    assert labels_of(check(path, xyztc(values)))[0][1] == [0, 1, 0]
-    save(path, values, photometric="palette", colormap=ramp[:, ::-1])
-    assert warns(check(path, xyztc(values)), "palette")
-    assert check(save(path, values, photometric="miniswhite"), xyztc(values))["inverted"]
 
 
 def test_thumbnails_are_passed_over(check, path):
@@ -191,9 +181,26 @@ def test_unnamed_axes_are_guessed(check, path, axes, values):
     assert warns(check(save(path, values), xyztc(values, axes)), "assumed")
 
 
-@pytest.mark.parametrize("axes, shape", [("XYZ", (5, 6, 7)), ("ZYXC", (5, 6, 7, 2))])
-def test_axes_that_the_pages_contradict(info, path, axes, shape):
-    assert warns(info(save(path, noise(shape), metadata=dict(axes=axes))), "not followed")
+def test_axes_that_the_pages_contradict(info, path):
+    assert warns(info(save(path, noise((5, 6, 7, 2)), metadata=dict(axes="ZYXC"))), "not followed")
+
+
+@pytest.mark.parametrize("axes", ["XYZ", "YXZ", "ZXY"])
+def test_spatial_axes_in_any_order(info, path, axes):
+    save(path, STACK.transpose(["ZYX".index(axis) for axis in axes]), metadata=dict(axes=axes, spacing=3))
+    found = info(path, at=[(6, 1, 3 * 2)])
+    assert (found["probes"][0]["values"], found["warnings"]) == ([STACK[2, 1, 6]], [])
+
+
+@pytest.mark.parametrize("axes, meant", [("EYX", "cyx"), ("AYX", "tyx")])
+def test_wavelengths_and_angles_are_no_slices(check, path, axes, meant):
+    check(save(path, metadata=dict(axes=axes)), xyztc(STACK, meant))
+
+
+def test_bits_in_reverse_order(check, path):
+    values = noise((6, 16)) > 50
+    Image.fromarray(values).save(path, compression="raw", tiffinfo={266: 2})
+    check(path, xyztc(np.asarray(Image.open(path)), "yx"))
 
 
 def test_imagej_keys_in_a_tifffile_description(check, path):
@@ -239,13 +246,30 @@ def test_pages_appended_one_by_one(check, path):
     assert check(path, xyztc(STACK))["warnings"] == []
 
 
-def test_metamorph_planes(check, path):
-    save(path, STACK[0], metadata=None, extratags=[(33629, "2I", 5, [1] * 10)])
-    assert warns(check(write(path, path.read_bytes() + STACK[1:].tobytes()), xyztc(STACK)), "MetaMorph")
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_orientation(info, path, orientation):
+    picture = Image.fromarray(STACK[0].astype("u1"))
+    picture.getexif()[274] = orientation
+    upright = np.asarray(ImageOps.exif_transpose(picture))
+    save(path, STACK.astype("u1"), extratags=[(274, "H", 1, orientation)])
+    found = info(path, at=[(x, y, 0) for y, x in np.ndindex(upright.shape)])
+    assert [probe["values"][0] for probe in found["probes"]] == list(upright.flat)
+    assert found["warnings"] == []
 
 
-def test_other_orientation_is_warned_of(check, path):
-    assert warns(check(save(path, extratags=[(274, "H", 1, 4)]), xyztc(STACK)), "Orientation")
+def test_turned_pages_keep_their_own_spacing(check, path):
+    save(path, resolution=(2, 4), metadata=dict(spacing=3, unit="um"), extratags=[(274, "H", 1, 6)])
+    check(path, xyztc(STACK), np.array([[0, -0.25, 0, 1.25], [0.5, 0, 0, 0], [0, 0, 3, 0], [0, 0, 0, 1]]))
+
+
+@pytest.mark.parametrize("metadata, times", [
+    (dict(finterval=2.5), [0, 2.5]), (dict(finterval=20, tunit="msec"), [0, 0.02]),
+    (dict(finterval=2, tunit="min"), [0, 120]), (dict(finterval=4, tunit="\\u00B5s"), [0, 4e-6]),
+    (dict(finterval=1, tunit="frames"), None), (dict(fps=7), None),
+])
+def test_imagej_times(info, path, metadata, times):
+    save(path, arranged("tzcyx"), imagej=True, metadata=dict(metadata, axes="TZCYX"))
+    assert info(path)["times"] == times
 
 
 @pytest.mark.parametrize("keep", [6, 0.1, 0.5, 0.95])

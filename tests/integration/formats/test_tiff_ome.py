@@ -108,3 +108,31 @@ def test_several_images(check, cli, start, tmp_path):
     check(keyed(path, 1), xyztc(other))
     assert listed(serve(start, path)) == ["two.ome.tif::0", "two.ome.tif::1"]
     assert "its keys are ::0, ::1" in cli("info", keyed(path, 2)).stderr
+
+
+def test_times(info, tmp_path):
+    path = save(tmp_path / "a.ome.tif", HYPERSTACK, axes="TCZYX", TimeIncrement=40, TimeIncrementUnit="ms")
+    assert info(path)["times"] == [0, 0.04]
+    planes = dict(DeltaT=[1 + plane / 4 for plane in range(30)], DeltaTUnit=["min"] * 30)
+    assert info(save(path, HYPERSTACK, axes="TCZYX", TimeIncrement=9, Plane=planes))["times"] == [60, 285]
+
+
+def test_slices_are_as_far_apart_as_their_positions(check, tmp_path):
+    planes = dict(PositionZ=[900 - 300 * z for z in range(5)], PositionZUnit=["nm"] * 5)
+    path = save(tmp_path / "a.ome.tif", STACK, axes="ZYX", PhysicalSizeX=2, PhysicalSizeY=2, Plane=planes)
+    assert check(path, xyztc(STACK), grid([2, 2, 0.3]))["warnings"] == []
+
+
+@pytest.mark.parametrize("axes, values, meant", [
+    ("TZAYX", arranged("tzcyx"), "tzcyx"), ("TPZYX", HYPERSTACK, "tczyx"), ("HYX", STACK, "tyx"),
+    ("ZHYX", HYPERSTACK[0], "ztyx"),
+])
+def test_modulo_axes_are_not_woven_in(check, tmp_path, axes, values, meant):
+    check(save(tmp_path / "a.ome.tif", values, axes=axes), xyztc(values, meant))
+
+
+def test_modulo_beside_channels(check, tmp_path):
+    values = HYPERSTACK.transpose(1, 2, 0, 3, 4)
+    path = save(tmp_path / "a.ome.tif", values, axes="CZAYX", Channel=dict(Name=["a", "b", "c"]))
+    found = check(path, xyztc(HYPERSTACK.swapaxes(0, 1).reshape(6, 5, 6, 7), "czyx"))
+    assert [name for name, _ in labels_of(found)][:3] == ["a angle 1", "a angle 2", "b angle 1"]
