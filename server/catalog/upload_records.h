@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <unordered_set>
 #include <vector>
@@ -21,6 +23,15 @@ inline constexpr const char* kMadeFolderRecord = "v1-folder";
 /// it is renamed or written to.
 std::string recordOf(const FolderEntry& file);
 
+/// A record holds a hash of its file's name. These return that hash, from the record and from the name.
+std::string nameHashIn(const std::string& record);
+std::string nameHashOf(const std::string& name);
+
+/// Returns whether the file that `look` finds has a record for which `exists` is true. An upload may be
+/// replaced between the two calls, and its record then goes, so they are repeated until the file holds still.
+bool isRecorded(const std::function<std::optional<FolderEntry>()>& look,
+                const std::function<bool(const std::string& record)>& exists);
+
 /// The records of one folder.
 class UploadRecords {
 public:
@@ -30,6 +41,7 @@ public:
     [[nodiscard]] bool includes(const FolderEntry& entry) const;
 
 private:
+    std::filesystem::path folder_;
     std::unordered_set<std::string> records_;
 };
 

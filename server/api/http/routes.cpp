@@ -102,7 +102,8 @@ void listVolumes(const Services& services, const net::Request& request, const ne
 }
 
 std::unique_ptr<net::BodyReceiver> receiveUpload(const Services& services, const net::Request& request) {
-    return services.uploads->receive(request.parameter("volume").value_or(""));
+    return services.uploads->receive(request.parameter("volume").value_or(""),
+                                     request.parameter("overwrite").value_or("0"));
 }
 
 void deleteUpload(const Services& services, const net::Request& request, const net::Respond& respond) {

@@ -5,18 +5,32 @@
 #include <nlohmann/json.hpp>
 
 #include "api/json/json.h"
+#include "catalog/ids.h"
 #include "render/base/log.h"
 #include "render/base/result.h"
+#include "render/base/text.h"
 
 namespace voxcast {
 namespace {
+
+Uploads::IfTaken parseOverwrite(const std::string& value) {
+    const std::string word = text::lower(value);
+    if (word == "1" || word == "true") return Uploads::IfTaken::Replace;
+    if (word == "0" || word == "false") return Uploads::IfTaken::Refuse;
+    fail(ErrorKind::BadRequest, "overwrite: expected 1 or 0, got {}", shownId(value));
+}
 
 /// Passes one request's body to an Upload, each step on one of the writers' threads.
 class UploadReceiver final : public net::BodyReceiver {
 public:
     UploadReceiver(Uploads& uploads, ErrorReporter& errors, WorkerPool& writers,
-                   const net::Allowance& running, std::string id)
-        : uploads_(uploads), errors_(errors), writers_(writers), place_(running), id_(std::move(id)) {}
+                   const net::Allowance& running, std::string id, std::string overwrite)
+        : uploads_(uploads),
+          errors_(errors),
+          writers_(writers),
+          place_(running),
+          id_(std::move(id)),
+          overwrite_(std::move(overwrite)) {}
 
     // Deleting a large unfinished file takes a while, so a writer does it. If a step is still running, the
     // file is deleted when that step ends.
@@ -31,10 +45,11 @@ public:
                                               fmt::format("the server is at its limit of {} uploads at once",
                                                           UploadService::kMostAtOnce)}));
         }
-        step(std::move(proceed), [&uploads = uploads_, id = id_, length](UploadPtr& upload) {
-            upload = uploads.begin(id, length);
-            return Answer();
-        });
+        step(std::move(proceed),
+             [&uploads = uploads_, id = id_, overwrite = overwrite_, length](UploadPtr& upload) {
+                 upload = uploads.begin(id, length, parseOverwrite(overwrite));
+                 return Answer();
+             });
     }
 
     void write(std::string bytes, net::Proceed proceed) override {
@@ -75,6 +90,7 @@ private:
     WorkerPool& writers_;
     net::Allowance::Share place_;
     std::string id_;
+    std::string overwrite_;
     /// One writer at a time uses the upload. It is shared because a step may outlast this object when the
     /// server stops.
     std::shared_ptr<UploadPtr> upload_ = std::make_shared<UploadPtr>();
@@ -82,7 +98,7 @@ private:
 
 }  // namespace
 
-UploadService::UploadService(const Catalog& catalog, std::uint64_t mostBytes, ErrorReporter& errors)
+UploadService::UploadService(Catalog& catalog, std::uint64_t mostBytes, ErrorReporter& errors)
     : uploads_(catalog, mostBytes), errors_(errors) {
     writers_.post([this] {
         try {
@@ -93,8 +109,9 @@ UploadService::UploadService(const Catalog& catalog, std::uint64_t mostBytes, Er
     });
 }
 
-std::unique_ptr<net::BodyReceiver> UploadService::receive(std::string id) {
-    return std::make_unique<UploadReceiver>(uploads_, errors_, writers_, running_, std::move(id));
+std::unique_ptr<net::BodyReceiver> UploadService::receive(std::string id, std::string overwrite) {
+    return std::make_unique<UploadReceiver>(uploads_, errors_, writers_, running_, std::move(id),
+                                            std::move(overwrite));
 }
 
 void UploadService::stop() {

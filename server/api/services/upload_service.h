@@ -15,12 +15,12 @@ public:
     /// Uploads are limited because each holds a piece of its body in memory, and some file descriptors.
     static constexpr std::size_t kMostAtOnce = 128;
 
-    UploadService(const Catalog& catalog, std::uint64_t mostBytes, ErrorReporter& errors);
+    UploadService(Catalog& catalog, std::uint64_t mostBytes, ErrorReporter& errors);
 
     [[nodiscard]] std::uint64_t mostBytes() const { return uploads_.mostBytes(); }
 
-    /// Stores a request's body as the file `id`.
-    [[nodiscard]] std::unique_ptr<net::BodyReceiver> receive(std::string id);
+    /// Stores a request's body as the file `id`. `overwrite` is the value of that parameter in the URL.
+    [[nodiscard]] std::unique_ptr<net::BodyReceiver> receive(std::string id, std::string overwrite);
     void remove(std::string id, net::Respond respond);
 
     /// Finishes the work given so far, which removes what abandoned uploads left. Once it returns, no

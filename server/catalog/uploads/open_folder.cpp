@@ -1,5 +1,6 @@
 #include "catalog/uploads/open_folder.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -37,6 +38,10 @@ FolderEntry entryOf(const struct stat& status, std::string name) {
                       .modifiedNanoseconds = status.st_mtim.tv_sec * kBillion + status.st_mtim.tv_nsec}};
 }
 
+void closeListing(DIR* listing) {
+    ::closedir(listing);
+}
+
 }  // namespace
 
 void closeDescriptor(int descriptor) {
@@ -67,6 +72,48 @@ std::optional<OpenFolder> OpenFolder::enter(const std::string& name) const {
          shownId(name));
 }
 
+OpenFolder OpenFolder::enterExisting(const std::string& name) const {
+    std::optional<OpenFolder> folder = enter(name);
+    if (!folder) fail(ErrorKind::Conflict, "{} was removed meanwhile; try again", shownId(name));
+    return std::move(*folder);
+}
+
+OpenFolder OpenFolder::duplicate() const {
+    Descriptor copy = ownDescriptor(::fcntl(descriptor(), F_DUPFD_CLOEXEC, 1));
+    if (!copy.get()) failOnDisk("cannot open the folder " + shownId(source_.name()));
+    return {source_, std::move(copy)};
+}
+
+void OpenFolder::forEachName(
+    const std::function<bool(const std::string& name, bool surelyFile)>& visit) const {
+    // The listing gets a descriptor of its own, since it moves that descriptor's position and closes it.
+    const int own = ::openat(descriptor(), ".", kFolderFlags);
+    const Owned<DIR*, closeListing> listing(own < 0 ? nullptr : ::fdopendir(own));
+    if (!listing.get()) {
+        const Descriptor unused = ownDescriptor(own);
+        failOnDisk("cannot read the folder " + shownId(source_.name()));
+    }
+    while (const dirent* entry = ::readdir(listing.get())) {
+        const std::string name = entry->d_name;
+        if (name != "." && name != ".." && !visit(name, entry->d_type == DT_REG)) return;
+    }
+}
+
+std::vector<std::string> OpenFolder::names(std::size_t most) const {
+    std::vector<std::string> found;
+    forEachName([&](const std::string& name, bool /*surelyFile*/) {
+        found.push_back(name);
+        return found.size() < most;
+    });
+    return found;
+}
+
+bool OpenFolder::holdsFolder(const std::string& name) const {
+    struct stat status{};
+    return ::fstatat(descriptor(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+           S_ISDIR(status.st_mode);
+}
+
 bool OpenFolder::holds(const std::string& name) const {
     struct stat status{};
     return ::fstatat(descriptor(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0;
@@ -86,9 +133,9 @@ bool OpenFolder::makeFolder(const std::string& name) const {
 }
 
 bool OpenFolder::makeEmptyFile(const std::string& name) const {
-    if (ownDescriptor(::openat(descriptor(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))
-            .get())
-        return true;
+    const Descriptor made =
+        ownDescriptor(::openat(descriptor(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (made.get() && ::fsync(made.get()) == 0) return true;
     if (errno != EEXIST) failOnDisk("cannot write in " + shownId(source_.name()));
     return false;
 }
@@ -99,6 +146,12 @@ bool OpenFolder::removeFile(const std::string& name) const {
 
 bool OpenFolder::removeFolder(const std::string& name) const {
     return ::unlinkat(descriptor(), name.c_str(), AT_REMOVEDIR) == 0;
+}
+
+void OpenFolder::sync() const {
+    // Some network file systems cannot sync a folder, and a read-only folder on the way has nothing to sync.
+    if (::fsync(descriptor()) != 0 && errno != EINVAL && errno != EROFS)
+        failOnDisk("cannot write in " + shownId(source_.name()));
 }
 
 FolderEntry entryOf(int descriptor, std::string name) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "formats/storage/source.h"
 #include "render/base/owned.h"
@@ -30,8 +33,24 @@ public:
     /// file.
     [[nodiscard]] std::optional<OpenFolder> enter(const std::string& name) const;
 
+    /// Opens a sub-folder that was there a moment ago.
+    [[nodiscard]] OpenFolder enterExisting(const std::string& name) const;
+
+    /// Returns another handle on this folder.
+    [[nodiscard]] OpenFolder duplicate() const;
+
+    /// Calls `visit` with each name in the folder, in no order, until it returns false. `surelyFile` is set
+    /// where the folder itself says that the name is a regular file.
+    void forEachName(const std::function<bool(const std::string& name, bool surelyFile)>& visit) const;
+
+    /// Returns up to `most` of the folder's names, whatever they name.
+    [[nodiscard]] std::vector<std::string> names(std::size_t most = SIZE_MAX) const;
+
     /// Returns whether anything has this name, even a broken link.
     [[nodiscard]] bool holds(const std::string& name) const;
+
+    /// Returns whether `name` is a folder, and not merely a link to one.
+    [[nodiscard]] bool holdsFolder(const std::string& name) const;
 
     /// Returns the entry for `name` if that is a regular file.
     [[nodiscard]] std::optional<FolderEntry> file(const std::string& name) const;
@@ -43,6 +62,9 @@ public:
     /// These return false, with errno set, where they fail. A folder must be empty.
     bool removeFile(const std::string& name) const;
     bool removeFolder(const std::string& name) const;
+
+    /// Waits until the folder's names are on the disk.
+    void sync() const;
 
 private:
     OpenFolder(Source source, Descriptor descriptor)

@@ -24,23 +24,33 @@ public:
     [[nodiscard]] std::uint64_t freeBytes() const;
     void append(std::string_view bytes);
 
-    /// Waits until all bytes are on the disk. Returns the entry that the file will have under `name`.
+    /// Waits until the file is on the disk. Returns the entry that the file will have under `name`.
     FolderEntry seal(std::string name);
 
-    /// Gives the file its name in one atomic step. Returns false, having changed nothing, if the name is
-    /// taken.
+    /// Gives the file its name in one atomic step, and waits until that is on the disk. Returns false if the
+    /// name is taken. Whenever it fails, it has changed nothing.
     bool publish(const OpenFolder& folder, const std::string& name);
 
-private:
-    bool createHidden(const OpenFolder& folder);
+    /// Does as publish(), but takes the place of the upload `name`, which may be a folder of uploads. Returns
+    /// false if something else has that name. The old upload goes when this object does.
+    bool replace(const OpenFolder& folder, const std::string& name);
 
+private:
+    /// Calls `make` with a fresh hidden name in `folder`, and keeps that name if the call succeeds.
+    bool hideIn(const OpenFolder& folder, const std::function<bool(const char* name)>& make);
+    bool createHidden(const OpenFolder& folder);
+    bool linkAs(const OpenFolder& folder, const char* name) const;
+    bool renameOver(const OpenFolder& folder, const std::string& name);
+    void syncIn(const OpenFolder& folder) const;
+
+    OpenFolder swept_;
     Descriptor file_;
     /// The folder and the name of a hidden file. Both are empty for a file without a name.
-    Descriptor hiddenIn_;
+    std::optional<OpenFolder> hiddenIn_;
     std::string hiddenName_;
 };
 
-/// Removes the hidden files in `folder` that a killed process was staging.
+/// Removes the hidden files in `folder` that a killed process was staging, or had just replaced.
 void removeAbandonedFiles(const OpenFolder& folder);
 
 }  // namespace voxcast

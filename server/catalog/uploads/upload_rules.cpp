@@ -4,12 +4,11 @@
 #include <climits>
 
 #include "catalog/ids.h"
-#include "catalog/upload_records.h"
+#include "catalog/uploads/uploaded_files.h"
 #include "formats/dicom/dataset.h"
 #include "formats/dicom/file_names.h"
 #include "formats/io/text.h"
 #include "formats/png/png_file.h"
-#include "formats/registry/registry.h"
 #include "formats/tiff/tiff_file.h"
 #include "render/base/log.h"
 
@@ -35,43 +34,18 @@ SeriesKind seriesKindByContent(std::string_view head) {
     return startsLikeTiff(head) || startsLikePng(head) ? SeriesKind::Image : SeriesKind::None;
 }
 
-std::vector<FolderEntry> ownersEntries(const OpenFolder& folder) {
-    std::vector<FolderEntry> entries = folder.source().entries();
-    const UploadRecords uploads(folder.source(), entries);
-    std::erase_if(entries, [&](const FolderEntry& entry) {
-        if (entry.name.starts_with('.') || uploads.includes(entry)) return true;
-        return entry.folder &&
-               folder.source().child(entry.name).child(kRecordsFolder).child(kMadeFolderRecord).kind() ==
-                   Source::Kind::File;
-    });
-    return entries;
-}
-
 /// Refuses a file that could join a series of the owner's: one of the same kind, or one that would be taken
 /// for a damaged DICOM slice because of its name.
-void checkSeries(const OpenFolder& folder, std::vector<FolderEntry> owners, const std::string& name,
-                 SeriesKind kind) {
-    const auto alike = [pattern = dicom::patternOf(name)](const std::filesystem::path& other) {
-        return dicom::patternOf(other.filename().native()) == pattern;
-    };
-    if (kind == SeriesKind::None && std::ranges::none_of(owners, alike, &FolderEntry::name)) return;
-    const std::optional<Contents> volume = identifyFolder(folder.source(), std::move(owners), {}, false);
-    if (!volume || volume->members.empty()) return;
-    if (volume->format == "dicom"
-            ? kind == SeriesKind::Dicom || std::ranges::any_of(volume->companions, alike)
-            : kind == SeriesKind::Image) {
+void checkSeries(OwnersFiles& owners, const OpenFolder& folder, const std::string& name, SeriesKind kind) {
+    if (kind == SeriesKind::None && !owners.sharePatternWith(name)) return;
+    const std::optional<OwnersFiles::Series>& series = owners.series(folder);
+    if (!series) return;
+    if (series->dicom ? kind == SeriesKind::Dicom || series->patterns.contains(dicom::patternOf(name))
+                      : kind == SeriesKind::Image) {
         fail(ErrorKind::Conflict,
              "this file could join the slices in {}, which were not uploaded; use a new folder",
              shownId(folder.source().name()));
     }
-}
-
-/// Returns the form in which names count as the same. Headers find their data in any letter case, and find
-/// the halves of a .hdr and .img pair gzipped or not.
-std::string asHeadersSeeIt(const std::string& name) {
-    const std::string lowered = text::lower(name);
-    const bool zippedHalf = lowered.ends_with(".img.gz") || lowered.ends_with(".hdr.gz");
-    return zippedHalf ? lowered.substr(0, lowered.rfind('.')) : lowered;
 }
 
 }  // namespace
@@ -105,34 +79,20 @@ void checkAncestor(const OpenFolder& folder) {
     }
 }
 
-void checkName(const OpenFolder& folder, const std::string& name) {
-    const std::string seen = asHeadersSeeIt(name);
-    std::vector<FolderEntry> owners = ownersEntries(folder);
-    for (const FolderEntry& entry : owners) {
-        if (seen == kZarrMetadata.front()) {
-            fail(ErrorKind::Conflict,
-                 "{} would make a Zarr of {}, whose files were not uploaded; use a new folder", name,
-                 shownId(folder.source().name()));
-        }
-        if (asHeadersSeeIt(entry.name) == seen) {
-            fail(ErrorKind::Conflict, "{} could be taken for {}, which exists already", shownId(name),
-                 shownId(entry.name));
-        }
+void checkBeside(OwnersFiles& owners, const OpenFolder& folder, const std::string& name,
+                 std::string_view head) {
+    if (text::lower(name) == kZarrMetadata.front() && !owners.empty()) {
+        fail(ErrorKind::Conflict,
+             "{} would make a Zarr of {}, whose files were not uploaded; use a new folder", name,
+             shownId(folder.source().name()));
     }
-    checkSeries(folder, std::move(owners), name, seriesKindByName(name));
-}
-
-void checkContent(const OpenFolder& folder, const std::string& name, std::string_view head) {
-    const SeriesKind kind =
-        dicom::mayBeGzippedSlice(name, head) ? SeriesKind::Dicom : seriesKindByContent(head);
-    if (kind != SeriesKind::None && kind != seriesKindByName(name))
-        checkSeries(folder, ownersEntries(folder), name, kind);
-}
-
-bool isUpload(const OpenFolder& folder, const std::string& name) {
-    const std::optional<FolderEntry> file = folder.file(name);
-    const std::optional<OpenFolder> records = file ? folder.enter(kRecordsFolder) : std::nullopt;
-    return records && records->holds(recordOf(*file));
+    if (const std::optional<std::string> other = owners.mistakableFor(name)) {
+        fail(ErrorKind::Conflict, "{} could be taken for {}, which exists already", shownId(name),
+             shownId(*other));
+    }
+    checkSeries(owners, folder, name, seriesKindByName(name));
+    checkSeries(owners, folder, name,
+                dicom::mayBeGzippedSlice(name, head) ? SeriesKind::Dicom : seriesKindByContent(head));
 }
 
 }  // namespace voxcast

@@ -10,6 +10,7 @@
 #include "catalog/upload_records.h"
 #include "catalog/uploads/staged_file.h"
 #include "catalog/uploads/upload_rules.h"
+#include "catalog/uploads/uploaded_files.h"
 #include "formats/io/text.h"
 #include "formats/registry/registry.h"
 #include "render/base/bytes.h"
@@ -21,6 +22,7 @@ namespace {
 
 /// Where an id leads: the names of the folders below a served one, and the last name.
 struct Place {
+    std::string id;
     const ServedPaths::Root* root = nullptr;
     std::vector<std::string> folders;
     std::string name;
@@ -33,7 +35,7 @@ Place placeOf(const ServedPaths& served, const std::string& id) {
         if (!root.folder) continue;
         prefixes.push_back(root.prefix);
         if (!id.starts_with(root.prefix)) continue;
-        Place place{&root, text::split(id.substr(root.prefix.size()), "/")};
+        Place place{id, &root, text::split(id.substr(root.prefix.size()), "/")};
         place.name = std::move(place.folders.back());
         place.folders.pop_back();
         return place;
@@ -58,51 +60,13 @@ bool arrives(const std::vector<OpenFolder>& way, const Place& place) {
     return way.size() > place.folders.size();
 }
 
-OpenFolder enterMade(const OpenFolder& parent, const std::string& name) {
-    std::optional<OpenFolder> folder = parent.enter(name);
-    if (!folder) fail(ErrorKind::Conflict, "{} was removed meanwhile; try again", shownId(name));
-    return std::move(*folder);
-}
-
-void addRecord(const OpenFolder& folder, const std::string& record) {
-    folder.makeFolder(kRecordsFolder);
-    enterMade(folder, kRecordsFolder).makeEmptyFile(record);
-}
-
-/// Removes a record, and returns whether it existed.
-bool removeRecord(const OpenFolder& folder, const std::string& record) {
-    const std::optional<OpenFolder> records = folder.enter(kRecordsFolder);
-    const bool removed = records && records->removeFile(record);
-    folder.removeFolder(kRecordsFolder);
-    return removed;
-}
-
-/// Removes `folder` if it was made for uploads, and nothing is left in it.
-void tidy(const OpenFolder& parent, const OpenFolder& folder) {
-    if (folder.source().entries().size() != 1 || !removeRecord(folder, kMadeFolderRecord)) return;
-    if (!parent.removeFolder(folder.source().path().filename())) addRecord(folder, kMadeFolderRecord);
-}
-
 void tidy(const std::vector<OpenFolder>& way) {
     for (std::size_t i = way.size() - 1; i > 0; --i) tidy(way[i - 1], way[i]);
 }
 
-/// Removes the file `name` if it is an upload, or the uploads below the folder `name`. Returns how many.
-std::size_t removeUploads(const OpenFolder& folder, const std::string& name) {
-    if (const std::optional<FolderEntry> file = folder.file(name)) {
-        if (!isUpload(folder, name)) return 0;
-        if (!folder.removeFile(name)) failOnDisk("cannot remove " + shownId(name));
-        removeRecord(folder, recordOf(*file));
-        return 1;
-    }
-    if (folder.source().child(name).kind() != Source::Kind::Folder) return 0;
-    const OpenFolder below = enterMade(folder, name);
-    std::size_t count = 0;
-    for (const FolderEntry& entry : below.source().entries()) {
-        if (!entry.name.starts_with('.')) count += removeUploads(below, entry.name);
-    }
-    tidy(folder, below);
-    return count;
+bool isVolume(const Source& source) {
+    const std::optional<Contents> contents = identifySource(source, {}, false);
+    return contents && !contents->members.empty();
 }
 
 /// Returns the files of the volume `key` that no other volume in the folder needs.
@@ -137,10 +101,6 @@ std::size_t removeSeries(const OpenFolder& folder, const std::string& key) {
 /// with the slices. They are not listed, so nobody could ask to delete them.
 void removeStrays(const OpenFolder& folder) {
     const std::vector<FolderEntry> entries = folder.source().entries();
-    const auto isVolume = [](const Source& source) {
-        const std::optional<Contents> contents = identifySource(source, {}, false);
-        return contents && !contents->members.empty();
-    };
     const auto matters = [&](const FolderEntry& entry) {
         return !entry.name.starts_with('.') &&
                (!isUpload(folder, entry.name) || isVolume(folder.source().child(entry.name)));
@@ -151,8 +111,38 @@ void removeStrays(const OpenFolder& folder) {
     }
 }
 
-[[noreturn]] void failAsTaken(const std::string& id) {
-    fail(ErrorKind::Conflict, "{} exists already, and an upload never overwrites", shownId(id));
+/// Returns whether `folder` is a volume, and holds no other that would be lost with it.
+bool isOneSeries(const Source& folder) {
+    const std::optional<Contents> contents = identifySource(folder, {}, false);
+    if (!contents || contents->members.empty()) return false;
+    const std::set<fs::path> own(contents->companions.begin(), contents->companions.end());
+    return std::ranges::all_of(folder.entries(), [&](const FolderEntry& entry) {
+        const Source child = folder.child(entry.name);
+        return entry.name.starts_with('.') || own.contains(child.path()) ||
+               (!entry.folder && !isVolume(child));
+    });
+}
+
+[[noreturn]] void failAsTaken(const std::string& id, Uploads::IfTaken ifTaken) {
+    if (ifTaken == Uploads::IfTaken::Replace)
+        fail(ErrorKind::Forbidden, "{} is not an upload, and only those can be replaced", shownId(id));
+    fail(ErrorKind::Conflict, "{} exists already; to replace an upload, ask to overwrite it", shownId(id));
+}
+
+/// Refuses an upload that may not go to `place`, as far as `head`, the start of the file, tells.
+void checkPlace(const std::vector<OpenFolder>& way, const Place& place, Uploads::IfTaken ifTaken,
+                OwnersFilesCache& owners, std::string_view head) {
+    const OpenFolder& folder = way.back();
+    if (arrives(way, place) && folder.holds(place.name)) {
+        if (ifTaken == Uploads::IfTaken::Refuse || !isWhollyUploaded(folder, place.name))
+            failAsTaken(place.id, ifTaken);
+        if (folder.holdsFolder(place.name) && !isOneSeries(folder.source().child(place.name))) {
+            fail(ErrorKind::Conflict, "{} is a folder with other uploads in it; delete those first",
+                 shownId(place.id));
+        }
+    }
+    for (const OpenFolder& ancestor : way) checkAncestor(ancestor);
+    if (arrives(way, place)) checkBeside(owners.of(folder), folder, place.name, head);
 }
 
 }  // namespace
@@ -160,8 +150,8 @@ void removeStrays(const OpenFolder& folder) {
 /// An upload that is staged on the disk, and is checked and published when it is complete.
 class Uploads::Incoming final : public Upload {
 public:
-    Incoming(Uploads& uploads, std::string id, Place place, const std::vector<OpenFolder>& way)
-        : uploads_(uploads), id_(std::move(id)), place_(std::move(place)), file_(way.back(), way.front()) {}
+    Incoming(Uploads& uploads, Place place, IfTaken ifTaken, const std::vector<OpenFolder>& way)
+        : uploads_(uploads), place_(std::move(place)), ifTaken_(ifTaken), file_(way.back(), way.front()) {}
 
     void checkRoomFor(std::uint64_t bytes) const {
         if (bytes > file_.freeBytes())
@@ -177,31 +167,38 @@ public:
 
     std::uint64_t finish() override {
         if (size_ == 0) fail(ErrorKind::BadRequest, "the body is empty; it must be the file to upload");
-        if (const auto way = openWayTo(place_); arrives(way, place_))
-            checkContent(way.back(), place_.name, head_);
-        const std::string record = recordOf(file_.seal(place_.name));
-
-        const std::lock_guard lock(uploads_.foldersMutex_);
-        std::vector<OpenFolder> way = openWayTo(place_);
-        try {
-            while (!arrives(way, place_)) extend(way);
-            // The record is written first. A record without its file is harmless, but a file without its
-            // record could never be deleted.
-            addRecord(way.back(), record);
-            if (!file_.publish(way.back(), place_.name)) failAsTaken(id_);
-        } catch (const Error&) {
-            removeRecord(way.back(), record);
-            tidy(way);
-            throw;
-        }
+        store(recordOf(file_.seal(place_.name)));
+        uploads_.reopenIfInUse(place_.id);
         return size_;
     }
 
 private:
+    void store(const std::string& record) {
+        const std::lock_guard lock(uploads_.foldersMutex_);
+        std::vector<OpenFolder> way = openWayTo(place_);
+        checkPlace(way, place_, ifTaken_, uploads_.owners_, head_);
+        try {
+            while (!arrives(way, place_)) extend(way);
+            // The record reaches the disk first. A record without its file is harmless, but a file without
+            // its record could never be replaced or deleted.
+            addRecord(way.back(), record);
+            // Even a folder that was there may not be on the disk yet, if another process has just made it.
+            for (const OpenFolder& folder : way) folder.sync();
+            const bool stored = file_.publish(way.back(), place_.name) ||
+                                (ifTaken_ == IfTaken::Replace && file_.replace(way.back(), place_.name));
+            if (!stored) failAsTaken(place_.id, ifTaken_);
+        } catch (const Error&) {
+            const std::optional<FolderEntry> named = way.back().file(place_.name);
+            if (!named || recordOf(*named) != record) removeRecord(way.back(), record);
+            tidy(way);
+            throw;
+        }
+    }
+
     void extend(std::vector<OpenFolder>& way) const {
         const std::string& name = place_.folders[way.size() - 1];
         const bool made = way.back().makeFolder(name);
-        way.push_back(enterMade(way.back(), name));
+        way.push_back(way.back().enterExisting(name));
         try {
             if (made) addRecord(way.back(), kMadeFolderRecord);
         } catch (const Error&) {
@@ -214,8 +211,8 @@ private:
     }
 
     Uploads& uploads_;
-    std::string id_;
     Place place_;
+    IfTaken ifTaken_;
     StagedFile file_;
     std::uint64_t size_ = 0;
     std::string head_;
@@ -227,15 +224,24 @@ void Uploads::checkSize(std::uint64_t bytes) const {
          mostBytes_, describeBytes(mostBytes_));
 }
 
-std::unique_ptr<Upload> Uploads::begin(const std::string& id, std::optional<std::uint64_t> length) {
+/// A socket uses a volume that was opened in the last second without looking at its files. It must not get
+/// the old one once the client has been told of a change.
+void Uploads::reopenIfInUse(const std::string& id) {
+    if (catalog_.findRecent(id).volume) (void)attempt([&] { return catalog_.open(id); });
+}
+
+std::unique_ptr<Upload> Uploads::begin(const std::string& id, std::optional<std::uint64_t> length,
+                                       IfTaken ifTaken) {
     Place place = placeOf(catalog_.served(), id);
     checkSize(length.value_or(0));
+    const std::lock_guard lock(foldersMutex_);
+    // The id may be that of a generated volume or of another served path.
+    const bool served = catalog_.holds(id);
     const std::vector<OpenFolder> way = openWayTo(place);
-    if (catalog_.holds(id) || (arrives(way, place) && way.back().holds(place.name))) failAsTaken(id);
-    for (const OpenFolder& folder : way) checkAncestor(folder);
-    if (arrives(way, place)) checkName(way.back(), place.name);
+    if (served && !(arrives(way, place) && way.back().holds(place.name))) failAsTaken(id, ifTaken);
+    checkPlace(way, place, ifTaken, owners_, "");
 
-    auto upload = std::make_unique<Incoming>(*this, id, std::move(place), way);
+    auto upload = std::make_unique<Incoming>(*this, std::move(place), ifTaken, way);
     upload->checkRoomFor(length.value_or(0));
     return upload;
 }
@@ -260,7 +266,7 @@ void Uploads::remove(const std::string& id) {
         }
         if (count > 0) tidy(way);
     }
-    if (count > 0) return;
+    if (count > 0) return reopenIfInUse(id);
     if (key.empty())
         fail(ErrorKind::Forbidden, "{} is not an upload, and only those can be deleted", shownId(id));
     fail(ErrorKind::BadRequest, "{} has no uploaded file to itself; if {} is an upload, delete that",

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "catalog/catalog.h"
+#include "catalog/uploads/owners_files.h"
 
 namespace voxcast {
 
@@ -17,20 +18,24 @@ public:
     virtual ~Upload() = default;
 
     virtual void append(std::string_view bytes) = 0;
-    /// Returns the file's size.
+    /// Returns the file's size, once the upload would outlast a power cut.
     virtual std::uint64_t finish() = 0;
 };
 
-/// Adds files to a catalog's served folders, and removes those that were so added. It never overwrites.
+/// Adds files to a catalog's served folders, and replaces and removes those that were so added.
 /// Thread-safe; everything waits for the disk, and throws the reason for a refusal.
 class Uploads {
 public:
-    Uploads(const Catalog& catalog, std::uint64_t mostBytes) : catalog_(catalog), mostBytes_(mostBytes) {}
+    /// What to do about an id that exists already.
+    enum class IfTaken { Refuse, Replace };
+
+    Uploads(Catalog& catalog, std::uint64_t mostBytes) : catalog_(catalog), mostBytes_(mostBytes) {}
 
     [[nodiscard]] std::uint64_t mostBytes() const { return mostBytes_; }
 
     /// Refuses at once whatever can be told from the id and the length, if that is known.
-    [[nodiscard]] std::unique_ptr<Upload> begin(const std::string& id, std::optional<std::uint64_t> length);
+    [[nodiscard]] std::unique_ptr<Upload> begin(const std::string& id, std::optional<std::uint64_t> length,
+                                                IfTaken ifTaken);
 
     /// `id` is an uploaded file, or a folder that is a volume, of which only the uploaded files go.
     void remove(const std::string& id);
@@ -42,11 +47,13 @@ private:
     class Incoming;
 
     void checkSize(std::uint64_t bytes) const;
+    void reopenIfInUse(const std::string& id);
 
-    const Catalog& catalog_;
+    Catalog& catalog_;
     std::uint64_t mostBytes_;
-    /// Keeps a folder that is being tidied away from one that is being filled.
+    /// Keeps a folder that is being tidied away from one that is being filled, and guards `owners_`.
     std::mutex foldersMutex_;
+    OwnersFilesCache owners_;
 };
 
 }  // namespace voxcast
