@@ -98,7 +98,7 @@ std::optional<net::Response> Application::screenCredentials(const net::Request& 
 Services Application::servicesFor(const net::Request& request) const {
     Services services = services_;
     if (access_.roleOf(request) == Role::Owner) {
-        services.access = &access_.options();
+        services.access = &access_;
     } else {
         services.uploads = nullptr;
     }

@@ -21,6 +21,7 @@ struct ServeOptions {
     int port = 8080;
     std::string token;
     std::string viewToken;
+    std::string temporaryToken;
     std::filesystem::path tokenFile;
     std::filesystem::path viewTokenFile;
     bool noAuth = false;

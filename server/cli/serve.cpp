@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
@@ -29,6 +31,12 @@ fs::path makeUploadFolder() {
     }
 }
 
+/// Whatever does not go to a terminal may be kept in a log. So may a container's terminal, which is that of
+/// process 1 and its children.
+bool outputMayBeLogged() {
+    return ::isatty(STDOUT_FILENO) == 0 || ::getpid() == 1 || ::getppid() == 1;
+}
+
 }  // namespace
 
 void runServe(const ServeOptions& options) {
@@ -43,6 +51,7 @@ void runServe(const ServeOptions& options) {
     if (!options.viewTokenFile.empty()) complete.viewToken = readToken(options.viewTokenFile);
     const bool generated = !options.noAuth && complete.token.empty();
     if (generated) complete.token = storedToken();
+    if (generated && outputMayBeLogged()) complete.temporaryToken = randomToken();
     if (!options.noAuth && complete.token == complete.viewToken)
         fail(ErrorKind::BadRequest, "the view token must differ from the token");
 
@@ -63,7 +72,8 @@ void runServe(const ServeOptions& options) {
                   options.allowUpload ? ", and upload and delete" : "");
     }
     // A token that the user chose is not printed, since a container's output ends up in logs.
-    fmt::print("Open {}{}\n", service.url(), generated ? "#token=" + net::percentEncode(complete.token) : "");
+    const std::string& printed = complete.temporaryToken.empty() ? complete.token : complete.temporaryToken;
+    fmt::print("Open {}{}\n", service.url(), generated ? "#token=" + net::percentEncode(printed) : "");
     std::fflush(stdout);
 
     for (IdleTrim trim; !shutdown.waitFor(1s);) trim.check();

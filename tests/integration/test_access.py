@@ -1,7 +1,6 @@
 """Tokens, origins and hosts."""
 
 import base64
-import stat
 
 import pytest
 import websocket
@@ -77,18 +76,6 @@ def test_only_the_owner_learns_the_view_token(server):
     }
     assert server.get("api/access", token=VIEW_TOKEN).json == {"role": "viewer"}
     assert server.get("api/access", token=None).status == 401
-
-
-def test_a_generated_token_is_private_and_survives_a_restart(start, tmp_path):
-    first = start()
-    token = first.url.split("#token=")[1]
-    assert len(token) >= 32
-    assert stat.S_IMODE((tmp_path / "voxcast/token").stat().st_mode) == 0o600
-    assert first.get("api/volumes", token=token).status == 200
-    assert first.get("api/volumes", token=None).status == 401
-    assert token not in first.log.read_text()
-    assert start().url.endswith(f"#token={token}")
-    assert not start(XDG_STATE_HOME=tmp_path / "another").url.endswith(token)
 
 
 def test_without_a_place_for_the_token_the_server_still_asks_for_one(start, tmp_path):

@@ -58,7 +58,7 @@ def test_it_serves_as_a_user_from_a_read_only_root(stage, container, root, data,
     assert vendor["ICD"]["library_path"] == "libEGL_nvidia.so.0"
 
 
-def test_it_names_a_missing_mount_and_keeps_its_token(stage, container, data, tmp_path):
+def test_it_names_a_missing_mount_and_keeps_its_token(stage, container, root, data, tmp_path):
     command = [*container(), *json.loads(stage["ENTRYPOINT"]), *json.loads(stage["CMD"]), "--port=0"]
     unmounted = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert unmounted.returncode == 1 and "/data: No such file" in unmounted.stderr
@@ -67,5 +67,7 @@ def test_it_names_a_missing_mount_and_keeps_its_token(stage, container, data, tm
     for _ in range(2):
         server = serve(stage, container(data=data), tmp_path)
         server.stop()
-        tokens.add(token_of(server))
+        (stored,) = (root / "var/lib/voxcast").rglob("token")
+        tokens.add(stored.read_text().strip())
+        assert token_of(server) not in tokens
     assert len(tokens) == 1 and all(tokens)

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from harness import Server
-from installing import assignments, check_frame, inside, run, serve_without_checkout, token_of
+from installing import assignments, check_frame, inside, run, serve_without_checkout
 
 UNIT = "usr/lib/systemd/system/voxcast.service"
 
@@ -44,7 +44,7 @@ def test_the_deb_installs_serves_and_purges(deb, root, data, tmp_path):
         check_frame(server)
     finally:
         server.stop()
-    assert (state / "token").read_text().strip() == token_of(server)
+    assert (state / "token").read_text().strip() not in server.url + server.log.read_text()
 
     run(*as_root, "dpkg", "--purge", "voxcast")
     assert not list(root.rglob("*voxcast*"))

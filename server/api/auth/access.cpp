@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include <openssl/crypto.h>
-#include <openssl/evp.h>
-
+#include "api/auth/secrets.h"
 #include "render/base/error.h"
 #include "render/base/text.h"
 
@@ -17,29 +15,23 @@ namespace {
 constexpr std::string_view kSubprotocol = "voxcast";
 constexpr std::string_view kTokenSubprotocol = "voxcast.token.";
 
-/// The time that this takes depends on the length of `offered` alone, so it tells nothing of the secret.
-bool sameSecret(std::string_view offered, std::string_view secret) {
-    const bool sameLength = offered.size() == secret.size();
-    return CRYPTO_memcmp(offered.data(), (sameLength ? secret : offered).data(), offered.size()) == 0 &&
-           sameLength;
-}
-
 std::vector<std::string> subprotocolsOf(const net::Request& request) {
     return net::splitList(request.header("sec-websocket-protocol").value_or(""), ',');
 }
 
-bool presents(const net::Request& request, const std::string& token) {
-    if (token.empty()) return false;
-    if (sameSecret(request.parameter("token").value_or(""), token)) return true;
+/// Returns everything in a request that may be a token.
+std::vector<std::string> tokensIn(const net::Request& request) {
+    std::vector<std::string> tokens{request.parameter("token").value_or("")};
     const auto authorization = net::splitList(request.header("authorization").value_or(""), ' ');
-    if (authorization.size() == 2 && text::lower(authorization[0]) == "bearer" &&
-        sameSecret(authorization[1], token)) {
-        return true;
+    if (authorization.size() == 2 && text::lower(authorization[0]) == "bearer")
+        tokens.push_back(authorization[1]);
+    for (const std::string& offered : subprotocolsOf(request)) {
+        tokens.push_back(offered);
+        if (offered.starts_with(kTokenSubprotocol))
+            tokens.push_back(fromBase64Url(offered.substr(kTokenSubprotocol.size())));
     }
-    const std::string encoded = std::string(kTokenSubprotocol) + base64Url(token);
-    return std::ranges::any_of(subprotocolsOf(request), [&](const std::string& offered) {
-        return sameSecret(offered, token) || sameSecret(offered, encoded);
-    });
+    std::erase(tokens, "");
+    return tokens;
 }
 
 /// The host and port of an origin or a Host header, in lower case and without `usualPort`.
@@ -119,8 +111,29 @@ std::optional<std::string> Access::objectionTo(const net::Request& request) cons
 }
 
 Role Access::roleOf(const net::Request& request) const {
-    if (options_.token.empty() || presents(request, options_.token)) return Role::Owner;
-    return presents(request, options_.viewToken) ? Role::Spectator : Role::Stranger;
+    if (options_.token.empty()) return Role::Owner;
+    Role role = Role::Stranger;
+    for (const std::string& token : tokensIn(request)) role = std::max(role, roleGivenBy(token));
+    return role;
+}
+
+Role Access::roleGivenBy(const std::string& token) const {
+    if (sameSecret(token, options_.token) || sameSecret(token, options_.temporaryToken)) return Role::Owner;
+    if (sameSecret(token, options_.viewToken)) return Role::Spectator;
+    const std::optional<Claims> claims = verifyToken(token, options_.token);
+    return claims ? claims->role : Role::Stranger;
+}
+
+bool Access::hasTemporaryToken(const net::Request& request) const {
+    return std::ranges::any_of(tokensIn(request), [&](const std::string& token) {
+        return sameSecret(token, options_.temporaryToken);
+    });
+}
+
+std::string Access::issue(const Claims& claims) const {
+    if (options_.token.empty())
+        fail(ErrorKind::BadRequest, "this server has --no-auth, and so has no tokens");
+    return signToken(claims, options_.token);
 }
 
 std::optional<std::string> Access::allowedOriginOf(const net::Request& request) const {
@@ -142,18 +155,6 @@ std::optional<std::string> Access::chooseSubprotocol(const net::Request& request
     const std::vector<std::string> offered = subprotocolsOf(request);
     if (std::ranges::find(offered, kSubprotocol) != offered.end()) return std::string(kSubprotocol);
     return offered.empty() ? std::nullopt : std::optional(offered.front());
-}
-
-std::string base64Url(std::string_view bytes) {
-    // OpenSSL ends the text with a null character.
-    std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
-    text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                                reinterpret_cast<const unsigned char*>(bytes.data()),
-                                static_cast<int>(bytes.size())));
-    std::ranges::replace(text, '+', '-');
-    std::ranges::replace(text, '/', '_');
-    std::erase(text, '=');
-    return text;
 }
 
 }  // namespace voxcast

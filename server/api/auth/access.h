@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "api/auth/signed_token.h"
 #include "net/http.h"
 
 namespace voxcast {
@@ -13,16 +14,14 @@ struct AccessOptions {
     /// The owner's token. An empty one turns authentication off.
     std::string token;
     std::string viewToken;
+    /// This stands for the owner's token until the process ends, and so can be printed where logs are kept.
+    std::string temporaryToken;
     /// Other sites that may call and embed the server, such as "https://example.org", or "*" for all.
     std::vector<std::string> allowedOrigins;
     /// The address that the server listens on, as --host gave it.
     std::string host;
     bool listensOnLoopback = false;
 };
-
-/// A stranger has no valid token. A spectator has the view token, and is called "viewer" in replies. An owner
-/// has the main token, or needs none.
-enum class Role { Stranger, Spectator, Owner };
 
 /// Decides who may ask for what. docs/access.md gives the rules and their reasons.
 class Access {
@@ -34,6 +33,12 @@ public:
     [[nodiscard]] std::optional<std::string> objectionTo(const net::Request& request) const;
 
     [[nodiscard]] Role roleOf(const net::Request& request) const;
+
+    [[nodiscard]] bool hasTemporaryToken(const net::Request& request) const;
+
+    /// Returns a token that grants `claims` for as long as the owner's token stays the same. Throws if
+    /// authentication is off.
+    [[nodiscard]] std::string issue(const Claims& claims) const;
 
     /// Returns the request's Origin if --allow-origin names it.
     [[nodiscard]] std::optional<std::string> allowedOriginOf(const net::Request& request) const;
@@ -47,12 +52,10 @@ public:
     [[nodiscard]] static std::optional<std::string> chooseSubprotocol(const net::Request& request);
 
 private:
+    [[nodiscard]] Role roleGivenBy(const std::string& token) const;
     [[nodiscard]] bool isTrustedHost(const std::string& host) const;
 
     AccessOptions options_;
 };
-
-/// Encodes in base64 with the URL alphabet of RFC 4648, and without padding.
-std::string base64Url(std::string_view bytes);
 
 }  // namespace voxcast

@@ -72,15 +72,32 @@ void listPresets(const Services& /*services*/, const net::Request& /*request*/, 
     respond(jsonResponse(presetLibrary()));
 }
 
-void describeAccess(const Services& services, const net::Request& /*request*/, const net::Respond& respond) {
-    const AccessOptions* access = services.access;
-    if (!access) return respond(jsonResponse({{"role", "viewer"}}));
-    const bool needsToken = !access->token.empty();
-    const bool hasViewToken = needsToken && !access->viewToken.empty();
-    respond(jsonResponse({{"role", "owner"},
-                          {"needsToken", needsToken},
-                          {"viewToken", hasViewToken ? Json(access->viewToken) : Json()},
-                          {"allowedOrigins", access->allowedOrigins}}));
+void describeAccess(const Services& services, const net::Request& request, const net::Respond& respond) {
+    if (!services.access) return respond(jsonResponse({{"role", "viewer"}}));
+    const AccessOptions& options = services.access->options();
+    const bool needsToken = !options.token.empty();
+    const bool hasViewToken = needsToken && !options.viewToken.empty();
+    Json reply = {{"role", "owner"},
+                  {"needsToken", needsToken},
+                  {"viewToken", hasViewToken ? Json(options.viewToken) : Json()},
+                  {"allowedOrigins", options.allowedOrigins}};
+    if (services.access->hasTemporaryToken(request)) reply["temporary"] = true;
+    respond(jsonResponse(reply));
+}
+
+void issueToken(const Services& services, const net::Request& request, const net::Respond& respond) {
+    if (!services.access) fail(ErrorKind::Forbidden, "only the owner can make tokens");
+    const std::string role = requiredParameter(request, "role");
+    if (role != "owner" && role != "viewer") fail(ErrorKind::BadRequest, "role: expected owner or viewer");
+    // A viewer's token ends up in notebooks, which get passed around. An owner's could only renew itself.
+    constexpr std::chrono::weeks kViewersLifetime{1};
+    const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+    const Claims claims =
+        role == "owner" ? Claims{Role::Owner} : Claims{Role::Spectator, now + kViewersLifetime};
+    const Json expires = claims.expires ? Json(claims.expires->time_since_epoch().count()) : Json();
+    net::Response response = jsonResponse({{"token", services.access->issue(claims)}, {"expires", expires}});
+    response.status = 201;
+    respond(std::move(response));
 }
 
 void listVolumes(const Services& services, const net::Request& request, const net::Respond& respond) {
@@ -179,6 +196,7 @@ const std::vector<Route>& httpRoutes() {
         {"GET", "/readyz", reportReadiness},
         {"GET", "/metrics", reportMetrics},
         {"GET", "/api/access", describeAccess},
+        {"POST", "/api/tokens", issueToken},
         {"GET", "/api/presets", listPresets},
         {"GET", "/api/volumes", listVolumes},
         {"GET", "/api/volume", describe},

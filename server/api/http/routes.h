@@ -19,8 +19,8 @@ struct Services {
     const net::Server& server;
     /// This is null if uploads are off, or if this client may not upload.
     UploadService* uploads = nullptr;
-    /// The options hold the tokens, so this is null unless the client is the owner.
-    const AccessOptions* access = nullptr;
+    /// This holds the tokens, so it is null unless the client is the owner.
+    const Access* access = nullptr;
 };
 
 /// A method and a path, with the function that answers them.

@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "api/auth/access.h"
+#include "api/auth/secrets.h"
 #include "api/errors/client_json.h"
 #include "cli/option_values.h"
 #include "net/url.h"

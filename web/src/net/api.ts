@@ -2,8 +2,8 @@
 
 import { check, type Schema } from "../protocol/check";
 import { parseObject, type JsonObject } from "../protocol/json";
-import { errorSchema } from "../protocol/replies";
-import { authorizationHeaders, loadToken } from "./token";
+import { errorSchema, tokenSchema } from "../protocol/replies";
+import { authorizationHeaders, loadTokens } from "./token";
 
 const UNREACHABLE = "The server cannot be reached.";
 
@@ -31,11 +31,30 @@ export function about(route: string, volume: string): string {
 }
 
 export class Api {
-  token = loadToken();
+  token: string | null = loadTokens()[0] ?? null;
+  private readonly refused = new Set<string | null>();
 
-  async get<T>(route: string, schema: Schema<T>): Promise<T> {
-    const response = await this.request(route, {});
-    return check(schema, parseObject(await response.text(), route), route);
+  /**
+   * Changes from a token that the server refused to a kept one that it has not, and returns whether there is
+   * one. An old link's token has often ended, while the browser's own still holds.
+   */
+  fallBack(): boolean {
+    this.refused.add(this.token);
+    const kept = loadTokens().find((token) => !this.refused.has(token));
+    if (kept !== undefined) this.token = kept;
+    return kept !== undefined;
+  }
+
+  get<T>(route: string, schema: Schema<T>): Promise<T> {
+    return this.ask(route, schema, {});
+  }
+
+  /** Trades a token that ends with the server's process for one that outlasts a restart, and returns that. */
+  async makeTokenLast(): Promise<string> {
+    const temporary = this.token;
+    const { token } = await this.ask("api/tokens?role=owner", tokenSchema, { method: "POST" });
+    if (this.token === temporary) this.token = token;
+    return token;
   }
 
   async render(volume: string, view: JsonObject, signal?: AbortSignal): Promise<Blob> {
@@ -67,6 +86,11 @@ export class Api {
       signal.addEventListener("abort", abort);
       request.send(file);
     });
+  }
+
+  private async ask<T>(route: string, schema: Schema<T>, options: RequestInit): Promise<T> {
+    const response = await this.request(route, options);
+    return check(schema, parseObject(await response.text(), route), route);
   }
 
   private async request(route: string, options: RequestInit): Promise<Response> {

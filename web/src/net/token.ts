@@ -7,11 +7,12 @@ function storageKey(): string {
   return `voxcast.token:${new URL(".", location.href).pathname}`;
 }
 
-export function loadToken(): string | null {
+/** Returns the tokens that were kept: this tab's own, and then the one that all tabs share. */
+export function loadTokens(): string[] {
   try {
-    return sessionStorage.getItem(storageKey()) ?? localStorage.getItem(storageKey());
+    return [sessionStorage, localStorage].flatMap((storage) => storage.getItem(storageKey()) ?? []);
   } catch {
-    return null;
+    return [];
   }
 }
 

@@ -28,9 +28,12 @@ export const looksSchema = object({
 export const accessSchema = object({
   role: v.string(),
   needsToken: v.optional(v.boolean()),
+  temporary: v.optional(v.boolean()),
   viewToken: v.nullish(v.string()),
   allowedOrigins: v.optional(list(v.string())),
 });
+
+export const tokenSchema = object({ token: v.string() });
 
 const channelSchema = object({
   name: v.string(),

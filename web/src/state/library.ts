@@ -36,7 +36,9 @@ export class Library {
     // The page may have changed to the owner's token by the time a link is made, so this keeps the token that
     // was found to be view-only.
     this.access.value = access.role === "viewer" ? { ...access, viewToken: token } : access;
-    if (token !== null) saveToken(token, access.role === "owner");
+    if (token !== this.api.token) return;
+    const lasting = access.temporary ? await this.api.makeTokenLast() : token;
+    if (lasting !== null) saveToken(lasting, access.role === "owner");
   }
 
   async refresh(): Promise<void> {

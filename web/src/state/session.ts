@@ -88,9 +88,10 @@ export class Session {
       else this.openSocket(volume);
     } catch (error) {
       if (attempt !== this.attempt) return;
-      if (error instanceof HttpError && error.status === 401)
-        this.status.value = { kind: "needs-token", refused: this.api.token !== null };
-      else this.retry({ kind: "retrying", reason: reasonOf(error) });
+      const refused = error instanceof HttpError && error.status === 401;
+      if (!refused) this.retry({ kind: "retrying", reason: reasonOf(error) });
+      else if (this.api.fallBack()) this.open();
+      else this.status.value = { kind: "needs-token", refused: this.api.token !== null };
     }
   }
 

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import path from "node:path";
 import { expect, type Page } from "@playwright/test";
 import { test } from "./support/fixtures";
 import { drag, finalPicture, openPicture } from "./support/picture";
@@ -72,6 +74,32 @@ test("after a server restart the page goes on where it was", async ({ page, serv
 
   await page.keyboard.press("]");
   expect((await finalPicture(page)).differences(turned)).toBe(0);
+});
+
+test("the token from a log ends with the server, but its page and the browser stay signed in", async ({
+  page,
+  context,
+  browser,
+  serve,
+  folder,
+}) => {
+  const first = await serve();
+  const before = await openPicture(page, first.printedUrl);
+  const stored = readFileSync(path.join(folder, "../state/voxcast/token"), "utf8").trim();
+  expect(first.printedUrl + JSON.stringify(await context.storageState())).not.toContain(stored);
+
+  await first.kill();
+  await expect(page.getByRole("alert")).toContainText("Reconnecting");
+  await serve({ port: first.port });
+  await expect(page.getByRole("alert")).toHaveCount(0);
+  await page.reload();
+  expect((await finalPicture(page)).differences(before)).toBe(0);
+  expect((await openPicture(await context.newPage(), first.printedUrl)).differences(before)).toBe(0);
+
+  const stranger = await browser.newPage();
+  await stranger.goto(first.printedUrl);
+  await expect(stranger.getByRole("alert")).toContainText("did not accept");
+  await stranger.close();
 });
 
 test("a restart with another token asks for it, and keeps the view", async ({ page, serve }) => {
