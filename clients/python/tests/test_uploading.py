@@ -1,5 +1,6 @@
 """Arrays go up, and the server's own probes say what arrived."""
 
+import resource
 import tracemalloc
 
 import numpy as np
@@ -121,6 +122,16 @@ def test_an_id_that_exists_is_replaced_only_on_request(client, name):
     client.upload(name, np.full((2, 2, 2), 200), overwrite=True)
     assert client.probe(name, (0, 0, 0)) == [200]
     assert decode(client.render(name, view).data).max() == 200
+
+
+def test_an_overwrite_that_fills_the_disk_keeps_the_old_volume(own_server, tmp_path):
+    server = own_server(tmp_path, "--allow-upload")
+    client = voxcast.connect(server.url)
+    client.upload("a.nrrd", RAMP)
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+    with pytest.raises(voxcast.Error) as caught:
+        client.upload("a.nrrd", np.zeros((64, 64, 64)), overwrite=True)
+    assert caught.value.code == "disk_full" and client.probe("a.nrrd", (3, 2, 1)) == [23]
 
 
 def test_a_served_file_is_never_replaced(client, data):

@@ -2,10 +2,12 @@
 
 import json
 from html.parser import HTMLParser
+from traceback import TracebackException
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from harness import TOKEN
+from stand_ins import silent
 
 import voxcast
 
@@ -38,11 +40,47 @@ def test_the_view_token_is_saved_and_not_the_owners(server, client):
         assert TOKEN not in viewer._repr_html_() and "class+" not in repr(viewer)
 
 
-def test_the_owners_token_is_saved_only_with_a_warning(own_server, data):
-    client = voxcast.connect(own_server(data, "--token", TOKEN).url, TOKEN)
-    with pytest.warns(UserWarning, match="--view-token"):
-        assert address_of(client.show("blobs.nrrd"))[2]["token"] == TOKEN
-    assert TOKEN not in client.show("blobs.nrrd", with_token=False)._repr_html_()
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("options", [["--token", TOKEN], []], ids=["chosen", "printed"])
+def test_without_a_view_token_one_that_can_only_look_is_saved(own_server, data, options):
+    server = own_server(data, "--allow-upload", *options)
+    owners = server.url.partition("#token=")[2] or TOKEN
+    client = voxcast.connect(server.url, owners)
+    viewer = client.show("blobs.nrrd")
+    assert owners not in viewer._repr_html_() + repr(vars(viewer)) + repr(vars(client._http))
+    assert "token" not in address_of(client.show("blobs.nrrd", with_token=False))[2]
+
+    # The cell still works with a server that was started later.
+    guest = voxcast.connect(own_server(data, "--allow-upload", *options).url, address_of(viewer)[2]["token"])
+    assert next(guest.stream("blobs.nrrd", [{}], size=[8, 8])).array().any()
+    with pytest.raises(voxcast.AccessDenied):
+        guest.upload("a", [[1]])
+
+
+def test_no_traceback_shows_the_token_even_with_its_variables(server, client, listen):
+    hanging_up, silence = listen(lambda link, head: None).url, listen(silent).url
+    for call in (
+        lambda: voxcast.connect(f"{hanging_up}#token={TOKEN}"),
+        lambda: voxcast.connect(f"{hanging_up}?token={TOKEN}", timeout=-1),
+        lambda: voxcast.connect(silence, TOKEN, timeout=0.05),
+        lambda: voxcast.connect(f"{server.url}#token={TOKEN}x"),
+        lambda: voxcast.connect(server.url, TOKEN + " x"),
+        lambda: voxcast.connect(f"{server.url}token={TOKEN}"),
+        lambda: voxcast.connect(f"{server.url}%23token%3D{TOKEN}"),
+        lambda: voxcast.connect(f"{server.url[:-1]}&token={TOKEN}"),
+        lambda: voxcast.connect(f"ftp://127.0.0.1/#token={TOKEN}"),
+        lambda: voxcast.connect(server.url.replace("//", f"//me:{TOKEN}@")),
+        lambda: voxcast.Client(hanging_up, TOKEN).upload("a", [[1]]),
+        lambda: next(voxcast.Client(hanging_up, TOKEN).stream("a", [{}])),
+        lambda: client.render("absent"),
+        lambda: client.show("blobs.nrrd", url=f"localhost/#token={TOKEN}"),
+    ):
+        with pytest.raises((voxcast.Error, ValueError)) as caught:
+            call()
+        # The first frame is this test's own.
+        frames = caught.tb.tb_next
+        shown = TracebackException(caught.type, caught.value, frames, capture_locals=True).format()
+        assert TOKEN not in "".join(shown)
 
 
 def test_no_token_is_saved_where_none_is_needed(own_server, data):

@@ -6,6 +6,8 @@ import urllib.request
 from dataclasses import dataclass
 from urllib.parse import SplitResult, parse_qs, quote, urlsplit
 
+from ._secret import Secret
+
 
 @dataclass(frozen=True)
 class Address:
@@ -17,12 +19,15 @@ class Address:
 
     @staticmethod
     def of(url: str) -> "Address":
-        parts = _split(url)
         # The messages leave the URL out, since it may hold a token.
+        url = Secret(re.split("[?#]", url)[0])
+        if re.search("token(=|%3D)", url, re.IGNORECASE):
+            raise ValueError("a token in the URL must follow #token=, as in http://127.0.0.1:8080/#token=...")
+        if re.match(r"\s*([\w+.-]+://)?[^/]*@", url):
+            raise ValueError("the URL cannot hold a user or password; the server takes a token")
+        parts = _split(url)
         if parts.scheme not in ("http", "https") or not parts.hostname:
             raise ValueError("the URL must be like http://127.0.0.1:8080/ or https://example.org/voxcast/")
-        if parts.username is not None:
-            raise ValueError("the URL cannot hold a user or password; the server takes a token")
         secure = parts.scheme == "https"
         path = quote(parts.path.rstrip("/"), safe="/%@:+,=") + "/"
         return Address(secure, parts.hostname, parts.port or (443 if secure else 80), path)
@@ -56,12 +61,12 @@ class Address:
         return _split(proxy)
 
 
-def token_in(url: str) -> str | None:
-    parts = _split(url)
-    for fields in (parts.fragment, parts.query):
+def token_in(url: str) -> Secret | None:
+    before, _, fragment = url.strip().partition("#")
+    for fields in (fragment, before.partition("?")[2]):
         # A token has no spaces, so a plus is itself.
         if tokens := parse_qs(fields.replace("+", "%2B")).get("token"):
-            return tokens[0]
+            return Secret(tokens[0])
     return None
 
 

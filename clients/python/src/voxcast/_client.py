@@ -1,8 +1,9 @@
 """The client, through which a user does everything."""
 
 import os
-import warnings
 from collections.abc import Generator, Iterable
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any, cast
 
 from numpy.typing import ArrayLike
@@ -10,10 +11,12 @@ from numpy.typing import ArrayLike
 from . import _orbit
 from ._address import Address, token_in
 from ._documents import Camera, Description, Presets, Vector, View, Volume, three_numbers, to_json
-from ._errors import Conflict
+from ._errors import Conflict, Error
+from ._files import File, files_below
 from ._frame import Frame
+from ._grid import Image, Space, nrrd_of
 from ._http import Http
-from ._nrrd import Nrrd
+from ._secret import Secret, hidden
 from ._socket import Socket
 from ._stream import stream_frames
 from ._viewer import Viewer, link, page_for_browser
@@ -21,6 +24,7 @@ from ._viewer import Viewer, link, page_for_browser
 
 def connect(url: str | None = None, token: str | None = None, *, timeout: float | None = 600) -> "Client":
     """Makes a `Client`, and checks that the server answers and takes the token."""
+    url, token = hidden(url), hidden(token)
     client = Client(url, token, timeout=timeout)
     client._http.get("api/access")
     return client
@@ -39,9 +43,9 @@ class Client:
     def __init__(
         self, url: str | None = None, token: str | None = None, *, timeout: float | None = 600
     ) -> None:
-        url = url or os.environ.get("VOXCAST_URL") or "http://127.0.0.1:8080/"
-        token = token or token_in(url) or os.environ.get("VOXCAST_TOKEN") or ""
-        self._http = Http(Address.of(url), token.strip() or None, timeout)
+        url = hidden(url or os.environ.get("VOXCAST_URL")) or "http://127.0.0.1:8080/"
+        token = hidden((token or token_in(url) or os.environ.get("VOXCAST_TOKEN") or "").strip())
+        self._http = Http(Address.of(url), token, timeout)
 
     @property
     def url(self) -> str:
@@ -49,7 +53,8 @@ class Client:
         return self._http.address.url
 
     def __repr__(self) -> str:
-        return f"<voxcast.Client of {self.url}>"
+        # A traceback may show a client whose arguments were refused.
+        return f"<voxcast.Client of {self.url if hasattr(self, '_http') else None}>"
 
     def volumes(self) -> list[Volume]:
         listed = self._http.get("api/volumes")["volumes"]
@@ -69,29 +74,62 @@ class Client:
     def upload(
         self,
         volume: str,
-        array: ArrayLike,
-        spacing: Vector = (1, 1, 1),
+        array: ArrayLike | Image | str | os.PathLike[str],
+        spacing: Vector | None = None,
         *,
-        origin: Vector = (0, 0, 0),
+        origin: Vector | None = None,
+        affine: ArrayLike | None = None,
+        space: Space | None = None,
         unit: str | None = None,
         axes: str | None = None,
         overwrite: bool = False,
     ) -> str:
-        """Stores `array` on the server as a NRRD file with the id `volume`, and returns that id.
+        """Stores an array, a NiBabel image, or the file or folder at a path as `volume`, and returns that id.
 
-        The array is indexed [z, y, x] unless `axes` says otherwise, as "xyz", "zyxc" or "tczyx" do.
+        An array is indexed [z, y, x] unless `axes` says otherwise, as "xyz", "zyxc" or "tczyx" do.
         `spacing` and `origin`, the first voxel's centre, are always (x, y, z).
-        An id that exists raises `Conflict`. With `overwrite`, an earlier upload is deleted first.
+        `affine` takes their place, and follows NiBabel: the array is then indexed [x, y, z], and the 4x4
+        matrix leads from (x, y, z) to RAS millimetres. `space` says that the numbers given are "RAS", "LPS",
+        or "plain" where they are not a patient's.
+        An id that exists raises `Conflict`. With `overwrite`, an earlier upload is replaced in one step, and
+        stays as it was if that fails.
         """
-        file = Nrrd(array, axes, spacing, origin, unit)
-        try:
-            self._http.put("api/volume", {"volume": volume}, file, file.length)
-        except Conflict:
-            if not overwrite:
-                raise
-            self.delete(volume)
-            self._http.put("api/volume", {"volume": volume}, file, file.length)
+        if not isinstance(array, (str, os.PathLike)):
+            nrrd = nrrd_of(array, spacing, origin, affine, space, unit, axes)
+            self._put(volume, nrrd, nrrd.length, overwrite)
+        elif any(given is not None for given in (spacing, origin, affine, space, unit, axes)):
+            raise ValueError("a file is sent as it is, so it takes no spacing, origin, affine, unit or axes")
+        elif os.path.isdir(array):
+            self._put_folder(volume, Path(array))
+        else:
+            self._put_file(volume, Path(array), overwrite)
         return volume
+
+    def _put(self, volume: str, pieces: Iterable[bytes], length: int, overwrite: bool) -> None:
+        query: dict[str, object] = {"volume": volume, "overwrite": 1} if overwrite else {"volume": volume}
+        self._http.put("api/volume", query, pieces, length)
+
+    def _put_file(self, volume: str, path: Path, overwrite: bool) -> None:
+        with closing(File(path)) as file:
+            self._put(volume, file, file.length, overwrite)
+
+    def _put_folder(self, volume: str, folder: Path) -> None:
+        files = files_below(folder)
+        # Files that arrive one by one would mix with those of the old volume, and make one that never was.
+        ids = [listed["id"] for listed in self.volumes()]
+        if any(id == volume or id.startswith((f"{volume}/", f"{volume}::")) for id in ids):
+            message = f"{volume!r} exists already, and a folder cannot overwrite it; delete it first"
+            raise Conflict(message, code="conflict")
+        sent = []
+        try:
+            for name, path in files.items():
+                self._put_file(f"{volume}/{name}", path, overwrite=False)
+                sent.append(f"{volume}/{name}")
+        except BaseException:
+            with suppress(Error):
+                for id in sent:
+                    self.delete(id)
+            raise
 
     def delete(self, volume: str) -> None:
         """Removes an upload. The server deletes nothing else."""
@@ -139,9 +177,10 @@ class Client:
         """The live viewer, for the last line of a notebook's cell or `display`.
 
         `url` is the server's address for the browser, where that is not the kernel's.
-        A notebook saves the token with the cell: the server's view token if it has one, and otherwise this
-        client's, with a warning. Without `with_token` the page asks for one.
+        A notebook saves a token with the cell, which can only look: the server's view token if it has one,
+        and otherwise one that lasts a week. Without `with_token` the page asks for one.
         """
+        url = None if url is None else Secret(url)
         page = page_for_browser(self._http.address, url)
         access = self._http.get("api/access")
         token = self._token_to_save(access) if with_token else None
@@ -154,13 +193,7 @@ class Client:
             return self._http.token
         if not access["needsToken"]:
             return None
-        if not access["viewToken"]:
-            warnings.warn(
-                "the notebook will hold the owner's token; start the server with --view-token, "
-                "or pass with_token=False",
-                stacklevel=3,
-            )
-        return cast(str | None, access["viewToken"]) or self._http.token
+        return cast(str, access["viewToken"] or self._http.post("api/tokens", role="viewer")["token"])
 
 
 def _view_of(volume: str, view: View | None, fields: View) -> View:

@@ -17,6 +17,7 @@ from urllib.parse import SplitResult, quote, unquote, urlencode
 
 from ._address import Address
 from ._errors import ConnectionFailed, Error, TimedOut, reported
+from ._secret import Secret
 
 _CONNECT_SECONDS = 30.0
 # Some proxies never answer "Expect: 100-continue".
@@ -26,7 +27,7 @@ _WEBSOCKET_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 
 
 class Http:
-    def __init__(self, address: Address, token: str | None, timeout: float | None) -> None:
+    def __init__(self, address: Address, token: Secret | None, timeout: float | None) -> None:
         if token and not re.fullmatch(r"[!-~]+", token):
             raise ValueError("a token is printable ASCII without spaces")
         if timeout is not None and not timeout > 0:
@@ -34,10 +35,15 @@ class Http:
         self.address = address
         self.token = token
         self.timeout = timeout
-        self._credentials = {"Authorization": f"Bearer {token}"} if token else {}
+        self._credentials: dict[str, str] = {"Authorization": Secret(f"Bearer {token}")} if token else {}
 
     def get(self, route: str, **query: object) -> Any:
-        body = self.request("GET", route, query)
+        return self._parsed(route, self.request("GET", route, query))
+
+    def post(self, route: str, **query: object) -> Any:
+        return self._parsed(route, self.request("POST", route, query))
+
+    def _parsed(self, route: str, body: bytes) -> Any:
         with suppress(ValueError):
             return json.loads(body)
         raise Error(f"{self.address.url}{route} did not answer with JSON: is that a voxcast server?")
@@ -97,9 +103,11 @@ class Http:
             yield
         except Error:
             raise
-        except TimeoutError as cause:
-            raise TimedOut(f"{self.address.url} did not answer in time") from cause
         except (OSError, http.client.HTTPException) as cause:
+            # The variables of the library's frames hold the request's headers, and so the token.
+            cause.__traceback__ = None
+            if isinstance(cause, TimeoutError):
+                raise TimedOut(f"{self.address.url} did not answer in time") from cause
             raise ConnectionFailed(f"the connection to {self.address.url} failed: {cause}") from cause
 
     @cached_property

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-
-from ._documents import Vector, three_numbers
+from numpy.typing import NDArray
 
 # The file's axes, from the slowest to the fastest.
 _AXES = "tczyx"
@@ -15,16 +13,17 @@ _PIECE_BYTES = 1 << 20
 
 
 class Nrrd:
+    """`matrix` leads from an index (x, y, z) to a position in `space`, which is NRRD's name for it."""
+
     def __init__(
-        self, array: ArrayLike, axes: str | None, spacing: Vector, origin: Vector, unit: str | None
+        self, given: NDArray[Any], axes: str | None, matrix: NDArray[Any], space: str | None, unit: str | None
     ) -> None:
-        given = np.asarray(array)
         self._stored = _stored_type(given.dtype)
         axes = _checked_axes(axes, given.shape)
         absent = "".join(axis for axis in _AXES if axis not in axes)
         padded = given[(..., *[np.newaxis] * len(absent))]
         self._voxels = padded.transpose([(axes + absent).index(axis) for axis in _AXES])
-        self._header = self._describe(spacing, origin, unit)
+        self._header = self._describe(matrix, space, unit)
         self.length = len(self._header) + given.size * self._stored.itemsize
 
     def __iter__(self) -> Iterator[bytes]:
@@ -41,10 +40,8 @@ class Nrrd:
         for piece in pieces:
             yield piece.tobytes()
 
-    def _describe(self, spacing: Vector, origin: Vector, unit: str | None) -> bytes:
-        spacing, origin = three_numbers("spacing", spacing), three_numbers("origin", origin)
-        if min(spacing) <= 0:
-            raise ValueError(f"spacing must be positive, not {spacing}; flip the array to mirror it")
+    def _describe(self, matrix: NDArray[Any], space: str | None, unit: str | None) -> bytes:
+        *directions, origin = ("({},{},{})".format(*column) for column in matrix[:3].T.tolist())
         if unit is not None and not re.fullmatch(r"\w+", unit):
             raise ValueError(f"unit must be one word, such as 'mm' or 'um', not {unit!r}")
         kind = {"float32": "float", "float64": "double"}.get(self._stored.name, self._stored.name)
@@ -54,9 +51,9 @@ class Nrrd:
             "dimension: 5",
             "sizes: {} {} {} {} {}".format(*self._voxels.shape[::-1]),
             "kinds: domain domain domain list time",
-            "space dimension: 3",
-            "space directions: ({},0,0) (0,{},0) (0,0,{}) none none".format(*spacing),
-            "space origin: ({},{},{})".format(*origin),
+            f"space: {space}" if space else "space dimension: 3",
+            f"space directions: {' '.join(directions)} none none",
+            f"space origin: {origin}",
             *([f'space units: "{unit}" "{unit}" "{unit}"'] if unit else []),
             "endian: little",
             "encoding: raw",
