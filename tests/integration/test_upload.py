@@ -1,30 +1,17 @@
 """Adding and removing files over HTTP."""
 
 import http.client
-import io
 import os
 import resource
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-import numpy as np
 import pytest
 from harness import PATIENCE, TOKEN, Server, blobs, reply_on, wait_until, write_nrrd
-from PIL import Image
+from uploading import HEADER, announce, begin, delete, nrrd, plant, png, put, tree, uploaded
 
-HEADER = "NRRD0004\ntype: uint8\ndimension: 3\nsizes: {0} {0} {0}\nencoding: raw\n"
 MIB = 1 << 20
-
-
-def nrrd(side=4, value=7):
-    return f"{HEADER.format(side)}\n".encode() + bytes([value]) * side**3
-
-
-def png(value=1):
-    file = io.BytesIO()
-    Image.fromarray(np.full((4, 4), value, np.uint8)).save(file, "png")
-    return file.getvalue()
 
 
 @pytest.fixture
@@ -37,34 +24,6 @@ def folder(tmp_path):
 @pytest.fixture
 def serve(start, folder):
     return lambda *options: start(folder, "--token", TOKEN, "--allow-upload", *options)
-
-
-def put(server, id, body=nrrd(), **options):
-    return server.request("PUT", f"api/volume?volume={quote(id)}", body, **options)
-
-
-def delete(server, id, **options):
-    return server.request("DELETE", f"api/volume?volume={quote(id)}", **options)
-
-
-def uploaded(server):
-    volumes = server.get("api/volumes").json["volumes"]
-    return {volume["id"]: volume.get("uploaded", False) for volume in volumes}
-
-
-def tree(folder):
-    return {str(path.relative_to(folder)) for path in folder.rglob("*")}
-
-
-def announce(server, id, length):
-    """Sends only the headers of an upload, and asks whether to go on."""
-    return server.begin("PUT", f"api/volume?volume={id}", length, Expect="100-continue")
-
-
-def begin(server, id, length):
-    connection = announce(server, id, length)
-    assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
-    return connection
 
 
 def staged_bytes(server, folder):
@@ -230,13 +189,7 @@ def test_delete_removes_uploads_and_nothing_else(serve, folder, tmp_path):
 
 
 def test_records_of_the_first_version_are_read(serve, folder):
-    status = (folder / "own.nrrd").stat()
-    digest = 0xCBF29CE484222325
-    for byte in b"own.nrrd":
-        digest = (digest ^ byte) * 0x100000001B3 % 2**64
-    (folder / ".voxcast-uploads").mkdir()
-    record = f"v1-{digest:016x}-{status.st_ino}-{status.st_size}-{status.st_mtime_ns}"
-    (folder / ".voxcast-uploads" / record).touch()
+    plant(folder / "own.nrrd", nrrd())
     assert delete(serve(), "own.nrrd").status == 204
     assert tree(folder) == set()
 

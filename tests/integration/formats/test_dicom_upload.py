@@ -67,6 +67,25 @@ def test_a_zip_is_listed_probed_and_deleted(client, served, study, tmp_path):
     assert (client.uploads(), list(served.iterdir())) == ([], [])
 
 
+def test_a_zip_a_slice_and_a_whole_series_are_replaced(client, served, study, tmp_path):
+    def overwrite(id, file):
+        return client.server.request("PUT", f"api/volume?volume={id}&overwrite=1", file.read_bytes()).status
+
+    other = write_series(tmp_path / "other")
+    assert overwrite("a", zipped(tmp_path / "two", study)) == 201 and len(client.uploads()) == 2
+    assert overwrite(client.uploads()[0], zipped(tmp_path / "one", other)) == 400
+    assert overwrite("a", tmp_path / "one") == 201
+    assert client.uploads() == ["a"] and client.last_voxel("a") == LAST
+
+    client.put_all("b/", other)
+    assert client.last_voxel("b") == LAST
+    for file in write_series(tmp_path / "brighter", SHORTS + 5).iterdir():
+        assert overwrite(f"b/{file.name}", file) == 201
+    assert client.last_voxel("b") == LAST + 5
+    assert overwrite("b", tmp_path / "one") == 201 and client.last_voxel("b") == LAST
+    assert {path.name for path in served.iterdir()} == {"a", "b", ".voxcast-uploads"}
+
+
 def test_series_are_deleted_singly_and_the_last_takes_the_strays(client, served, study):
     client.put_all("in/study/", study)
     first, second = client.uploads()
