@@ -24,6 +24,12 @@ constexpr auto kCheckAfter = std::chrono::milliseconds(500);
 /// Once this many volumes are remembered, those that nobody holds are forgotten.
 constexpr std::size_t kRememberedVolumes = 4096;
 
+/// Returns whether the volume `id` is in `file`, or is a folder that holds it.
+bool mayDependOn(const std::string& id, const std::string& file) {
+    const std::string path = splitKey(id).first;
+    return file.starts_with(path) && (file.size() == path.size() || file[path.size()] == '/');
+}
+
 }  // namespace
 
 /// The catalog's data, and the steps that its methods share.
@@ -154,10 +160,11 @@ VolumePtr Catalog::open(const std::string& id) {
 
 std::vector<std::string> Catalog::noteWritten(const std::string& fileId) {
     state_->meshes.noteWritten(fileId);
+    const std::string written = splitKey(fileId).first;
     std::vector<std::string> ids;
     const std::lock_guard lock(state_->mutex);
     for (auto& [id, known] : state_->remembered) {
-        if (!id.starts_with(fileId) || (id != fileId && splitKey(id).first != fileId)) continue;
+        if (!mayDependOn(id, written)) continue;
         known.checked = {};
         known.beingChecked = false;
         ids.push_back(id);

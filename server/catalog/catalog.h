@@ -49,8 +49,8 @@ public:
     /// that is in use asks for its next check in good time, and stays recent while that is under way.
     [[nodiscard]] Recent findRecent(const std::string& id);
 
-    /// Says that a file was just written or removed, so that no volume in it counts as recent. Returns the
-    /// ids of those that had been opened.
+    /// Says that a file was just written or removed, so that no volume that it is part of counts as recent.
+    /// Returns the ids of those that had been opened.
     std::vector<std::string> noteWritten(const std::string& fileId);
 
     /// Reads the whole mesh into `sink`, unless it is still open and its file unchanged. Waits for the disk.

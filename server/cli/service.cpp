@@ -35,7 +35,9 @@ std::string hostInUrl(const std::string& host) {
 
 Service::Service(const ServeOptions& options)
     : catalog_(options.paths, options.raw, options.fixed),
-      uploads_(options.allowUpload ? std::make_unique<UploadService>(catalog_, options.maxUpload, errors_)
+      uploads_(options.allowUpload ? std::make_unique<UploadService>(
+                                         catalog_, options.maxUpload, errors_,
+                                         [this](const std::string& id) { volumes_.noteWritten(id); })
                                    : nullptr),
       server_(options.host, options.port),
       volumes_(catalog_, renderer_),

@@ -98,8 +98,9 @@ private:
 
 }  // namespace
 
-UploadService::UploadService(Catalog& catalog, std::uint64_t mostBytes, ErrorReporter& errors)
-    : uploads_(catalog, mostBytes), errors_(errors) {
+UploadService::UploadService(Catalog& catalog, std::uint64_t mostBytes, ErrorReporter& errors,
+                             Uploads::OnWritten onWritten)
+    : uploads_(catalog, mostBytes, std::move(onWritten)), errors_(errors) {
     writers_.post([this] {
         try {
             uploads_.removeAbandoned();

@@ -15,7 +15,8 @@ public:
     /// Uploads are limited because each holds a piece of its body in memory, and some file descriptors.
     static constexpr std::size_t kMostAtOnce = 128;
 
-    UploadService(Catalog& catalog, std::uint64_t mostBytes, ErrorReporter& errors);
+    UploadService(Catalog& catalog, std::uint64_t mostBytes, ErrorReporter& errors,
+                  Uploads::OnWritten onWritten);
 
     [[nodiscard]] std::uint64_t mostBytes() const { return uploads_.mostBytes(); }
 

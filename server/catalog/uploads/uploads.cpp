@@ -168,7 +168,7 @@ public:
     std::uint64_t finish() override {
         if (size_ == 0) fail(ErrorKind::BadRequest, "the body is empty; it must be the file to upload");
         store(recordOf(file_.seal(place_.name)));
-        uploads_.reopenIfInUse(place_.id);
+        uploads_.onWritten_(place_.id);
         return size_;
     }
 
@@ -224,12 +224,6 @@ void Uploads::checkSize(std::uint64_t bytes) const {
          mostBytes_, describeBytes(mostBytes_));
 }
 
-/// A socket uses a volume that was opened in the last second without looking at its files. It must not get
-/// the old one once the client has been told of a change.
-void Uploads::reopenIfInUse(const std::string& id) {
-    if (catalog_.findRecent(id).volume) (void)attempt([&] { return catalog_.open(id); });
-}
-
 std::unique_ptr<Upload> Uploads::begin(const std::string& id, std::optional<std::uint64_t> length,
                                        IfTaken ifTaken) {
     Place place = placeOf(catalog_.served(), id);
@@ -266,7 +260,7 @@ void Uploads::remove(const std::string& id) {
         }
         if (count > 0) tidy(way);
     }
-    if (count > 0) return reopenIfInUse(id);
+    if (count > 0) return onWritten_(id);
     if (key.empty())
         fail(ErrorKind::Forbidden, "{} is not an upload, and only those can be deleted", shownId(id));
     fail(ErrorKind::BadRequest, "{} has no uploaded file to itself; if {} is an upload, delete that",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -29,7 +30,11 @@ public:
     /// What to do about an id that exists already.
     enum class IfTaken { Refuse, Replace };
 
-    Uploads(Catalog& catalog, std::uint64_t mostBytes) : catalog_(catalog), mostBytes_(mostBytes) {}
+    /// It is told each id that was stored or removed, before the client is.
+    using OnWritten = std::function<void(const std::string& id)>;
+
+    Uploads(Catalog& catalog, std::uint64_t mostBytes, OnWritten onWritten)
+        : catalog_(catalog), mostBytes_(mostBytes), onWritten_(std::move(onWritten)) {}
 
     [[nodiscard]] std::uint64_t mostBytes() const { return mostBytes_; }
 
@@ -47,10 +52,10 @@ private:
     class Incoming;
 
     void checkSize(std::uint64_t bytes) const;
-    void reopenIfInUse(const std::string& id);
 
     Catalog& catalog_;
     std::uint64_t mostBytes_;
+    OnWritten onWritten_;
     /// Keeps a folder that is being tidied away from one that is being filled, and guards `owners_`.
     std::mutex foldersMutex_;
     OwnersFilesCache owners_;
