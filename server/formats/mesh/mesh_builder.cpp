@@ -24,7 +24,7 @@ void check(const Source& source, const Polygons& polygons) {
     const std::size_t count = polygons.vertices.size();
     if (polygons.corners.empty()) {
         if (count == 0) source.reject("it holds no triangles");
-        source.fail(ErrorKind::Unsupported, "it is a point cloud: it has {} vertices but no faces", count);
+        refusePointCloud(source, count);
     }
     for (std::size_t vertex = 0; vertex < count; ++vertex) {
         for (const int axis : {0, 1, 2}) {
@@ -61,7 +61,9 @@ Mesh weld(const std::vector<glm::dvec3>& vertices, std::vector<std::uint32_t> tr
     // loading.
     std::vector<std::uint32_t> slots(std::bit_ceil(vertices.size() + vertices.size() / 4 + 1), kNone);
     const std::size_t mask = slots.size() - 1;
+    std::size_t step = 0;
     for (std::uint32_t& vertex : triangles) {
+        stopNowAndThen(++step);
         const glm::vec3 position(vertices[vertex] - mesh.low);
         std::size_t slot = hashOf(position) & mask;
         while (slots[slot] != kNone && mesh.positions[slots[slot]] != position) slot = (slot + 1) & mask;
@@ -94,6 +96,7 @@ struct Wedge {
 void dropTrianglesWithoutArea(Mesh& mesh) {
     std::size_t kept = 0;
     for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
+        stopNowAndThen(first);
         if (Wedge(mesh, first).areaVector() == glm::dvec3(0)) continue;
         for (const std::size_t step : {0, 1, 2}) mesh.indices[kept++] = mesh.indices[first + step];
     }
@@ -108,6 +111,7 @@ public:
         for (const std::uint32_t vertex : mesh.indices) ++starts_[vertex];
         std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
         for (std::uint32_t corner = 0; corner < corners_.size(); ++corner) {
+            stopNowAndThen(corner);
             corners_[--starts_[mesh.indices[corner]]] = corner;
         }
     }
@@ -152,6 +156,7 @@ Mesh withNormals(const Mesh& welded) {
     std::vector<Share> shares;
     std::vector<glm::dvec3> made;
     for (std::size_t vertex = 0; vertex < welded.positions.size(); ++vertex) {
+        stopNowAndThen(vertex);
         const std::span corners = cornersAt[vertex];
         shares.clear();
         for (const std::uint32_t corner : corners) shares.push_back(shareOf(Wedge(welded, corner)));
@@ -171,6 +176,10 @@ Mesh withNormals(const Mesh& welded) {
 }
 
 }  // namespace
+
+void refusePointCloud(const Source& source, std::uint64_t vertices) {
+    source.fail(ErrorKind::Unsupported, "it is a point cloud: it has {} vertices but no faces", vertices);
+}
 
 Mesh buildMesh(const Source& source, Polygons polygons) {
     check(source, polygons);

@@ -14,6 +14,9 @@ Polygons parse(const InputFile& file) {
     if (format.empty()) source.fail(ErrorKind::Unsupported, "a mesh must be an .stl, .ply or .obj file");
     if (file.size() > kMostBytes) source.fail(ErrorKind::Limit, "a mesh file may have at most 1 GiB");
     if (file.size() == 0) source.reject("the file is empty");
+    constexpr std::size_t kHeadBytes = 64 << 10;
+    if (format == "stl") checkStlHeader(source, file.head(kHeadBytes), file.size());
+    if (format == "ply") checkPlyHeader(source, peekText(file.head(kHeadBytes)), file.size());
     const std::string content = file.head(file.size());
     if (format == "stl") return parseStl(source, content);
     const std::string_view text = openText(content, source.name());

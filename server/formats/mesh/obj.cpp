@@ -17,6 +17,7 @@ void addFace(const Source& source, Words& words, Polygons& polygons) {
     }
     if (size < 3) source.reject("face {} has {} vertices: the file is truncated or damaged", face, size);
     polygons.faceSizes.push_back(size);
+    checkTriangleCount(source, polygons.corners.size() - 2 * face);
 }
 
 }  // namespace
@@ -25,7 +26,8 @@ Polygons parseObj(const Source& source, std::string_view content) {
     Polygons polygons;
     Words lines(source, content);
     std::string statement;
-    while (!lines.rest().empty()) {
+    for (std::size_t step = 0; !lines.rest().empty(); ++step) {
+        stopNowAndThen(step);
         const std::string_view line = lines.line();
         lines.skip("\n");
         const std::size_t comment = line.find('#');

@@ -155,11 +155,13 @@ void checkElement(const Source& source, const Element& element, Encoding encodin
         source.reject("the file is truncated: {} bytes cannot hold {} of the element {}", dataBytes,
                       element.count, text::excerpt(element.name));
     }
+    if (element.name == "face") checkTriangleCount(source, element.count);
 }
 
 void readElement(const Element& element, Values& values, Polygons& polygons) {
     const bool isVertex = element.name == "vertex";
     for (std::uint64_t item = 0; item < element.count; ++item) {
+        stopNowAndThen(item);
         glm::dvec3 point{};
         for (const Property& property : element.properties) {
             const std::uint32_t length =
@@ -178,6 +180,23 @@ void readElement(const Element& element, Values& values, Polygons& polygons) {
 }
 
 }  // namespace
+
+void checkPlyHeader(const Source& source, std::string_view head, std::uint64_t fileBytes) {
+    // A header that is longer than the head is left for parsePly() to check.
+    if (text::lower(head).find("end_header") == std::string::npos) return;
+    Polygons unused;
+    Words lines(source, head);
+    const Header header = parseHeader(source, lines, unused);
+    std::uint64_t vertices = 0;
+    bool faces = false;
+    for (const Element& element : header.elements) {
+        if (element.count == 0 || element.properties.empty()) continue;
+        checkElement(source, element, header.encoding, fileBytes - (head.size() - lines.rest().size()));
+        if (element.name == "vertex") vertices = element.count;
+        faces = faces || element.name == "face";
+    }
+    if (!faces && vertices > 0) refusePointCloud(source, vertices);
+}
 
 Polygons parsePly(const Source& source, std::string_view content) {
     Polygons polygons;

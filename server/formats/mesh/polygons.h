@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "formats/storage/source.h"
+#include "render/base/cancellation.h"
 #include "render/base/text.h"
 #include "render/volume/mesh.h"
 
@@ -24,6 +25,20 @@ struct Polygons {
         ras = ras || text::lower(comment).find("space=ras") != std::string::npos;
     }
 };
+
+/// Throws if a mesh may not have `count` triangles. A face has one triangle at least.
+void checkTriangleCount(const Source& source, std::uint64_t count);
+
+[[noreturn]] void refusePointCloud(const Source& source, std::uint64_t vertices);
+
+/// Lets a long loop be cancelled, at the cost of a test in one of its `step`s out of thousands.
+inline void stopNowAndThen(std::size_t step) {
+    if (step % 8192 == 0) stopIfUnwanted();
+}
+
+/// These two throw if the start of a file of `fileBytes` already shows that it cannot be read.
+void checkStlHeader(const Source& source, std::string_view head, std::uint64_t fileBytes);
+void checkPlyHeader(const Source& source, std::string_view head, std::uint64_t fileBytes);
 
 Polygons parseStl(const Source& source, std::string_view content);
 Polygons parsePly(const Source& source, std::string_view content);

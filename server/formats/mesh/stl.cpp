@@ -27,12 +27,14 @@ Polygons parseText(const Source& source, std::string_view content) {
     for (std::string_view word = words.next(); !word.empty(); word = words.next()) {
         if (isKeyword(word, "vertex")) {
             polygons.vertices.push_back(words.point());
+            stopNowAndThen(polygons.vertices.size());
             ++corners;
             ended = false;
         } else if (isKeyword(word, "endloop")) {
             if (corners < 3)
                 source.reject("facet {} has {} vertices", polygons.faceSizes.size() + 1, corners);
             polygons.faceSizes.push_back(std::exchange(corners, 0));
+            checkTriangleCount(source, polygons.faceSizes.size());
         } else if (isKeyword(word, "solid")) {
             polygons.noteComment(words.line());
             ended = false;
@@ -52,6 +54,7 @@ Polygons parseBinary(std::string_view content, std::size_t triangles) {
     polygons.faceSizes.assign(triangles, 3);
     polygons.vertices.reserve(3 * triangles);
     for (std::size_t triangle = 0; triangle < triangles; ++triangle) {
+        stopNowAndThen(triangle);
         float normalAndCorners[4][3];
         std::memcpy(normalAndCorners, &content[kHeaderBytes + triangle * kTriangleBytes],
                     sizeof normalAndCorners);
@@ -62,22 +65,29 @@ Polygons parseBinary(std::string_view content, std::size_t triangles) {
     return polygons;
 }
 
+/// Returns the number of triangles in a binary file, or nothing for a text file. Throws if it is neither.
+std::optional<std::uint32_t> binaryTriangles(const Source& source, std::string_view head,
+                                             std::uint64_t fileBytes) {
+    std::uint32_t triangles = 0;
+    if (head.size() >= kHeaderBytes) std::memcpy(&triangles, &head[kCommentBytes], sizeof triangles);
+    const std::uint64_t binaryBytes = kHeaderBytes + std::uint64_t{triangles} * kTriangleBytes;
+    // The letters of a text file, read as a count, call for more bytes than a mesh file may have.
+    if (fileBytes >= binaryBytes) return triangles;
+    if (isText(source, openText(head, source.name()))) return std::nullopt;
+    source.reject("the file is truncated, or is not STL: its header calls for {} bytes, but it has {}",
+                  binaryBytes, fileBytes);
+}
+
 }  // namespace
 
+void checkStlHeader(const Source& source, std::string_view head, std::uint64_t fileBytes) {
+    checkTriangleCount(source, binaryTriangles(source, head, fileBytes).value_or(0));
+}
+
 Polygons parseStl(const Source& source, std::string_view content) {
-    std::uint32_t triangles = 0;
-    if (content.size() >= kHeaderBytes) std::memcpy(&triangles, &content[kCommentBytes], sizeof triangles);
-    const std::uint64_t binaryBytes = kHeaderBytes + std::uint64_t{triangles} * kTriangleBytes;
-    Polygons polygons;
-    // The letters of a text file, read as a count, call for more bytes than a mesh file may have.
-    if (content.size() >= binaryBytes) {
-        polygons = parseBinary(content, triangles);
-    } else if (const std::string_view text = openText(content, source.name()); isText(source, text)) {
-        polygons = parseText(source, text);
-    } else {
-        source.reject("the file is truncated, or is not STL: its header calls for {} bytes, but it has {}",
-                      binaryBytes, content.size());
-    }
+    const std::optional<std::uint32_t> triangles = binaryTriangles(source, content, content.size());
+    Polygons polygons =
+        triangles ? parseBinary(content, *triangles) : parseText(source, openText(content, source.name()));
     polygons.corners.resize(polygons.vertices.size());
     std::iota(polygons.corners.begin(), polygons.corners.end(), 0);
     return polygons;

@@ -39,6 +39,7 @@ public:
     /// corner to cut.
     void clipEars(std::vector<std::uint32_t>& triangles) {
         for (std::size_t i = 0, misses = 0; size() > 3 && misses < size(); i = (i + 1) % size()) {
+            stopIfUnwanted();
             if (!isEar(i)) {
                 ++misses;
                 continue;
@@ -77,16 +78,22 @@ private:
 
 }  // namespace
 
+void checkTriangleCount(const Source& source, std::uint64_t count) {
+    if (count > kMostTriangles)
+        source.fail(ErrorKind::Limit, "it has at least {} triangles, and a mesh may have {}", count,
+                    kMostTriangles);
+}
+
 std::vector<std::uint32_t> triangulate(const Source& source, const Polygons& polygons) {
     std::size_t count = 0;
     for (const std::uint32_t size : polygons.faceSizes) count += std::max(size, 2U) - 2;
-    if (count > kMostTriangles) {
-        source.fail(ErrorKind::Limit, "it has {} triangles, and a mesh may have {}", count, kMostTriangles);
-    }
+    checkTriangleCount(source, count);
     std::vector<std::uint32_t> triangles;
     triangles.reserve(3 * count);
     std::span rest(polygons.corners);
+    std::size_t step = 0;
     for (const std::uint32_t size : polygons.faceSizes) {
+        stopNowAndThen(++step);
         const std::span corners = rest.first(size);
         rest = rest.subspan(size);
         if (size == 3) triangles.insert(triangles.end(), corners.begin(), corners.end());
