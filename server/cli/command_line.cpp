@@ -63,6 +63,8 @@ void addRawOptions(CLI::App& command, RawOptions& options) {
               "The size of a file without a header");
     addParsed(command, "--raw-type", "TYPE", options.type, parseRawType,
               "Its type: uint8, int16, float32, ...");
+    addParsed(command, "--raw-spacing", "X,Y,Z", options.spacing, parseRawSpacing,
+              "The size of its voxels (1,1,1)");
 }
 
 /// Adds the options of the commands that run a whole server.

@@ -61,6 +61,19 @@ ScalarType parseRawType(const std::string& text) {
     return *type;
 }
 
+glm::dvec3 parseRawSpacing(const std::string& text) {
+    // Beside --raw-size, people also type an x between the numbers.
+    const char separator = text.find(',') == std::string::npos ? 'x' : ',';
+    const std::vector<std::string> parts = net::splitList(text::lower(text), separator);
+    glm::dvec3 spacing(0);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (parts.size() == 3) spacing[axis] = text::parse<double>(parts[axis]).value_or(0);
+        if (!(spacing[axis] > 1e-30 && spacing[axis] < 1e30))
+            fail(ErrorKind::BadRequest, "expected three positive numbers such as 0.5,0.5,2, got '{}'", text);
+    }
+    return spacing;
+}
+
 std::string parseToken(const std::string& text) {
     if (text.empty() ||
         !std::ranges::all_of(text, [](char character) { return character > ' ' && character <= '~'; })) {

@@ -16,6 +16,8 @@ double parseBitRate(const std::string& text);
 /// Reads a size in voxels such as "256x256x128".
 Index3 parseRawSize(const std::string& text);
 ScalarType parseRawType(const std::string& text);
+/// Reads the size of a voxel, such as "0.5,0.5,2".
+glm::dvec3 parseRawSpacing(const std::string& text);
 /// Accepts only a token that can be sent in an HTTP header.
 std::string parseToken(const std::string& text);
 ImageFormat formatOfFileName(const std::filesystem::path& path);

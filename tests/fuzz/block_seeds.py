@@ -30,6 +30,16 @@ def nrrd(folder):
     segments = "Segment0_Name:=a\nSegment0_Color:=1 0 0\n"
     segments += "Segment0_Layer:=0\nSegment0_LabelValue:=3\nmodality:=CT\n\n"
     yield write(folder / "a.seg.nrrd", (nrrd_header() + segments).encode() + stored())
+    series = nrrd_header(dimension=4, sizes="5 2 3 2", kinds="space space space list", old_min=0, old_max=2,
+                         labels='"" "" "" "x"', units='"" "" "" ""', sample_units='"HU"')
+    for notes in ["axis 3 index type:=numeric\naxis 3 index values:=0 5\naxis 3 index unit:=ms",
+                  "MultiVolume.NumberOfFrames:=2\nMultiVolume.FrameLabels:=0,5",
+                  "Seq_Frame0000_Timestamp:=1\nSeq_Frame0001_Timestamp:=2",
+                  "DWMRI_b-value:=9\nDWMRI_gradient_0000:=0 0 0\nDWMRI_gradient_0001:=0 1 0"]:
+        yield write(folder / "a.nrrd", f"{series}{notes}\n\n".encode() + stored())
+    yield write_nrrd(folder, dimension=4, sizes="5 2 3 2", space="3D-left-handed-time",
+                     space_directions="(1,0,0,0) (0,1,0,0) (0,0,1,0) (0,0,0,2)",
+                     space_units='"m" "m" "m" "s"')
     for files in ["z%d.raw 0 2 1", "LIST\nz0.raw\nz1.raw\nz2.raw"]:
         write_slices(folder)
         yield write(folder / "a.nhdr", nrrd_header(byte_skip=2, data_file=files).encode())
@@ -41,9 +51,29 @@ def nifti(folder):
     yield write_nifti(folder / "a.nii", kind=nibabel.Nifti2Image, order=">")
     for kind in [nibabel.Nifti1Pair, nibabel.Nifti2Pair, nibabel.AnalyzeImage]:
         yield write_nifti(folder / "a.hdr", kind=kind)
+    for version, compressed in [("4", False), ("5", False), ("5", True)]:
+        writers.write_mat(folder / "a.mat", dict(M=OBLIQUE, mat=OBLIQUE), version, compressed)
+        yield write_nifti(folder / "a.hdr", kind=nibabel.AnalyzeImage)
+    names = {1: "a & b", 3: "c"}
+    for extension in [writers.caret_extension(names), writers.afni_extension(names),
+                      writers.afni_extension(names, atlas=True)]:
+        yield writers.write_extended_nifti(folder / "a.nii", extension)
+    sides = {"tsv": "index\tname\tcolor\n1\ta\t#ff0000\n", "lut": "ab" * 384,
+             "txt": '1 a 2\n2 b 1 2 3 0\n3\tc d\n4 1 2 3 1 1 1 "e"\n',
+             "json": '{"Units": "HU", "Modality": "CT", "RepetitionTime": 2, "VolumeTiming": [0, 1]}'}
+    for extension, content in sides.items():
+        write(folder / f"a_dseg.{extension}", content.encode())
+        yield write_nifti(folder / "a_dseg.nii", COLORS[..., :2])
 
 
 def raw(folder):
+    write(folder / "a.hdr", b"ENVI\n")
+    yield write(folder / "a.img", stored())
+    yield write(folder / "a.nc", b"CDF\1")
+    (folder / "a").mkdir()
+    yield write(folder / "a/attributes.json", b'{"n5": "2.0"}').parent
+    write(folder / "a.nhdr", nrrd_header(data_file="a.raw").encode())
+    yield write(folder / "a.raw", stored())
     yield write(folder / "a_5x4x3_int16.raw", stored())
     yield write(folder / "a_5x4x3_int16.raw.gz", gzip.compress(stored(), mtime=0))
     yield write(folder / "a5x4x3.dat", stored())
@@ -56,6 +86,7 @@ def metaimage(folder):
     yield writers.write_metaimage(folder, zlib.compress(stored()), CompressedData=True, CompressedDataSize=9)
     yield writers.write_metaimage(folder, TEXT, BinaryData=False, ElementToIntensityFunctionSlope=2)
     yield writers.write_metaimage(folder, NDims=4, DimSize="5 2 1 2", ElementNumberOfChannels=3)
+    yield writers.write_metaimage(folder, **{f"Seq_Frame000{frame}_Timestamp": frame for frame in range(3)})
     for files in ["z%d.raw 0 2 1", "LIST 2D\nz0.raw\nz1.raw\nz2.raw"]:
         write_slices(folder)
         yield write(folder / "a.mhd", writers.metaimage_header(HeaderSize=2, ElementDataFile=files).encode())
@@ -71,11 +102,14 @@ def mrc(folder):
     yield writers.write_mrc(folder / "a.map", extended=80, cellb=(70, 100, 120), mapc=2, mapr=1, nxstart=3,
                             **plain)
     yield writers.write_mrc(folder / "a.mrcs", COLORS.astype("i2"), **plain)
+    write(folder / "a.mrc.mdoc", b"PixelSpacing = 2.5\n")
+    yield writers.write_mrc(folder / "a.mrc", VOXELS.astype("i1"), ispg=0, mz=1, **writers.imod_flags(16),
+                            **plain)
 
 
 def npy(folder):
     for array in [VOXELS.astype(">i2"), VOXELS.T.astype("f2"), VOXELS[0] > 9, COLORS,
-                  COLORS.reshape(2, 3, 1, 5, 6)]:
+                  COLORS.reshape(2, 3, 1, 5, 6), np.asfortranarray(COLORS), np.asfortranarray(VOXELS[0])]:
         np.save(folder / "a.npy", array)
         yield folder / "a.npy"
 

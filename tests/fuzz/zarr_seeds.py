@@ -11,8 +11,9 @@ def multiscales(**version):
             *(dict(name=name, type="space", unit="micrometer") for name in "zyx")]
     moves = [dict(type="scale", scale=[1, 2, 3, 4]), dict(type="translation", translation=[0, 5, 6, 7])]
     datasets = [dict(path=path, coordinateTransformations=moves) for path in "01"]
+    channel = dict(label="a", color="FF8000", active=True, inverted=False, window=dict(start=0, end=9))
     return dict(multiscales=[dict(axes=axes, datasets=datasets, **version)],
-                omero=dict(channels=[dict(label="a", color="FF8000")] * 2))
+                omero=dict(channels=[channel] * 2, rdefs=dict(model="color")))
 
 
 def zarr(folder):
@@ -43,3 +44,30 @@ def zarr(folder):
                                 index_codecs=[zarr3.LITTLE, *checks])
         zarr3.save(path, STACK, (2, 4, 6), [shard])
         yield path
+    yield from packed_and_placed(path)
+
+
+def packed_and_placed(path):
+    group = zarr2.open_group(str(path), "w")
+    filters = [numcodecs.FixedScaleOffset(1, 2, "<f4", "<i2"), numcodecs.Delta("<i2")]
+    group.array("v", STACK.astype("f4"), filters=filters, compressor=None).attrs.update(
+        _ARRAY_DIMENSIONS=["time", "y", "x"], scale_factor=2, add_offset=1, missing_value=[3, 4], units="K",
+        _FillValue="AAAAAICHw8A=", _Unsigned="true", resolution=[1, 2], offset=[3, 4])
+    for name, size, unit in zip(["time", "y", "x"], STACK.shape, ["days since 2000", "km", "m"]):
+        group.array(name, list(range(size)), compressor=None).attrs.update(_ARRAY_DIMENSIONS=[name],
+                                                                           units=unit)
+    yield path
+
+    root = zarr2.open_group(str(path), "w")
+    root.create_group("OME").attrs["series"] = ["0"]
+    root.create_group("0").attrs["multiscales"] = [dict(datasets=[dict(path="0")])]
+    root["0"].array("0", STACK, compressor=None)
+    (path / "OME/METADATA.ome.xml").write_text(zarr3.ome_xml([(1, 2, 3)], STACK.shape))
+    yield path
+
+    part = dict(transformation=dict(type="scale", scale=[2, 3, 4]), inputAxes=[0, 1, 2], outputAxes=[2, 1, 0])
+    steps = [dict(type="mapAxis", mapAxis=[2, 0, 1]), dict(type="byDimension", transformations=[part]),
+             dict(type="rotation", rotation=[[0, 1, 0], [0, 0, 1], [1, 0, 0]]),
+             dict(type="bijection",
+                  forward=dict(type="affine", affine=[[1, 2, 0, 4], [0, 1, 0, 5], [0, 0, 1, 6]]))]
+    yield zarr3.save_image_0_6(path, dict(type="sequence", transformations=steps), values=STACK)

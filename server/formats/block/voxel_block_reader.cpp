@@ -281,6 +281,7 @@ OpenedVolume openVoxelBlock(const PinnedFile& headerFile, VolumeHeader header, c
     header.timepoints = static_cast<int>(timepoints);
     header.type = block.type;
     if (std::ssize(header.channelLabels) != header.channels) header.channelLabels.clear();
+    if (timepoints == 1 || std::ssize(header.times) != timepoints) header.times.clear();
     return {std::make_unique<VoxelBlockReader>(source, std::move(header), std::move(block)),
             std::move(files)};
 }

@@ -1,6 +1,7 @@
 #include "formats/io/data_files.h"
 
 #include "formats/io/text.h"
+#include "render/base/cancellation.h"
 
 namespace voxcast {
 
@@ -47,6 +48,7 @@ std::vector<std::filesystem::path> dataFilesOf(
             paths.push_back(data.path());
         }
     } catch (const Error&) {
+        stopIfUnwanted();
         return {};
     }
     return paths;

@@ -32,6 +32,15 @@ bool isAmong(std::string_view word, std::string_view keys) {
     return fmt::format(" {} ", keys).find(fmt::format(" {} ", keyOf(word))) != std::string::npos;
 }
 
+std::optional<glm::dvec3> colorOfHex(std::string_view digits) {
+    if (digits.starts_with('#')) digits.remove_prefix(1);
+    unsigned rgb = 0;
+    if (digits.size() < 6) return std::nullopt;
+    const char* const start = std::to_address(digits.begin());
+    if (std::from_chars(start, start + 6, rgb, 16).ptr != start + 6) return std::nullopt;
+    return glm::dvec3(rgb >> 16, rgb >> 8 & 255, rgb & 255) / 255.0;
+}
+
 std::string withNonFiniteQuoted(std::string_view document) {
     std::string quoted;
     bool inString = false;

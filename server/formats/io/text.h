@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <glm/vec3.hpp>
+
 #include "render/base/text.h"
 
 /// Helpers for text headers. None depends on the locale.
@@ -52,6 +54,9 @@ std::optional<std::vector<Number>> parseList(std::string_view text) {
     }
     return numbers;
 }
+
+/// Parses a colour such as "FF8000" or "#ff8000".
+std::optional<glm::dvec3> colorOfHex(std::string_view digits);
 
 /// Puts quotes around the bare NaN and Infinity that Python writes, which JSON does not allow.
 std::string withNonFiniteQuoted(std::string_view document);

@@ -10,6 +10,7 @@
 #include "formats/io/text.h"
 #include "formats/metaimage/metaimage_header.h"
 #include "formats/reader/geometry.h"
+#include "formats/reader/time_axis.h"
 
 namespace voxcast {
 namespace {
@@ -138,6 +139,11 @@ OpenedVolume openMetaImage(const Candidate& candidate, const std::string& /*key*
     VolumeHeader header = describe(meta);
     VoxelBlock block = blockOf(meta, header.warnings);
     header.channelLabels = colorsOfBytes(block);
+    if (meta.sizes().size() > 2) {
+        header.times = time_axis::ofPlusFrames(meta.sizes().back(),
+                                               [&](const std::string& name) { return meta.field({name}); });
+        if (!header.times.empty()) block.axes.back().role = AxisRole::Time;
+    }
     const glm::dmat4 indexToWorld = indexToWorldOf(meta, header.warnings);
 
     const std::vector<std::string>& names = meta.dataFileNames();

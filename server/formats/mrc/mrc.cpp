@@ -4,8 +4,11 @@
 #include "formats/mrc/mrc.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "formats/block/voxel_block_reader.h"
+#include "formats/io/side_file.h"
+#include "formats/io/text.h"
 #include "formats/mrc/mrc_geometry.h"
 #include "formats/mrc/mrc_header.h"
 #include "formats/reader/geometry.h"
@@ -61,8 +64,9 @@ std::optional<Contents> identifyMrc(const Candidate& candidate) {
     if (mrc.stamped && mrc.plausible()) return Contents{.format = "mrc"};
     // These extensions are not enough by themselves, since linkers, JavaScript and Philips scanners use them
     // too.
+    const bool meant = candidate.named && !candidate.raw.size && !isNamed(candidate.source, {".rec"});
     const bool perhaps = isNamed(candidate.source, {".map", ".rec", ".st", ".ali", ".preali"}) &&
-                         (mrc.stamped || mrc.plausible() || (candidate.named && !candidate.raw.size));
+                         (mrc.stamped || mrc.plausible() || meant);
     if (!perhaps && !isNamed(candidate.source, {".mrc", ".mrcs", ".ccp4"})) return std::nullopt;
     return Contents{.format = "mrc", .byContent = false};
 }
@@ -76,8 +80,15 @@ ScalarType byteTypeOf(const MrcHeader& mrc, std::vector<std::string>& warnings) 
     return ScalarType::UInt8;
 }
 
-std::vector<Axis> axesOf(const MrcHeader& mrc, std::vector<std::string>& warnings) {
-    std::int32_t depth = mrc.size[2];
+/// Returns whether the sections are separate images. Many volumes have the space group 0 as well, so the cell
+/// must be one section deep, as the standard has it, or the name must be that of RELION's stacks.
+bool isImageStack(const Source& source, const MrcHeader& mrc) {
+    const bool flatCell = mrc.intervals[0] == mrc.size[0] && mrc.intervals[0] > 1 && mrc.intervals[2] == 1;
+    return mrc.spaceGroup == 0 && (flatCell || isNamed(source, {".mrcs"}));
+}
+
+std::vector<Axis> axesOf(const Source& source, const MrcHeader& mrc, std::vector<std::string>& warnings) {
+    std::int32_t depth = mrc.size[2] > 1 && isImageStack(source, mrc) ? 1 : mrc.size[2];
     if (const bool volumeStack = mrc.spaceGroup >= 401 && mrc.spaceGroup <= 630; volumeStack && depth > 0) {
         if (mrc.intervals[2] > 0 && depth % mrc.intervals[2] == 0) {
             depth = mrc.intervals[2];
@@ -117,12 +128,36 @@ void setType(const Source& source, const MrcHeader& mrc, VoxelBlock& block,
     }
 }
 
+/// Gives a header that has no spacing, or the 1 that programs write for none, the PixelSpacing of SerialEM's
+/// side file.
+void takeSpacingFromMdoc(const Source& source, SideFiles& sideFiles, MrcHeader& mrc) {
+    const std::int32_t intervals = mrc.intervals[0] > 0 ? mrc.intervals[0] : mrc.size[0];
+    if (mrc.cellLengths[0] > 0 && mrc.cellLengths[0] != static_cast<float>(intervals)) return;
+    const std::filesystem::path name = source.path().filename();
+    const Source mdoc = source.sibling((source.hasExtension(".gz") ? name.stem() : name).native() + ".mdoc");
+    sideFiles.read(mdoc, [&](std::string_view content) {
+        constexpr std::size_t kLongestStart = 64 << 10;
+        for (const std::string& line :
+             text::split(openText(content, mdoc.name()).substr(0, kLongestStart), "\r\n")) {
+            const std::size_t equals = line.find('=');
+            if (equals == std::string::npos || text::keyOf(line.substr(0, equals)) != "pixelspacing")
+                continue;
+            const float spacing = text::parse<float>(text::trim(line.substr(equals + 1))).value_or(0);
+            if (!std::isnormal(spacing) || spacing < 0)
+                mdoc.reject("{} gives no spacing", text::excerpt(line));
+            mrc.intervals.fill(1);
+            mrc.cellLengths.fill(spacing);
+            return;
+        }
+    });
+}
+
 OpenedVolume openMrc(const Candidate& candidate, const std::string& /*key*/) {
     const InputFile file(candidate.source);
     const Source& source = file.source();
     const std::string head = decodedHead(file, kMrcHeaderBytes);
     if (head.size() < kMrcHeaderBytes) source.reject("is truncated: it ends within the MRC header");
-    const MrcHeader mrc = parseMrcHeader(head);
+    MrcHeader mrc = parseMrcHeader(head);
     if (!mrc.stamped && !mrc.plausible()) source.reject("does not start with an MRC header");
     if (mrc.extendedBytes < 0)
         source.reject("its extended header cannot be {} bytes long", mrc.extendedBytes);
@@ -131,15 +166,20 @@ OpenedVolume openMrc(const Candidate& candidate, const std::string& /*key*/) {
     if (!mrc.stamped)
         header.warnings.emplace_back(
             "the header is of the old kind, without \"MAP\": its origin is not read");
-    VoxelBlock block{.axes = axesOf(mrc, header.warnings),
+    VoxelBlock block{.axes = axesOf(source, mrc, header.warnings),
                      .byteOrder = mrc.byteOrder,
                      .encoding = candidate.gzip ? Encoding::Gzip : Encoding::Raw,
                      .pieces = {{.file = file.pin(), .skip = kMrcHeaderBytes + mrc.extendedBytes}}};
     setType(source, mrc, block, header.warnings);
     header.channelLabels = colorsOfBytes(block);
+    std::vector<PinnedFile> others;
+    SideFiles sideFiles(others, header.warnings);
+    takeSpacingFromMdoc(source, sideFiles, mrc);
     const glm::dmat4 indexToWorld = mrcIndexToWorld(mrc, header);
     if (!spansSpace(indexToWorld)) source.reject("its cell or origin is out of range");
-    return openVoxelBlock(file.pin(), std::move(header), indexToWorld, std::move(block));
+    OpenedVolume opened = openVoxelBlock(file.pin(), std::move(header), indexToWorld, std::move(block));
+    std::ranges::move(others, std::back_inserter(opened.files));
+    return opened;
 }
 
 }  // namespace

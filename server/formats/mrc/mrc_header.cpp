@@ -50,6 +50,12 @@ MrcHeader parseAs(std::string_view head, std::endian byteOrder) {
     if (header.stamped) header.origin = words.threeAt<float>(50);
     if (words.at(39) == kImodStamp)
         header.imod = {.signedBytes = (words.at(40) & 1) != 0, .standardOrigin = (words.at(40) & 4) != 0};
+    // Before mode 101, two 4-bit values were stored as one byte of an image half as wide.
+    const bool halved = header.imod && (words.at(40) & 16) != 0 && header.mode == MrcMode::Byte;
+    if (halved && header.size[0] > 0 && header.size[0] < 1 << 30) {
+        header.mode = MrcMode::Nibble;
+        header.size[0] *= 2;
+    }
     return header;
 }
 

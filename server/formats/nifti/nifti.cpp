@@ -2,12 +2,15 @@
 
 #include "formats/nifti/nifti.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "formats/block/voxel_block_reader.h"
+#include "formats/nifti/nifti_annotations.h"
 #include "formats/nifti/nifti_geometry.h"
 #include "formats/nifti/nifti_header.h"
 #include "formats/reader/geometry.h"
+#include "formats/reader/time_axis.h"
 
 namespace voxcast {
 namespace {
@@ -20,9 +23,7 @@ bool isNamed(const Source& source, const std::string& extension) {
 /// Returns the file with the same stem and another extension. If there is none, the result has the lower-case
 /// extension.
 Source partnerOf(const Source& source, const std::string& lowerCase, const std::string& upperCase) {
-    std::filesystem::path name = source.path().filename();
-    if (source.hasExtension(".gz")) name = name.stem();
-    const std::string stem = name.stem();
+    const std::string stem = niftiStem(source);
     for (const std::string& extension : {lowerCase, upperCase}) {
         for (const char* compression : {"", ".gz", ".GZ"}) {
             Source partner = source.sibling(stem + extension + compression);
@@ -40,9 +41,10 @@ Source headerOf(const Source& image) {
     return partnerOf(image, ".hdr", ".HDR");
 }
 
-/// Returns whether the user named the .img half of a pair, instead of its header.
+/// Returns whether the candidate is the .img half of a pair, which the user named or which options could make
+/// raw voxels of.
 bool isImageOfPair(const Candidate& candidate) {
-    if (!candidate.named || !isNamed(candidate.source, ".img")) return false;
+    if (!(candidate.named || candidate.raw.size) || !isNamed(candidate.source, ".img")) return false;
     const Source header = headerOf(candidate.source);
     // The header's content is checked, since ENVI uses the same two extensions.
     return header.kind() == Source::Kind::File &&
@@ -75,8 +77,11 @@ std::uint64_t attachedOffset(const Source& source, const NiftiHeader& nifti,
 
 std::vector<Axis> axesOf(const NiftiHeader& nifti) {
     std::vector<Axis> axes{{AxisRole::Channel, nifti.components}};
+    // The standard keeps a vector's components along the fifth axis, but FSL and others use the fourth.
+    constexpr std::int64_t kMostComponents = 9;
+    const bool timeless = nifti.vectors && nifti.sizes[4] == 1 && nifti.sizes[3] <= kMostComponents;
     for (std::size_t i = 0; i < nifti.sizes.size(); ++i) {
-        const AxisRole beyondSpace = i == 3 ? AxisRole::Time : AxisRole::Channel;
+        const AxisRole beyondSpace = i == 3 && !timeless ? AxisRole::Time : AxisRole::Channel;
         axes.push_back({i < 3 ? AxisRole::Space : beyondSpace, nifti.sizes[i]});
     }
     return axes;
@@ -85,7 +90,8 @@ std::vector<Axis> axesOf(const NiftiHeader& nifti) {
 VolumeHeader describe(const NiftiHeader& nifti) {
     VolumeHeader header{
         .format = nifti.analyze ? "analyze" : "nifti", .unit = nifti.unit.empty() ? "" : "mm", .lps = true};
-    header.labelMap = nifti.labels && nifti.components == 1;
+    header.valueUnit = nifti.valueUnit;
+    header.times = time_axis::evenly(nifti.timeOffset, nifti.timeStep, nifti.sizes[3], nifti.timeUnit);
     if (nifti.components > 1) {
         header.channelLabels = colorChannelLabels(nifti.components);
     } else if (std::isfinite(nifti.slope) && nifti.slope != 0) {
@@ -95,6 +101,16 @@ VolumeHeader describe(const NiftiHeader& nifti) {
     return header;
 }
 
+/// Notes how the file asks for its channels to be shown.
+void describeLook(const NiftiHeader& nifti, std::int64_t channels, VolumeHeader& header) {
+    if (nifti.components > 1 || header.labelMap || channels > kMostChannels) return;
+    if (nifti.colors) header.channelLabels = colorChannelLabels(channels);
+    const auto [low, high] = nifti.displayRange;
+    if (!(low < high) || !std::isfinite(high - low)) return;
+    header.channelLabels.resize(channels);
+    for (ChannelLabel& label : header.channelLabels) label.window = nifti.displayRange;
+}
+
 OpenedVolume openNifti(const Candidate& candidate, const std::string& /*key*/) {
     const bool fromImage =
         niftiSignature(candidate.head) != NiftiSignature::Nifti && isImageOfPair(candidate);
@@ -102,11 +118,23 @@ OpenedVolume openNifti(const Candidate& candidate, const std::string& /*key*/) {
     const Source& source = file.source();
     const NiftiHeader nifti = readNiftiHeader(file);
     VolumeHeader header = describe(nifti);
-    const glm::dmat4 indexToWorld = niftiIndexToWorld(nifti, header.warnings);
-    if (!spansSpace(indexToWorld)) source.reject("its voxel size is out of range");
-    if (nifti.analyze && partnerOf(source, ".mat", ".MAT").kind() == Source::Kind::File) {
-        header.warnings.emplace_back("the position in SPM's .mat file is not applied");
+    std::vector<PinnedFile> others;
+    SideFiles sideFiles(others, header.warnings);
+    std::optional<SpmMatrix> spm;
+    if (nifti.analyze) {
+        const Source matrices = partnerOf(source, ".mat", ".MAT");
+        sideFiles.read(matrices, [&](std::string_view content) {
+            // NiBabel gzips this file along with the pair.
+            constexpr std::size_t kLongestUnpacked = 1 << 20;
+            spm = startsLikeGzip(content)
+                      ? parseSpmMatrix(matrices, decodedHead(InputFile(matrices), kLongestUnpacked))
+                      : parseSpmMatrix(matrices, content);
+        });
     }
+    const glm::dmat4 indexToWorld = niftiIndexToWorld(nifti, spm, header.warnings);
+    if (!spansSpace(indexToWorld)) source.reject("its voxel size is out of range");
+    readBidsFile(source, nifti, sideFiles, header);
+    readNiftiLabels(file, nifti, sideFiles, header);
 
     VoxelBlock block{.axes = axesOf(nifti), .type = nifti.type, .byteOrder = nifti.byteOrder};
     bool compressed = candidate.gzip;
@@ -119,7 +147,12 @@ OpenedVolume openNifti(const Candidate& candidate, const std::string& /*key*/) {
         block.pieces.push_back({.file = file.pin(), .skip = attachedOffset(source, nifti, header.warnings)});
     }
     block.encoding = compressed ? Encoding::Gzip : Encoding::Raw;
-    return openVoxelBlock(file.pin(), std::move(header), indexToWorld, std::move(block));
+    // This checks the sizes, so that the channels can be counted.
+    bytesPerPiece(source, block, 1);
+    describeLook(nifti, countAlong(block.axes, AxisRole::Channel), header);
+    OpenedVolume opened = openVoxelBlock(file.pin(), std::move(header), indexToWorld, std::move(block));
+    std::ranges::move(others, std::back_inserter(opened.files));
+    return opened;
 }
 
 }  // namespace

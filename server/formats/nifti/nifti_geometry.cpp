@@ -82,10 +82,7 @@ glm::dmat4 indexToRas(const NiftiHeader& nifti, std::vector<std::string>& warnin
     }
     warnOfBadPixdim(nifti, warnings);
     if (qform && spansSpace(*qform)) return *qform;
-    if (nifti.analyze) {
-        warnings.emplace_back("Analyze records no orientation: left and right may be swapped");
-        return analyzeMatrix(nifti);
-    }
+    if (nifti.analyze) return analyzeMatrix(nifti);
     warnings.emplace_back(
         "there is no usable sform or qform: pixdim is used, and left and right may be swapped");
     return withPixdim(glm::dmat4(1), nifti);
@@ -93,8 +90,12 @@ glm::dmat4 indexToRas(const NiftiHeader& nifti, std::vector<std::string>& warnin
 
 }  // namespace
 
-glm::dmat4 niftiIndexToWorld(const NiftiHeader& nifti, std::vector<std::string>& warnings) {
+glm::dmat4 niftiIndexToWorld(const NiftiHeader& nifti, const std::optional<SpmMatrix>& spm,
+                             std::vector<std::string>& warnings) {
     const glm::dvec3 rasToLps(-1, -1, 1);
+    if (nifti.analyze && !(spm && spm->handed))
+        warnings.emplace_back("Analyze records no orientation: left and right may be swapped");
+    if (spm) return withWorldScaled(spm->indexToRas, rasToLps);
     return withWorldScaled(indexToRas(nifti, warnings), rasToLps * millimetresPer(nifti.unit).value_or(1));
 }
 

@@ -4,9 +4,12 @@
 // zeros.
 #include <nifti2_io.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstring>
 
+#include "formats/io/text.h"
 #include "formats/reader/format.h"
 #include "formats/reader/geometry.h"
 
@@ -71,6 +74,12 @@ ScalarType scalarTypeOf(const Source& source, int datatype) {
     }
 }
 
+/// Returns the decimal number that a field was rounded from, such as 0.72 for 0.7200000286.
+template <typename Field>
+double asTyped(Field field) {
+    return text::parse<double>(fmt::format("{}", field)).value_or(field);
+}
+
 /// Reads the fields that all three kinds of header have.
 template <typename Stored>
 void readArray(const Source& source, const Stored& stored, NiftiHeader& header) {
@@ -101,6 +110,19 @@ void readNifti(const Source& source, const Stored& stored, NiftiHeader& header) 
     header.labels = stored.intent_code == NIFTI_INTENT_LABEL || stored.intent_code == NIFTI_INTENT_NEURONAME;
     header.slope = stored.scl_slope;
     header.intercept = stored.scl_inter;
+    header.colors =
+        stored.intent_code == NIFTI_INTENT_RGB_VECTOR || stored.intent_code == NIFTI_INTENT_RGBA_VECTOR;
+    constexpr int kFslDisplacements = 2006;
+    header.vectors =
+        header.colors || stored.intent_code == kFslDisplacements ||
+        (stored.intent_code >= NIFTI_INTENT_GENMATRIX && stored.intent_code <= NIFTI_INTENT_VECTOR);
+    header.displayRange = {asTyped(stored.cal_min), asTyped(stored.cal_max)};
+    header.timeOffset = std::isfinite(stored.toffset) ? asTyped(stored.toffset) : 0;
+    header.timeStep = asTyped(stored.pixdim[4]);
+    const int timeUnit = XYZT_TO_TIME(stored.xyzt_units);
+    if (timeUnit == NIFTI_UNITS_SEC) header.timeUnit = "s";
+    if (timeUnit == NIFTI_UNITS_MSEC) header.timeUnit = "ms";
+    if (timeUnit == NIFTI_UNITS_USEC) header.timeUnit = "us";
     const int unit = XYZT_TO_SPACE(stored.xyzt_units);
     if (unit == NIFTI_UNITS_METER) header.unit = "m";
     if (unit == NIFTI_UNITS_MM) header.unit = "mm";
@@ -126,6 +148,12 @@ void readAnalyze(const Source& source, const nifti_analyze75& stored, NiftiHeade
     // SPM keeps its scale and its origin in fields that Analyze left spare.
     header.slope = stored.funused1;
     header.intercept = stored.funused2;
+    if (!std::isnormal(header.slope) && stored.glmax != stored.glmin) {
+        // Without that scale, SPM2 takes the range of the stored values to the calibrated range.
+        header.slope =
+            (double{stored.cal_max} - stored.cal_min) / (static_cast<double>(stored.glmax) - stored.glmin);
+        header.intercept = stored.cal_min - header.slope * stored.glmin;
+    }
     std::memcpy(header.originVoxel.data(), stored.originator, sizeof(header.originVoxel));
     if (header.byteOrder != std::endian::native) nifti_swap_2bytes(3, header.originVoxel.data());
 }
@@ -137,6 +165,14 @@ std::string analyzeUnit(std::string_view head) {
     std::string_view unit = head.substr(kVoxUnitsAt, 4);
     unit = unit.substr(0, unit.find_first_of(std::string_view("\0.", 2)));
     return millimetresPer(unit) ? standardUnit(unit) : "mm";
+}
+
+std::string analyzeValueUnit(std::string_view head) {
+    constexpr std::size_t kCalUnitsAt = 60;
+    std::string_view unit = head.substr(kCalUnitsAt, 8);
+    unit = text::trim(unit.substr(0, unit.find('\0')));
+    // Some writers leave the field as they found it in memory.
+    return std::ranges::all_of(unit, [](char c) { return c >= ' ' && c <= '~'; }) ? std::string(unit) : "";
 }
 
 }  // namespace
@@ -159,6 +195,7 @@ NiftiHeader readNiftiHeader(const InputFile& file) {
     } else if (byteOrderAs<nifti_analyze75>(head)) {
         readAnalyze(source, load(source, head, nifti_swap_as_analyze, header), header);
         header.unit = analyzeUnit(head);
+        header.valueUnit = analyzeValueUnit(head);
     } else {
         source.reject("does not start with a NIfTI header");
     }

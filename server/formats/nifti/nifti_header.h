@@ -27,8 +27,19 @@ struct NiftiHeader {
     int components = 1;
     /// Whether the intent says that the values are labels.
     bool labels = false;
+    /// Whether the intent says that each voxel is a vector or a matrix, and whether that is a colour.
+    bool vectors = false;
+    bool colors = false;
     double slope = 0;
     double intercept = 0;
+    /// Only Analyze can name the unit of its values.
+    std::string valueUnit;
+    /// The scaled values to show darkest and brightest. They are equal if the header does not say.
+    std::array<double, 2> displayRange{};
+    /// The time of the first time point and the time between two, in `timeUnit`, which may be empty.
+    double timeOffset = 0;
+    double timeStep = 0;
+    std::string timeUnit;
     /// The unit is empty if the header names none.
     std::string unit;
     glm::dvec3 pixdim{1.0};

@@ -7,6 +7,7 @@
 #include "formats/block/voxel_block_reader.h"
 #include "formats/io/byte_order.h"
 #include "formats/io/text.h"
+#include "formats/npy/transposed_reader.h"
 
 namespace voxcast {
 namespace {
@@ -49,7 +50,7 @@ std::string_view valueOf(const Source& source, std::string_view dictionary, std:
     return rest.substr(0, rest.find_first_of(rest.starts_with('(') ? ")" : "'\",}", 1));
 }
 
-/// Returns the sizes of the axes, the fastest first.
+/// Returns the sizes of the axes, the last first.
 std::vector<std::int64_t> sizesOf(const Source& source, std::string_view dictionary) {
     const std::string_view shape = valueOf(source, dictionary, "shape");
     std::vector<std::int64_t> sizes;
@@ -61,14 +62,17 @@ std::vector<std::int64_t> sizesOf(const Source& source, std::string_view diction
     }
     if (sizes.size() < 2 || sizes.size() > 5)
         source.fail(ErrorKind::Unsupported, "is an array of {} dimensions, not 2 to 5", sizes.size());
-    const std::string_view fortranOrder = text::trim(valueOf(source, dictionary, "fortran_order"));
-    if (fortranOrder != "True" && fortranOrder != "False")
-        source.reject("its fortran_order is {}", text::excerpt(fortranOrder));
-    if (fortranOrder == "False") std::ranges::reverse(sizes);
+    std::ranges::reverse(sizes);
     return sizes;
 }
 
-/// Guesses a letter for each axis, the fastest first, since the file does not say which is which.
+bool inFortranOrder(const Source& source, std::string_view dictionary) {
+    const std::string_view flag = text::trim(valueOf(source, dictionary, "fortran_order"));
+    if (flag != "True" && flag != "False") source.reject("its fortran_order is {}", text::excerpt(flag));
+    return flag == "True";
+}
+
+/// Guesses a letter for each axis, the last first, since the file does not say which is which.
 std::string guessAxes(const std::vector<std::int64_t>& sizes) {
     constexpr std::int64_t kMostComponents = 4;
     std::string letters = "xyzct";
@@ -139,7 +143,15 @@ OpenedVolume openNpy(const Candidate& candidate, const std::string& /*key*/) {
     if (sizes.size() > 3)
         header.warnings.push_back("the file does not name its axes: guessed" + guess +
                                   " (c: channels, t: time)");
-    return openVoxelBlock(file.pin(), std::move(header), glm::dmat4(1), std::move(block));
+    const bool fortranOrder = inFortranOrder(source, npy.dictionary);
+    if (fortranOrder) {
+        // The same array is stored with its first axis fastest, so the block's x is the volume's z.
+        if (sizes.size() == 2) block.axes.push_back({AxisRole::Space, 1});
+        std::ranges::reverse(block.axes);
+    }
+    OpenedVolume opened = openVoxelBlock(file.pin(), std::move(header), glm::dmat4(1), std::move(block));
+    if (fortranOrder) opened.reader = transposed(source, std::move(opened.reader));
+    return opened;
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "formats/nrrd/nrrd_geometry.h"
 #include "formats/nrrd/nrrd_header.h"
 #include "formats/nrrd/nrrd_segments.h"
+#include "formats/nrrd/nrrd_values.h"
 
 namespace voxcast {
 namespace {
@@ -123,6 +124,7 @@ OpenedVolume openNrrd(const Candidate& candidate, const std::string& /*key*/) {
     const std::vector<std::string> names = nrrd.dataFileNames();
     const std::uint64_t bytes = bytesPerPiece(file.source(), block, std::max<std::size_t>(names.size(), 1));
     readSlicerSegments(nrrd, block, header);
+    readNrrdValues(nrrd, block, header);
     if (names.empty()) {
         if (file.source().hasExtension(".nhdr"))
             file.source().reject("the NRRD header names no \"data file\"");

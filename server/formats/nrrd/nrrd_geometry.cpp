@@ -6,6 +6,7 @@
 
 #include "formats/io/text.h"
 #include "formats/reader/geometry.h"
+#include "formats/reader/time_axis.h"
 
 namespace voxcast {
 namespace {
@@ -20,8 +21,9 @@ struct AxisFields {
     double spacing = 0;
     double min = 0;
     double max = 0;
-    bool nodeCentered = false;
+    std::string centering;
     std::string unit;
+    std::string label;
     AxisRole role = AxisRole::Space;
 };
 
@@ -53,6 +55,9 @@ std::vector<AxisFields> readAxes(const NrrdHeader& nrrd) {
     }
     if (nrrd.field("sizes").empty()) nrrd.source().reject("the NRRD header lacks the field \"sizes\"");
     std::vector<AxisFields> axes(dimension);
+    const bool closed =
+        std::ranges::count(nrrd.field("labels"), '"') % 2 == 0 && nrrd.field("labels").starts_with('"');
+    const std::vector<std::string> labels = closed ? nrrd.items("labels") : std::vector<std::string>();
     for (std::size_t i = 0; i < axes.size(); ++i) {
         const auto item = [&](std::string_view name) { return nrrd.items(name, axes.size())[i]; };
         const auto number = [&](std::string_view name) {
@@ -65,8 +70,10 @@ std::vector<AxisFields> readAxes(const NrrdHeader& nrrd) {
                    .spacing = number("spacings"),
                    .min = number("axis mins"),
                    .max = number("axis maxs"),
-                   .nodeCentered = text::keyOf(item("centers")) == "node",
+                   .centering = text::keyOf(item("centers")),
                    .unit = item("units")};
+        // Labels are free text that writers often get wrong, so a list that does not fit is passed over.
+        if (labels.size() == axes.size()) axes[i].label = text::keyOf(labels[i]);
         if (axes[i].kind == "none") axes[i].kind.clear();
     }
     return axes;
@@ -85,19 +92,44 @@ AxisRole statedRole(const AxisFields& axis, bool directed, bool timeInSpace) {
     return domain || axis.kind.empty() ? AxisRole::Space : AxisRole::Channel;
 }
 
+/// Returns what 3D Slicer says of the axis along which it has saved a sequence.
+std::string_view indexProperty(const NrrdHeader& nrrd, std::size_t axis, std::string_view name) {
+    return nrrd.annotation(fmt::format("axis {} index {}", axis, name));
+}
+
+std::vector<double> plusTimes(const NrrdHeader& nrrd, const AxisFields& axis) {
+    return time_axis::ofPlusFrames(axis.size, [&](const std::string& key) { return nrrd.annotation(key); });
+}
+
+/// Returns whether an axis is a series of frames, although its kind does not say so.
+bool holdsFrames(const NrrdHeader& nrrd, const std::vector<AxisFields>& axes, std::size_t index) {
+    const AxisFields& axis = axes[index];
+    if (index >= 2 && index + 1 == axes.size() && !plusTimes(nrrd, axis).empty()) return true;
+    if (axis.direction) return false;
+    if (!indexProperty(nrrd, index, "type").empty() || time_axis::secondsIn(axis.unit)) return true;
+    if (text::isAmong(axis.label, "t time frame")) return axis.role == AxisRole::Channel || axes.size() > 3;
+    const Source& source = nrrd.source();
+    return axis.kind == "list" && (!nrrd.annotation("MultiVolume.NumberOfFrames").empty() ||
+                                   source.hasExtension(".seq.nrrd") || source.hasExtension(".seq.nhdr"));
+}
+
 void assignRoles(const NrrdHeader& nrrd, std::vector<AxisFields>& axes, std::vector<std::string>& warnings) {
     const bool directed = hasDirections(axes);
     const bool timeInSpace = std::ranges::any_of(nrrd.items("space directions"), [](const std::string& item) {
         return std::ranges::count(item, ',') > 2;
     });
-    for (AxisFields& axis : axes) axis.role = statedRole(axis, directed, timeInSpace);
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+        axes[i].role = statedRole(axes[i], directed, timeInSpace);
+        if (holdsFrames(nrrd, axes, i)) axes[i].role = AxisRole::Time;
+    }
 
     // Where more than three axes would be space, an unlabelled first axis holds components if it is short, or
     // if it has no spacing and the next has.
     constexpr std::int64_t kMostComponents = 4;
     AxisFields& first = axes.front();
-    if (std::ranges::count(axes, AxisRole::Space, &AxisFields::role) > 3 && !directed && first.kind.empty() &&
-        std::isnan(first.spacing) && (first.size <= kMostComponents || !std::isnan(axes[1].spacing))) {
+    if (std::ranges::count(axes, AxisRole::Space, &AxisFields::role) > 3 && !directed &&
+        first.role == AxisRole::Space && first.kind.empty() && std::isnan(first.spacing) &&
+        (first.size <= kMostComponents || !std::isnan(axes[1].spacing))) {
         first.role = AxisRole::Channel;
         warnings.emplace_back("the header gives no \"kinds\": the first axis is taken for channels");
     }
@@ -108,36 +140,76 @@ void assignRoles(const NrrdHeader& nrrd, std::vector<AxisFields>& axes, std::vec
     if (spaceAxes == 0) nrrd.source().fail(ErrorKind::Unsupported, "is not an image: no axis is spatial");
 }
 
+/// Returns an axis's spacing, or else the one that follows from its ends, or else NaN.
+double stepOf(const AxisFields& axis) {
+    if (!std::isnan(axis.spacing)) return axis.spacing;
+    return (axis.max - axis.min) / static_cast<double>(axis.centering == "node" ? axis.size - 1 : axis.size);
+}
+
+/// Returns the fourth component of a vector, which is time, or 0 if it has none.
+double timeIn(const std::string& vector) {
+    const std::vector<std::string> parts = text::split(vector, "(,) \t");
+    return parts.size() == 4 ? text::parse<double>(parts[3]).value_or(0) : 0;
+}
+
+/// Returns the times along an axis: as 3D Slicer or PLUS list them, or as the space or the axis itself has
+/// them.
+std::vector<double> timesAlong(const NrrdHeader& nrrd, const std::vector<AxisFields>& axes,
+                               std::size_t index) {
+    const AxisFields& axis = axes[index];
+    const auto listed = [&](std::string list, std::string_view unit) {
+        std::ranges::replace(list, ',', ' ');
+        return time_axis::inSeconds(text::parseList<double>(list).value_or(std::vector<double>()), unit);
+    };
+    if (const std::string_view values = indexProperty(nrrd, index, "values"); !values.empty()) {
+        std::string_view unit = axis.unit.empty() ? indexProperty(nrrd, index, "unit") : axis.unit;
+        if (unit.empty() && axis.label == "time") unit = "s";
+        return listed(std::string(values), unit);
+    }
+    if (const std::string_view values = nrrd.annotation("MultiVolume.FrameLabels"); !values.empty()) {
+        // These are in milliseconds too, but are settings of the scanner.
+        if (text::isAmong(nrrd.annotation("MultiVolume.FrameIdentifyingDICOMTagName"),
+                          "echotime repetitiontime inversiontime te tr"))
+            return {};
+        return listed(std::string(values), nrrd.annotation("MultiVolume.FrameIdentifyingDICOMTagUnits"));
+    }
+    if (std::vector<double> stamps = plusTimes(nrrd, axis); !stamps.empty()) return stamps;
+    if (const std::vector<std::string> units = nrrd.items("space units");
+        axis.direction && units.size() == 4) {
+        return time_axis::evenly(timeIn(nrrd.items("space origin", 1).front()),
+                                 timeIn(nrrd.items("space directions")[index]), axis.size, units[3]);
+    }
+    const double step = stepOf(axis);
+    const double start = std::isfinite(axis.min) ? axis.min + (axis.centering == "cell" ? step / 2 : 0) : 0;
+    return time_axis::evenly(start, step, axis.size, axis.unit);
+}
+
 /// Makes the matrix from "spacings", "axis mins" and "axis maxs", which headers without a space use.
 glm::dmat4 alignedMatrix(const std::vector<AxisFields>& space, std::vector<std::string>& warnings) {
     glm::dmat4 matrix(1);
     for (int i = 0; i < std::ssize(space); ++i) {
         const AxisFields& axis = space[i];
-        double spacing = axis.spacing;
-        if (std::isnan(spacing)) {
-            spacing =
-                (axis.max - axis.min) / static_cast<double>(axis.nodeCentered ? axis.size - 1 : axis.size);
-        }
+        const double spacing = stepOf(axis);
         matrix[i][i] = std::isnan(spacing) ? 1 : usableSpacing(spacing, i, warnings);
-        if (std::isfinite(axis.min)) matrix[3][i] = axis.min + (axis.nodeCentered ? 0 : matrix[i][i] / 2);
+        if (std::isfinite(axis.min))
+            matrix[3][i] = axis.min + (axis.centering == "node" ? 0 : matrix[i][i] / 2);
     }
     return matrix;
 }
 
-/// Returns the signs that turn a patient space into LPS, or nothing for any other space.
-std::optional<glm::dvec3> signsToLps(const NrrdHeader& nrrd, std::vector<std::string>& warnings) {
+/// Returns the signs that turn a patient's space into LPS, and a left-handed space into a right-handed one.
+/// Notes in `header` whether the space is a patient's.
+glm::dvec3 signsOfSpace(const NrrdHeader& nrrd, VolumeHeader& header) {
     std::string space = text::keyOf(nrrd.field("space"));
     if (space.ends_with("time")) space.resize(space.size() - 4);
     if (space.size() == 4 && space.ends_with('t')) space.pop_back();
-    if (space == "lps" || space == "leftposteriorsuperior") return glm::dvec3(1, 1, 1);
-    if (space == "las" || space == "leftanteriorsuperior") return glm::dvec3(1, -1, 1);
-    if (space == "ras" || space == "rightanteriorsuperior") return glm::dvec3(-1, -1, 1);
-    if (space == "3dlefthanded") {
-        warnings.emplace_back("the space is left-handed and is kept so: pictures are mirror images");
-    } else if (!space.empty() && space != "scannerxyz" && space != "3drighthanded") {
-        nrrd.source().reject("the space {} is not one that NRRD defines", text::excerpt(nrrd.field("space")));
-    }
-    return std::nullopt;
+    if (space.empty() || space == "scannerxyz" || space == "3drighthanded") return {1, 1, 1};
+    if (space == "3dlefthanded") return {1, 1, -1};
+    header.lps = true;
+    if (space == "lps" || space == "leftposteriorsuperior") return {1, 1, 1};
+    if (space == "las" || space == "leftanteriorsuperior") return {1, -1, 1};
+    if (space == "ras" || space == "rightanteriorsuperior") return {-1, -1, 1};
+    nrrd.source().reject("the space {} is not one that NRRD defines", text::excerpt(nrrd.field("space")));
 }
 
 /// Sets the header's unit, and returns the factors that bring each world axis to it.
@@ -171,7 +243,9 @@ NrrdGeometry nrrdGeometry(const NrrdHeader& nrrd, VolumeHeader& header) {
     for (const AxisFields& axis : axes) {
         geometry.axes.push_back({axis.role, axis.size});
         if (axis.role == AxisRole::Space) space.push_back(axis);
-        if (axis.kind == "rgbcolor" || axis.kind == "rgbacolor")
+        if (axis.role == AxisRole::Time && axis.size > 1)
+            header.times = timesAlong(nrrd, axes, geometry.axes.size() - 1);
+        if (text::isAmong(axis.kind, "rgbcolor rgbacolor 3color 4color"))
             header.channelLabels = colorChannelLabels(axis.size);
     }
 
@@ -181,8 +255,7 @@ NrrdGeometry nrrdGeometry(const NrrdHeader& nrrd, VolumeHeader& header) {
     const std::string origin = nrrd.items("space origin", 1).front();
     if (const auto position = parseVector(nrrd, "space origin", origin)) matrix[3] = glm::dvec4(*position, 1);
 
-    const std::optional<glm::dvec3> signs = signsToLps(nrrd, header.warnings);
-    header.lps = signs.has_value();
+    const glm::dvec3 signs = signsOfSpace(nrrd, header);
     if (header.lps && !directed) {
         header.warnings.emplace_back(
             "there are no \"space directions\": the axes are taken to be the space's");
@@ -191,7 +264,7 @@ NrrdGeometry nrrdGeometry(const NrrdHeader& nrrd, VolumeHeader& header) {
     if (units.empty()) {
         for (const AxisFields& axis : space) units.push_back(axis.unit);
     }
-    matrix = withWorldScaled(matrix, unifyUnits(std::move(units), header) * signs.value_or(glm::dvec3(1)));
+    matrix = withWorldScaled(matrix, unifyUnits(std::move(units), header) * signs);
     geometry.indexToWorld = withMissingAxes(matrix, static_cast<int>(space.size()));
     if (!spansSpace(geometry.indexToWorld)) {
         nrrd.source().reject("its directions or spacings are zero, parallel or out of range");

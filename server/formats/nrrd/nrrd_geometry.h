@@ -12,8 +12,8 @@ struct NrrdGeometry {
     glm::dmat4 indexToWorld{1.0};
 };
 
-/// Decides what each axis is and where the voxels lie. Sets the unit, the space, the channel labels
-/// and warnings in `header`.
+/// Decides what each axis is and where the voxels lie. Sets the unit, the space, the times, the channel
+/// labels and warnings in `header`.
 NrrdGeometry nrrdGeometry(const NrrdHeader& nrrd, VolumeHeader& header);
 
 }  // namespace voxcast

@@ -8,6 +8,7 @@
 
 #include "formats/block/voxel_block_reader.h"
 #include "formats/io/text.h"
+#include "formats/reader/geometry.h"
 
 namespace voxcast {
 namespace {
@@ -55,7 +56,7 @@ bool fits(const RawOptions& layout, std::uint64_t bytes) {
 RawOptions statedLayout(const Candidate& candidate) {
     const RawOptions inName = layoutInName(candidate.source);
     const RawOptions merged{candidate.raw.size ? candidate.raw.size : inName.size,
-                            candidate.raw.type ? candidate.raw.type : inName.type};
+                            candidate.raw.type ? candidate.raw.type : inName.type, candidate.raw.spacing};
     return !candidate.named && !fits(merged, candidate.size) && fits(inName, candidate.size) ? inName
                                                                                              : merged;
 }
@@ -110,7 +111,8 @@ RawOptions completeLayout(const Candidate& candidate, std::vector<std::string>& 
             candidate.size, describe(*stated.size), nameOf(*stated.type));
     }
     const bool headerless = hasRawExtension(source) || source.hasExtension(".bin") ||
-                            source.hasExtension(".dat") || candidate.raw.size || candidate.raw.type;
+                            source.hasExtension(".dat") || candidate.raw.size || candidate.raw.type ||
+                            candidate.raw.spacing;
     if (!headerless || isCompressed(candidate)) {
         source.fail(ErrorKind::Unsupported, "is not in a format that voxcast reads; if it is raw voxels, {}",
                     kAdvice);
@@ -133,7 +135,9 @@ OpenedVolume openRaw(const Candidate& candidate, const std::string& /*key*/) {
                      .encoding = isCompressed(candidate) ? Encoding::Gzip : Encoding::Raw,
                      .pieces = {{file}}};
     for (const std::int64_t size : *layout.size) block.axes.push_back({AxisRole::Space, size});
-    return openVoxelBlock(file, std::move(header), glm::dmat4(1), std::move(block));
+    return openVoxelBlock(file, std::move(header),
+                          withWorldScaled(glm::dmat4(1), layout.spacing.value_or(glm::dvec3(1))),
+                          std::move(block));
 }
 
 }  // namespace

@@ -87,9 +87,10 @@ std::string standardUnit(std::string_view unit) {
 }
 
 std::optional<double> millimetresPer(std::string_view unit) {
-    const Unit* known = findUnit(unit);
-    if (!known) return std::nullopt;
-    return millimetresIn(known->name);
+    if (const Unit* known = findUnit(unit)) return millimetresIn(known->name);
+    constexpr std::array<text::Spellings<double>, 2> kRarer = {
+        {{1e6, "km kilometer kilometers kilometre kilometres"}, {1e-9, "pm picometer picometers picometre"}}};
+    return text::meaningOf(unit, kRarer);
 }
 
 }  // namespace voxcast

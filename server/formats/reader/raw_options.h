@@ -6,10 +6,11 @@
 
 namespace voxcast {
 
-/// What --raw-size and --raw-type say about files without a header.
+/// What --raw-size, --raw-type and --raw-spacing say about files without a header.
 struct RawOptions {
     std::optional<Index3> size;
     std::optional<ScalarType> type;
+    std::optional<glm::dvec3> spacing;
 };
 
 }  // namespace voxcast

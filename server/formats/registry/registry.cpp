@@ -4,6 +4,7 @@
 #include <array>
 
 #include "formats/dicom/dicom.h"
+#include "formats/foreign/foreign.h"
 #include "formats/image_folder/image_folder.h"
 #include "formats/io/byte_stream.h"
 #include "formats/mesh/mesh_format.h"
@@ -16,16 +17,17 @@
 #include "formats/tiff/tiff.h"
 #include "formats/vtk/vtk.h"
 #include "formats/zarr/zarr.h"
+#include "render/base/cancellation.h"
 
 namespace voxcast {
 namespace {
 
-/// Every format, in the order in which they are asked. Raw comes last, since it takes whatever the user names
-/// and no other format knows.
-const std::array kFormats = {zarrFormat(), dicomFormat(),       nrrdFormat(),      niftiFormat(),
-                             tiffFormat(), imageFolderFormat(), metaImageFormat(), mrcFormat(),
-                             vtkFormat(),  vtiFormat(),         npyFormat(),       meshFormat(),
-                             rawFormat()};
+/// Every format, in the order in which they are asked. The foreign formats come before TIFF, since some are
+/// built on it. Raw comes last, since it takes whatever the user names and no other format knows.
+const std::array kFormats = {zarrFormat(),      dicomFormat(),   nrrdFormat(), niftiFormat(),
+                             metaImageFormat(), mrcFormat(),     vtkFormat(),  vtiFormat(),
+                             npyFormat(),       foreignFormat(), tiffFormat(), imageFolderFormat(),
+                             meshFormat(),      rawFormat()};
 
 /// A format that recognised a candidate, and what it made of it.
 struct Match {
@@ -54,6 +56,7 @@ Candidate examine(const Source& source, const RawOptions& raw, bool named) {
         try {
             candidate.head = decodedHead(file, kHeadBytes);
         } catch (const Error&) {
+            stopIfUnwanted();
             // The name may still tell the format, whose reader then reports the damage.
             candidate.head.clear();
         }
@@ -77,6 +80,23 @@ bool checksKeys(const Match& match) {
     const std::vector<Member>& members = match.contents.members;
     return match.format.takesFolders || members.empty() ||
            std::ranges::any_of(members, [](const Member& member) { return !member.key.empty(); });
+}
+
+/// Returns the header of the same stem that has `data` as its only data file. It knows more than the name or
+/// the length of a raw file can tell.
+std::optional<Source> headerBeside(const Source& data) {
+    const std::filesystem::path name = data.path().filename();
+    const std::string stem = data.hasExtension(".gz") ? name.stem().stem() : name.stem();
+    for (const char* const extension : {".nhdr", ".mhd", ".NHDR", ".MHD"}) {
+        Source header = data.sibling(stem + extension);
+        if (header.kind() != Source::Kind::File) continue;
+        const std::optional<Match> match = findFormat(examine(header, {}, /*named=*/false));
+        if (match && match->contents.companions.size() == 1 &&
+            match->contents.companions[0].lexically_normal() == data.path().lexically_normal()) {
+            return header;
+        }
+    }
+    return std::nullopt;
 }
 
 std::optional<Contents> contentsOf(const Candidate& candidate) {
@@ -103,6 +123,11 @@ OpenedVolume openSource(const Source& source, const std::string& key, const RawO
     if (!match && candidate.folder) source.fail(ErrorKind::Unsupported, "is a folder, not a volume");
     if (!match) source.fail(ErrorKind::Unsupported, "is not in a format that voxcast reads");
     if (!key.empty() && !checksKeys(*match)) refuseKey(source, key, {});
+    // In a served folder the header may be an upload, which must not change how the owner's file is read.
+    if (named && match->contents.format == "raw" && !raw.size && !raw.type && !raw.spacing) {
+        if (const std::optional<Source> header = headerBeside(source))
+            return openSource(*header, key, raw, named);
+    }
     return match->format.open(candidate, key);
 }
 

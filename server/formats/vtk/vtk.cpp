@@ -11,6 +11,7 @@
 #include "formats/io/text.h"
 #include "formats/reader/geometry.h"
 #include "formats/vtk/vti_data.h"
+#include "render/base/cancellation.h"
 
 namespace voxcast {
 namespace {
@@ -61,6 +62,7 @@ Contents contentsOf(const Candidate& candidate, std::string format, HeaderReader
             readHeader(InputFile(candidate.source), candidate.named ? kAllText : kMostTextToList);
         std::ranges::move(otherMembers(candidate.source, image), std::back_inserter(contents.members));
     } catch (const Error&) {
+        stopIfUnwanted();
         // A damaged file is listed all the same; opening it tells the cause.
         return contents;
     }

@@ -3,6 +3,7 @@
 #include "formats/zarr/array_metadata.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <limits>
 #include <numeric>
@@ -10,11 +11,13 @@
 
 #include <glm/gtc/packing.hpp>
 
+#include "formats/io/json_values.h"
 #include "formats/io/text.h"
-#include "formats/zarr/json.h"
 
 namespace voxcast::zarr {
 namespace {
+
+using namespace json_values;
 
 constexpr std::pair<std::string_view, Codec::Kind> kCodecs[] = {
     {"blosc", Codec::Kind::Blosc},  {"zstd", Codec::Kind::Zstd},     {"gzip", Codec::Kind::Deflate},
@@ -34,6 +37,13 @@ std::string nameIn(const Json& extension) {
 
 std::endian byteOrderOf(const Json& codec) {
     return member(member(codec, "configuration"), "endian") == "big" ? std::endian::big : std::endian::little;
+}
+
+/// Returns version 3's name for a type such as "<u2". Other words come back unchanged.
+std::string typeNameOf(const std::string& code) {
+    const std::size_t family = code.size() == 3 ? std::string_view("uif").find(code[1]) : std::string::npos;
+    if (family == std::string::npos) return code.size() == 3 && code.ends_with("b1") ? "bool" : code;
+    return std::array{"uint", "int", "float"}[family] + std::to_string(8 * (code[2] - '0'));
 }
 
 /// Turns the metadata of either version into an ArrayMetadata, and refuses what cannot be read.
@@ -108,31 +118,42 @@ private:
              width.is_number_unsigned() ? std::max<std::size_t>(width.get<std::size_t>(), 1) : 4});
     }
 
+    /// Adds one of numcodecs' filters, which work on values, or else a codec, which works on bytes.
+    void addFilter(const std::string& name, const Json& settings) {
+        if (name == "bitround") return;
+        if (!text::isAmong(name, "delta fixedscaleoffset quantize astype")) return addCodec(name, settings);
+        const std::string given = stringOf(member(settings, name == "astype" ? "decode_dtype" : "dtype"));
+        std::string stored = stringOf(member(settings, name == "astype" ? "encode_dtype" : "astype"));
+        if (stored.empty()) stored = given;
+        // Quantised values are read as they are.
+        if (name == "quantize" && stored == given) return;
+        const ScalarType present = array.conversion ? array.conversion->storedType : array.type;
+        const std::optional<ScalarType> storedType = scalarTypeNamed(typeNameOf(stored));
+        const bool fits = storedType && scalarTypeNamed(typeNameOf(given)) == present &&
+                          array.storedValueBytes == byteSize(present) && array.codecs.empty() && !array.delta;
+        if (!fits || (name == "delta" ? storedType != present : array.conversion.has_value()))
+            refuse("codec", name);
+        array.byteOrder = stored.starts_with('>') ? std::endian::big : std::endian::little;
+        array.delta = name == "delta";
+        if (array.delta) return;
+        array.conversion = {*storedType, numberOf(member(settings, "scale")).value_or(1),
+                            numberOf(member(settings, "offset")).value_or(0)};
+        if (!std::isnormal(array.conversion->scale)) source_.reject("its {} has the scale 0", name);
+        array.storedValueBytes = byteSize(*storedType);
+    }
+
     void readVersion2(const Json& document) {
         array.chunkShape = extents(member(document, "chunks"), "chunks");
         const Json& dtype = member(document, "dtype");
         const std::string code = dtype.is_string() ? stringOf(dtype) : dtype.dump();
         if (code.size() != 3) refuse("data type", code);
-        const char* const family = code[1] == 'u'   ? "uint"
-                                   : code[1] == 'i' ? "int"
-                                   : code[1] == 'f' ? "float"
-                                                    : "";
-        setType(code.ends_with("b1") ? "bool" : family + std::to_string(8 * (code[2] - '0')), code);
+        setType(typeNameOf(code), code);
         if (code[0] == '>') array.byteOrder = std::endian::big;
         if (member(document, "order") == "F") std::ranges::reverse(array.axisOrder);
         setSeparator(member(document, "dimension_separator"));
 
-        for (const Json& filter : elements(member(document, "filters"))) {
-            const std::string name = stringOf(member(filter, "id"));
-            const Json& storedAs = member(filter, "astype");
-            const bool plainDelta = name == "delta" && member(filter, "dtype") == dtype &&
-                                    (storedAs.is_null() || storedAs == dtype) && !code.ends_with("f2");
-            if (plainDelta && array.codecs.empty() && !array.delta) {
-                array.delta = true;
-            } else if (name != "bitround") {
-                addCodec(name, filter);
-            }
-        }
+        for (const Json& filter : elements(member(document, "filters")))
+            addFilter(stringOf(member(filter, "id")), filter);
         const Json& compressor = member(document, "compressor");
         if (!compressor.is_null()) addCodec(stringOf(member(compressor, "id")), compressor);
     }
@@ -184,8 +205,8 @@ private:
         } else if (name == "sharding_indexed") {
             source_.fail(ErrorKind::Unsupported,
                          "sharding_indexed is not supported beside or within other codecs");
-        } else if (name != "bitround") {
-            addCodec(name, settings);
+        } else {
+            addFilter(name, settings);
         }
     }
 
@@ -221,7 +242,8 @@ private:
             std::conditional_t<sizeof(Value) == 4, std::uint32_t, std::uint64_t> bits = 0;
             const char* const end = word.data() + word.size();
             if (std::from_chars(word.data() + 2, end, bits, 16).ptr != end) return std::nullopt;
-            return array.storedValueBytes == 2 ? glm::unpackHalf1x16(bits) : std::bit_cast<Value>(bits);
+            return array.storedValueBytes == 2 && !array.conversion ? glm::unpackHalf1x16(bits)
+                                                                    : std::bit_cast<Value>(bits);
         } else {
             std::string digits = fill.is_string() ? stringOf(fill) : fill.dump();
             if (digits.ends_with(".0")) digits.resize(digits.size() - 2);
@@ -230,6 +252,7 @@ private:
     }
 
     void readFill(const Json& fill) {
+        array.statesFill = !fill.is_null();
         visitScalarType(array.type, [&]<typename Value>(Value) {
             const std::optional<Value> value = fillAs<Value>(fill);
             if (!value) source_.reject("its fill_value {} does not fit its type", text::excerpt(fill.dump()));
@@ -242,7 +265,7 @@ private:
         constexpr double kMostArrayBytes = 0x1p56;
         constexpr double kMostChunkBytes = 2e9;
         constexpr double kMostChunksInShard = 0x1p22;
-        const auto valueBytes = static_cast<double>(byteSize(array.type));
+        const auto valueBytes = static_cast<double>(std::max(byteSize(array.type), array.storedValueBytes));
         if (product(array.shape) * valueBytes > kMostArrayBytes)
             source_.reject("its shape describes more data than any disk can hold");
         if (product(array.chunkShape) * valueBytes > kMostChunkBytes)

@@ -35,6 +35,13 @@ struct Sharding {
     std::endian indexByteOrder = std::endian::little;
 };
 
+/// Describes values that are stored in another type, as `(value - offset) * scale`.
+struct Conversion {
+    ScalarType storedType = ScalarType::UInt8;
+    double scale = 1;
+    double offset = 0;
+};
+
 /// The metadata of an array of version 2 or 3. No count or length that follows from it overflows.
 struct ArrayMetadata {
     Extents shape;
@@ -50,6 +57,10 @@ struct ArrayMetadata {
     std::endian byteOrder = std::endian::little;
     /// The value of missing chunks, as a `type` in this machine's byte order.
     std::array<std::byte, 8> fill{};
+    /// Whether the fill value is given, and not merely null.
+    bool statesFill = false;
+    /// The writer's first step, before `delta` and the codecs.
+    std::optional<Conversion> conversion;
     /// Whether each value is stored as its difference from the one before.
     bool delta = false;
     /// The codecs, in the order in which the writer applied them.

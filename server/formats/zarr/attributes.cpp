@@ -1,15 +1,18 @@
-// https://ngff.openmicroscopy.org: versions 0.1 to 0.5.
+// https://ngff.openmicroscopy.org: versions 0.1 to 0.6.
 
 #include "formats/zarr/attributes.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <utility>
 
 #include "formats/io/text.h"
-#include "formats/zarr/json.h"
 
 namespace voxcast::zarr {
 namespace {
+
+using namespace json_values;
 
 std::vector<NamedAxis> axesOf(const Json& list) {
     std::vector<NamedAxis> axes;
@@ -20,48 +23,101 @@ std::vector<NamedAxis> axesOf(const Json& list) {
     return axes;
 }
 
-void addTransformations(const Source& source, const Json& owner, std::vector<Transformation>& all) {
-    constexpr std::size_t kMostTransformations = 16;
-    for (const Json& step : elements(member(owner, "coordinateTransformations"))) {
-        const std::string type = stringOf(member(step, "type"));
-        if (type == "identity") continue;
-        if ((type != "scale" && type != "translation") || step.contains("path") ||
-            all.size() == kMostTransformations) {
-            source.fail(ErrorKind::Unsupported, "this coordinate transformation of type {} is not supported",
-                        text::excerpt(type));
-        }
-        Transformation& transformation = all.emplace_back(Transformation{type == "translation"});
-        for (const Json& value : elements(member(step, type.c_str()))) {
-            if (!value.is_number()) source.reject("its {} holds {}", type, text::excerpt(value.dump()));
-            transformation.values.push_back(value.get<double>());
-        }
-    }
+/// Returns the name of the coordinate system at one end of a transformation. One of another image has none.
+std::string systemAt(const Json& transformation, const char* end) {
+    const Json& system = member(transformation, end);
+    if (system.is_string()) return stringOf(system);
+    return stringOf(member(system, "path")).empty() ? stringOf(member(system, "name")) : "";
 }
 
-std::vector<Dataset> datasetsOf(const Source& source, const Json& multiscale) {
+std::vector<NamedAxis> axesOfSystem(const Json& multiscale, const std::string& name) {
+    for (const Json& system : elements(member(multiscale, "coordinateSystems"))) {
+        if (member(system, "name") == name) return axesOf(member(system, "axes"));
+    }
+    return {};
+}
+
+/// Sets the axes of an image of version 0.6, whose levels all lead to one coordinate system. Returns the
+/// first transformation that leads on from there to another of the image's own systems.
+Affine readSystems(const Source& source, const Json& multiscale, Attributes& attributes) {
+    const Json& steps = member(member(multiscale, "datasets").front(), "coordinateTransformations");
+    std::string intrinsic = elements(steps).empty() ? "" : systemAt(steps.back(), "output");
+    if (const Json::array_t& systems = elements(member(multiscale, "coordinateSystems"));
+        intrinsic.empty() && !systems.empty())
+        intrinsic = stringOf(member(systems.front(), "name"));
+    attributes.axes = axesOfSystem(multiscale, intrinsic);
+    if (attributes.axes.empty()) source.reject("it lacks the coordinate system {}", text::excerpt(intrinsic));
+
+    Affine onward;
+    for (const Json& step : elements(member(multiscale, "coordinateTransformations"))) {
+        std::vector<NamedAxis> axes = axesOfSystem(multiscale, systemAt(step, "output"));
+        if (systemAt(step, "input") != intrinsic || axes.size() != attributes.axes.size()) continue;
+        try {
+            onward = parseTransformation(source, step);
+            attributes.worldAxes = std::move(axes);
+        } catch (const Error& error) {
+            if (error.kind() != ErrorKind::Unsupported) throw;
+            attributes.warnings.push_back(
+                fmt::format("it is placed in {} only: {}", text::excerpt(intrinsic), error.what()));
+        }
+        break;
+    }
+    // Axes of the type "array" mean nothing by themselves.
+    if (attributes.axes.front().type == "array") attributes.axes = std::exchange(attributes.worldAxes, {});
+    return onward;
+}
+
+void readMultiscale(const Source& source, const Json& multiscale, Attributes& attributes) {
     constexpr std::size_t kMostLevels = 64;
-    if (multiscale.contains("coordinateSystems"))
-        source.fail(ErrorKind::Unsupported, "the coordinateSystems of OME-Zarr 0.6 are not supported");
     const Json::array_t& entries = elements(member(multiscale, "datasets"));
     if (entries.empty() || entries.size() > kMostLevels)
         source.reject("a multiscale image cannot have {} datasets", entries.size());
-    std::vector<Dataset> datasets;
+    attributes.axes = axesOf(member(multiscale, "axes"));
+    const Affine common = multiscale.contains("coordinateSystems")
+                              ? readSystems(source, multiscale, attributes)
+                              : parseTransformation(source, member(multiscale, "coordinateTransformations"));
     for (const Json& entry : entries) {
-        Dataset& dataset = datasets.emplace_back(Dataset{stringOf(member(entry, "path"))});
-        addTransformations(source, entry, dataset.transformations);
-        dataset.hasOwnScale = !dataset.transformations.empty();
-        addTransformations(source, multiscale, dataset.transformations);
+        const Affine own = parseTransformation(source, member(entry, "coordinateTransformations"));
+        attributes.datasets.push_back(
+            {stringOf(member(entry, "path")), followedBy(source, own, common), !own.empty()});
     }
-    return datasets;
 }
 
-std::optional<glm::dvec3> colorOfHex(std::string_view digits) {
-    if (digits.starts_with('#')) digits.remove_prefix(1);
-    unsigned rgb = 0;
-    if (digits.size() < 6) return std::nullopt;
-    const char* const start = std::to_address(digits.begin());
-    if (std::from_chars(start, start + 6, rgb, 16).ptr != start + 6) return std::nullopt;
-    return glm::dvec3(rgb >> 16, rgb >> 8 & 255, rgb & 255) / 255.0;
+/// Reads the spacing that ilastik and the tools of connectomics give a plain array.
+PlainGrid plainGridOf(const Json& all) {
+    for (const std::string key : {"element_size_um", "voxel_size", "resolution"}) {
+        PlainGrid grid{numbersOf(member(all, key.c_str())), numbersOf(member(all, "offset"))};
+        if (grid.spacing.size() < 2 || std::ranges::min(grid.spacing) <= 0) continue;
+        grid.offset.resize(grid.spacing.size());
+        grid.units.assign(grid.spacing.size(), key.ends_with("_um") ? "um" : "");
+        if (const Json::array_t& units = elements(member(all, "units")); units.size() == grid.units.size())
+            std::ranges::transform(units, grid.units.begin(), stringOf);
+        return grid;
+    }
+    return {};
+}
+
+std::vector<ChannelLabel> channelsOf(const Json& omero) {
+    // In this model OMERO shows one channel at a time, without its colour.
+    const bool grey = text::isAmong(stringOf(member(member(omero, "rdefs"), "model")), "greyscale grayscale");
+    std::vector<ChannelLabel> labels;
+    bool anyShown = false;
+    for (const Json& channel : elements(member(omero, "channels"))) {
+        ChannelLabel& label = labels.emplace_back(ChannelLabel{
+            .name = stringOf(member(channel, "label")),
+            .color = grey ? glm::dvec3(1) : text::colorOfHex(stringOf(member(channel, "color"))),
+            .hidden = member(channel, "active") == false || (grey && anyShown),
+            .inverted = member(channel, "inverted") == true || member(channel, "reverseIntensity") == true});
+        anyShown = anyShown || !label.hidden;
+        const std::optional<double> start = numberOf(member(member(channel, "window"), "start"));
+        const std::optional<double> end = numberOf(member(member(channel, "window"), "end"));
+        if (!start || !end || *start == *end || !std::isfinite(*end - *start)) continue;
+        label.window = {std::min(*start, *end), std::max(*start, *end)};
+        if (*start > *end) label.inverted = !label.inverted;
+    }
+    // A file that shows nothing is shown as one that does not say.
+    for (ChannelLabel& label : labels) label.hidden = label.hidden && anyShown;
+    return labels;
 }
 
 std::vector<Segment> segmentsOf(const Json& imageLabel) {
@@ -102,16 +158,19 @@ Attributes parseAttributes(const Source& source, std::string_view document) {
     const Json::array_t& multiscales = elements(member(ome, "multiscales"));
     attributes.multiscaleCount = multiscales.size();
     if (!multiscales.empty()) {
-        attributes.axes = axesOf(member(multiscales.front(), "axes"));
-        attributes.datasets = datasetsOf(source, multiscales.front());
+        readMultiscale(source, multiscales.front(), attributes);
     } else {
-        attributes.axes = axesOf(member(root, "dimension_names"));
-        // xarray keeps the names of the axes in an attribute of its own.
-        if (attributes.axes.empty()) attributes.axes = axesOf(member(all, "_ARRAY_DIMENSIONS"));
+        // In version 2, xarray keeps the names of the axes in an attribute of its own.
+        const Json& names = member(root, "dimension_names").is_array() ? member(root, "dimension_names")
+                                                                       : member(all, "_ARRAY_DIMENSIONS");
+        attributes.axes = axesOf(names);
+        for (const Json& name : elements(names)) attributes.dimensions.push_back(stringOf(name));
+        attributes.isScalar = names == Json::array() || member(root, "shape") == Json::array();
+        attributes.grid = plainGridOf(all);
+        attributes.values = parseValueMeaning(all);
     }
-    for (const Json& channel : elements(member(member(ome, "omero"), "channels")))
-        attributes.channels.push_back(
-            {stringOf(member(channel, "label")), colorOfHex(stringOf(member(channel, "color")))});
+    for (const Json& path : elements(member(ome, "series"))) attributes.series.push_back(stringOf(path));
+    attributes.channels = channelsOf(member(ome, "omero"));
     attributes.segments = segmentsOf(member(ome, "image-label"));
     return attributes;
 }

@@ -3,11 +3,13 @@
 #include <isa-l/crc.h>
 
 #include <algorithm>
+#include <limits>
 
 #include <glm/gtc/packing.hpp>
 
 #include "formats/io/byte_order.h"
 #include "formats/io/decompress.h"
+#include "formats/io/doubles.h"
 
 namespace voxcast::zarr {
 namespace {
@@ -54,6 +56,30 @@ void sumDifferences(std::span<std::byte> bytes, ScalarType type) {
     });
 }
 
+/// Returns the number in `Value` as NumPy's cast does, but without overflowing.
+template <typename Value>
+Value saturated(double number) {
+    using Limits = std::numeric_limits<Value>;
+    if constexpr (std::is_integral_v<Value>) {
+        if (!(number > static_cast<double>(Limits::min()))) return Limits::min();
+        if (number >= static_cast<double>(Limits::max())) return Limits::max();
+    }
+    return static_cast<Value>(number);
+}
+
+void convertBack(const Conversion& conversion, std::span<const std::byte> stored, ScalarType type,
+                 std::byte* into) {
+    constexpr std::size_t kPieceBytes = 16 << 10;
+    visitScalarType(type, [&]<typename Value>(Value) {
+        auto* next = reinterpret_cast<Value*>(into);
+        for (std::size_t at = 0; at < stored.size(); at += kPieceBytes) {
+            const auto piece = stored.subspan(at, std::min(kPieceBytes, stored.size() - at));
+            for (const double number : doublesIn(piece, conversion.storedType))
+                *next++ = saturated<Value>(number / conversion.scale + conversion.offset);
+        }
+    });
+}
+
 }  // namespace
 
 std::span<std::byte> withoutChecksum(const Source& source, std::span<std::byte> bytes) {
@@ -93,7 +119,12 @@ std::span<const std::byte> ChunkDecoder::decode(const InputFile& file, std::uint
         source.reject("is truncated or corrupt: a chunk has {} bytes instead of {}", bytes.size(), expected);
 
     toNativeOrder(bytes, array_.storedValueBytes, array_.byteOrder);
-    if (array_.delta) sumDifferences(bytes, array_.type);
+    if (array_.delta) sumDifferences(bytes, array_.conversion ? array_.conversion->storedType : array_.type);
+    if (array_.conversion) {
+        const std::span<std::byte> values = spare_.take(count * byteSize(array_.type));
+        convertBack(*array_.conversion, bytes, array_.type, values.data());
+        return values;
+    }
     if (array_.storedValueBytes == byteSize(array_.type)) return bytes;
     const std::span<std::byte> floats = spare_.take(count * sizeof(float));
     std::transform(reinterpret_cast<const std::uint16_t*>(bytes.data()),

@@ -6,6 +6,8 @@
 
 #include "formats/io/text.h"
 #include "formats/storage/change_watch.h"
+#include "formats/zarr/coordinates.h"
+#include "formats/zarr/ome_companion.h"
 #include "formats/zarr/zarr_reader.h"
 #include "formats/zarr/zarr_tree.h"
 
@@ -67,12 +69,38 @@ void checkAmount(const Source& folder, const std::vector<Array>& levels, const A
     header.warnings.emplace_back("it holds no chunk: every voxel has the fill value");
 }
 
-void describeValues(const Source& folder, const Array& array, const AxisMap& map, VolumeHeader& header) {
-    const Index5 size = map.pick(array.metadata.shape);
+/// Places a plain array by the spacing in its attributes, and gives the axes its units.
+void applyPlainGrid(const Extents& shape, Attributes& attributes) {
+    PlainGrid& grid = attributes.grid;
+    if (grid.spacing.empty() || grid.spacing.size() > shape.size()) return;
+    const std::size_t leading = shape.size() - grid.spacing.size();
+    grid.spacing.insert(grid.spacing.begin(), leading, 1);
+    grid.offset.insert(grid.offset.begin(), leading, 0);
+    attributes.datasets = {{.toWorld = scaling(grid.spacing, grid.offset)}};
+    attributes.axes.resize(shape.size());
+    for (std::size_t i = 0; i < grid.units.size(); ++i) attributes.axes[leading + i].unit = grid.units[i];
+}
+
+/// Decides what each axis of the finest level is, and completes `attributes` from wherever else the
+/// volume's position is kept. Sets the numbers of channels and time points in `header`.
+AxisMap settleAxes(const Source& folder, const Extents& shape, Attributes& attributes,
+                   std::vector<PinnedFile>& files, VolumeHeader& header) {
+    // Before version 0.3 there were no names, and always these five axes.
+    if (!attributes.isArray && attributes.axes.empty() && shape.size() == kVolumeAxes)
+        attributes.axes = {{"t"}, {"c"}, {"z"}, {"y"}, {"x"}};
+    const Coordinates coordinates = readCoordinates(folder, shape, attributes, files, header.warnings);
+    const AxisMap map = mapAxes(folder, attributes.axes, shape, header.warnings);
+    const Index5 size = map.pick(shape);
     header.channels = checkedChannels(folder, size[kChannelAxis]);
     header.timepoints = static_cast<int>(size[kTimeAxis]);
-    header.type = array.metadata.type;
-    if (std::ssize(header.channelLabels) != header.channels) header.channelLabels.clear();
+    if (attributes.isArray) {
+        // After colours that come last, the spacing's axes are not the array's last.
+        if (map.arrayAxis[0] == shape.size() - 1) applyPlainGrid(shape, attributes);
+        applyCoordinates(coordinates, map, attributes, header);
+    } else {
+        applyOmeCompanion(folder, shape, map, attributes, files, header.warnings);
+    }
+    return map;
 }
 
 /// Returns whether `level` differs from `finer` only by having no more voxels along each axis of space.
@@ -88,10 +116,11 @@ bool reduces(const ArrayMetadata& level, const ArrayMetadata& finer, const AxisM
 OpenedVolume openVolume(const Source& folder, bool label) {
     std::vector<PinnedFile> files;
     Attributes attributes = readAttributes(folder, files);
+    attributes.labelMap = attributes.labelMap || label;
     VolumeHeader header{.format = attributes.isArray ? "zarr" : "ome-zarr",
-                        .channelLabels = std::move(attributes.channels),
-                        .labelMap = label || attributes.labelMap,
-                        .segments = std::move(attributes.segments)};
+                        .labelMap = attributes.labelMap,
+                        .segments = std::move(attributes.segments),
+                        .warnings = std::move(attributes.warnings)};
     if (attributes.multiscaleCount > 1)
         header.warnings.push_back(
             fmt::format("only the first of its {} multiscale images is read", attributes.multiscaleCount));
@@ -102,12 +131,20 @@ OpenedVolume openVolume(const Source& folder, bool label) {
     datasets.resize(levels.size());
 
     const Extents fullShape = levels.front().metadata.shape;
-    // Before version 0.3 there were no names, and always these five axes.
-    if (!attributes.isArray && attributes.axes.empty() && fullShape.size() == kVolumeAxes)
-        attributes.axes = {{"t"}, {"c"}, {"z"}, {"y"}, {"x"}};
-    const AxisMap map = mapAxes(folder, attributes.axes, fullShape, header.warnings);
-    describeValues(folder, levels.front(), map, header);
-    const glm::dvec3 unitFactors = unifyUnits(attributes.axes, map, header);
+    const AxisMap map = settleAxes(folder, fullShape, attributes, files, header);
+    if (std::ssize(attributes.channels) == header.channels)
+        header.channelLabels = std::move(attributes.channels);
+    ValueMeaning meaning =
+        attributes.isArray ? attributes.values : readAttributes(levels.front().folder, files).values;
+    // Writers of images name their levels' axes for xarray, and still mean the fill value as data.
+    meaning.fillIsMissing = meaning.fillIsMissing && attributes.isArray;
+    applyValueMeaning(meaning, levels.front().metadata, header);
+
+    const std::vector<NamedAxis>& worldAxes =
+        attributes.worldAxes.empty() ? attributes.axes : attributes.worldAxes;
+    const AxisMap world =
+        attributes.worldAxes.empty() ? map : mapAxes(folder, worldAxes, fullShape, header.warnings);
+    const glm::dvec3 unitFactors = unifyUnits(worldAxes, world, header);
     for (std::size_t level = 0; level < levels.size(); ++level) {
         if (level > 0 && !reduces(levels[level].metadata, levels[level - 1].metadata, map)) {
             header.warnings.push_back(
@@ -116,9 +153,11 @@ OpenedVolume openVolume(const Source& folder, bool label) {
             levels.erase(levels.begin() + static_cast<std::ptrdiff_t>(level), levels.end());
             break;
         }
-        header.levels.push_back(
-            placeLevel(folder, datasets[level], map, levels[level].metadata.shape, fullShape, unitFactors));
+        header.levels.push_back(placeLevel(folder, datasets[level], map, world, levels[level].metadata.shape,
+                                           fullShape, unitFactors));
     }
+    if (!attributes.isArray)
+        header.times = timesOf(datasets.front(), map, world, worldAxes, header.timepoints);
     checkAmount(folder, levels, map, header);
     const auto watch = std::make_shared<ChangeWatch>();
     for (Array& level : levels) level.folder = level.folder.observedBy(watch);

@@ -4,6 +4,7 @@
 
 #include "formats/io/text.h"
 #include "formats/reader/geometry.h"
+#include "formats/reader/time_axis.h"
 
 namespace voxcast::zarr {
 namespace {
@@ -16,6 +17,8 @@ char letterOf(const NamedAxis& axis) {
     if (axis.type == "channel" || axis.type == "time") return axis.type.front();
     if (name == "c" || name == "ch" || name == "channel" || name == "channels" || name == "band") return 'c';
     if (name == "t" || name == "time") return 't';
+    if (name == "lon" || name == "longitude") return 'x';
+    if (name == "lat" || name == "latitude") return 'y';
     return direction ? name.front() : '?';
 }
 
@@ -106,31 +109,42 @@ glm::dvec3 unifyUnits(const std::vector<NamedAxis>& axes, const AxisMap& map, Vo
     return factors;
 }
 
-Level placeLevel(const Source& source, const Dataset& dataset, const AxisMap& map, const Extents& shape,
-                 const Extents& fullShape, const glm::dvec3& unitFactors) {
+Level placeLevel(const Source& source, const Dataset& dataset, const AxisMap& map, const AxisMap& world,
+                 const Extents& shape, const Extents& fullShape, const glm::dvec3& unitFactors) {
+    const Affine toWorld = followedBy(source, scaling(std::vector(shape.size(), 1.0)), dataset.toWorld);
+    const auto inSpace = [&](std::size_t column) {
+        glm::dvec4 vector(0);
+        for (int axis = 0; axis < 3; ++axis) {
+            if (const auto row = world.arrayAxis[axis])
+                vector[world.worldAxis[axis]] = toWorld[*row][column] * unitFactors[axis];
+        }
+        return vector;
+    };
     const Index5 size = map.pick(shape);
     const Index5 fullSize = map.pick(fullShape);
     Level level{{size[0], size[1], size[2]}};
+    level.indexToWorld[3] += inSpace(shape.size());
     for (int axis = 0; axis < 3; ++axis) {
-        double step =
-            dataset.hasOwnScale ? 1 : static_cast<double>(fullSize[axis]) / static_cast<double>(size[axis]);
-        double start = (step - 1) / 2;
-        for (const auto& [translation, values] : dataset.transformations) {
-            if (values.size() != shape.size())
-                source.reject("has a transformation of {} numbers for {} axes", values.size(), shape.size());
-            if (!map.arrayAxis[axis]) continue;
-            const double value = values[*map.arrayAxis[axis]];
-            start = translation ? start + value : start * value;
-            if (!translation) step *= value;
-        }
+        glm::dvec4 step = map.arrayAxis[axis] ? inSpace(*map.arrayAxis[axis]) : glm::dvec4(0);
         // Converters give a single plane the thickness 0.
-        if (step == 0 && size[axis] == 1) step = 1;
-        level.indexToWorld[axis] = glm::dvec4(0);
-        level.indexToWorld[axis][map.worldAxis[axis]] = step * unitFactors[axis];
-        level.indexToWorld[3][map.worldAxis[axis]] = start * unitFactors[axis] + 0.0;
+        if (step == glm::dvec4(0) && size[axis] == 1) step[world.worldAxis[axis]] = unitFactors[axis];
+        const double factor =
+            dataset.hasOwnScale ? 1 : static_cast<double>(fullSize[axis]) / static_cast<double>(size[axis]);
+        level.indexToWorld[axis] = step * factor;
+        level.indexToWorld[3] += step * ((factor - 1) / 2);
     }
     if (!spansSpace(level.indexToWorld)) source.reject("its scale or translation is zero or out of range");
+    level.indexToWorld = withWorldScaled(level.indexToWorld, glm::dvec3(1));
     return level;
+}
+
+std::vector<double> timesOf(const Dataset& dataset, const AxisMap& map, const AxisMap& world,
+                            const std::vector<NamedAxis>& worldAxes, int timepoints) {
+    const std::optional<std::size_t> row = world.arrayAxis[kTimeAxis];
+    const std::optional<std::size_t> column = map.arrayAxis[kTimeAxis];
+    if (!row || !column || worldAxes.empty() || dataset.toWorld.empty()) return {};
+    const std::vector<double>& factors = dataset.toWorld[*row];
+    return time_axis::evenly(factors.back(), factors[*column], timepoints, worldAxes[*row].unit);
 }
 
 }  // namespace voxcast::zarr

@@ -34,8 +34,13 @@ AxisMap mapAxes(const Source& source, const std::vector<NamedAxis>& axes, const 
 /// Sets the header's unit, and returns the factor that converts each axis of space to that unit.
 glm::dvec3 unifyUnits(const std::vector<NamedAxis>& axes, const AxisMap& map, VolumeHeader& header);
 
-/// Places the level of `shape` in a pyramid whose finest level has `fullShape`.
-Level placeLevel(const Source& source, const Dataset& dataset, const AxisMap& map, const Extents& shape,
-                 const Extents& fullShape, const glm::dvec3& unitFactors);
+/// Places the level of `shape` in a pyramid whose finest level has `fullShape`. `map` is of the arrays' axes,
+/// and `world` and `unitFactors` are of the axes that the dataset's transformation leads to.
+Level placeLevel(const Source& source, const Dataset& dataset, const AxisMap& map, const AxisMap& world,
+                 const Extents& shape, const Extents& fullShape, const glm::dvec3& unitFactors);
+
+/// Returns the times of a dataset that placeLevel() has accepted, if the world's time axis has a unit.
+std::vector<double> timesOf(const Dataset& dataset, const AxisMap& map, const AxisMap& world,
+                            const std::vector<NamedAxis>& worldAxes, int timepoints);
 
 }  // namespace voxcast::zarr

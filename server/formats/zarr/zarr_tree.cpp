@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "render/base/cancellation.h"
+
 namespace voxcast::zarr {
 namespace {
 
@@ -28,7 +30,11 @@ void search(const Source& folder, const StoredVolume& here, int depthLeft, std::
         const Attributes attributes = readAttributes(folder, files);
         array = attributes.isArray;
         image = !array && !attributes.datasets.empty();
+        // xarray keeps an axis's coordinates, and single numbers, in arrays beside the data.
+        const bool coordinates = attributes.dimensions == std::vector{folder.path().filename().native()};
+        if (array && !here.path.empty() && (coordinates || attributes.isScalar)) return;
     } catch (const Error&) {
+        stopIfUnwanted();
         // A damaged node is listed as an array, so that opening it tells the cause.
         array = true;
     }

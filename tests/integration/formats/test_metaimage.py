@@ -49,6 +49,12 @@ class TestMetaImage:
         check(write_metaimage(tmp_path, data, NDims=4, DimSize="5 4 3 2", ElementNumberOfChannels=3,
                               **metaimage_space(with_time)), values, OBLIQUE)
 
+    @pytest.mark.parametrize("stamps, times", [([100.5, 100.75, 101.5], [0, 0.25, 1]), ([100.5], None)])
+    def test_frames_of_the_plus_toolkit_are_time(self, check, tmp_path, stamps, times):
+        fields = {f"Seq_Frame{frame:04}_Timestamp": stamp for frame, stamp in enumerate(stamps)}
+        found = check(write_metaimage(tmp_path, **fields), VOXELS[:, :, np.newaxis] if times else VOXELS)
+        assert found["times"] == times
+
     @pytest.mark.parametrize("fields, data", [
         (dict(BinaryDataByteOrderMSB=True), stored(dtype=">i2")),
         (dict(BinaryDataByteOrderMSB=None, ElementByteOrderMSB="true"), stored(dtype=">i2")),

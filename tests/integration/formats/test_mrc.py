@@ -43,6 +43,29 @@ class TestMrc:
         check(write_mrc(tmp_path / "a.mrc", (padded[::2] + 16 * padded[1::2]).astype("i1"), mode=101, nx=5),
               values)
 
+    def test_four_bits_in_an_image_half_as_wide(self, check, tmp_path):
+        values = VOXELS[:4] % 13
+        packed = (values[::2] + 16 * values[1::2]).astype("i1")
+        path = write_mrc(tmp_path / "a.mrc", packed, cella=(6, 12, 9), **imod_flags(16))
+        assert check(path, values, placed([0, 0, 0], [3, 3, 3]))["warnings"] == []
+
+    @pytest.mark.parametrize("name, fields, stack", [
+        ("a.mrc", dict(mz=1, cella=(5, 4, 1)), True), ("a.mrcs", {}, True), ("a.rec", {}, False)])
+    def test_stack_of_images_is_time(self, check, tmp_path, name, fields, stack):
+        check(write_mrc(tmp_path / name, ispg=0, **fields), VOXELS[:, :, np.newaxis] if stack else VOXELS)
+
+    @pytest.mark.parametrize("cell, spacing", [((0, 0, 0), 2.5), ((5, 4, 3), 2.5), ((20, 16, 12), 4)])
+    @pytest.mark.parametrize("text",
+                             ["PixelSpacing = 2.5\n", "\ufeffVoltage = 300\r\n pixelspacing=2.5 \r\n"])
+    def test_serialem_spacing_where_the_header_has_none(self, check, tmp_path, cell, spacing, text):
+        write(tmp_path / "a.mrc.mdoc", (text + "[ZValue = 0]\nPixelSpacing = 9\n").encode())
+        found = check(write_mrc(tmp_path / "a.mrc", cella=cell), matrix=placed([0, 0, 0], [spacing] * 3))
+        assert (found["unit"], found["warnings"]) == ("angstrom", [])
+
+    def test_damaged_mdoc(self, check, tmp_path):
+        write(tmp_path / "a.mrc.mdoc", b"PixelSpacing = 2,5\n")
+        assert warns(check(write_mrc(tmp_path / "a.mrc")), "2,5")
+
     def test_stack_of_volumes_is_time(self, check, tmp_path):
         values = np.arange(120, dtype="f4").reshape(5, 4, 3, 2)
         check(write_mrc(tmp_path / "a.mrcs", values), values)

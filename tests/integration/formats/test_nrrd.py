@@ -45,6 +45,74 @@ class TestNrrd:
         found = check(path, matrix=OBLIQUE)
         assert (found["space"], found["unit"], found["warnings"]) == ("LPS", "mm", [])
 
+    def test_left_handed_space_is_not_mirrored(self, check, tmp_path):
+        path = write_nrrd(tmp_path, **nrrd_space(OBLIQUE, "3D-left-handed"))
+        found = check(path, matrix=np.diag([1, 1, -1, 1]) @ OBLIQUE)
+        assert (found["space"], found["warnings"]) == (None, [])
+
+    @pytest.mark.parametrize("name, dtype", [("uchar", "u1"), ("short", "<i2")])
+    def test_quantised_values_come_back(self, check, tmp_path, name, dtype):
+        limits = np.iinfo(dtype)
+        edges = np.linspace(-2, 6, limits.max - limits.min + 2)
+        bins = np.digitize(VOXELS / 15 - 2, edges) - 1
+        path = write_nrrd(tmp_path, stored(bins + limits.min, dtype), type=name, old_min=-2, old_max=6,
+                          sample_units='"mm/s"')
+        assert check(path, (edges[bins] + edges[bins + 1]) / 2)["valueUnit"] == "mm/s"
+
+    @pytest.mark.parametrize("fields", [
+        dict(old_min="nan", old_max=1), dict(old_min=1, old_max=1), dict(old_max=1),
+        dict(old_min=0, old_max=1, type="float", data=stored(dtype="<f4"))])
+    def test_old_range_that_means_nothing(self, check, tmp_path, fields):
+        assert check(write_nrrd(tmp_path, **fields))["valueUnit"] is None
+
+    @pytest.mark.parametrize("first", [False, True])
+    @pytest.mark.parametrize("name, fields, notes, times", [
+        ("a.nrrd", dict(labels='"frame"'), "axis N index type:=numeric\naxis N index values:=0 1\n", None),
+        ("a.nrrd", dict(labels='"time"'), "axis N index type:=numeric\naxis N index values:=2 7\n", [2, 7]),
+        ("a.nrrd", dict(units='"ms"'), "axis N index type:=numeric\naxis N index values:=0 300\n", [0, 0.3]),
+        ("a.nrrd", {}, "axis N index type:=text\naxis N index values:=pre post\n", None),
+        ("a.seq.nrrd", {}, "", None),
+        ("a.nrrd", {}, "MultiVolume.NumberOfFrames:=2\nMultiVolume.FrameLabels:=0.0,1500.0\n"
+         "MultiVolume.FrameIdentifyingDICOMTagUnits:=ms\n", [0, 1.5]),
+    ], ids=["frames", "time", "unit", "text", "name", "multivolume"])
+    def test_slicer_sequences_are_time(self, check, tmp_path, first, name, fields, notes, times):
+        def around(own, others):
+            return f"{own} {others}" if first else f"{others} {own}"
+
+        values = np.stack([VOXELS, -VOXELS], axis=-1)
+        header = nrrd_header(
+            dimension=4, sizes=around(2, "5 4 3"), kinds=around("list", "domain domain domain"), space="LPS",
+            space_directions=around("none", "(1,0,0) (0,1,0) (0,0,1)"),
+            **{field: around(value, '"" "" ""') for field, value in fields.items()})
+        header += notes.replace("axis N", f"axis {0 if first else 3}")
+        data = stored(np.moveaxis(values, -1, 0) if first else values)
+        assert check(write(tmp_path / name, f"{header}\n".encode() + data), values)["times"] == times
+
+    @pytest.mark.parametrize("fields, times", [
+        (dict(kinds="space space space time", spacings="1 1 1 2", units='"" "" "" "min"'), [0, 120]),
+        (dict(spacings="1 1 1 250", axis_mins="nan nan nan 500", units='"" "" "" "µs"'), [0.0005, 0.00075]),
+        (dict(spacings="1 1 1 2"), None),
+        (dict(space="LPST", space_directions="(1,0,0,0) (0,1,0,0) (0,0,1,0) (0,0,0,40)",
+              space_origin="(0,0,0,100)", space_units='"mm" "mm" "mm" "ms"'), [0.1, 0.14])])
+    def test_times(self, check, tmp_path, fields, times):
+        values = np.stack([VOXELS, -VOXELS], axis=-1)
+        path = write_nrrd(tmp_path, stored(values), dimension=4, sizes="5 4 3 2", **fields)
+        assert check(path, values)["times"] == times
+
+    def test_frames_of_the_plus_toolkit_are_time(self, check, tmp_path):
+        header = nrrd_header(kinds="domain domain list")
+        header += "".join(f"Seq_Frame000{frame}_Timestamp:={50 + frame / 4}\n" for frame in range(3))
+        path = write(tmp_path / "a.igs.nrrd", f"{header}\n".encode() + stored())
+        assert check(path, VOXELS[:, :, np.newaxis])["times"] == [0, 0.25, 0.5]
+
+    def test_diffusion_channels_are_named_by_their_weighting(self, info, tmp_path):
+        header = nrrd_header(dimension=4, sizes="4 5 3 1", kinds="list space space space")
+        header += "DWMRI_b-value:=2000\nDWMRI_gradient_0000:=0 0 0\nDWMRI_NEX_0000:=2\n"
+        header += "DWMRI_gradient_0002:=0.5 0.5 0\nDWMRI_gradient_0003:=0 0 -1\n\n"
+        found = info(write(tmp_path / "a.nrrd", header.encode() + stored()))
+        assert [channel["name"] for channel in found["channelInfo"]] == [
+            "0: b=0", "1: b=0", "2: b=1000", "3: b=2000"]
+
     def test_patient_space_becomes_millimetres(self, check, tmp_path):
         path = write_nrrd(tmp_path, **nrrd_space(OBLIQUE), space_units='"cm" "cm" "cm"')
         assert check(path, matrix=np.diag([10, 10, 10, 1]) @ OBLIQUE)["unit"] == "mm"

@@ -5,6 +5,7 @@ import os
 
 import numpy as np
 import pytest
+from formats.block_writers import metaimage_header
 from formats.samples import TYPES, VOXELS, nrrd_header, stored, warns, write
 
 
@@ -18,6 +19,25 @@ class TestRaw:
     @pytest.mark.parametrize("name", ["foot_5x4x3_uint16.raw", "FUß-UINT16-5X4X3.RAW", "a5x4x3.uint16.dat"])
     def test_layout_from_name(self, check, tmp_path, name):
         assert check(write(tmp_path / name, stored()))["warnings"] == []
+
+    @pytest.mark.parametrize("spacing", ["0.5,2,3", " .5, +2 ,3e0", "0.5X2x3"])
+    def test_spacing(self, check, tmp_path, spacing):
+        path = write(tmp_path / "a_5x4x3_int16.raw", stored())
+        check(path, matrix=np.diag([0.5, 2, 3, 1]), options=["--raw-spacing", spacing])
+
+    @pytest.mark.parametrize("spacing", ["1,2", "0,5,0,5,1", "1,0,1", "1,-1,1", "1,nan,1", "1,1,1mm", ""])
+    def test_bad_spacing(self, cli, tmp_path, spacing):
+        result = cli("info", write(tmp_path / "a_5x4x3_int16.raw", stored()), "--raw-spacing", spacing)
+        assert result.returncode != 0 and "--raw-spacing" in result.stderr
+
+    @pytest.mark.parametrize("name, header", [
+        ("a.nhdr", nrrd_header(spacings="2 3 4", data_file="a.raw")),
+        ("a.mhd", metaimage_header(ElementSpacing="2 3 4", ElementDataFile="a.raw"))], ids=["nrrd", "mhd"])
+    def test_a_header_beside_it_counts_unless_options_are_given(self, check, tmp_path, name, header):
+        path = write(tmp_path / "a.raw", stored())
+        write(tmp_path / name, header.encode())
+        check(path, matrix=np.diag([2, 3, 4, 1]))
+        check(path, options=["--raw-size=5x4x3", "--raw-type=int16"])
 
     def test_gzipped(self, check, tmp_path):
         check(write(tmp_path / "foot_5x4x3_uint16.raw.gz", gzip.compress(stored())))

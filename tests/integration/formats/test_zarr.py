@@ -63,6 +63,17 @@ def test_filters_and_fortran_order(check, cli, path):
     assert_drawn_as(cli, path, values)
 
 
+@pytest.mark.parametrize("dtype, filters", [
+    ("<f8", [numcodecs.FixedScaleOffset(1000, 8, "<f8", "<u2")]),
+    (">f4", [numcodecs.FixedScaleOffset(-3, 4, ">f4", ">i4"), numcodecs.Delta(">i4"), numcodecs.Shuffle(4)]),
+    ("<i4", [numcodecs.FixedScaleOffset(1000, 0.3, "<i4", "|u1")]),
+    ("<f8", [numcodecs.AsType("<f4", "<f8")]),
+    ("<f4", [numcodecs.Quantize(1, "<f4")])])
+def test_filters_that_pack_values(check, path, dtype, filters):
+    (save(path, (STACK / 7 + 1000).astype(dtype), filters=filters, fill_value=5) / "0.0.0").unlink()
+    check(path, xyztc(zarr.open(str(path))[...]))
+
+
 @pytest.mark.parametrize("dtype, fill", [("f4", np.nan), ("f2", -2.5), ("i2", -7), ("u8", 2**64 - 1)])
 def test_missing_chunk_is_the_fill_value(check, path, dtype, fill):
     values = STACK.astype(dtype)
@@ -88,12 +99,12 @@ def test_image(check, cli, path):
     coarse = noise((2, 3, 5, 3, 4), "u2")
     places = [placed([1, 1, 300, 2, 1], [0, 0, 100, 20, 10]),
               placed([1, 1, 300, 4, 2], [0, 0, 100, 21, 10.5])]
-    units = dict(z="nanometer", y="micrometer", x="micrometer")
+    units = dict(t="millisecond", z="nanometer", y="micrometer", x="micrometer")
     save_image(path, [HYPERSTACK, coarse], "tczyx", places, units, dict(omero=dict(channels=channels)),
                **placed([9, 1, 2, 2, 2], [0, 0, 0, 0, -5]))
     matrix = grid([2, 4, 0.6], [15, 40, 0.2])
     found = check(path, xyztc(HYPERSTACK, "tczyx"), matrix)
-    assert (found["unit"], found["warnings"]) == ("um", [])
+    assert (found["unit"], found["times"], found["warnings"]) == ("um", [0, 0.009], [])
     assert labels_of(found) == [("a", [1, 0, 0]), ("b", [0, 1, 0]), ("c", [0, 0, 1])]
     assert_drawn_as(cli, path, HYPERSTACK[1, 1], matrix, time=1, channel=1)
     assert_drawn_as(cli, path, coarse[0, 2], grid([4, 8, 0.6], [16, 42, 0.2]), channel=2, level=1)

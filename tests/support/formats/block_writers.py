@@ -1,17 +1,62 @@
-"""Writers of MetaImage, MRC and VTK files, for the tests and the fuzzer's seeds."""
+"""Writers of MetaImage, MRC and VTK files and of NIfTI's extensions, for the tests and the fuzzer's seeds."""
 
 import base64
 import lzma
 import struct
 import zlib
+from xml.sax.saxutils import escape
 
 import mrcfile
+import nibabel
 import numpy as np
+import scipy.io
 from formats.samples import VOXELS, stored, write
 
 
 def numbers(values):
     return " ".join(str(value) for value in np.ravel(values))
+
+
+def write_mat(path, variables, version="5", compressed=False):
+    scipy.io.savemat(path, variables, format=version, do_compression=compressed)
+    # The header holds the time of day, which would make the fuzzer's seeds differ between runs.
+    if version == "5":
+        write(path, b"MATLAB 5.0 MAT-file".ljust(116) + path.read_bytes()[116:])
+    return path
+
+
+def write_extended_nifti(path, extension, kind=nibabel.Nifti1Image, order="<"):
+    image = kind(VOXELS.astype("u1") % 4, np.eye(4), kind.header_class(endianness=order))
+    image.set_data_dtype("u1")
+    image.header.extensions += [nibabel.nifti1.Nifti1Extension(*one) for one in [(6, b"a note"), extension]]
+    image.to_filename(path)
+    return path
+
+
+def caret_extension(names, kind="Label"):
+    """Gives the code and the content of Connectome Workbench's table, in which label n has n / 4 of green."""
+    labels = "".join(f'<Label Key="{key}" Red="1" Green="{key / 4}" Blue="0"><![CDATA[{name}]]></Label>'
+                     for key, name in {0: "???", **names}.items())
+    return 30, (f'<CaretExtension><VolumeInformation Index="0"><LabelTable>{labels}</LabelTable>'
+                f"<VolumeType>{kind}</VolumeType></VolumeInformation></CaretExtension>").encode()
+
+
+def afni_extension(names, atlas=False):
+    """Gives the code and the content of AFNI's attributes. The table is a document in pieces of a string."""
+    def quoted(text):
+        return '"' + escape(text, {'"': "&quot;", "\n": "&#x0a;"}) + '"'
+
+    if atlas:
+        points = "".join(f'<ATLAS_POINT STRUCT={quoted(name)}\n VAL="{key}" />' for key,
+                         name in names.items())
+        attribute, table = "ATLAS_LABEL_TABLE", f"<atlas_point_list>{points}</atlas_point_list>"
+    else:
+        rows = "".join(f' "{key}" {quoted(name)}\n' for key, name in names.items())
+        attribute = "VALUE_LABEL_DTABLE"
+        table = f'<{attribute} ni_type="2*String" >\n{rows}</{attribute}>'
+    pieces = "\n".join(quoted(table[at:at + 25]) for at in range(0, len(table), 25))
+    return 4, (f"<?xml version='1.0' ?>\n<AFNI_attributes><AFNI_atr atr_name=\"{attribute}\" >\n{pieces}"
+               "\n</AFNI_atr></AFNI_attributes>").encode()
 
 
 def metaimage_header(**changes):

@@ -81,3 +81,27 @@ def save(path, values=STACK, chunks=(2, 3, 4), codecs=[LITTLE], keys="default", 
 def sharded(inner, location="end", index=[LITTLE, CRC32C], codecs=[LITTLE, extension("zstd")]):
     return [extension("sharding_indexed", chunk_shape=inner, codecs=codecs, index_codecs=index,
                       index_location=location)]
+
+
+def save_image_0_6(path, onward=None, world="zyx", values=STACK):
+    """Writes an image of spacing 1, 2, 4 at 30, 20, 10. `onward` leads from there to the axes `world`."""
+    systems = [dict(name=name, axes=[dict(name=axis, type="space", unit="nanometer") for axis in axes])
+               for name, axes in dict(world=world, own="zyx").items()]
+    steps = [dict(type="scale", scale=[4, 2, 1]), dict(type="translation", translation=[10, 20, 30])]
+    place = dict(type="sequence", transformations=steps, input=dict(path="s0"), output=dict(name="own"))
+    multiscale = dict(coordinateSystems=systems,
+                      datasets=[dict(path="s0", coordinateTransformations=[place])])
+    if onward:
+        multiscale["coordinateTransformations"] = [onward | dict(input="own", output=dict(name="world"))]
+    describe(path, "group", attributes=dict(ome=dict(version="0.6", multiscales=[multiscale])))
+    save(path / "s0", values)
+    return path
+
+
+def ome_xml(spacings, shape):
+    """Describes an image of `shape`, indexed [z, y, x], for each spacing along x, y and z in micrometres."""
+    images = "".join(
+        f'<Image><Pixels SizeX="{shape[2]}" SizeY="{shape[1]}" SizeZ="{shape[0]}" PhysicalSizeX="{x}" '
+        f'PhysicalSizeY="{y}" PhysicalSizeZ="{z * 1000}" PhysicalSizeZUnit="nm"><Channel Name="DAPI"/>'
+        "</Pixels></Image>" for x, y, z in spacings)
+    return f"<OME>{images}</OME>"

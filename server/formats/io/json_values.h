@@ -1,14 +1,16 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <nlohmann/json.hpp>
 
 #include "formats/storage/source.h"
 
-/// These functions read Zarr's metadata without throwing where a value has the wrong type.
-namespace voxcast::zarr {
+/// These functions read a file's JSON without throwing where a value has the wrong type.
+namespace voxcast::json_values {
 
 using Json = nlohmann::json;
 
@@ -24,4 +26,10 @@ const Json::array_t& elements(const Json& value);
 /// Returns the text of a string, which is empty if `value` is not a string.
 std::string stringOf(const Json& value);
 
-}  // namespace voxcast::zarr
+/// Returns a number, or nothing if `value` is none. A list of one number counts too.
+std::optional<double> numberOf(const Json& value);
+
+/// Returns the elements of an array, or none unless they are all numbers.
+std::vector<double> numbersOf(const Json& value);
+
+}  // namespace voxcast::json_values

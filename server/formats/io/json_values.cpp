@@ -1,8 +1,9 @@
-#include "formats/zarr/json.h"
+#include "formats/io/json_values.h"
 
 #include "formats/io/text.h"
 
-namespace voxcast::zarr {
+namespace voxcast::json_values {
+
 Json parseObject(const Source& source, std::string_view document) {
     constexpr int kDeepest = 64;
     const auto limitDepth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
@@ -30,4 +31,18 @@ std::string stringOf(const Json& value) {
     return value.is_string() ? value.get<std::string>() : "";
 }
 
-}  // namespace voxcast::zarr
+std::optional<double> numberOf(const Json& value) {
+    const Json& only = value.is_array() && value.size() == 1 ? value.front() : value;
+    return only.is_number() ? std::optional(only.get<double>()) : std::nullopt;
+}
+
+std::vector<double> numbersOf(const Json& value) {
+    std::vector<double> numbers;
+    for (const Json& element : elements(value)) {
+        if (!element.is_number()) return {};
+        numbers.push_back(element.get<double>());
+    }
+    return numbers;
+}
+
+}  // namespace voxcast::json_values
