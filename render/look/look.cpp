@@ -37,6 +37,14 @@ const ChannelLabel& fileLookOf(const ResolvedLayer& layer) {
     return labels.empty() ? none : labels[layer.channel];
 }
 
+/// Returns the window that the file asks for, unless it misses all the values. Such a window is left over
+/// from the image that the file was computed from.
+std::optional<Interval> fileWindowOf(const ResolvedLayer& layer, const ValueSummary& values) {
+    const auto& ends = fileLookOf(layer).window;
+    if (!ends || (*ends)[0] > values.window.high || (*ends)[1] < values.window.low) return std::nullopt;
+    return Interval{(*ends)[0], (*ends)[1]};
+}
+
 bool isInverted(const ResolvedLayer& layer) {
     return layer.volume->header().inverted || fileLookOf(layer).inverted;
 }
@@ -93,7 +101,7 @@ Look flatLook(const ResolvedView& view, std::size_t index, const Interval& windo
 Interval defaultRamp(const ResolvedLayer& layer, const Interval& window, const ValueSummary& values) {
     if (showsBone(values)) return {*values.water + 150, *values.water + 900};
     const double foot = values.window.low + 0.8 * (values.threshold - values.window.low);
-    if (!fileLookOf(layer).window) return {foot, values.bright};
+    if (!fileWindowOf(layer, values)) return {foot, values.bright};
     // A file's window was chosen for slices, and often takes in background that would be fog in 3D.
     return {foot < window.at(0.5) ? std::max(foot, window.low) : window.low, window.high};
 }
@@ -101,7 +109,7 @@ Interval defaultRamp(const ResolvedLayer& layer, const Interval& window, const V
 Look solidLook(const ResolvedLayer& layer, const Interval& window, const ValueSummary& values) {
     const VolumeHeader& header = layer.volume->header();
     const glm::dvec3 color = channelColor(header, layer.channel);
-    const bool stated = layer.look.window || fileLookOf(layer).window;
+    const bool stated = layer.look.window || fileWindowOf(layer, values);
     if (isInverted(layer)) {
         const double foot = stated ? window.low : window.low + 0.8 * (window.high - values.threshold);
         return inverted(
@@ -125,7 +133,7 @@ Interval windowOf(const ResolvedLayer& layer, const ValueSummary& values) {
         const double shift = layer.look.hounsfieldWindow ? values.water.value_or(0) : 0;
         return {window->low + shift, window->high + shift};
     }
-    if (const auto& stated = fileLookOf(layer).window) return {(*stated)[0], (*stated)[1]};
+    if (const auto stated = fileWindowOf(layer, values)) return *stated;
     // An 8-bit RGB volume gets the full range, since a separate window for each primary would shift its
     // colours.
     const VolumeHeader& header = layer.volume->header();

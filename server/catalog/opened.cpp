@@ -1,6 +1,8 @@
 #include "catalog/opened.h"
 
 #include <algorithm>
+#include <atomic>
+#include <ranges>
 
 #include "formats/registry/registry.h"
 #include "render/base/cancellation.h"
@@ -23,14 +25,16 @@ bool Opened::current() const {
 }
 
 VolumePtr Opened::heldOpen() const {
-    constexpr std::size_t kFewFiles = 4;
-    if (watch || files.size() > kFewFiles) return volume;
+    constexpr std::ptrdiff_t kFewFiles = 4;
+    auto existing =
+        files | std::views::filter([](const PinnedFile& file) { return file.stamp != FileStamp{}; });
+    if (watch || std::ranges::distance(existing) > kFewFiles) return volume;
     struct Held {
         VolumePtr volume;
         std::vector<std::shared_ptr<const InputFile>> files;
     };
     const auto held = std::make_shared<Held>(Held{volume});
-    for (const PinnedFile& file : files) held->files.push_back(InputFile::hold(file));
+    for (const PinnedFile& file : existing) held->files.push_back(InputFile::hold(file));
     return {held, volume.get()};
 }
 

@@ -5,6 +5,7 @@ import os
 import shutil
 import threading
 
+import nibabel
 import numpy as np
 import pytest
 import zarr
@@ -91,6 +92,13 @@ def test_one_chunk_among_more_than_are_sampled_shows_when_it_comes_changes_and_g
         before += value - int(array[where, where, where])
         array[where, where, where] = value
         assert served.get("api/volume?volume=a.zarr").json["mean"] == pytest.approx(before / 24**3, rel=1e-12)
+
+
+def test_a_side_file_that_comes_later_is_read(served, folder):
+    nibabel.save(nibabel.Nifti1Image(filled(1), np.eye(4)), folder / "pet.nii")
+    assert served.get("api/volume?volume=pet.nii").json["valueUnit"] is None
+    (folder / "pet.json").write_text('{"Units": "Bq/mL"}')
+    assert served.get("api/volume?volume=pet.nii").json["valueUnit"] == "Bq/mL"
 
 
 def test_a_zarr_that_stays_the_same_is_loaded_once(served, folder):

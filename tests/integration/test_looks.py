@@ -4,8 +4,9 @@ import json
 
 import numpy as np
 import pytest
+import tifffile
 import zarr
-from formats.dicom_samples import write_series
+from formats.dicom_samples import save_all, slices, write_series
 from formats.microscopy import placed
 from harness import TOKEN, close_up, decode, psnr, write_nrrd
 
@@ -145,3 +146,33 @@ def test_a_file_may_switch_channels_off_and_give_their_windows(served, folder):
     solid = layers_of(served, "a.zarr")
     assert [(layer["channel"], layer["window"]) for layer in solid] == [(0, [150, 250]), (2, [150, 250])]
     assert solid[0]["opacity"][0] == [150, 0] and solid[0]["opacity"][-1][0] == 250
+
+
+def test_a_files_window_that_misses_all_its_values_is_passed_over(served, folder):
+    write_channels(folder / "a.zarr", 1, [dict(window=dict(min=0, max=900, start=300, end=900))])
+    assert layers_of(served, "a.zarr")[0]["window"] == [0, 200]
+
+
+def test_imagej_display_ranges_are_the_channels_windows(served, folder):
+    values = np.broadcast_to(np.arange(0, 1200, 100, "u2"), (2, 2, 12, 12))
+    metadata = dict(axes="ZCYX", mode="composite", Ranges=(100.0, 500.0, 0.0, 1000.0))
+    tifffile.imwrite(folder / "a.tif", values, imagej=True, metadata=metadata)
+    assert [layer["window"] for layer in layers_of(served, "a.tif", mode="slice")] == [[100, 500], [0, 1000]]
+
+
+@pytest.mark.parametrize("padding", [-2000, 3000])
+@pytest.mark.parametrize("mode", ["composite", "mip", "minip", "average", "isosurface"])
+def test_padding_is_as_empty_as_the_outside_of_the_volume(served, folder, mode, padding):
+    scan = np.full((24, 24, 24), padding, "i2")
+    scan[6:18, 6:18, 6:18] = 500
+    datasets = slices(scan, np.eye(4))
+    for dataset in datasets:
+        dataset.add_new("PixelPaddingValue", "SS", padding)
+    save_all(folder / "padded", datasets)
+    camera = {"position": [11.5, 11.5, -90], "target": [11.5] * 3, "up": [0, -1, 0], "height": 24}
+    look = {"window": [0, 1000], "opacity": [[0, 1]], "color": "gray", "isovalue": 400}
+    view = {"size": [24, 24], "samples": 1, "camera": camera, "lighting": "none", "mode": mode}
+    picture = served.picture({**view, "layers": [look]}, "padded")[..., 0].astype(int)
+    assert np.abs(picture[7:17, 7:17] - (102 if mode == "isosurface" else 127.5)).max() <= 2
+    picture[5:19, 5:19] = 0
+    assert not picture.any()

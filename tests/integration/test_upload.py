@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 import pytest
 from harness import PATIENCE, TOKEN, Server, blobs, reply_on, wait_until, write_nrrd
+from PIL import Image
 from uploading import HEADER, announce, begin, delete, nrrd, plant, png, put, tree, uploaded
 
 MIB = 1 << 20
@@ -244,6 +245,18 @@ def test_an_upload_cannot_alter_or_hide_the_owners_volumes(serve, folder):
         assert put(server, id).error[:2] == (409, "conflict"), id
     assert put(server, "claim.nhdr", f"{HEADER.format(2)}data file: own.nrrd\n").status == 201
     assert "own.nrrd" in uploaded(server)
+
+
+def test_an_upload_cannot_become_a_side_file_of_the_owners_volumes(serve, folder):
+    for name in ("T1.nii.gz", "spm.hdr", "tilts.mrc"):
+        (folder / name).write_text("{}")
+    (folder / "slices").mkdir()
+    for number in range(2):
+        Image.new("L", (4, 4)).save(folder / f"slices/{number}.png")
+    server = serve()
+    for id in ("T1.json", "t1.nii.txt", "spm.mat", "tilts.mrc.mdoc", "dseg.tsv", "slices/rec.log"):
+        assert put(server, id).error[:2] == (409, "conflict"), id
+    assert [put(server, id).status for id in ("T2.nii", "T2.json", "notes.log")] == [201] * 3
 
 
 def test_with_several_folders_the_id_names_one(serve, folder, tmp_path):

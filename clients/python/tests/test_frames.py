@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from harness import BINARY, TOKEN, decode, psnr, wait_until
+from harness import BINARY, TOKEN, blobs, decode, psnr, wait_until, write_nrrd
 from PIL import Image
 from stand_ins import relaying
 
@@ -41,6 +41,13 @@ def test_a_frame_is_an_array_and_an_image(server, client):
         assert pixels.dtype == np.uint8 and np.array_equal(pixels, expected)
     assert (frame._repr_png_(), frame._repr_jpeg_()) == (frame.data, None)
     assert saved["mode"] == "slice"
+
+
+def test_a_frame_says_its_level(start, tmp_path):
+    server = start(write_nrrd(tmp_path / "a.nrrd", blobs(128)), "--token", TOKEN, "--memory", "1M")
+    client = voxcast.connect(server.url, TOKEN)
+    assert [client.render("a.nrrd", SMALL, level=level).level for level in ("auto", 2)] == [1, 2]
+    assert [frame.level for frame in client.stream("a.nrrd", [{}], SMALL)] == [1]
 
 
 def test_labels_may_come_from_numpy(server, client):

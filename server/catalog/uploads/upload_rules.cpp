@@ -7,6 +7,7 @@
 #include "catalog/uploads/uploaded_files.h"
 #include "formats/dicom/dataset.h"
 #include "formats/dicom/file_names.h"
+#include "formats/image_folder/side_files.h"
 #include "formats/io/text.h"
 #include "formats/png/png_file.h"
 #include "formats/tiff/tiff_file.h"
@@ -25,6 +26,7 @@ enum class SeriesKind { None, Dicom, Image };
 SeriesKind seriesKindByName(const std::string& name) {
     const std::string extension = text::lower(std::filesystem::path(name).extension().native());
     if (extension == ".dcm" || extension == ".ima") return SeriesKind::Dicom;
+    if (isNamedAsSideFile(name)) return SeriesKind::Image;
     return extension == ".tif" || extension == ".tiff" || extension == ".png" ? SeriesKind::Image
                                                                               : SeriesKind::None;
 }
@@ -45,6 +47,32 @@ void checkSeries(OwnersFiles& owners, const OpenFolder& folder, const std::strin
         fail(ErrorKind::Conflict,
              "this file could join the slices in {}, which were not uploaded; use a new folder",
              shownId(folder.source().name()));
+    }
+}
+
+/// Refuses a file that one of the owner's volumes would read as its side file, and so change with.
+void checkSideFile(const OwnersFiles& owners, const std::string& name) {
+    using Endings = std::vector<std::string>;
+    // Each pair has the endings of side files, and those of the volumes whose names they otherwise share.
+    static const std::array<std::pair<Endings, Endings>, 2> kPairings = {
+        {{{".json", ".tsv", ".txt", ".lut", ".nii.txt", ".nii.lut", ".mat", ".mat.gz"},
+          {".nii", ".nii.gz", ".hdr", ".img"}},
+         {{".mdoc"}, Endings{std::string(), std::string(".gz")}}}};
+    const std::string lowered = text::lower(name);
+    // These two describe all the volumes around them.
+    if ((lowered == "dseg.tsv" || lowered == "metadata.ome.xml") && !owners.empty())
+        fail(ErrorKind::Conflict, "{} could describe files that were not uploaded; use a new folder",
+             shownId(name));
+    for (const auto& [sideEndings, volumeEndings] : kPairings) {
+        for (const std::string& side : sideEndings) {
+            if (!lowered.ends_with(side)) continue;
+            const std::string stem = lowered.substr(0, lowered.size() - side.size());
+            for (const std::string& ending : volumeEndings) {
+                if (const auto volume = owners.mistakableFor(stem + ending))
+                    fail(ErrorKind::Conflict, "{} would describe {}, which was not uploaded", shownId(name),
+                         shownId(*volume));
+            }
+        }
     }
 }
 
@@ -90,6 +118,7 @@ void checkBeside(OwnersFiles& owners, const OpenFolder& folder, const std::strin
         fail(ErrorKind::Conflict, "{} could be taken for {}, which exists already", shownId(name),
              shownId(*other));
     }
+    checkSideFile(owners, name);
     checkSeries(owners, folder, name, seriesKindByName(name));
     checkSeries(owners, folder, name,
                 dicom::mayBeGzippedSlice(name, head) ? SeriesKind::Dicom : seriesKindByContent(head));

@@ -50,6 +50,12 @@ std::optional<SideFile> readSideFile(const Source& source, const SideFormat& for
 
 }  // namespace
 
+bool isNamedAsSideFile(const std::string& name) {
+    return std::ranges::any_of(kSideFormats, [lowered = text::lower(name)](const SideFormat& format) {
+        return lowered.ends_with(format.suffix);
+    });
+}
+
 std::optional<SideFile> findSideFile(const Candidate& folder, const PlaneSequence& sequence,
                                      std::vector<std::string>& warnings) {
     constexpr std::size_t kMostRead = 16;

@@ -20,6 +20,9 @@ struct SideFile {
     std::optional<double> width;
 };
 
+/// Returns whether a file of this name, in a folder of slices, could be their side file.
+bool isNamedAsSideFile(const std::string& name);
+
 /// Finds the side file of a sequence in `folder`. There is none, with a warning, if several disagree.
 std::optional<SideFile> findSideFile(const Candidate& folder, const PlaneSequence& sequence,
                                      std::vector<std::string>& warnings);

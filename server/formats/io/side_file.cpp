@@ -4,7 +4,10 @@ namespace voxcast {
 
 bool SideFiles::read(const Source& file, const std::function<void(std::string_view content)>& use) {
     constexpr std::uint64_t kLongestSideFile = 64 << 20;
-    if (file.kind() != Source::Kind::File) return false;
+    const Source::Kind kind = file.kind();
+    // The volume changes if the file comes later.
+    if (kind == Source::Kind::Missing) files_.push_back({file, {}});
+    if (kind != Source::Kind::File) return false;
     try {
         files_.push_back(file.pin());
         const InputFile input(files_.back());

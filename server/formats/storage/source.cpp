@@ -199,7 +199,7 @@ Source Source::findSibling(std::string reference) const {
 
 bool PinnedFile::unchanged() const {
     // The bounds need no second check: the stamp identifies the very file that was found to be within them.
-    return stampAt(source.path()) == stamp;
+    return stampAt(source.path()).value_or(FileStamp{}) == stamp;
 }
 
 InputFile::InputFile(Source source) : source_(std::move(source)) {

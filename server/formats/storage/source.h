@@ -128,6 +128,7 @@ private:
 /// A file as it was when its volume was opened. It holds no descriptor: a volume may have thousands.
 struct PinnedFile {
     Source source;
+    /// The stamp of a file that did not exist is all zeros.
     FileStamp stamp;
 
     [[nodiscard]] bool unchanged() const;

@@ -138,7 +138,9 @@ class Client:
     def render(self, volume: str, view: View | None = None, **fields: Any) -> Frame:
         """The finished picture: a PNG, unless the view's `format` is "jpeg"."""
         body = to_json({"format": "png", **_view_of(volume, view, fields)})
-        return Frame(self._http.request("POST", "api/render", {"volume": volume}, body))
+        answer = self._http.request("POST", "api/render", {"volume": volume}, body)
+        level = answer.headers["Voxcast-Level"]
+        return Frame(answer.body, None if level is None else int(level))
 
     def stream(
         self, volume: str, cameras: Iterable[Camera], view: View | None = None, **fields: Any

@@ -34,6 +34,7 @@ class Description(TypedDict):
     modality: str | None
     valueUnit: str | None
     times: list[float] | None
+    water: float | None
     indexToWorld: list[list[float]]
     range: list[float] | None
     mean: float | None

@@ -13,8 +13,10 @@ from PIL import Image, JpegImagePlugin, PngImagePlugin
 class Frame:
     """A picture, kept as the file that the server sent. A notebook shows it."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, level: int | None = None) -> None:
         self.data = data
+        #: The level that was drawn, of which 0 is the full resolution.
+        self.level = level
         self.format: Literal["png", "jpeg"] = "png" if data.startswith(b"\x89PNG") else "jpeg"
 
     def image(self) -> Image.Image:

@@ -12,7 +12,7 @@ import ssl
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 from urllib.parse import SplitResult, quote, unquote, urlencode
 
 from ._address import Address
@@ -24,6 +24,11 @@ _CONNECT_SECONDS = 30.0
 _CONTINUE_SECONDS = 3.0
 # A WebSocket server proves that it understood the request by hashing the key with this (RFC 6455).
 _WEBSOCKET_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+
+
+class Answer(NamedTuple):
+    headers: http.client.HTTPMessage
+    body: bytes
 
 
 class Http:
@@ -38,17 +43,17 @@ class Http:
         self._credentials: dict[str, str] = {"Authorization": Secret(f"Bearer {token}")} if token else {}
 
     def get(self, route: str, **query: object) -> Any:
-        return self._parsed(route, self.request("GET", route, query))
+        return self._parsed(route, self.request("GET", route, query).body)
 
     def post(self, route: str, **query: object) -> Any:
-        return self._parsed(route, self.request("POST", route, query))
+        return self._parsed(route, self.request("POST", route, query).body)
 
     def _parsed(self, route: str, body: bytes) -> Any:
         with suppress(ValueError):
             return json.loads(body)
         raise Error(f"{self.address.url}{route} did not answer with JSON: is that a voxcast server?")
 
-    def request(self, method: str, route: str, query: dict[str, object], body: str | None = None) -> bytes:
+    def request(self, method: str, route: str, query: dict[str, object], body: str | None = None) -> Answer:
         headers = {} if body is None else {"Content-Type": "application/json"}
         with self._exchange(method, route, query, headers, len(body or "")) as link:
             return self._finish(link, [body.encode("ascii")] if body else [])
@@ -158,7 +163,7 @@ class Http:
 
     def _finish(
         self, link: socket.socket, pieces: Iterable[bytes], response: http.client.HTTPResponse | None = None
-    ) -> bytes:
+    ) -> Answer:
         # A server that stops reading may have said why, so its answer is still read.
         with suppress(ConnectionError, ssl.SSLEOFError):
             for piece in pieces:
@@ -168,7 +173,7 @@ class Http:
             body = answer.read()
         if answer.status >= 300:
             raise self._refusal(answer, body)
-        return body
+        return Answer(answer.headers, body)
 
     def _refusal(self, response: http.client.HTTPResponse, body: bytes) -> Error:
         with suppress(ValueError, LookupError, TypeError):

@@ -86,7 +86,7 @@ class _Pipeline:
     def _note(self, message: dict[str, Any]) -> None:
         answer: Frame | Error
         if message["type"] == "frame":
-            answer = Frame(message["image"])
+            answer = Frame(message["image"], message["level"])
         elif message["type"] == "error":
             answer = reported(message["code"], message["message"])
             if message["id"] is None:
