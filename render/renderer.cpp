@@ -87,6 +87,7 @@ void Renderer::render(FrameRequest request, Done<Frame> done) {
 void Renderer::pick(std::shared_ptr<const ResolvedView> view, std::array<int, 2> pixel,
                     std::shared_ptr<Account> account, const CancelFlag& cancelled, Done<Picked> done) {
     SceneRequest request{std::move(view), SceneRequest::Need::Quick, account, cancelled};
+    request.brief = true;
     parts_->loader.load(std::move(request), [&parts = *parts_, pixel, cancelled, account = std::move(account),
                                              done = std::move(done)](Result<Scene> scene) {
         if (!scene.ok()) return done(scene.error());

@@ -24,6 +24,7 @@ struct Load {
     explicit Load(AnyKey loaded) : key(std::move(loaded)) {}
 
     AnyKey key;
+    Clock::time_point asked = Clock::now();
     /// The key of the survey that this load makes, if it makes one.
     std::optional<AnyKey> surveyKey;
     /// Only one of these two is set.
@@ -71,6 +72,9 @@ public:
     void stop();
 
     [[nodiscard]] std::size_t count() const { return loads_.size(); }
+    [[nodiscard]] bool hasLoadFromBefore(Load::Clock::time_point time) const {
+        return !loads_.empty() && loads_.front()->asked <= time;
+    }
 
     /// This is the budget or, for a while after the back end itself ran out, what that was found to hold.
     [[nodiscard]] std::size_t capacity(Load::Clock::time_point now) const;

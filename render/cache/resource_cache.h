@@ -42,6 +42,8 @@ public:
         Reservation& operator=(Reservation&&) = delete;
         ~Reservation();
 
+        [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
         /// Moves `bytes` of this reservation into a new one.
         Reservation split(std::size_t bytes);
 

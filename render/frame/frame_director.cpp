@@ -22,6 +22,7 @@ struct FrameDirector::Drawing {
     Done<Frame> done;
     int failures = 0;
     int level = 0;
+    int failedLevel = 0;
     ImageQueue::Room room;
 };
 
@@ -39,10 +40,12 @@ public:
 
     bool runTurn(Lane& lane) override {
         if (!task_->runTurn(lane)) return false;
-        if (isHurried(drawing_->request.spec) || stopwatch_.milliseconds() < shortestMs_ ||
-            !director_.loader_.isInTheWay(task_->view())) {
+        if (isHurried(drawing_->request.spec)) return true;
+        if (stopwatch_.milliseconds() < shortestMs_) {
+            director_.loader_.noteStaying(task_->view());
             return true;
         }
+        if (!director_.loader_.isInTheWay(task_->view())) return true;
         task_->putAside();
         director_.requestScene(drawing_, task_);
         return false;
@@ -71,7 +74,7 @@ void FrameDirector::requestScene(const DrawingPtr& drawing, const std::shared_pt
         .cancelled = request.cancelled,
         .progress = request.progress,
         .failures = drawing->failures,
-        .failedLevel = drawing->level};
+        .failedLevel = drawing->failedLevel};
     loader_.load(std::move(wanted), [this, drawing, begun](Result<Scene> loaded) {
         if (!loaded.ok()) return answer(*drawing, loaded.error());
         Scene& scene = loaded.value();
@@ -111,6 +114,7 @@ std::shared_ptr<FrameTask> FrameDirector::begin(const DrawingPtr& drawing, Scene
 
 void FrameDirector::finishTry(const DrawingPtr& drawing, Result<Frame> frame) {
     const bool outOfMemory = !frame.ok() && frame.error().kind() == ErrorKind::OutOfMemory;
+    drawing->failedLevel = drawing->level;
     if (outOfMemory && ++drawing->failures < kMostTries) return requestScene(drawing);
     answer(*drawing, std::move(frame));
 }

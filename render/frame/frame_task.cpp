@@ -92,6 +92,7 @@ private:
             scene_,
             {{spec.size[0], spec.size[1]}, pixelFormat(), spec.quick, spec.format == ImageFormat::Jpeg}, lane,
             services_.cache);
+        scene_.workingRoom = nullptr;
         if (output_) return;
         if (request_.measuresTextures && !scene_.layers.empty() && !prepared_->meshes)
             frame_.textureUse = lane.measureTextures(prepared_->job);

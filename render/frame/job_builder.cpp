@@ -98,9 +98,10 @@ void addOcclusion(PreparedJob& prepared, const Scene& scene, const Ingredients& 
     ResourceCache::Origin origin;
     if (!scene.layers.empty()) origin = scene.layers.front().texture->lifetime;
     auto key = CacheKey<OcclusionDepths>::of(matter, std::span(job.cuts, job.cutCount), job.method);
-    job.occlusion.depths = leaseBuffer(
-        cache, std::move(key), job.occlusion.starts[kernels::OcclusionGrid::kLevels], "a grid of shadows",
-        prepared.leases, origin, [&] { return lane.buildOcclusionGrid(job); });
+    const Leaser leaser{cache, prepared.leases, scene.workingRoom.get()};
+    job.occlusion.depths =
+        leaser.buffer(std::move(key), job.occlusion.starts[kernels::OcclusionGrid::kLevels],
+                      "a grid of shadows", origin, [&] { return lane.buildOcclusionGrid(job); });
 }
 
 std::optional<MeshPass> meshPassOf(const kernels::Job& job, const Scene& scene) {

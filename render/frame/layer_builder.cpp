@@ -100,21 +100,21 @@ const LayerBuilder::Table& LayerBuilder::leaseTable(std::size_t index) {
     const TableRecipe recipe = recipeFor(*scene_.view, scene_.view->layers[index], scene_.layers[index].look);
     auto key = CacheKey<Table>::of(ingredientsOf(recipe), resident.identity);
     matter_.add(key.ingredients);
-    auto lease = cache_.find(key);
+    auto lease = leaser_.cache.find(key);
     if (!lease) {
         const TransferFunction function = tabulate(recipe.look, recipe.settings, resident.values);
         const auto entries = std::as_bytes(std::span(function.entries));
         const auto extinctions = std::as_bytes(std::span(function.extinctions));
         std::vector<std::byte> bytes(entries.size() + extinctions.size());
         std::ranges::copy(extinctions, std::ranges::copy(entries, bytes.begin()).out);
-        auto reservation = cache_.reserve(bytes.size(), "a transfer table");
+        auto reservation = leaser_.reserve(bytes.size(), "a transfer table");
         Table made{lane_.upload(bytes), function.table, function.visible, function.contrast};
         made.table.entries = static_cast<const kernels::TransferEntry*>(made.buffer->data());
         made.table.extinctions = reinterpret_cast<const float*>(made.table.entries + function.entries.size());
-        lease = cache_.insert(std::move(key), ResourceCache::Kind::Derived, std::move(made),
-                              std::move(reservation), resident.lifetime);
+        lease = leaser_.cache.insert(std::move(key), ResourceCache::Kind::Derived, std::move(made),
+                                     std::move(reservation), resident.lifetime);
     }
-    leases_.push_back(lease);
+    leaser_.leases.push_back(lease);
     return *lease;
 }
 
@@ -123,8 +123,8 @@ const std::uint8_t* LayerBuilder::leaseDistances(const ResidentTexture& texture,
                                                  const kernels::VisibleValues& visible) {
     auto key = CacheKey<DistanceMap>::of(std::span(visible.ranges, visible.count), texture.identity);
     const glm::ivec3 cells = kernels::cellGridSize(texture.texture->ref(false).size);
-    return leaseBuffer(cache_, std::move(key), kernels::elementCount(cells), "a distance map", leases_,
-                       texture.lifetime, [&] { return lane_.buildDistanceMap(*texture.texture, visible); });
+    return leaser_.buffer(std::move(key), kernels::elementCount(cells), "a distance map", texture.lifetime,
+                          [&] { return lane_.buildDistanceMap(*texture.texture, visible); });
 }
 
 kernels::Mask LayerBuilder::buildMask(std::size_t index, const glm::dmat4& layerToWorld) {
@@ -133,12 +133,11 @@ kernels::Mask LayerBuilder::buildMask(std::size_t index, const glm::dmat4& layer
     const StoredValues& values = resident.values;
     const auto count = static_cast<std::size_t>(values.range.high - values.range.low) + 1;
     const auto key = CacheKey<MaskTable>::of(mask.request.invert, mask.request.labels, resident.identity);
-    const std::uint8_t* keeps =
-        leaseBuffer(cache_, key, count, "a mask's table", leases_, resident.lifetime, [&] {
-            std::vector<std::uint8_t> kept(count);
-            for (std::size_t i = 0; i < count; ++i) kept[i] = mask.request.keeps(values.labelAt(i)) ? 1 : 0;
-            return lane_.upload(std::as_bytes(std::span(kept)));
-        });
+    const std::uint8_t* keeps = leaser_.buffer(key, count, "a mask's table", resident.lifetime, [&] {
+        std::vector<std::uint8_t> kept(count);
+        for (std::size_t i = 0; i < count; ++i) kept[i] = mask.request.keeps(values.labelAt(i)) ? 1 : 0;
+        return lane_.upload(std::as_bytes(std::span(kept)));
+    });
 
     const glm::dmat4 fromLayer = glm::inverse(mask.placement * resident.texelToWorld) * layerToWorld;
     matter_.add(key.ingredients, fromLayer);

@@ -10,7 +10,7 @@ namespace voxcast {
 class LayerBuilder {
 public:
     LayerBuilder(const Scene& scene, kernels::Method method, Lane& lane, ResourceCache& cache, Leases& leases)
-        : scene_(scene), method_(method), lane_(lane), cache_(cache), leases_(leases) {}
+        : scene_(scene), method_(method), lane_(lane), leaser_{cache, leases, scene.workingRoom.get()} {}
 
     kernels::Layer build(std::size_t index);
 
@@ -27,8 +27,7 @@ private:
     const Scene& scene_;
     kernels::Method method_;
     Lane& lane_;
-    ResourceCache& cache_;
-    Leases& leases_;
+    Leaser leaser_;
     Ingredients matter_;
 };
 

@@ -7,7 +7,6 @@
 
 #include "kernels/data/texture.h"
 #include "render/look/texels.h"
-#include "render/volume/ct.h"
 #include "render/volume/survey.h"
 
 namespace voxcast {
@@ -147,7 +146,7 @@ ValueSummary summarise(const Survey& survey) {
     const ValueMapping mapping = texelMappingOf(survey.header());
     const kernels::ValueRange range = values.range();
     if (range.low > range.high) return constantSummary(0);
-    const std::optional<double> water = waterOf(survey);
+    const std::optional<double> water = survey.water();
     if (mapping.physical(range.low) == mapping.physical(range.high)) {
         ValueSummary summary = constantSummary(mapping.physical(range.low));
         summary.water = water;

@@ -16,7 +16,7 @@ constexpr auto kShortestPause = 10ms;
 constexpr auto kLongestPause = 250ms;
 /// How long a moving frame waits for leased memory before it goes coarser.
 constexpr auto kCoarserAfter = 100ms;
-/// How long a claim stands without an excuse before it is overdue, and before it is given up.
+/// How long a claim stands with no room on its way before it is overdue, and before it is given up.
 constexpr auto kOverdueAfter = 2s;
 constexpr auto kFruitlessAfter = 5s;
 /// A frame that ran out of memory is first only tried again, then after evictions, and then coarser.
@@ -52,13 +52,17 @@ ClaimPtr PendingScene::claim(Clock::time_point now) const {
     if (!waiting || (isHurried() && now - waiting->since <= kCoarserAfter)) return nullptr;
     return std::make_shared<const Claim>(Claim{demandOf(*request_.view, choice_.plan),
                                                services_.cache.budget(),
-                                               now - waiting->lastExcuse > kOverdueAfter});
+                                               now - waiting->lastHope > kOverdueAfter});
+}
+
+void PendingScene::bePatient(Clock::time_point now) {
+    if (auto* waiting = std::get_if<WaitingForRoom>(&state_)) waiting->lastHope = now;
 }
 
 bool PendingScene::giveUpFruitlessClaim(Clock::time_point now) {
     auto* waiting = std::get_if<WaitingForRoom>(&state_);
-    if (!waiting || now - waiting->lastExcuse <= kFruitlessAfter) return false;
-    waiting->lastExcuse = now;
+    if (!waiting || now - waiting->lastHope <= kFruitlessAfter) return false;
+    waiting->lastHope = now;
     return true;
 }
 
@@ -79,6 +83,7 @@ std::optional<Scene> PendingScene::seekScene(const ClaimPtr& earlier, Clock::tim
         // What it waited for is drawn, even if the shares have changed meanwhile.
         if (auto scene = assembleChoice()) {
             scene->loadMs = loading->stopwatch.milliseconds();
+            scene->workingRoom = loading->admission.workingRoom;
             return scene;
         }
     }
@@ -155,9 +160,11 @@ void PendingScene::startLoadingCoarser(ScenePlanner& planner) {
 }
 
 void PendingScene::waitForRoom(ScenePlanner& planner, bool behindAClaim, Clock::time_point now) {
-    if (!waitsForRoom()) state_ = WaitingForRoom{now, now};
+    if (!waitsForRoom()) state_ = WaitingForRoom{now, Clock::now(), now};
     auto& waiting = std::get<WaitingForRoom>(state_);
-    if (behindAClaim || services_.loads.count() > 0) waiting.lastExcuse = now;
+    if (waiting.behindAClaim) waiting.firstInLineSince = Clock::now();
+    waiting.behindAClaim = behindAClaim;
+    if (behindAClaim || services_.loads.hasLoadFromBefore(waiting.firstInLineSince)) waiting.lastHope = now;
     if (isHurried() && !choice_.displaced && now - waiting.since > kCoarserAfter)
         startLoadingCoarser(planner);
 }

@@ -34,6 +34,8 @@ public:
 
     /// What it claims while it waits for room, if it is first in line.
     [[nodiscard]] ClaimPtr claim(Clock::time_point now) const;
+    /// Says that room is on its way, so that the wait so far does not make its claim overdue.
+    void bePatient(Clock::time_point now);
     /// Gives up a claim that has found no room even though everyone made way, and returns whether it did.
     /// That happens where the pictures that wait behind it hold sums, which they free only by finishing.
     bool giveUpFruitlessClaim(Clock::time_point now);
@@ -51,8 +53,10 @@ private:
     /// What it lacks does not fit beside what others have leased or claimed.
     struct WaitingForRoom {
         Clock::time_point since;
-        /// When it last waited for something that ends by itself: a load, or an earlier claim.
-        Clock::time_point lastExcuse;
+        Clock::time_point firstInLineSince;
+        /// When room was last on its way: from an earlier claim, or from a load or a frame that began before.
+        Clock::time_point lastHope;
+        bool behindAClaim = false;
     };
     /// All that it lacks has room, and is queued or being read.
     struct Loading {

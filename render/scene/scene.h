@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "render/cache/resource_cache.h"
 #include "render/look/look.h"
 #include "render/view/resolved_view.h"
 
@@ -28,6 +29,9 @@ struct Scene {
     std::vector<MeshPtr> meshes;
     /// How long it took to load, not counting its wait for room.
     double loadMs = 0;
+    /// Room for the frame's tables and maps. Only a frame that has already failed to find some gets it in
+    /// advance.
+    std::shared_ptr<ResourceCache::Reservation> workingRoom;
 };
 
 }  // namespace voxcast

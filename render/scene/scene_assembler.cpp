@@ -134,7 +134,8 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
         added > 0 && queue.count() + added > kMaxLoads)
         fail(ErrorKind::Limit, "the limit is {} loads under way at once; try again shortly", kMaxLoads);
 
-    // Room for the frame's tables and maps is made here too, but the frame reserves those bytes itself.
+    // Room for the frame's tables and maps is made here too, though most frames reserve those bytes
+    // themselves.
     if (bytes > 0 || terms.awaitsWorkingRoom) bytes += plan.workingBytes;
     auto room = cache_.tryReserve(bytes, ResourceCache::Kind::Texture);
     if (!room) return std::nullopt;
@@ -143,6 +144,8 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
     for (const auto& [key, voxels] : unsurveyed) admission.loads.push_back(queue.addSurvey(voxels));
     for (const auto& [key, mesh] : meshes)
         admission.loads.push_back(queue.addMesh(mesh, room->split(residentBytesOf(*mesh))));
+    if (terms.awaitsWorkingRoom)
+        admission.workingRoom = std::make_shared<ResourceCache::Reservation>(std::move(*room));
     admission.addedTextures = !textures.empty();
     return admission;
 }

@@ -12,6 +12,8 @@ struct Admission {
     std::vector<LoadPtr> loads;
     /// Whether this plan was the first to ask for any of its textures.
     bool addedTextures = false;
+    /// As in Scene.
+    std::shared_ptr<ResourceCache::Reservation> workingRoom;
 
     /// These two give null if there is none.
     [[nodiscard]] const Load* unfinishedLoad() const;
@@ -26,7 +28,8 @@ struct AdmissionTerms {
     bool onlyLooks = false;
     /// Whether to do without resident textures that are larger than planned, so that they can be evicted.
     bool exactBoxes = false;
-    /// Whether to wait for room for the frame's tables even if all its textures are resident.
+    /// Whether to wait for room for the frame's tables, and to keep it, even if all its textures are
+    /// resident.
     bool awaitsWorkingRoom = false;
 };
 

@@ -39,7 +39,7 @@ SceneChoice SceneChooser::choose(const SceneRequest& request, int firstLevel, co
         return choice;
     }
 
-    if (now >= scarceUntil_.load()) choice.scene = assembler_.assemble(request.view, plan);
+    if (request.brief || now >= scarceUntil_.load()) choice.scene = assembler_.assemble(request.view, plan);
     if (!choice.scene) {
         const std::size_t room = claim ? claim->roomBeside() : capacity;
         choice.share = shares_.shareOf(*account, choice.demand.subject, room, now);

@@ -38,11 +38,18 @@ ClaimPtr SceneLoader::claim() const {
     return claim_;
 }
 
+Demand SceneLoader::demandOfDrawn(const ResolvedView& view) const {
+    return demandOf(view, ScenePlanner(view, cache_.budget()).finest(cache_.budget(), view.level));
+}
+
 bool SceneLoader::isInTheWay(const ResolvedView& view) const {
     const ClaimPtr first = claim();
-    if (!first) return false;
-    return first->displaces(
-        demandOf(view, ScenePlanner(view, cache_.budget()).finest(cache_.budget(), view.level)));
+    return first && first->displaces(demandOfDrawn(view));
+}
+
+void SceneLoader::noteStaying(const ResolvedView& view) {
+    if (const ClaimPtr first = claim(); first && !first->leavesRoomFor(demandOfDrawn(view)))
+        claimIsPutOff_ = true;
 }
 
 void SceneLoader::preloadSeries(const ResolvedView& view) {
@@ -120,9 +127,11 @@ std::vector<std::pair<Done<Scene>, Result<Scene>>> SceneLoader::advanceWaiters(C
     std::vector<std::pair<Done<Scene>, Result<Scene>>> answers;
     ClaimPtr first;
     std::list<Waiter> sentBack;
+    const bool putOff = claimIsPutOff_.exchange(false);
     for (auto next = waiters_.begin(); next != waiters_.end();) {
         const auto waiter = next++;
         PendingScene& pending = waiter->pending;
+        if (putOff) pending.bePatient(now);
         Result<std::optional<Scene>> scene = attempt([&] { return pending.advance(first, now); });
         if (!scene.ok() || scene.value()) {
             answers.emplace_back(std::move(waiter->done),

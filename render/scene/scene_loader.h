@@ -26,6 +26,10 @@ public:
     /// Whether a request that waits for room needs this scene to be let go.
     [[nodiscard]] bool isInTheWay(const ResolvedView& view) const;
 
+    /// Says that this scene will not be let go just yet. A claim that needs its room then leaves others
+    /// alone.
+    void noteStaying(const ResolvedView& view);
+
     /// Loads the view's other time points in the background, while they fit in what is free.
     void preloadSeries(const ResolvedView& view);
 
@@ -61,6 +65,7 @@ private:
     void handOver(const Add& add);
     void wake();
     [[nodiscard]] ClaimPtr claim() const;
+    [[nodiscard]] Demand demandOfDrawn(const ResolvedView& view) const;
 
     // These run on the loader's thread.
     void run(const std::stop_token& stopping);
@@ -81,6 +86,8 @@ private:
     bool woken_ = false;
     std::condition_variable_any wakeUp_;
     std::atomic<bool> wantsRoom_ = false;
+    /// Whether a scene that the claim waits for has said, since the last round, that it is staying.
+    std::atomic<bool> claimIsPutOff_ = false;
 
     LoadQueue loads_;
     SceneChooser chooser_;

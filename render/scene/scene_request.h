@@ -26,6 +26,9 @@ struct SceneRequest {
     /// How often the request's frame has run out of memory, and at which level that last happened.
     int failures = 0;
     int failedLevel = 0;
+    /// Whether it needs its scene for only a moment, as a pick does. It then uses what is resident even if
+    /// that is more than its share.
+    bool brief = false;
 };
 
 }  // namespace voxcast

@@ -1,10 +1,7 @@
 #include "render/volume/ct.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
-
-#include "render/volume/survey.h"
 
 namespace voxcast {
 namespace {
@@ -19,18 +16,7 @@ public:
     static constexpr int kLowest = -3150;
     static constexpr int kHighest = 4250;
 
-    explicit CtScale(const Survey& survey) {
-        const VolumeHeader& header = survey.header();
-        survey.countInto(histogram_, [&](std::span<double> values) {
-            for (double& value : values) {
-                const bool padding = header.padding && header.padding->holds(value);
-                // The outermost bins take all that lies beyond them.
-                value = padding
-                            ? std::nan("")
-                            : std::clamp<double>(header.slope * value + header.intercept, kLowest, kHighest);
-            }
-        });
-    }
+    explicit CtScale(const CountValues& countValues) { countValues(histogram_, kLowest, kHighest); }
 
     /// Returns the share of the voxels from `low` up to `high`, which are multiples of the bins' width.
     [[nodiscard]] double share(int low, int high) const {
@@ -83,11 +69,10 @@ bool mayBeShiftedCt(const VolumeHeader& header) {
     return mayBeCt(header) && header.modality == "CT" && header.intercept > kAirIntercept;
 }
 
-std::optional<double> waterOf(const Survey& survey) {
-    const VolumeHeader& header = survey.header();
+std::optional<double> waterOf(const VolumeHeader& header, const CountValues& count) {
     if (!mayBeCt(header)) return std::nullopt;
-    if (header.modality.empty()) return showsAirAndBone(CtScale(survey)) ? std::optional(0.0) : std::nullopt;
-    return mayBeShiftedCt(header) && looksShifted(CtScale(survey)) ? kShiftedWater : 0;
+    if (header.modality.empty()) return showsAirAndBone(CtScale(count)) ? std::optional(0.0) : std::nullopt;
+    return mayBeShiftedCt(header) && looksShifted(CtScale(count)) ? kShiftedWater : 0;
 }
 
 }  // namespace voxcast

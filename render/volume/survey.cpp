@@ -257,10 +257,22 @@ ChannelStatistics Survey::statistics() const {
     const long double sum =
         header_.slope * stored.sum + static_cast<long double>(header_.intercept) * stored.count;
     ChannelStatistics statistics{{std::ranges::min(ends), std::ranges::max(ends), sum, stored.count}};
-    statistics.water = waterOf(*this);
+    statistics.water = water();
     if (!keepsOnlyASample())
         countInto(statistics.histogram.emplace(emptyHistogramOver(statistics.totals)), toPhysical(header_));
     return statistics;
+}
+
+std::optional<double> Survey::water() const {
+    return waterOf(header_, [this](Histogram& histogram, double low, double high) {
+        countInto(histogram, [&](std::span<double> values) {
+            for (double& value : values) {
+                const bool padding = header_.padding && header_.padding->holds(value);
+                value =
+                    padding ? kNotANumber : std::clamp(header_.slope * value + header_.intercept, low, high);
+            }
+        });
+    });
 }
 
 Histogram emptyHistogramOver(const ValueTotals& totals) {

@@ -61,6 +61,8 @@ public:
     [[nodiscard]] ValueTotals dataTotals() const;
     void countInto(Histogram& histogram, const ValueConversion& convert) const;
     [[nodiscard]] ChannelStatistics statistics() const;
+    /// The value of water, if the volume is a CT.
+    [[nodiscard]] std::optional<double> water() const;
 
 private:
     template <typename Bits>

@@ -65,6 +65,13 @@ struct Catalog::State {
         return std::move(matches[yields ? 1 : 0]);
     }
 
+    [[nodiscard]] Source locateMesh(const std::string& id) const {
+        for (const std::string& spelling : {id, unescapedName(id)}) {
+            if (const auto found = locate(spelling)) return found->source;
+        }
+        fail(ErrorKind::NotFound, "there is no mesh {}", shownId(id));
+    }
+
     [[nodiscard]] Opened openAfresh(const std::string& id) const {
         if (VolumePtr volume = findFixed(id)) return {std::move(volume)};
         // A file's own name may look like an escape or contain the separator, so the id is first tried as it
@@ -173,10 +180,11 @@ std::vector<std::string> Catalog::noteWritten(const std::string& fileId) {
 }
 
 MeshFilePtr Catalog::openMesh(const std::string& id, const MeshSink& sink) {
-    for (const std::string& spelling : {id, unescapedName(id)}) {
-        if (const auto found = state_->locate(spelling)) return state_->meshes.open(id, found->source, sink);
-    }
-    fail(ErrorKind::NotFound, "there is no mesh {}", shownId(id));
+    return state_->meshes.open(id, state_->locateMesh(id), sink);
+}
+
+MeshFilePtr Catalog::findUnchangedMesh(const std::string& id) {
+    return state_->meshes.findUnchanged(id, state_->locateMesh(id));
 }
 
 MeshFilePtr Catalog::findRecentMesh(const std::string& id) const {

@@ -55,6 +55,8 @@ public:
 
     /// Reads the whole mesh into `sink`, unless it is still open and its file unchanged. Waits for the disk.
     [[nodiscard]] MeshFilePtr openMesh(const std::string& id, const MeshSink& sink);
+    /// Returns the mesh if openMesh() would not have to read it, and otherwise null. Waits for the disk.
+    [[nodiscard]] MeshFilePtr findUnchangedMesh(const std::string& id);
     /// Returns what openMesh() gave for `id` within the last second, or null. Never waits for the disk.
     [[nodiscard]] MeshFilePtr findRecentMesh(const std::string& id) const;
 

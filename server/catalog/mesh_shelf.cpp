@@ -5,23 +5,29 @@
 
 namespace voxcast {
 
+MeshFilePtr MeshShelf::findUnchanged(const std::string& id, const Source& source) {
+    const std::optional<FileStamp> stamp = stampAt(source.path());
+    const std::lock_guard lock(mutex_);
+    const auto known = entries_.find(id);
+    if (known == entries_.end()) return nullptr;
+    if (known->second.stamp != stamp) {
+        entries_.erase(known);
+        return nullptr;
+    }
+    known->second.checked = Clock::now();
+    return known->second.mesh.lock();
+}
+
 MeshFilePtr MeshShelf::open(const std::string& id, const Source& source, const MeshSink& sink) {
+    if (MeshFilePtr known = findUnchanged(id, source)) return known;
     const InputFile file(source);
     const PinnedFile pinned = file.pin();
-    std::unique_lock lock(mutex_);
-    if (const auto known = entries_.find(id);
-        known != entries_.end() && known->second.stamp == pinned.stamp) {
-        known->second.checked = Clock::now();
-        if (MeshFilePtr mesh = known->second.mesh.lock()) return mesh;
-    }
-    entries_.erase(id);
-    lock.unlock();
     Mesh triangles = readMesh(file);
     auto mesh = std::make_shared<const MeshFile>(
         MeshFile{versionOf(source, "", {pinned}), triangles.low, triangles.high, triangles.indices.size() / 3,
                  triangles.bytes(), [pinned] { return readMesh(InputFile(pinned)); }});
     sink({mesh, std::move(triangles)});
-    lock.lock();
+    const std::lock_guard lock(mutex_);
     entries_[id] = {mesh, pinned.stamp, Clock::now()};
     std::erase_if(entries_, [](const auto& entry) { return entry.second.mesh.expired(); });
     return mesh;

@@ -16,6 +16,10 @@ public:
     /// Reads the mesh into `sink`, unless it is remembered. Waits for the disk.
     MeshFilePtr open(const std::string& id, const Source& source, const MeshSink& sink);
 
+    /// Returns the mesh if it is remembered and its file is unchanged, and otherwise null. Waits for the
+    /// disk.
+    MeshFilePtr findUnchanged(const std::string& id, const Source& source);
+
     /// Returns what open() gave for `id` within the last second, or null. Never waits for the disk.
     [[nodiscard]] MeshFilePtr findRecent(const std::string& id) const;
 

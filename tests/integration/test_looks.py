@@ -173,6 +173,7 @@ def test_padding_is_as_empty_as_the_outside_of_the_volume(served, folder, mode, 
     look = {"window": [0, 1000], "opacity": [[0, 1]], "color": "gray", "isovalue": 400}
     view = {"size": [24, 24], "samples": 1, "camera": camera, "lighting": "none", "mode": mode}
     picture = served.picture({**view, "layers": [look]}, "padded")[..., 0].astype(int)
-    assert np.abs(picture[7:17, 7:17] - (102 if mode == "isosurface" else 127.5)).max() <= 2
+    # An isosurface has no lid at a volume's faces, so it has none where the padding begins.
+    assert np.abs(picture[7:17, 7:17] - (0 if mode == "isosurface" else 127.5)).max() <= 2
     picture[5:19, 5:19] = 0
     assert not picture.any()

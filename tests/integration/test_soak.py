@@ -35,7 +35,8 @@ def test_a_thousand_connects_and_disconnects_leave_nothing(start, data):
     before, after = come_and_go(100), come_and_go(1000)
     for name in ("voxcast_viewers", "voxcast_resident_bytes"):
         assert after[name] == before[name]
-    assert after["process_open_fds"] <= before["process_open_fds"]
+    # The volume's own file stays open until the next check for changes finds that nobody shows it.
+    wait_until(lambda: server.metrics()["process_open_fds"] <= before["process_open_fds"])
     memory = "process_resident_memory_bytes"
     wait_until(lambda: SANITIZED or server.metrics()[memory] < before[memory] + (8 << 20))
 

@@ -89,7 +89,8 @@ void issueToken(const Services& services, const net::Request& request, const net
     if (!services.access) fail(ErrorKind::Forbidden, "only the owner can make tokens");
     const std::string role = requiredParameter(request, "role");
     if (role != "owner" && role != "viewer") fail(ErrorKind::BadRequest, "role: expected owner or viewer");
-    // A viewer's token ends up in notebooks, which get passed around. An owner's could only renew itself.
+    // A viewer's token ends up in notebooks, which get passed around. An owner's needs no expiry,
+    // since its holder could make another.
     constexpr std::chrono::weeks kViewersLifetime{1};
     const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
     const Claims claims =

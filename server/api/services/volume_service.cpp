@@ -55,8 +55,16 @@ void VolumeService::openMesh(const std::string& id, const CancelFlag& left, cons
     const auto open = [this, id] {
         return catalog_.openMesh(id, [this](LoadedMesh read) { renderer_.offerMesh(std::move(read)); });
     };
-    retryOnChange<MeshFilePtr>(
-        [=, this](auto opened) { openingMeshes_.request(id, open, left, std::move(opened)); }, done);
+    const auto readOnce = [=, this](auto opened) {
+        openingMeshes_.request(id, open, left, std::move(opened));
+    };
+    // A mesh that is open already must not wait behind the reading of others.
+    checkingMeshes_.request(
+        id, [this, id] { return catalog_.findUnchangedMesh(id); }, left,
+        [readOnce, done](Result<MeshFilePtr> known) {
+            known.ok() && !known.value() ? retryOnChange<MeshFilePtr>(readOnce, done)
+                                         : done(std::move(known));
+        });
 }
 
 void VolumeService::findVersion(const Shown& shown, const Done<ChangeNotifier::Version>& done) {

@@ -79,6 +79,7 @@ private:
     WorkerPool smallMeasurers_{4};
     RationedPool probers_{16, 4};
     SharedWork<VolumePtr> opening_{openers_, stopping_.get_token()};
+    SharedWork<MeshFilePtr> checkingMeshes_{openers_, stopping_.get_token()};
     SharedWork<MeshFilePtr> openingMeshes_{meshReaders_, stopping_.get_token()};
     SharedWork<Listing> listing_{listers_, stopping_.get_token()};
     SharedWork<StatisticsPtr> measuringLarge_{largeMeasurers_, stopping_.get_token()};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/services/retry.h"
+#include "api/session/shown_files.h"
 #include "api/view/view_parser.h"
 #include "render/view/ray_steps.h"
 
@@ -75,11 +76,16 @@ bool Pane::accept(const ViewChange& change, RevisionPtr revision) {
 }
 
 void Pane::refresh(ResolvedViewPtr view) {
+    const bool changed = versionsIn(*view) != versionsIn(*current_->view);
+    if (!changed && !halted_) return;
+    // A viewer keeps its last picture for as long as the files go on changing. A script needs its answer.
+    if (changed && view->settings.adaptive) spoiledInARow_ = 0;
     show(std::make_shared<Revision>(
         Revision{current_->id, current_->document, std::move(view), current_->share}));
 }
 
 void Pane::show(RevisionPtr revision) {
+    halted_ = false;
     current_ = std::move(revision);
     planner_.viewChanged(current_->view->settings);
     sums_ = nullptr;
@@ -102,11 +108,12 @@ void Pane::succeeded(const Frame& frame) {
 
 bool Pane::startOver() {
     if (++spoiledInARow_ == kMostTriesAtChangingFiles) return false;
-    giveUp();
+    halt();
     return true;
 }
 
-void Pane::giveUp() {
+void Pane::halt() {
+    halted_ = true;
     cancel();
     sums_ = nullptr;
     planner_.giveUp();

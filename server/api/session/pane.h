@@ -71,11 +71,13 @@ public:
     /// the view before.
     bool accept(const ViewChange& change, RevisionPtr revision);
 
-    /// Draws the pane's view again, as `view` resolves it now that its files have changed.
+    /// Draws the pane's view again, as `view` resolves it now. Nothing happens if its files are still the
+    /// same, unless the pane has halted.
     void refresh(ResolvedViewPtr view);
 
     /// Cancels the frame under way. No other follows until the view changes or is refreshed.
-    void giveUp();
+    void halt();
+    [[nodiscard]] bool halted() const { return halted_; }
 
     PendingFrame start(const FramePlanner::Plan& plan);
     /// Notes that the frame under way has been drawn. The caller must also call Pacer::finished().
@@ -110,6 +112,7 @@ private:
     /// The current view's sums, which are kept from its first path-traced frame to its last.
     std::shared_ptr<Sums> sums_;
     std::optional<PendingFrame> running_;
+    bool halted_ = false;
     int spoiledInARow_ = 0;
 };
 

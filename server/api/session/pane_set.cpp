@@ -3,6 +3,14 @@
 #include "api/session/frame_header.h"
 
 namespace voxcast {
+namespace {
+
+/// A pane that is not adaptive gets exactly one frame for each view, and its client counts on that.
+bool followsChanges(const Pane& pane) {
+    return pane.revision() && pane.revision()->view->settings.adaptive;
+}
+
+}  // namespace
 
 PaneSet::PaneSet(const SessionContext& context, Channel& channel, ViewResolver& resolver,
                  std::shared_ptr<Account> account)
@@ -13,7 +21,7 @@ PaneSet::PaneSet(const SessionContext& context, Channel& channel, ViewResolver& 
       account_(std::move(account)),
       pacer_(context.renderer.info().backend == "cpu" ? Machine::cpu() : Machine::gpu(),
              static_cast<unsigned>(socket_.now().time_since_epoch().count())),
-      shown_(context.volumes.changes(), channel, std::bind_front(&PaneSet::onChange, this)) {}
+      shown_(context.volumes.changes(), channel, [this] { refreshOutdated(); }) {}
 
 RevisionPtr PaneSet::revisionOf(const std::string& name) const {
     const auto pane = panes_.find(name);
@@ -60,17 +68,18 @@ void PaneSet::onTimer() {
 
 void PaneSet::close(const std::string& name) {
     remove(name);
+    followShownFiles();
     startDueFrames();
 }
 
 void PaneSet::closeAll() {
     while (!panes_.empty()) remove(std::string(panes_.begin()->first));
+    shown_.follow({});
 }
 
 void PaneSet::remove(const std::string& name) {
     panes_.erase(name);
     pacer_.close(name);
-    followShownFiles();
 }
 
 void PaneSet::followShownFiles() {
@@ -79,33 +88,44 @@ void PaneSet::followShownFiles() {
         if (pane.revision()) all.merge(versionsIn(*pane.revision()->view));
     }
     shown_.follow(all);
+    // A view may have been resolved before a change that the session has heard of since.
+    for (const auto& [name, pane] : panes_) {
+        if (followsChanges(pane) && !pane.halted() && shown_.differFrom(*pane.revision()->view))
+            refresh(name);
+    }
 }
 
-void PaneSet::onChange(const Shown& shown, const std::string& version) {
-    for (auto& [name, pane] : panes_) {
-        // A pane that is not adaptive gets exactly one frame for each view, and its client counts on that.
-        if (!pane.revision() || !pane.revision()->view->settings.adaptive) continue;
-        const Versions drawn = versionsIn(*pane.revision()->view);
-        const auto found = drawn.find(shown);
-        if (found == drawn.end() || found->second == version) continue;
-        // A frame of the old content is worth finishing only if there is new content to follow it.
-        if (version.empty()) pane.giveUp();
-        refresh(name);
+void PaneSet::refreshOutdated() {
+    for (const auto& [name, pane] : panes_) {
+        if (followsChanges(pane) && (pane.halted() || shown_.differFrom(*pane.revision()->view)))
+            refresh(name);
     }
 }
 
 void PaneSet::refresh(const std::string& name) {
-    if (!stale_.insert(name).second) return;
-    resolver_.whenIdle([this, name] {
-        stale_.erase(name);
-        const RevisionPtr revision = revisionOf(name);
-        if (!revision) return;
-        resolver_.resolveAgain(revision->document, revision->id, [this, name](const ResolvedViewPtr& view) {
-            panes_.at(name).refresh(view);
-            startDueFrames();
-            context_.renderer.preloadSeries(*view);
-        });
-    });
+    const auto [entry, idle] = refreshing_.try_emplace(name);
+    entry->second = !idle;
+    if (!idle) return;
+    const RevisionPtr revision = revisionOf(name);
+    resolver_.resolveAgain(revision->document, std::bind_front(&PaneSet::onRefreshed, this, name, revision));
+}
+
+void PaneSet::onRefreshed(const std::string& name, const RevisionPtr& revision,
+                          Result<ResolvedViewPtr> view) {
+    const bool askedAgain = refreshing_.extract(name).mapped();
+    if (!revisionOf(name)) return;
+    Pane& pane = panes_.at(name);
+    const bool overtaken = pane.revision() != revision;
+    if (!overtaken && view.ok()) {
+        pane.refresh(view.value());
+        context_.renderer.preloadSeries(*view.value());
+    } else if (!overtaken) {
+        pane.halt();
+        channel_.sendError(revision->id, view.error());
+    }
+    const bool outdated = followsChanges(pane) && shown_.differFrom(*pane.revision()->view);
+    if (overtaken ? outdated || pane.halted() : askedAgain && followsChanges(pane)) refresh(name);
+    startDueFrames();
 }
 
 void PaneSet::startDueFrames() {

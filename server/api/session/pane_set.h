@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "api/pacing/pacer.h"
 #include "api/session/pane.h"
@@ -38,9 +37,10 @@ public:
 private:
     void remove(const std::string& name);
     void followShownFiles();
-    void onChange(const Shown& shown, const std::string& version);
+    void refreshOutdated();
     /// Opens the pane's files again, and draws its view from them.
     void refresh(const std::string& name);
+    void onRefreshed(const std::string& name, const RevisionPtr& revision, Result<ResolvedViewPtr> view);
     void startDueFrames();
     void startFrame(const std::string& name, const Pane::PendingFrame& pending);
     /// Returns null if the pane has been closed, or has given the frame up.
@@ -57,8 +57,8 @@ private:
     Pacer pacer_;
     std::map<std::string, Pane> panes_;
     ShownFiles shown_;
-    /// The panes that wait for their turn to be refreshed.
-    std::set<std::string> stale_;
+    /// The panes whose files are being opened again, and whether each was asked for once more meanwhile.
+    std::map<std::string, bool> refreshing_;
     /// When the socket's timer will fire, if it is set.
     std::optional<net::Clock::time_point> wakeAt_;
 };

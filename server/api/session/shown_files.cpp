@@ -14,16 +14,26 @@ Versions versionsIn(const ResolvedView& view) {
 }
 
 void ShownFiles::follow(const Versions& versions) {
-    std::erase_if(subscriptions_, [&](const auto& entry) { return !versions.contains(entry.first); });
+    std::erase_if(followed_, [&](const auto& entry) { return !versions.contains(entry.first); });
     for (const auto& [shown, version] : versions) {
-        if (subscriptions_.contains(shown)) continue;
+        if (followed_.contains(shown)) continue;
         const auto tell = [this, shown](const std::string& newVersion) {
-            if (!subscriptions_.contains(shown)) return;
+            const auto found = followed_.find(shown);
+            if (found == followed_.end()) return;
+            found->second.version = newVersion;
             channel_.send({{"type", "changed"}, {shown.isMesh ? "mesh" : "volume", shown.id}});
-            onChange_(shown, newVersion);
+            onChange_();
         };
-        subscriptions_[shown] = notifier_.subscribe(shown, version, channel_.onThisThread<std::string>(tell));
+        followed_[shown] = {version,
+                            notifier_.subscribe(shown, version, channel_.onThisThread<std::string>(tell))};
     }
+}
+
+bool ShownFiles::differFrom(const ResolvedView& view) const {
+    return std::ranges::any_of(versionsIn(view), [this](const auto& drawn) {
+        const auto found = followed_.find(drawn.first);
+        return found != followed_.end() && found->second.version != drawn.second;
+    });
 }
 
 }  // namespace voxcast

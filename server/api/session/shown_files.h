@@ -16,7 +16,7 @@ Versions versionsIn(const ResolvedView& view);
 class ShownFiles {
 public:
     /// It is called on the connection's thread, after the client has been told.
-    using OnChange = std::function<void(const Shown&, const std::string& version)>;
+    using OnChange = std::function<void()>;
 
     ShownFiles(ChangeNotifier& notifier, Channel& channel, OnChange onChange)
         : notifier_(notifier), channel_(channel), onChange_(std::move(onChange)) {}
@@ -24,11 +24,19 @@ public:
     /// Follows these and no others. One that is followed already keeps the version that was last told.
     void follow(const Versions& versions);
 
+    /// Returns whether a view's version of some file is not the one that was last told.
+    [[nodiscard]] bool differFrom(const ResolvedView& view) const;
+
 private:
+    struct Followed {
+        std::string version;
+        ChangeNotifier::Subscription subscription;
+    };
+
     ChangeNotifier& notifier_;
     Channel& channel_;
     OnChange onChange_;
-    std::map<Shown, ChangeNotifier::Subscription> subscriptions_;
+    std::map<Shown, Followed> followed_;
 };
 
 }  // namespace voxcast

@@ -15,15 +15,7 @@ View ViewResolver::parse(const Json& document) const {
 void ViewResolver::resolve(const Json& document, const Json& id, std::function<void(ResolvedViewPtr)> then) {
     View view = parse(document);
     if (ResolvedViewPtr resolved = volumes_.resolveNow(view)) return then(std::move(resolved));
-    openAndResolve(std::move(view), id, std::move(then));
-}
 
-void ViewResolver::resolveAgain(const Json& document, const Json& id,
-                                std::function<void(ResolvedViewPtr)> then) {
-    openAndResolve(parse(document), id, std::move(then));
-}
-
-void ViewResolver::openAndResolve(View view, const Json& id, std::function<void(ResolvedViewPtr)> then) {
     setWaiting(true);
     auto finish = [this, id, then = std::move(then)](Result<ResolvedViewPtr> resolved) {
         setWaiting(false);
@@ -32,6 +24,14 @@ void ViewResolver::openAndResolve(View view, const Json& id, std::function<void(
         for (auto& work : std::exchange(deferred_, {})) whenIdle(std::move(work));
     };
     volumes_.resolve(std::move(view), channel_.left(),
+                     channel_.onThisThread<Result<ResolvedViewPtr>>(std::move(finish)));
+}
+
+void ViewResolver::resolveAgain(const Json& document, Done<ResolvedViewPtr> done) {
+    auto finish = [this, done = std::move(done)](Result<ResolvedViewPtr> resolved) {
+        whenIdle([done, resolved = std::move(resolved)] { done(resolved); });
+    };
+    volumes_.resolve(parse(document), channel_.left(),
                      channel_.onThisThread<Result<ResolvedViewPtr>>(std::move(finish)));
 }
 

@@ -18,9 +18,9 @@ public:
     /// error that is found at once is thrown. One that is found later is sent to the client, with `id`.
     void resolve(const Json& document, const Json& id, std::function<void(ResolvedViewPtr)> then);
 
-    /// Resolves a document once more, after its files have changed. It looks at the disk, and sends any
-    /// error. Call it only when idle.
-    void resolveAgain(const Json& document, const Json& id, std::function<void(ResolvedViewPtr)> then);
+    /// Resolves a document once more, from the disk, after its files have changed. The client's messages go
+    /// on meanwhile. `done` is called on the connection's thread, when no other view is waiting.
+    void resolveAgain(const Json& document, Done<ResolvedViewPtr> done);
 
     [[nodiscard]] View parse(const Json& document) const;
 
@@ -28,7 +28,6 @@ public:
     void whenIdle(std::function<void()> work);
 
 private:
-    void openAndResolve(View view, const Json& id, std::function<void(ResolvedViewPtr)> then);
     void setWaiting(bool waiting);
 
     Channel& channel_;

@@ -9,6 +9,8 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "render/base/log.h"
+
 namespace voxcast {
 namespace {
 
@@ -84,6 +86,15 @@ private:
     std::unordered_map<int, std::unordered_set<Flag*>> listeners_;
 };
 
+void warnOnce(int error) {
+    static std::atomic_flag warned;
+    if (warned.test_and_set()) return;
+    log::warn(
+        "not every folder of chunks can be watched ({}), so some changes may not show; see the kernel's "
+        "limits in /proc/sys/fs/inotify",
+        std::strerror(error));
+}
+
 }  // namespace
 
 ChangeWatch::~ChangeWatch() {
@@ -98,13 +109,13 @@ void ChangeWatch::willLookAt(const std::filesystem::path& path) {
 
 // A folder that does not exist yet will first show in the nearest one above it that does.
 void ChangeWatch::watchNearestFolder(std::filesystem::path folder) {
-    while (watches_.size() < kMostWatchedFolders && !folders_.contains(folder.native())) {
+    while (!folders_.contains(folder.native())) {
         const int watch = FolderEvents::ofThisProcess().add(folder, changed_);
         if (watch == -ENOENT && folder.has_relative_path()) {
             folder = folder.parent_path();
             continue;
         }
-        if (watch < 0) return;
+        if (watch < 0) return warnOnce(-watch);
         watches_.push_back(watch);
         folders_.insert(folder.native());
     }

@@ -172,7 +172,8 @@ TEST_F(Served, AFileSwappedForALinkAfterOpeningIsNotRead) {
     const VolumePtr volume = catalog.open("head.nrrd");
     fs::rename(data / "head.nrrd", folder.path() / "moved.nrrd");
     fs::create_symlink(folder.path() / "moved.nrrd", data / "head.nrrd");
-    EXPECT_THAT([&] { firstVoxel(volume); }, failsWith(ErrorKind::BadFile, "head.nrrd: is outside"));
+    EXPECT_THAT([&] { firstVoxel(volume); }, failsWith(ErrorKind::Changed, "head.nrrd: has changed"));
+    EXPECT_THAT([&] { (void)catalog.open("head.nrrd"); }, failsWith(ErrorKind::NotFound, "head.nrrd"));
 }
 
 TEST_F(Served, ASingleHeaderReadsItsDataButServesNoNeighbour) {

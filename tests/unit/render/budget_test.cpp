@@ -71,6 +71,19 @@ TEST_P(Budget, WhileAnotherHoldsTheMemoryAMovingFrameGoesCoarserAndAFinishedOneW
     EXPECT_EQ(waiting.get().value().level, 0);
 }
 
+TEST_P(Budget, PicturesWithRoomForOneTableAtATimeAllKeepTheFinestLevel) {
+    const VolumePtr ramp =
+        makeVolume({64, 64, 64}, ScalarType::UInt16, [](glm::dvec3 at) { return at.x * 500; });
+    Renderer small({.backend = GetParam(), .lanes = 2, .memory = 1100 << 10});
+    std::vector<std::future<Result<Frame>>> frames;
+    for (int look = 0; look < 14; ++look) {
+        Client client{small, ramp, {.settings = {.size = {24, 24}, .samples = 64}}};
+        client.view.layers = {{layerOf(glm::dvec3(1), {{0, 0}, {31500.0 - look, 1}})}};
+        frames.push_back(client.start());
+    }
+    for (auto& frame : frames) EXPECT_EQ(frame.get().value().level, 0);
+}
+
 TEST_P(Budget, AnEndlessPictureMakesWayForOneThatDoesNotFitBesideIt) {
     const std::array volumes{WatchedVolume(128), WatchedVolume(128)};
     Renderer small({.backend = GetParam(), .lanes = 1, .memory = 3 << 20});
