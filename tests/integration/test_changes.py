@@ -180,7 +180,17 @@ def test_a_volume_that_is_updated_all_the_time_gives_whole_pictures_and_no_error
     # A projection along z would show it if a picture were made from the planes of two versions.
     view = {**SLICE, "mode": "average", "format": "png", "samples": 1}
     view["camera"] = {**view["camera"], "position": [3.5, 3.5, -500]}
-    socket.show(view)
+    newest = socket.show(view)
+
+    def receive():
+        nonlocal newest
+        message = socket.receive()
+        assert message["type"] != "error", message
+        if message["type"] == "frame":
+            assert grey(message) % 4 == 1
+            newest = message
+        return message["type"]
+
     writer = threading.Thread(
         target=lambda: [update(served, folder, filled(1 + 4 * n, 128)) for n in range(1, last + 1)])
     writer.start()
@@ -190,10 +200,10 @@ def test_a_volume_that_is_updated_all_the_time_gives_whole_pictures_and_no_error
         assert low == high
         assert served.get("api/probe?volume=a.nrrd&world=1,1,1").json["values"][0] % 4 == 1
         socket.send("pick", id="pick", pixel=[4, 4])
-        while (message := socket.receive())["type"] != "pick":
-            assert message["type"] == "changed" or grey(message) % 4 == 1, message
-    while not ((message := socket.receive()).get("final") and grey(message) == 1 + 4 * last):
-        assert message["type"] in ("frame", "changed"), message
+        while receive() != "pick":
+            pass
+    while not (newest["final"] and grey(newest) == 1 + 4 * last):
+        receive()
 
 
 def test_a_view_that_follows_an_upload_shows_it(served, folder):

@@ -130,15 +130,21 @@ class Socket:
 
     def receive(self, ack=True):
         """The next message other than progress. A frame is its header, with the bytes as "image"."""
+        deadline = time.monotonic() + PATIENCE
         while True:
-            data = self.raw.recv()
-            if isinstance(data, bytes):
+            # The server's pings would keep the socket's own time limit from ever passing.
+            opcode, data = self.raw.recv_data(control_frame=True)
+            if opcode in (websocket.ABNF.OPCODE_PING, websocket.ABNF.OPCODE_PONG):
+                assert time.monotonic() < deadline, "nothing came but pings"
+                continue
+            if opcode == websocket.ABNF.OPCODE_BINARY:
                 (length,) = struct.unpack_from("<I", data)
                 frame = {**json.loads(data[4 : 4 + length]), "image": data[4 + length :]}
                 if ack:
                     self.send("ack", frame=frame["frame"])
                 return frame
             message = json.loads(data)
+            deadline = time.monotonic() + PATIENCE
             if message["type"] != "progress":
                 return message
 
