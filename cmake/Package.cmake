@@ -36,9 +36,13 @@ if(VOXCAST_HAS_CUDA)
   endif()
 endif()
 
+add_library(voxcast_without_jbig SHARED ${packaging}/without_jbig.c)
+add_dependencies(voxcast voxcast_without_jbig)
+
 install(CODE "
   set(executable \"$<TARGET_FILE:voxcast>\")
   set(glvnd \"${glvnd}\")
+  set(without_jbig \"$<TARGET_FILE:voxcast_without_jbig>\")
   set(private_libraries ${private_libraries})
   function(install_notices)
     set(notices \"\${CMAKE_INSTALL_PREFIX}/${documents}/THIRD-PARTY-NOTICES\")

@@ -1,6 +1,5 @@
 # Run this from the repository's root: DATA=~/scans docker compose -f docker/compose.yaml up voxcast
 # Without a GPU, end that command with `up cpu`.
-name: voxcast
 
 x-server: &server
   image: voxcast
@@ -9,7 +8,7 @@ x-server: &server
     dockerfile: docker/Dockerfile
   ports:
     - ${LISTEN:-127.0.0.1:8080}:8080
-  environment:
+  environment: &tokens
     VOXCAST_TOKEN: ${VOXCAST_TOKEN:-}
     VOXCAST_VIEW_TOKEN: ${VOXCAST_VIEW_TOKEN:-}
   volumes:
@@ -26,6 +25,10 @@ x-server: &server
 services:
   voxcast:
     <<: *server
+    environment:
+      <<: *tokens
+      # A server that holds a GPU stops with the cause rather than fall back to the CPU.
+      VOXCAST_BACKEND: cuda
     deploy:
       resources:
         reservations:
@@ -36,6 +39,11 @@ services:
   cpu:
     <<: *server
     profiles: [cpu]
+    environment:
+      <<: *tokens
+      VOXCAST_BACKEND: cpu
+      # Where NVIDIA's runtime is the default, the image would otherwise get every GPU.
+      NVIDIA_VISIBLE_DEVICES: void
 
 volumes:
   # This volume keeps the generated token, and the kernels that the driver has compiled.

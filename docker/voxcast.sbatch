@@ -10,12 +10,24 @@
 # PROGRAM is voxcast.sif, or bin/voxcast of the unpacked archive. The job's log says how to connect.
 #   LOGIN_NODE   the name under which you reach the cluster (the host that the job was submitted from)
 #   LOCAL_PORT   the port on your own machine (8080)
+# To render on the CPU, pass --gres=none to sbatch and --backend cpu to the server.
 set -euo pipefail
 program=${1:?name voxcast.sif or bin/voxcast}
 shift
 command=("$program")
 if [[ $program == *.sif ]]; then command=(apptainer exec --nv "$program" voxcast); fi
 local_port=${LOCAL_PORT:-8080}
+
+# A job that cannot use its GPU ends with the cause, rather than hold the GPU and render on the CPU.
+export VOXCAST_BACKEND=${VOXCAST_BACKEND:-cuda}
+if [[ -n ${SLURM_JOB_GPUS:-}${SLURM_GPUS_ON_NODE:-} ]]; then
+    backend=$VOXCAST_BACKEND
+    if [[ " $* " =~ \ --backend[=\ ]([^ ]*) ]]; then backend=${BASH_REMATCH[1]}; fi
+    if [[ $backend != cuda ]]; then
+        echo "This job holds a GPU, but asks for the back end '$backend'. For the CPU, submit with --gres=none." >&2
+        exit 2
+    fi
+fi
 
 # Others may read the log, so the link with the token goes into a file of your own.
 link=$SLURM_SUBMIT_DIR/voxcast-$SLURM_JOB_ID.url

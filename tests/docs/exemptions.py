@@ -12,7 +12,7 @@ class Exemption(namedtuple("Exemption", "page language start reason")):
         return is_here and re.match(self.start, example.text)
 
 
-NO_DOCKER = "needs a Docker engine; tests/release/test_container.py runs the Dockerfile's final stage"
+NO_DOCKER = "needs a Docker engine; tests/release/test_container.py builds the Dockerfile and runs the image"
 INSTALLED_ELSEWHERE = "clients/python/tests/test_package.py installs the package"
 
 EXEMPTIONS = [

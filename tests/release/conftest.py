@@ -1,13 +1,12 @@
 """Fixtures that build the packages, and that start the servers behind a proxy."""
 
-import platform
 import shutil
 import subprocess
 from contextlib import ExitStack
 
 import pytest
 from harness import ROOT, Server, blobs, write_nrrd
-from installing import BUILD, can_mount, run
+from installing import BUILD, copy_minimal_root, run, same_flags
 
 
 @pytest.fixture(scope="session")
@@ -19,8 +18,9 @@ def data(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def packages():
-    run(ROOT / "scripts/package")
+def packages(tmp_path_factory):
+    flags = same_flags(tmp_path_factory.mktemp("flags"), "VOXCAST_WERROR")
+    run(ROOT / "scripts/package", "--toolchain", flags)
     return BUILD
 
 
@@ -47,21 +47,7 @@ def unpacked(archive, tmp_path_factory):
 
 @pytest.fixture
 def root(tmp_path):
-    """Gives a copy of a minimal root of this machine's distribution, which is kept for the next run."""
-    if not (can_mount() and shutil.which("debootstrap")):
-        pytest.skip("a minimal root needs debootstrap, and root's right to mount")
-    original, folder = BUILD / "minimal-root", tmp_path / "root"
-    if not original.exists():
-        system = platform.freedesktop_os_release()
-        components = "main,universe" if system["ID"] == "ubuntu" else "main"
-        suite = system["VERSION_CODENAME"]
-        # It runs in a namespace of its own, so that a failure leaves nothing mounted.
-        run("unshare", "-m", "debootstrap", "--variant=minbase", f"--components={components}", suite, folder)
-        shutil.rmtree(folder / "var/cache/apt")
-        run("mv", folder, original)
-    run("cp", "-a", original, folder)
-    for name in "hosts", "resolv.conf":
-        shutil.copy(f"/etc/{name}", folder / "etc")
+    folder = copy_minimal_root(tmp_path / "root")
     yield folder
     shutil.rmtree(folder)
 

@@ -1,73 +1,90 @@
-"""The Dockerfile's final stage, replayed in a minimal root without a container engine."""
+"""Builds the Dockerfile, and runs the image as its configuration tells an engine to."""
 
 import json
-import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
-from harness import ROOT, Server
-from installing import assignments, check_frame, inside, run, token_of
+from harness import Server
+from image_building import STORAGE, build_image, buildah
+from installing import BUILD, check_frame, inside, run
 
 
 @pytest.fixture(scope="module")
-def stage():
-    text = (ROOT / "docker/Dockerfile").read_text().replace("\\\n", " ").rpartition("\nFROM ")[2]
-    pairs = re.findall(r"^([A-Z]+) (.*)", text, re.MULTILINE)
-    replayed = ["ARG", "RUN", "ENV", "USER", "EXPOSE", "HEALTHCHECK", "ENTRYPOINT", "CMD"]
-    assert [name for name, _ in pairs] == replayed
-    return dict(pairs)
+def image(tmp_path_factory, request):
+    if not shutil.which("buildah"):
+        pytest.skip("no Buildah")
+    failures = request.session.testsfailed
+    yield build_image(tmp_path_factory.mktemp("images"))
+    # The layers take gigabytes. They stay only after a failure, so that the next run goes on from them.
+    if request.session.testsfailed == failures:
+        shutil.rmtree(STORAGE)
+
+
+class Container:
+    def __init__(self, image):
+        self.image = image
+        self.name = buildah("from", "--pull-never", "localhost/voxcast")
+        self.root = Path(buildah("mount", self.name))
+        self.variables = dict(pair.split("=", 1) for pair in image["Env"])
+        self.home = run(*inside(self.root), "getent", "passwd", image["User"].split(":")[0]).split(":")[5]
+
+    def command(self, **options):
+        # The container shares this machine's network, so it must not listen on every interface.
+        variables = {**self.variables, "HOME": self.home, "VOXCAST_HOST": "127.0.0.1"}
+        return inside(self.root, self.image["User"], **variables, **options)
+
+    def serve(self, folder, **options):
+        verb, *arguments = self.image["Cmd"]
+        assert verb == "serve"
+        return Server(folder, *arguments, program=[*self.command(**options), *self.image["Entrypoint"]])
 
 
 @pytest.fixture
-def container(stage, root, archive):
-    """Builds the image, and gives the start of a command that runs in it."""
-    shutil.copytree(ROOT / "docker", root / "src/docker")
-    (root / "src/build").mkdir()
-    shutil.copy(archive, root / "src/build")
-    run(*inside(root, **assignments(stage["ARG"])), "sh", "-c", re.sub(r"--mount=\S+", "", stage["RUN"]))
-    shutil.rmtree(root / "src")
-    home = run(*inside(root), "getent", "passwd", stage["USER"].split(":")[0]).split(":")[5]
-    return lambda **options: inside(root, stage["USER"], HOME=home, **assignments(stage["ENV"]), **options)
+def container(image):
+    container = Container(image)
+    yield container
+    buildah("rm", container.name)
 
 
-def serve(stage, command, folder):
-    verb, *arguments = json.loads(stage["CMD"])
-    assert verb == "serve"
-    return Server(folder, *arguments, program=[*command, *json.loads(stage["ENTRYPOINT"])])
-
-
-def test_it_serves_as_a_user_from_a_read_only_root(stage, container, root, data, tmp_path):
-    server = serve(stage, container(data=data, read_only=True), tmp_path)
-    health = [*container(VOXCAST_PORT=server.port), *json.loads(stage["HEALTHCHECK"].partition(" CMD ")[2])]
+def test_it_serves_as_a_user_from_a_read_only_root(image, container, data, tmp_path):
+    server = container.serve(tmp_path, data=data, read_only=True)
+    kind, *check = image["Healthcheck"]["Test"]
+    health = [*container.command(VOXCAST_PORT=server.port), *check]
     try:
-        check_frame(server)
-        with open(f"/proc/{server.process.pid}/status") as status:
-            assert "Uid:\t10001\t10001" in status.read()
+        (BUILD / "container.jpg").write_bytes(check_frame(server, size=(640, 480)))
+        assert "Uid:\t10001\t10001" in Path(f"/proc/{server.process.pid}/status").read_text()
         assert "Read-only file system" in server.log.read_text()
-        assert run(*health) == "ready\n"
+        assert kind == "CMD" and run(*health) == "ready\n"
     finally:
         server.stop()
     stopped = subprocess.run(health, capture_output=True, text=True)
     assert stopped.returncode == 1 and "cannot connect" in stopped.stderr
 
-    variables = assignments(stage["ENV"])
-    assert variables["VOXCAST_HOST"] == "0.0.0.0"
-    assert set(variables["NVIDIA_DRIVER_CAPABILITIES"].split(",")) >= {"compute", "graphics"}
-    vendor = json.loads((root / "usr/share/glvnd/egl_vendor.d/10_nvidia.json").read_text())
+
+def test_it_is_ready_for_a_gpu_and_holds_nothing_of_the_build(container):
+    version = buildah("run", "--isolation=chroot", container.name, "voxcast", "--version")
+    assert "architectures" in version
+    assert container.variables["VOXCAST_HOST"] == "0.0.0.0"
+    assert set(container.variables["NVIDIA_DRIVER_CAPABILITIES"].split(",")) >= {"compute", "graphics"}
+    vendor = json.loads((container.root / "usr/share/glvnd/egl_vendor.d/10_nvidia.json").read_text())
     assert vendor["ICD"]["library_path"] == "libEGL_nvidia.so.0"
+    assert list(container.root.glob("opt/voxcast/lib/voxcast/libnvjpeg.so.*"))
+    for pattern in "src", "usr/local/cuda", "tmp/*", "**/voxcast-*.tar.gz", "**/libjbig*":
+        assert not list(container.root.glob(pattern))
 
 
-def test_it_names_a_missing_mount_and_keeps_its_token(stage, container, root, data, tmp_path):
-    command = [*container(), *json.loads(stage["ENTRYPOINT"]), *json.loads(stage["CMD"]), "--port=0"]
+def test_it_names_a_missing_mount_and_keeps_its_token(image, container, data, tmp_path):
+    command = [*container.command(), *image["Entrypoint"], *image["Cmd"], "--port=0"]
     unmounted = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert unmounted.returncode == 1 and "/data: No such file" in unmounted.stderr
 
-    tokens = set()
-    for _ in range(2):
-        server = serve(stage, container(data=data), tmp_path)
+    container.serve(tmp_path, data=data).stop()
+    (stored,) = container.root.glob(f"{container.home[1:]}/**/token")
+    token = stored.read_text().strip()
+    server = container.serve(tmp_path, data=data)
+    try:
+        assert server.get("api/volumes", token=token).status == 200
+    finally:
         server.stop()
-        (stored,) = (root / "var/lib/voxcast").rglob("token")
-        tokens.add(stored.read_text().strip())
-        assert token_of(server) not in tokens
-    assert len(tokens) == 1 and all(tokens)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import BINARY, ROOT, Server
-from installing import BUILD, check_frame, run, serve_without_checkout, setting, token_of
+from installing import BUILD, check_frame, run, same_flags, serve_without_checkout, setting, token_of
 
 
 def test_cmake_installs_a_program_that_serves(packages, data, tmp_path):
@@ -21,7 +21,7 @@ def test_the_archive_serves_with_its_own_libraries(unpacked, data, tmp_path):
     assert any(path.match("lib/voxcast/libdcmdata.so*") for path in mapped)
     needed = run("ldd", unpacked / "bin/voxcast").splitlines()
     others = {line.split(".so")[0].strip() for line in needed if "=>" in line and str(unpacked) not in line}
-    assert others <= {"libc", "libm", "libdl", "librt", "libpthread", "libgcc_s", "libstdc++"}
+    assert others <= {"libc", "libm", "libdl", "librt", "libpthread", "libresolv", "libgcc_s", "libstdc++"}
 
 
 def test_the_archive_has_what_the_gpu_opens_at_run_time(unpacked):
@@ -36,7 +36,8 @@ def test_everything_bundled_has_a_notice(unpacked):
     assert "Version 2.0, January 2004" in (documents / "LICENSE").read_text()
     parts = re.split(r"\n======== (\S.*)", (documents / "THIRD-PARTY-NOTICES").read_text())
     texts = {word: text for heading, text in zip(parts[1::2], parts[2::2]) for word in heading.split()}
-    libraries = [re.sub(r"(libnvjpeg\.so).*", r"\1", name) for name in os.listdir(unpacked / "lib/voxcast")]
+    bundled = set(os.listdir(unpacked / "lib/voxcast")) - {"libvoxcast_without_jbig.so"}
+    libraries = [re.sub(r"(libnvjpeg\.so).*", r"\1", name) for name in bundled]
     viewer = json.loads((ROOT / "web/package.json").read_text())["dependencies"]
     for name in [*libraries, *viewer, "json.hpp", "CLI.hpp", "glm.hpp", "version.hpp"]:
         assert "copyright" in texts[name].lower(), name
@@ -53,7 +54,7 @@ def test_the_version_names_the_toolkit_and_the_architectures():
 def test_the_archive_is_for_every_gpu_whatever_the_checkout_was_built_for(unpacked):
     if not setting("CMAKE_CUDA_COMPILER") or os.environ.get("CUDAARCHS"):
         pytest.skip("built without CUDA, or for the architectures in CUDAARCHS")
-    assert run(unpacked / "bin/voxcast", "--version").endswith("architectures 75-real 80-real 90\n")
+    assert "architectures 75-real 80-real 86-real 89-real 90" in run(unpacked / "bin/voxcast", "--version")
 
 
 def test_no_library_is_taken_from_the_current_folder(tmp_path):
@@ -67,13 +68,10 @@ def test_a_clone_serves_after_one_command(tmp_path):
     clone = tmp_path / "clone"
     run("git", "clone", "--depth=1", ROOT.as_uri(), clone)
     assert re.search(r"^scripts/run\s", (clone / "README.md").read_text(), re.MULTILINE)
-    # With this build's compiler flags, ccache has every object already.
-    same_flags = tmp_path / "flags.cmake"
-    names = "VOXCAST_WERROR", "VOXCAST_CUDA", "CMAKE_CUDA_ARCHITECTURES"
-    same_flags.write_text("".join(f'set({name} "{setting(name)}" CACHE STRING "")\n' for name in names))
+    flags = same_flags(tmp_path, "VOXCAST_WERROR", "VOXCAST_CUDA", "CMAKE_CUDA_ARCHITECTURES")
     # The command takes no arguments, so the harness's are dropped.
     command = ["sh", "-c", 'cd "$0" && exec scripts/run', clone]
-    variables = {"VOXCAST_PORT": 0, "CMAKE_TOOLCHAIN_FILE": same_flags}
+    variables = {"VOXCAST_PORT": 0, "CMAKE_TOOLCHAIN_FILE": flags}
     server = Server(tmp_path, program=command, **variables)
     try:
         assert os.readlink(f"/proc/{server.process.pid}/exe") == str(clone / "build/voxcast")

@@ -7,6 +7,7 @@
 #include "kernels/launchers/self_test.h"
 #include "kernels/sampling/software_sampler.h"
 #include "render/backend/cuda/device.h"
+#include "render/backend/cuda/driver_advice.h"
 #include "render/backend/cuda/nvjpeg_encoder.h"
 #include "render/backend/cuda/shared_pbo.h"
 #include "render/backend/gl/draw_pixels.h"
@@ -149,11 +150,10 @@ std::vector<Check> cudaChecksFor(const BackendOptions& options) {
     std::vector<Check> checks{
         {"device", [number = options.device] { return checkDevice(number); },
          fmt::format(
-             "'nvidia-smi' must work here and show CUDA {} or later. In a container, install the NVIDIA "
-             "Container Toolkit on the host and pass --gpus all (Apptainer: --nv; Kubernetes: request "
-             "nvidia.com/gpu). CUDA_VISIBLE_DEVICES must not hide the GPU. If this build lacks its "
-             "kernels, rebuild with CUDAARCHS set to its compute capability, such as 86.",
-             kCudaMajor)},
+             "'nvidia-smi' must work here and show CUDA {} or later, which takes {}. In a container, install "
+             "the NVIDIA Container Toolkit on the host and pass --gpus all (Apptainer: --nv; Kubernetes: "
+             "request nvidia.com/gpu). CUDA_VISIBLE_DEVICES must not hide the GPU.",
+             kCudaMajor, oldestDriverFor({CUDART_VERSION}))},
         {"shared-memory", checkSharedMemory, faultyDevice, "device"},
         {"texture", checkTexture, faultyDevice, "device"},
     };

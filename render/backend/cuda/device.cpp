@@ -4,20 +4,52 @@
 #include <numeric>
 
 #include "kernels/launchers/self_test.h"
+#include "render/backend/cuda/driver_advice.h"
 #include "render/backend/cuda/handles.h"
 #include "render/base/error.h"
 
 namespace voxcast {
 namespace {
 
+constexpr CudaVersion kToolkitVersion{CUDART_VERSION};
+
+CudaVersion driverVersion() {
+    CudaVersion driver;
+    checkCuda(cudaDriverGetVersion(&driver.code), "cudaDriverGetVersion");
+    return driver;
+}
+
 void requireDriver() {
-    int driver = 0;
-    checkCuda(cudaDriverGetVersion(&driver), "cudaDriverGetVersion");
-    if (driver == 0) fail(ErrorKind::Device, "no NVIDIA driver was found (libcuda.so.1)");
-    if (driver / 1000 < CUDART_VERSION / 1000) {
-        fail(ErrorKind::Device, "the NVIDIA driver supports CUDA {}.{}, and this build needs CUDA {}",
-             driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+    const CudaVersion driver = driverVersion();
+    if (driver.code == 0) fail(ErrorKind::Device, "no NVIDIA driver was found (libcuda.so.1)");
+    if (driver.major() < kToolkitVersion.major()) {
+        fail(ErrorKind::Device, "{}", adviceOnOldDriver(driver, kToolkitVersion));
     }
+}
+
+/// Does as checkCuda(), but gives the remedy if the driver or the GPU does not fit this build. CUDA loads
+/// kernels either at their first launch or with the context, so either step can fail in this way.
+void checkFit(cudaError_t status, const char* call, const CudaDevice& device) {
+    const int architecture = device.major * 10 + device.minor;
+    if (status == cudaErrorNoKernelImageForDevice) {
+        fail(ErrorKind::Device, "{}", adviceOnMissingKernels(device.name, architecture));
+    }
+    if (status == cudaErrorUnsupportedPtxVersion) {
+        fail(ErrorKind::Device, "{}",
+             adviceOnNewerPtx(device.name, architecture, driverVersion(), kToolkitVersion));
+    }
+    checkCuda(status, call);
+}
+
+int countDevices() {
+    int count = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaErrorCompatNotSupportedOnDevice) {
+        fail(ErrorKind::Device, "NVIDIA's forward-compatibility driver does not support this GPU: install {}",
+             oldestDriverFor(kToolkitVersion));
+    }
+    checkCuda(status, "cudaGetDeviceCount");
+    return count;
 }
 
 void verifyRoundTrip(const CudaDevice& device) {
@@ -29,12 +61,7 @@ void verifyRoundTrip(const CudaDevice& device) {
     const DeviceMemory buffer(bytes);
     copyToDevice(buffer.as<void>(), sent.data(), bytes, stream);
     kernels::launchScramble(buffer.as<std::uint32_t>(), kCount, stream.get());
-    const cudaError_t launched = cudaGetLastError();
-    if (launched == cudaErrorNoKernelImageForDevice) {
-        fail(ErrorKind::Device, "this build has no kernels for the {} (compute capability {}.{})",
-             device.name, device.major, device.minor);
-    }
-    checkCuda(launched, "launching a kernel");
+    checkFit(cudaGetLastError(), "launching a kernel", device);
 
     std::vector<std::uint32_t> received(kCount);
     copyToHost(received.data(), buffer.as<void>(), bytes, stream);
@@ -50,8 +77,7 @@ void verifyRoundTrip(const CudaDevice& device) {
 
 std::vector<CudaDevice> listCudaDevices() {
     requireDriver();
-    int count = 0;
-    checkCuda(cudaGetDeviceCount(&count), "cudaGetDeviceCount");
+    const int count = countDevices();
     if (count == 0) fail(ErrorKind::Device, "the NVIDIA driver shows no device");
     std::vector<CudaDevice> devices;
     for (int number = 0; number < count; ++number) {
@@ -69,7 +95,7 @@ CudaDevice openCudaDevice(std::optional<int> number) {
         fail(ErrorKind::Device, "there is no CUDA device {}: the last is {}", *number, devices.size() - 1);
     }
     const CudaDevice& device = devices[number.value_or(0)];
-    useCudaDevice(device.number);
+    checkFit(cudaSetDevice(device.number), "cudaSetDevice", device);
     // Yielding suits nvJPEG, which twice waits for some microseconds. Our own longer waits sleep instead; see
     // synchronize().
     checkCuda(cudaSetDeviceFlags(cudaDeviceScheduleYield), "cudaSetDeviceFlags");

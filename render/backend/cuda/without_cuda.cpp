@@ -17,8 +17,10 @@ std::unique_ptr<Backend> makeCudaBackend(const BackendOptions& /*options*/) {
 }
 
 std::vector<Check> cudaChecksFor(const BackendOptions& /*options*/) {
-    return {{"device", []() -> Finding { failWithoutCuda(); },
-             "Install the CUDA Toolkit (12 or 13), put nvcc on PATH and run scripts/build again."}};
+    return {
+        {"device", []() -> Finding { failWithoutCuda(); },
+         "Install the CUDA Toolkit (12 or 13), put nvcc on PATH and run scripts/build again. If the toolkit "
+         "is there, scripts/build says why it was not used."}};
 }
 
 }  // namespace voxcast
