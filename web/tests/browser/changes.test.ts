@@ -1,9 +1,12 @@
 import { renameSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect } from "@playwright/test";
+import { click, DESKTOP } from "./support/controls";
 import { test } from "./support/fixtures";
 import { finalPicture, openPicture } from "./support/picture";
 import { ball, nrrd } from "./support/volumes";
+
+test.use({ viewport: { ...DESKTOP.viewport, height: 400 } });
 
 function replace(folder: string, content: Buffer): void {
   writeFileSync(path.join(folder, ".new"), content);
@@ -13,11 +16,12 @@ function replace(folder: string, content: Buffer): void {
 test("a resting viewer follows its file as it changes, goes and returns", async ({ page, folder, serve }) => {
   replace(folder, nrrd(ball(-8, 200)));
   const server = await serve();
-  const before = await openPicture(page, server.link({ volume: "live.nrrd" }));
-  const difference = async () => (await finalPicture(page)).differences(before);
-  await page.getByRole("button", { name: "Volumes" }).click();
+  await openPicture(page, server.link({ volume: "live.nrrd" }));
+  await click(page, "Library");
   await page.getByText("About this volume").click();
   await expect(page.getByText("0 to 200 (uint8)")).toBeVisible();
+  const before = await finalPicture(page);
+  const difference = async () => (await finalPicture(page)).differences(before);
 
   replace(folder, nrrd(ball(8, 90)));
   await expect.poll(difference).toBeGreaterThan(500);
