@@ -13,7 +13,7 @@ int binOf(double value, double low, double high, double bins) {
     const double position = (value / 2 - low / 2) / (high / 2 - low / 2) * bins;
     // A range of one value gives NaN here, and that value is the last bin's upper edge.
     const double bin = position < bins - 1 ? position : bins - 1;
-    return static_cast<int>((value >= low) & (value <= high) ? bin : kNoBin);
+    return static_cast<int>(((value >= low) & (value <= high)) ? bin : kNoBin);
 }
 
 }  // namespace

@@ -3,11 +3,9 @@
 #include <linux/magic.h>
 #include <sys/inotify.h>
 #include <sys/vfs.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "catalog/upload_records.h"
 #include "catalog/uploads/uploaded_files.h"
@@ -112,14 +110,11 @@ const std::optional<OwnersFiles::Series>& OwnersFiles::series(const OpenFolder& 
     return series_;
 }
 
-OwnersFilesCache::OwnersFilesCache() : events_(ownDescriptor(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC))) {}
-
 OwnersFiles& OwnersFilesCache::of(const OpenFolder& folder) {
     constexpr std::uint32_t kChanges =
         IN_CREATE | IN_DELETE | IN_MOVE | IN_CLOSE_WRITE | IN_ATTRIB | IN_EXCL_UNLINK | IN_ONLYDIR;
     // The watch begins before the folder is read, so that no change falls between the two.
-    const int watch =
-        events_.get() ? ::inotify_add_watch(events_.get(), folder.source().path().c_str(), kChanges) : -1;
+    const int watch = inotify_.add(folder.source().path(), kChanges);
     if (watch < 0) return unwatched_.emplace(folder);
     takeEvents();
 
@@ -137,22 +132,15 @@ OwnersFiles& OwnersFilesCache::of(const OpenFolder& folder) {
 }
 
 void OwnersFilesCache::takeEvents() {
-    std::array<char, 4096> buffer{};
-    for (ssize_t size = 0; (size = ::read(events_.get(), buffer.data(), buffer.size())) > 0;) {
-        for (const char* next = buffer.data(); next < buffer.data() + size;) {
-            inotify_event event;
-            std::memcpy(&event, next, sizeof event);
-            const char* name = event.len > 0 ? next + sizeof event : "";
-            next += sizeof event + event.len;
-            if ((event.mask & IN_Q_OVERFLOW) != 0) {
-                for (auto& [watch, known] : watched_) known.files.reset();
-            } else if ((event.mask & IN_IGNORED) != 0) {
-                watched_.erase(event.wd);
-            } else {
-                noteChange(event.wd, name);
-            }
+    inotify_.takeEvents([this](int watch, std::uint32_t mask, std::string_view name) {
+        if ((mask & IN_Q_OVERFLOW) != 0) {
+            for (auto& [any, known] : watched_) known.files.reset();
+        } else if ((mask & IN_IGNORED) != 0) {
+            watched_.erase(watch);
+        } else {
+            noteChange(watch, name);
         }
-    }
+    });
 }
 
 void OwnersFilesCache::noteChange(int watch, std::string_view name) {
@@ -165,7 +153,7 @@ void OwnersFilesCache::noteChange(int watch, std::string_view name) {
 void OwnersFilesCache::forgetLeastUsed() {
     const auto oldest =
         std::ranges::min_element(watched_, {}, [](const auto& known) { return known.second.used; });
-    ::inotify_rm_watch(events_.get(), oldest->first);
+    inotify_.remove(oldest->first);
     watched_.erase(oldest);
 }
 

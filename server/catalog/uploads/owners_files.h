@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "catalog/uploads/open_folder.h"
+#include "formats/storage/inotify.h"
 
 namespace voxcast {
 
@@ -53,8 +54,6 @@ private:
 /// change (inotify), so a folder is read once however many uploads follow. Not thread-safe.
 class OwnersFilesCache {
 public:
-    OwnersFilesCache();
-
     /// The result is up to date, and is valid until the next call.
     [[nodiscard]] OwnersFiles& of(const OpenFolder& folder);
 
@@ -72,7 +71,7 @@ private:
     void noteChange(int watch, std::string_view name);
     void forgetLeastUsed();
 
-    Descriptor events_;
+    Inotify inotify_;
     /// The keys are inotify's watches, of which a folder has one whatever its path.
     std::map<int, Watched> watched_;
     std::optional<OwnersFiles> unwatched_;

@@ -11,12 +11,12 @@ namespace voxcast::time_axis {
 std::optional<double> secondsIn(std::string_view unit) {
     constexpr std::array<text::Spellings<double>, 8> kSeconds = {{
         {1e-12, "ps picosecond picoseconds"},
-        {1e-9, "ns nanosecond nanoseconds"},
+        {1e-9, "ns nsec nanosecond nanoseconds"},
         {1e-6, "us usec microsecond microseconds"},
         {1e-3, "ms msec millisecond milliseconds"},
         {1, "s sec secs second seconds"},
         {60, "min mins minute minutes"},
-        {3600, "h hr hour hours"},
+        {3600, "h hr hrs hour hours"},
         {86400, "d day days"},
     }};
     std::string word(text::trim(unit));

@@ -1,14 +1,13 @@
 #include "formats/storage/change_watch.h"
 
 #include <sys/inotify.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstring>
 #include <unordered_map>
 
+#include "formats/storage/inotify.h"
 #include "render/base/log.h"
 
 namespace voxcast {
@@ -18,7 +17,7 @@ constexpr std::size_t kSampledFiles = 256;
 /// Watches take the kernel's memory, and their number is limited for all of a user's programs together.
 constexpr std::size_t kMostWatchedFolders = 65536;
 
-/// The process's one inotify instance. A user may have only 128, so volumes cannot each have their own.
+/// Shares one Inotify between all of the process's volumes, which are too many to have one each.
 class FolderEvents {
 public:
     using Flag = std::atomic<bool>;
@@ -35,8 +34,8 @@ public:
             IN_MODIFY | IN_CLOSE_WRITE | IN_CREATE | IN_DELETE | IN_MOVE | IN_DELETE_SELF | IN_MOVE_SELF;
         const std::lock_guard lock(mutex_);
         if (listeners_.size() >= kMostWatchedFolders) return -ENOSPC;
-        const int watch = ::inotify_add_watch(descriptor_, folder.c_str(), kChanges);
-        if (watch < 0) return -errno;
+        const int watch = inotify_.add(folder, kChanges);
+        if (watch < 0) return watch;
         // What happened earlier concerns only those who were already listening.
         if (listeners_.contains(watch)) deliverLocked();
         listeners_[watch].insert(&changed);
@@ -50,7 +49,7 @@ public:
         found->second.erase(&changed);
         if (!found->second.empty()) return;
         listeners_.erase(found);
-        ::inotify_rm_watch(descriptor_, watch);
+        inotify_.remove(watch);
         // Each removal queues an event, and a full queue would pass for a change of everything.
         deliverLocked();
     }
@@ -63,25 +62,20 @@ public:
 
 private:
     void deliverLocked() {
-        std::array<char, 16384> bytes;
-        for (ssize_t count = 0; (count = ::read(descriptor_, bytes.data(), bytes.size())) > 0;) {
-            inotify_event event{};
-            for (std::size_t at = 0; at < static_cast<std::size_t>(count); at += sizeof event + event.len) {
-                std::memcpy(&event, &bytes[at], sizeof event);
-                if (event.mask & IN_Q_OVERFLOW) {
-                    for (const auto& [watch, flags] : listeners_) set(flags);
-                } else if (const auto found = listeners_.find(event.wd); found != listeners_.end()) {
-                    set(found->second);
-                }
+        inotify_.takeEvents([this](int watch, std::uint32_t mask, std::string_view /*name*/) {
+            if ((mask & IN_Q_OVERFLOW) != 0) {
+                for (const auto& [any, flags] : listeners_) set(flags);
+            } else if (const auto found = listeners_.find(watch); found != listeners_.end()) {
+                set(found->second);
             }
-        }
+        });
     }
 
     static void set(const std::unordered_set<Flag*>& flags) {
         for (Flag* flag : flags) *flag = true;
     }
 
-    const int descriptor_ = ::inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    Inotify inotify_;
     std::mutex mutex_;
     std::unordered_map<int, std::unordered_set<Flag*>> listeners_;
 };

@@ -102,11 +102,11 @@ TEST_P(Residency, FailedLoadLeavesNothingAndIsTriedAgain) {
         if (broken && at.z == 3) fail(ErrorKind::BadFile, "truncated");
         return at.x;
     });
-    const std::size_t before = renderer().residentBytes();
-    EXPECT_EQ(kindOfFailure([&] { draw(smallView(), volume); }), ErrorKind::BadFile);
-    EXPECT_EQ(renderer().residentBytes(), before);
+    Renderer own({.backend = GetParam(), .lanes = 1});
+    EXPECT_EQ(kindOfFailure([&] { testing::draw(own, smallView(), {volume}); }), ErrorKind::BadFile);
+    EXPECT_EQ(own.residentBytes(), 0);
     broken = false;
-    EXPECT_EQ(draw(smallView(), volume).width(), 16);
+    EXPECT_EQ(testing::draw(own, smallView(), {volume}).width(), 16);
 }
 
 TEST_P(Residency, CancelledFrameIsNotDrawn) {
