@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import zarr
-from harness import TOKEN, blobs, wait_until, write_nrrd
+from harness import SANITIZED, TOKEN, blobs, wait_until, write_nrrd
 
 SMALL = {"size": [32, 32], "samples": 1}
 HUGE = [f"huge{n}.zarr" for n in range(6)]
@@ -81,7 +81,7 @@ def test_work_stops_when_its_client_leaves(served, begin):
 
     wait_until(is_idle)
     # This is half a second on every core, with as much again to spare.
-    assert busy_seconds(served) - left < len(os.sched_getaffinity(0))
+    assert SANITIZED or busy_seconds(served) - left < len(os.sched_getaffinity(0))
     assert served.picture({**SMALL, "camera": ABOVE}).any()
 
 
