@@ -80,7 +80,7 @@ bool startsWithPadding(const Distribution& values, const ValueMapping& mapping, 
 /// Zooms in on the bulk where padding or outliers stretch the range.
 Distribution withoutOutliers(const SurveyedTexels& values, const ValueMapping& mapping, bool isCt) {
     constexpr int kMaxZooms = 14;  // Each zoom gains ten bits, and floats reach 2^128.
-    const Distribution whole{values.range(), values.countsOver(values.range())};
+    Distribution whole{values.range(), values.countsOver(values.range())};
     const bool padded = startsWithPadding(whole, mapping, isCt);
     Distribution zoomed = whole;
     if (padded) zoomed.counts.front() = 0;
