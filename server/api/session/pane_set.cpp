@@ -10,6 +10,10 @@ bool followsChanges(const Pane& pane) {
     return pane.revision() && pane.revision()->view->settings.adaptive;
 }
 
+bool isOutdated(const Pane& pane, const ShownFiles& shown) {
+    return followsChanges(pane) && shown.differFrom(*pane.revision()->view);
+}
+
 }  // namespace
 
 PaneSet::PaneSet(const SessionContext& context, Channel& channel, ViewResolver& resolver,
@@ -53,7 +57,7 @@ void PaneSet::changeView(const std::string& name, ViewChange change) {
         followShownFiles();
         context_.renderer.preloadSeries(*revision->view);
     };
-    resolver_.resolve(revision->document, revision->id, std::move(accept));
+    resolver_.resolve(resolver_.parse(revision->document), revision->id, std::move(accept));
 }
 
 void PaneSet::acknowledge(std::int64_t frame) {
@@ -90,15 +94,13 @@ void PaneSet::followShownFiles() {
     shown_.follow(all);
     // A view may have been resolved before a change that the session has heard of since.
     for (const auto& [name, pane] : panes_) {
-        if (followsChanges(pane) && !pane.halted() && shown_.differFrom(*pane.revision()->view))
-            refresh(name);
+        if (!pane.halted() && isOutdated(pane, shown_)) refresh(name);
     }
 }
 
 void PaneSet::refreshOutdated() {
     for (const auto& [name, pane] : panes_) {
-        if (followsChanges(pane) && (pane.halted() || shown_.differFrom(*pane.revision()->view)))
-            refresh(name);
+        if ((followsChanges(pane) && pane.halted()) || isOutdated(pane, shown_)) refresh(name);
     }
 }
 
@@ -123,8 +125,8 @@ void PaneSet::onRefreshed(const std::string& name, const RevisionPtr& revision,
         pane.halt();
         channel_.sendError(revision->id, view.error());
     }
-    const bool outdated = followsChanges(pane) && shown_.differFrom(*pane.revision()->view);
-    if (overtaken ? outdated || pane.halted() : askedAgain && followsChanges(pane)) refresh(name);
+    if (overtaken ? isOutdated(pane, shown_) || pane.halted() : askedAgain && followsChanges(pane))
+        refresh(name);
     startDueFrames();
 }
 

@@ -54,15 +54,15 @@ void Questions::answer(const char* type, const Question& question, const FindAns
         reply.value().update(heading);
         channel_.send(reply.value());
     });
-    const Json& document = documentOf(question.revision);
-    const auto findAfresh = [&volumes = context_.volumes, view = resolver_.parse(document),
-                             left = channel_.left(), find](const Done<Json>& done) {
+    View asked = resolver_.parse(documentOf(question.revision));
+    const auto findAfresh = [&volumes = context_.volumes, view = asked, left = channel_.left(),
+                             find](const Done<Json>& done) {
         volumes.resolve(view, left, [find, done](Result<ResolvedViewPtr> resolved) {
             resolved.ok() ? find(resolved.value(), done) : done(resolved.error());
         });
     };
     resolver_.resolve(
-        document, question.id, [this, sendReply, find, findAfresh](const ResolvedViewPtr& view) {
+        std::move(asked), question.id, [this, sendReply, find, findAfresh](const ResolvedViewPtr& view) {
             ++unanswered_;
             find(view, [sendReply, findAfresh](Result<Json> reply) {
                 metChange(reply) ? retryOnChange<Json>(findAfresh, sendReply) : sendReply(std::move(reply));

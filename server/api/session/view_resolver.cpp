@@ -12,8 +12,7 @@ View ViewResolver::parse(const Json& document) const {
     return parseView(document, defaultVolume_);
 }
 
-void ViewResolver::resolve(const Json& document, const Json& id, std::function<void(ResolvedViewPtr)> then) {
-    View view = parse(document);
+void ViewResolver::resolve(View view, const Json& id, std::function<void(ResolvedViewPtr)> then) {
     if (ResolvedViewPtr resolved = volumes_.resolveNow(view)) return then(std::move(resolved));
 
     setWaiting(true);

@@ -16,7 +16,7 @@ public:
 
     /// Calls `then` on the connection's thread: at once if the volumes are open, and otherwise later. An
     /// error that is found at once is thrown. One that is found later is sent to the client, with `id`.
-    void resolve(const Json& document, const Json& id, std::function<void(ResolvedViewPtr)> then);
+    void resolve(View view, const Json& id, std::function<void(ResolvedViewPtr)> then);
 
     /// Resolves a document once more, from the disk, after its files have changed. The client's messages go
     /// on meanwhile. `done` is called on the connection's thread, when no other view is waiting.
