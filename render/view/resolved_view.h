@@ -16,6 +16,7 @@ inline constexpr int kMaxImageSide = 16384;
 inline constexpr int kMaxLayers = 8;
 inline constexpr int kMaxClipPlanes = 6;
 inline constexpr int kMaxGradientPoints = 8;
+inline constexpr int kWidestOutline = 64;
 inline constexpr int kMaxMeshes = 64;
 /// The limit on the triangles of all a view's meshes together, since they are drawn in one pass.
 inline constexpr std::size_t kMaxTriangles = 40'000'000;

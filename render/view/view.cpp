@@ -24,6 +24,7 @@ LayerRequest withDefaults(LayerRequest layer, const LayerRequest& defaults) {
     fill(layer.look.gradientOpacity, defaults.look.gradientOpacity);
     fill(layer.look.isovalue, defaults.look.isovalue);
     fill(layer.look.labels, defaults.look.labels);
+    fill(layer.look.outline, defaults.look.outline);
     fill(layer.blend, defaults.blend);
     fill(layer.mask, defaults.mask);
     return layer;

@@ -88,6 +88,8 @@ struct LookRequest {
     std::optional<OpacityCurve> gradientOpacity;
     std::optional<double> isovalue;
     std::optional<LabelsRequest> labels;
+    /// The width in pixels of the outlines that a slice draws for labels. At 0 it fills them.
+    std::optional<double> outline;
     /// As Curve::hounsfield, for the window.
     bool hounsfieldWindow = false;
 

@@ -105,12 +105,14 @@ LookRequest readLook(const Field& layer) {
         look.gradientOpacity = readCurve<double>(*curve, relative, kMaxGradientPoints);
     if (const auto isovalue = layer.member("isovalue")) look.isovalue = isovalue->number();
     if (const auto labels = layer.member("labels")) look.labels = readLabels(*labels);
+    if (const auto outline = layer.member("outline")) look.outline = outline->number(0, kWidestOutline);
     return look;
 }
 
 LayerRequest readLayer(const Field& field) {
     field.allowOnly({"volume", "channel", "time", "matrix", "preset", "window", "opacity", "color",
-                     "gradientOpacity", "relative", "isovalue", "interpolation", "blend", "labels", "mask"});
+                     "gradientOpacity", "relative", "isovalue", "interpolation", "blend", "labels", "outline",
+                     "mask"});
     LayerRequest layer{.look = readLook(field)};
     if (const auto volume = field.member("volume")) layer.volume = readId(*volume);
     if (const auto channel = field.member("channel")) layer.channel = readIndex(*channel);
