@@ -4,22 +4,19 @@
 from __future__ import annotations
 
 import argparse
-import http.client
 import importlib.util
 import json
-import signal
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
 from parts import rows
+from parts.command import cleaning_up, parser_with_shared_options, some_of
 from parts.fairness import Fairness
-from parts.programs import Failure, Json
+from parts.programs import FAILURES, Json
 from parts.setting import Setting
 
-ROOT = Path(__file__).resolve().parents[2]
 FAIRNESS = Fairness()
 MEASURES: list[Callable[[Setting], rows.Row]] = [
     rows.throughput, rows.single, rows.hall, rows.adaptive, rows.transfer, rows.start, rows.memory, rows.idle,
@@ -37,23 +34,17 @@ def read_view(name: str) -> Json:
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_with_shared_options(__doc__, seconds=5)
     parser.add_argument("volume", metavar="VOLUME")
     parser.add_argument("--view", type=read_view, default={}, metavar="FILE", help="a view of that volume")
-    parser.add_argument("--binary", type=Path, default=ROOT / "build/voxcast")
-    parser.add_argument("--backend", choices=["auto", "cuda", "cpu"], default="auto")
-    parser.add_argument("--rows", type=lambda text: text.split(","), metavar="NAME,...",
+    parser.add_argument("--rows", type=some_of(ROWS, "row"), metavar="NAME,...",
                         help=f"only these of: {', '.join(ROWS)}; by default all but curve")
-    parser.add_argument("--seconds", type=float, default=5, help="how long each run measures (5)")
     parser.add_argument("--scale", type=float, default=1,
                         help="multiplies the numbers of viewers, and the sizes of what disturbs them")
     parser.add_argument("--peer-ms", type=float, help="another CPU renderer's time for the cpu row's frame")
-    parser.add_argument("--json", type=Path, metavar="FILE", help="also write every figure here")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the curve row as .svg or .png")
     options = parser.parse_args()
     options.rows = options.rows or [name for name in ROWS if name != "curve"]
-    if unknown := [name for name in options.rows if name not in ROWS]:
-        parser.error(f"--rows: there is no row {unknown[0]}; choose from {', '.join(ROWS)}")
     if not (options.seconds >= 0.01 and options.scale > 0):
         parser.error("--seconds must be at least 0.01, and --scale above 0")
     if options.plot:
@@ -67,20 +58,18 @@ def measure(name: str, setting: Setting) -> rows.Row:
     """Turns a failure into a row that names it, so that the other rows are still measured."""
     try:
         return ROWS[name](setting)
-    except (Failure, OSError, http.client.HTTPException) as error:
+    except FAILURES as error:
         return rows.Row(name, f"Failed: {error}".replace("|", "\\|"), {"error": str(error)})
 
 
 def main() -> None:
     options = parse_options()
-    # SIGTERM becomes an exception, so that the programs that are running get ended on the way out.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     view = {"size": [1920, 1080], **options.view, "adaptive": False}
     results: dict[str, Json] = {}
     print("| Case | Measured |\n| --- | --- |", flush=True)
-    with ExitStack() as cleanup:
-        setting = Setting(options.binary, options.volume, view, options.seconds, options.scale,
-                          options.backend, options.peer_ms, cleanup)
+    with cleaning_up() as cleanup:
+        setting = Setting(options.binary, options.volume, view, options.seconds, options.backend, cleanup,
+                          options.scale, options.peer_ms)
         for name in (name for name in ROWS if name in options.rows):
             row = measure(name, setting)
             print(f"| {row.case} | {row.result} |", flush=True)

@@ -1,1 +1,1 @@
-"""The parts of table.py."""
+"""The parts of table.py and views.py."""

@@ -11,7 +11,7 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -23,6 +23,10 @@ STOP_SECONDS = 10
 
 class Failure(Exception):
     pass
+
+
+# Any of these spoils one measurement, and leaves the others worth making.
+FAILURES = (Failure, OSError, http.client.HTTPException)
 
 
 class Program:
@@ -99,6 +103,10 @@ class Server:
         finally:
             connection.close()
 
+    def draw(self, volume: str, view: Json) -> bytes:
+        with closing(self.connect()) as connection:
+            return render(connection, volume, view)
+
     @contextmanager
     def rendering(self, jobs: Iterable[tuple[str, Json]]) -> Iterator[list[int]]:
         """Asks for one (volume, view) after another while the block runs. Yields the images' lengths."""
@@ -111,7 +119,7 @@ class Server:
             try:
                 for volume, view in jobs:
                     lengths.append(len(render(connection, volume, view)))
-            except (Failure, OSError, http.client.HTTPException) as error:
+            except FAILURES as error:
                 failures.append(error)
 
         thread = threading.Thread(target=work)

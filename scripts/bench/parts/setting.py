@@ -23,11 +23,11 @@ class Setting:
     volume: str
     view: Json
     seconds: float
-    scale: float
     backend: str
-    peer_ms: float | None
     # This stack ends the programs that several rows share.
     cleanup: ExitStack
+    scale: float = 1
+    peer_ms: float | None = None
 
     def scaled(self, count: int, dimensions: int = 1) -> int:
         """Applies --scale to a count, or to one side of something that has this many dimensions."""
@@ -71,16 +71,18 @@ class Setting:
         return [entry["id"] for entry in self.server.ask("api/volumes")[kind] if PREFIX in entry["id"]]
 
     def start_bench(self, *flags: object, view: Json | None = None, own_backend: str | None = None,
-                    seconds: float | None = None, compare: bool = False) -> Program:
+                    seconds: float | None = None, compare: bool = False,
+                    volume_id: str | None = None) -> Program:
         """Measures the shared server, or with `own_backend` one that the benchmark starts for itself."""
         target = ([self.volume, "--backend", own_backend] if own_backend
-                  else [self.volume_id, "--url", self.server.url])
+                  else [volume_id or self.volume_id, "--url", self.server.url])
         with tempfile.NamedTemporaryFile("w", dir=self.folder, prefix=".", delete=False) as file:
             json.dump({**self.view, **(view or {})}, file)
         return Program(self.binary, "bench", *target, "--view", file.name, "--json", "--progress",
                        "--seconds", seconds or self.seconds, *flags, *([] if compare else ["--no-compare"]))
 
     def bench(self, *flags: object, view: Json | None = None, own_backend: str | None = None,
-              compare: bool = False) -> Json:
-        with self.start_bench(*flags, view=view, own_backend=own_backend, compare=compare) as program:
+              compare: bool = False, volume_id: str | None = None) -> Json:
+        with self.start_bench(*flags, view=view, own_backend=own_backend, compare=compare,
+                              volume_id=volume_id) as program:
             return program.report()
