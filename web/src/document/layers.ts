@@ -1,6 +1,7 @@
 /** The layers as the user sees them: the view's own, and those that are switched off, in one list. */
 
-import { viewLimits } from "#view-schema";
+import { layerLimits, viewLimits } from "#view-schema";
+import { clamp } from "../math/vector";
 import type { JsonObject } from "../protocol/json";
 import type { Facts, Preset } from "../protocol/replies";
 import { shifted } from "./transfer";
@@ -13,7 +14,18 @@ export interface Entry {
   readonly extras: Omit<Extras, "hidden">;
 }
 
+/** How a layer appears on the slices, beyond what its entry says. */
+export interface Slicing {
+  readonly overlay: boolean;
+  /** Whether the slices are projections of a slab, which have no outlines. */
+  readonly slab: boolean;
+  /** How many of the picture's pixels span one CSS pixel. */
+  readonly pixelRatio: number;
+}
+
 export const MOST_LAYERS = viewLimits.layers.maxItems;
+/** The width of a label's outline, in CSS pixels. */
+export const OUTLINE_WIDTH = 2;
 const SOFT_TISSUE: Interval = [-160, 240];
 
 export function isRgb({ channelInfo }: Facts): boolean {
@@ -79,11 +91,17 @@ export function tinted(entry: Entry, tint: Color, flat: boolean): Entry {
   return { ...entry, layer: { ...layer, ...look }, extras: { ...entry.extras, tint, color: undefined } };
 }
 
+/** Returns the fields that stay when a layer gets another look. */
+function besideLook(layer: Layer): Layer {
+  const { volume, channel, time, matrix, interpolation, outline, mask, blend } = layer;
+  return { volume, channel, time, matrix, interpolation, outline, mask, blend };
+}
+
 /** Gives a layer the preset's look. */
 export function withPreset(entry: Entry, preset: Preset | null, facts: Facts, flat: boolean): Entry {
-  const { volume, channel, time, matrix, interpolation, mask, blend } = entry.layer;
+  const { channel } = entry.layer;
   const look = preset?.view.layers?.[0];
-  const layer = { volume, channel, time, matrix, interpolation, mask, blend, preset: preset?.name };
+  const layer = { ...besideLook(entry.layer), preset: preset?.name };
   const tint = entry.extras.tint ?? (flat && facts.channels > 1 && facts.channelInfo[channel ?? 0]?.color);
   return tint && !look?.color ? tinted({ ...entry, layer }, tint, flat) : { ...entry, layer };
 }
@@ -92,14 +110,35 @@ export function isLabelMap({ layer }: Entry, facts: Facts | undefined): boolean 
   return Boolean(layer.labels ?? (facts?.labels && !layer.opacity && !layer.color));
 }
 
+/** Drops `interpolation`, which filters an image but decides whether labels are smooth or blocks. */
+export function asLabelMap(entry: Entry, labelled: boolean): Entry {
+  return { ...entry, layer: { ...entry.layer, labels: labelled ? {} : undefined, interpolation: undefined } };
+}
+
+/** A volume that the server has not described yet may be a label map, which filtering must leave alone. */
+export function takesFiltering(entry: Entry, facts: Facts | undefined): boolean {
+  return facts !== undefined && !isLabelMap(entry, facts);
+}
+
+export function isOutlined(entry: Entry, facts: Facts | undefined, slab: boolean): boolean {
+  return !slab && isLabelMap(entry, facts) && (entry.layer.outline ?? 0) > 0;
+}
+
 /**
  * Returns the layer as a slice shows it. `facts` is undefined until the server has described the layer's
  * volume.
  */
-export function sliceLayer(entry: Entry, facts: Facts | undefined, overlay: boolean): Layer {
-  const { volume, channel, time, matrix, interpolation, mask, blend, labels } = entry.layer;
-  const data = { volume, channel, time, matrix, interpolation, mask, blend };
-  const opacity = sliceOpacity(entry, overlay);
+export function sliceLayer(
+  entry: Entry,
+  facts: Facts | undefined,
+  { overlay, slab, pixelRatio }: Slicing,
+): Layer {
+  const { channel, labels, outline = 0 } = entry.layer;
+  const outlined = isOutlined(entry, facts, slab);
+  const width = clamp(Math.round(outline * pixelRatio), 1, layerLimits.outline.maximum);
+  const data = { ...besideLook(entry.layer), outline: outlined ? width : undefined };
+  // An outline hides too little of the image to need fading.
+  const opacity = outlined ? 1 : sliceOpacity(entry, overlay);
   if (isLabelMap(entry, facts)) {
     const styles = Object.entries({ ...labels, default: { opacity: 1, ...labels?.default } });
     const dimmed = styles.map(

@@ -53,6 +53,10 @@ export const SHORTCUTS: readonly Shortcut[] = [
     keys: ["f"],
     does: "Linear or nearest filtering",
     run(viewer) {
+      if (!viewer.lookEditor.interpolation) {
+        viewer.announce("Filtering does not apply to labels");
+        return;
+      }
       const interpolation = viewer.lookEditor.interpolation === "nearest" ? "linear" : "nearest";
       viewer.lookEditor.setInterpolation(interpolation);
       viewer.announce(`Filtering ${interpolation}`);

@@ -127,7 +127,7 @@ export async function drawFigure(
     const hurried = viewer.onCpu.value && pane.complete.value?.lighting !== "cinematic";
     const view = {
       samples: hurried ? Math.min(rays ?? 1, RAYS_ON_A_CPU) : undefined,
-      ...pane.wanted.value,
+      ...pane.viewAt(scale),
       camera,
       size,
       format: "png",

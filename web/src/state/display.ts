@@ -34,6 +34,7 @@ export class Display {
   readonly patient = computed(() => this.facts.value?.space === "LPS");
   readonly unit = computed(() => unitSign(this.facts.value?.unit ?? null, this.patient.value));
   readonly layout = computed(() => this.store.workspace.value.layout ?? "3d");
+  readonly hasSlab = computed(() => this.store.workspace.value.slab !== undefined);
   readonly crosshair = computed(() => this.store.workspace.value.crosshair ?? this.grid.value?.middle);
   readonly poses = computed(() => {
     const usual = this.grid.value && usualPoses(this.grid.value);
@@ -65,7 +66,10 @@ export class Display {
     private readonly library: Library,
   ) {
     this.main = new Pane("main", null, () => ({ ...store.document.value, viewer: undefined }));
-    this.slices = perAxis((plane) => new Pane(`slice${plane}`, plane, (size) => this.sliceView(plane, size)));
+    this.slices = perAxis(
+      (plane) =>
+        new Pane(`slice${plane}`, plane, (size, pixelRatio) => this.sliceView(plane, size, pixelRatio)),
+    );
     this.panes = [this.main, ...this.slices];
   }
 
@@ -121,10 +125,6 @@ export class Display {
     return layers?.length === shown.length ? layers[shown.indexOf(entry)] : undefined;
   }
 
-  sliceLayer(entry: Entry): Layer {
-    return sliceLayer(entry, this.factsOf(entry), this.isOverlay(entry));
-  }
-
   /** Returns a layer's window in 3D, or on the slices. */
   windowOf(entry: Entry, onSlices: boolean): Interval {
     const own = onSlices ? this.sliceLayer(entry).window : entry.layer.window;
@@ -133,7 +133,12 @@ export class Display {
     return nonEmpty(own ?? filled ?? this.channelOf(entry)?.range ?? [0, 1]);
   }
 
-  private sliceView(plane: Axis, size: Size): JsonObject | null {
+  private sliceLayer(entry: Entry, pixelRatio = 1): Layer {
+    const slicing = { overlay: this.isOverlay(entry), slab: this.hasSlab.value, pixelRatio };
+    return sliceLayer(entry, this.factsOf(entry), slicing);
+  }
+
+  private sliceView(plane: Axis, size: Size, pixelRatio: number): JsonObject | null {
     const [grid, pose, crosshair] = [this.grid.value, this.poses.value?.[plane], this.crosshair.value];
     if (!grid || !pose || !crosshair) return null;
     const { time, meshes, level } = this.store.document.value;
@@ -148,7 +153,7 @@ export class Display {
         slab: slab?.thickness,
       },
       camera: tidyCamera(sliceCamera(pose, crosshair, pose.height ?? fittingHeight(grid, plane, size), grid)),
-      layers: this.shownEntries.value.map((entry) => this.sliceLayer(entry)),
+      layers: this.shownEntries.value.map((entry) => this.sliceLayer(entry, pixelRatio)),
     };
   }
 }

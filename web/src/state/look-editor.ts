@@ -6,6 +6,7 @@ import {
   isLabelMap,
   isRgb,
   MOST_LAYERS,
+  takesFiltering,
   tinted,
   withPreset,
   type Entry,
@@ -273,14 +274,22 @@ export class LookEditor {
     this.store.edit({ [setting.field]: clamp(value, ...rangeOf(setting)) });
   }
 
-  get interpolation(): Interpolation {
-    return this.adjustable.value[0]?.layer.interpolation ?? "linear";
+  /** The filtering of the images, or undefined if there are only label maps. */
+  get interpolation(): Interpolation | undefined {
+    const entry = this.adjustable.value[0] ?? this.display.entries.value.find((entry) => this.filters(entry));
+    return entry && (entry.layer.interpolation ?? "linear");
   }
 
   setInterpolation(interpolation: Interpolation): void {
     this.setEntries(
-      this.display.entries.value.map((entry) => ({ ...entry, layer: { ...entry.layer, interpolation } })),
+      this.display.entries.value.map((entry) =>
+        this.filters(entry) ? { ...entry, layer: { ...entry.layer, interpolation } } : entry,
+      ),
     );
+  }
+
+  private filters(entry: Entry): boolean {
+    return takesFiltering(entry, this.display.factsOf(entry));
   }
 
   /**

@@ -51,7 +51,7 @@ export class Pane {
 
   readonly wanted = computed(() => {
     const box = this.box.value;
-    const view = box && this.viewFor(box.css);
+    const view = box && this.viewAt(box.device[0] / box.css[0]);
     return view && { ...view, size: box.device };
   });
 
@@ -98,7 +98,7 @@ export class Pane {
   constructor(
     readonly name: string,
     readonly plane: Axis | null,
-    private readonly viewFor: (size: Size) => JsonObject | null,
+    private readonly viewFor: (size: Size, pixelRatio: number) => JsonObject | null,
   ) {
     effect(() => this.scheduleSend(this.wanted.value, tabHidden.value));
   }
@@ -108,6 +108,12 @@ export class Pane {
     const shown = this.shown.peek();
     const newest = this.newest.peek();
     return newest !== null && !this.remote?.failed && !(shown?.sent === newest && shown.final);
+  }
+
+  /** Returns the view for a picture whose lines are `pixelRatio` pixels wide for each CSS pixel. */
+  viewAt(pixelRatio: number): JsonObject | null {
+    const box = this.box.value;
+    return box && this.viewFor(box.css, pixelRatio);
   }
 
   forgetPicture(): void {

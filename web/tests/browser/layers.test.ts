@@ -1,5 +1,6 @@
 import { expect } from "@playwright/test";
-import { click, DESKTOP, type } from "./support/controls";
+import type { Layer, View } from "../../src/document/view";
+import { click, DESKTOP, saved, type, viewInAddress } from "./support/controls";
 import { test } from "./support/fixtures";
 import { finalPicture, openPicture } from "./support/picture";
 import { ATLAS, CHANNELS, PATIENT, SERIES } from "./support/volumes";
@@ -57,6 +58,65 @@ test("a label map lies over the scan, and each label has a switch and a colour",
     const other = await finalPicture(page, pane);
     expect([other.area("red") > 200, other.area("blue")], pane).toEqual([true, 0]);
   }
+});
+
+test.describe("on a screen of twice the density", () => {
+  test.use({ deviceScaleFactor: 2 });
+
+  test("labels are outlines or blocks only by their own controls, in links and in Undo", async ({
+    page,
+    server,
+  }) => {
+    const sent = new Map<string, readonly Layer[]>();
+    page.on("websocket", (socket) => {
+      socket.on("framesent", ({ payload }) => {
+        const { pane = "main", view } = JSON.parse(String(payload)) as { pane?: string; view?: View };
+        if (view?.layers) sent.set(pane, view.layers);
+      });
+    });
+    const expectLabels = (pane: string, fields: Layer) =>
+      expect.poll(() => sent.get(pane)?.[1]).toEqual({ volume: ATLAS, labels: {}, ...fields });
+    const [outlines, smooth] = [page.getByLabel("Outlines on slices"), page.getByLabel("Smooth surfaces")];
+    const view = { samples: 1, layers: [{}, { volume: ATLAS, labels: {} }], viewer: { layout: "four" } };
+    await openPicture(page, server.link({ volume: PATIENT, view }));
+    await click(page, "Layers");
+    await expect(smooth).toBeChecked();
+
+    await page.keyboard.press("f");
+    await expect.poll(() => sent.get("main")?.[0]).toEqual({ interpolation: "nearest" });
+    await expectLabels("main", {});
+    await type(page, "On slices value", "0.2");
+    const filled = { labels: { default: { opacity: 0.2 } } };
+    await expectLabels("slice0", filled);
+
+    await outlines.check();
+    await smooth.uncheck();
+    await page.keyboard.press("f");
+    const outlined: Layer = { interpolation: "nearest", outline: 4, labels: { default: { opacity: 1 } } };
+    await expect.poll(() => sent.get("main")?.[0]).toEqual({ interpolation: "linear" });
+    await expectLabels("main", { interpolation: "nearest", outline: 2 });
+    await expectLabels("slice0", outlined);
+    await expect(page.getByLabel("On slices value")).toBeHidden();
+    await expect
+      .poll(() => viewInAddress(page))
+      .toMatchObject({ layers: [{}, { interpolation: "nearest", outline: 2 }] });
+    const link = page.url();
+
+    for (let step = 0; step < 3; step++) await click(page, "Undo");
+    await expectLabels("slice0", filled);
+    await expect(outlines).not.toBeChecked();
+
+    await page.goto("about:blank");
+    await openPicture(page, link);
+    await expectLabels("slice0", outlined);
+
+    // The lines of a figure follow its own size, and not the screen's density.
+    for (const name of ["One slice", "Share"]) await click(page, name);
+    for (const side of ["Width", "Height"]) await type(page, side, "840");
+    const request = page.waitForRequest(/api\/render/);
+    await saved(page, "Save PNG");
+    expect((await request).postDataJSON()).toMatchObject({ layers: [{}, { outline: 3 }] });
+  });
 });
 
 test("a mask shows the scan inside or outside the labels, and outlives their layer", async ({

@@ -69,12 +69,14 @@ export function Advanced() {
   const entry = lookEditor.selected.value;
   return (
     <Folded title="Advanced">
-      <Select
-        label="Filtering"
-        options={FILTERS}
-        value={lookEditor.interpolation}
-        onChange={(name) => lookEditor.setInterpolation(name)}
-      />
+      {lookEditor.interpolation && (
+        <Select
+          label="Filtering"
+          options={FILTERS}
+          value={lookEditor.interpolation}
+          onChange={(name) => lookEditor.setInterpolation(name)}
+        />
+      )}
       <Level />
       <Select
         label="Layers mix by"

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Entry } from "../../document/layers";
+import { OUTLINE_WIDTH, type Entry } from "../../document/layers";
 import type { LabelStyle, Layer } from "../../document/view";
 import type { Facts } from "../../protocol/replies";
 import { useViewer } from "../context";
@@ -22,6 +22,25 @@ function labelsIn(facts: Facts, channel: number): { id: string; name: string }[]
   return Array.from({ length: Math.min(Math.floor(high - low) + 1, 65536) }, (_, i) => Math.ceil(low) + i)
     .filter((id) => id !== 0 && histogram[binOf(id)])
     .map((id) => ({ id: String(id), name: `Label ${id}` }));
+}
+
+export function LabelShape({ entry }: { entry: Entry }) {
+  const { lookEditor } = useViewer();
+  const { outline = 0, interpolation } = entry.layer;
+  return (
+    <div class="pairs">
+      <Check
+        label="Outlines on slices"
+        checked={outline > 0}
+        onChange={(on) => lookEditor.editLayer(entry, { outline: on ? OUTLINE_WIDTH : undefined })}
+      />
+      <Check
+        label="Smooth surfaces"
+        checked={interpolation !== "nearest"}
+        onChange={(on) => lookEditor.editLayer(entry, { interpolation: on ? undefined : "nearest" })}
+      />
+    </div>
+  );
 }
 
 export function Labels({ entry, facts }: { entry: Entry; facts: Facts }) {

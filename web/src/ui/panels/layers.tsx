@@ -1,10 +1,17 @@
 import { useState } from "preact/hooks";
-import { isLabelMap, MOST_LAYERS, sliceOpacity, type Entry } from "../../document/layers";
+import {
+  asLabelMap,
+  isLabelMap,
+  isOutlined,
+  MOST_LAYERS,
+  sliceOpacity,
+  type Entry,
+} from "../../document/layers";
 import type { View } from "../../document/view";
 import { useViewer } from "../context";
 import { Button, IconButton } from "../controls/buttons";
 import { Check, Select, Slider, Swatch } from "../controls/fields";
-import { Labels } from "./labels";
+import { Labels, LabelShape } from "./labels";
 import { LayerChooser } from "./layer-chooser";
 import { AutoWindow, ColorMapField, WindowField } from "./layer-look";
 
@@ -94,7 +101,8 @@ function LayerCard({ entry, isNew }: { entry: Entry; isNew: boolean }) {
           )}
         </>
       )}
-      {visible && overlay && (
+      {visible && labelled && <LabelShape entry={entry} />}
+      {visible && overlay && !isOutlined(entry, facts, display.hasSlab.value) && (
         <Slider
           label="On slices"
           min={0}
@@ -108,7 +116,7 @@ function LayerCard({ entry, isNew }: { entry: Entry; isNew: boolean }) {
         <Check
           label="Its values are labels"
           checked={labelled}
-          onChange={(on) => lookEditor.editLayer(entry, { labels: on ? {} : undefined })}
+          onChange={(on) => lookEditor.replace(entry, asLabelMap(entry, on))}
         />
       )}
     </section>
