@@ -24,6 +24,7 @@ struct FrameDirector::Drawing {
     int level = 0;
     int failedLevel = 0;
     ImageQueue::Room room;
+    double roomWaitMs = 0;
 };
 
 /// The turns that a frame takes with one lease of its scene.
@@ -94,6 +95,7 @@ void FrameDirector::requestScene(const DrawingPtr& drawing, const std::shared_pt
 std::shared_ptr<FrameTask> FrameDirector::begin(const DrawingPtr& drawing, Scene scene) {
     const FrameRequest& request = drawing->request;
     drawing->level = scene.view->level;
+    if (request.queued) request.queued();
     std::shared_ptr<FrameTask> task =
         makeFrameTask(std::move(scene), request, services_,
                       [this, drawing](Result<Frame> frame) { finishTry(drawing, std::move(frame)); });
@@ -104,9 +106,10 @@ std::shared_ptr<FrameTask> FrameDirector::begin(const DrawingPtr& drawing, Scene
         drawing->room = *room;
         return task;
     }
-    images_.wait(request, task->turns(), [this, drawing](ImageQueue::Room room) {
+    images_.wait(request, task->turns(), [this, drawing, waiting = Stopwatch()](ImageQueue::Room room) {
         if (!room.line) return answer(*drawing, Error(ErrorKind::Cancelled, "the frame was cancelled"));
         drawing->room = room;
+        drawing->roomWaitMs = waiting.milliseconds();
         requestScene(drawing);
     });
     return nullptr;
@@ -123,6 +126,7 @@ void FrameDirector::answer(Drawing& drawing, Result<Frame> frame) {
     images_.release(std::exchange(drawing.room, {}));
     services_.sumsPool.pause(drawing.request.sums);
     if (frame.ok()) {
+        frame.value().waitMs += drawing.roomWaitMs;
         ++totals_.frames;
         totals_.waitMs += frame.value().waitMs;
         totals_.renderMs += frame.value().renderMs;

@@ -9,8 +9,8 @@
 namespace voxcast {
 namespace {
 
-std::atomic<float>& stepTimeOf(Account& account, const ViewSettings& settings) {
-    return account.millisecondsPerStep.at(static_cast<std::size_t>(settings.mode))
+StepTime& stepTimeOf(Account& account, const ViewSettings& settings) {
+    return account.stepTimes.at(static_cast<std::size_t>(settings.mode))
         .at(static_cast<std::size_t>(settings.lighting));
 }
 
@@ -44,7 +44,8 @@ public:
     [[nodiscard]] WorkKind kind() const override {
         if (frame_.spec.resting) return WorkKind::Resting;
         // OpenGL takes the whole GPU while it draws, and each lane that it draws on keeps a copy of the mesh.
-        return summed_ || !tiling_.isOneTile() || !view().meshes.empty() ? WorkKind::Long : WorkKind::Short;
+        if (summed_ || !view().meshes.empty()) return WorkKind::Long;
+        return tiling_.isOneTile() ? WorkKind::Short : WorkKind::Tiled;
     }
 
     bool runTurn(Lane& lane) override {

@@ -5,6 +5,14 @@
 
 namespace voxcast {
 
+/// A frame's time in milliseconds, divided by the most steps that its rays could have taken. Both figures are
+/// 0 until a frame has been timed.
+struct StepTime {
+    std::atomic<float> last = 0;
+    /// What the next frame is expected to take.
+    std::atomic<float> expected = 0;
+};
+
 /// What the renderer keeps for one client.
 struct Account {
     /// The account's share of the lanes' time, in milliseconds. Only the scheduler touches it.
@@ -21,9 +29,8 @@ struct Account {
     Share awaited;
     /// Resting work has a separate share, so that refining a picture does not hold up the client's next move.
     Share resting;
-    /// The last frame's time divided by the most steps that its rays could have taken, indexed by mode and
-    /// then by lighting. An entry is 0 until such a frame has been timed.
-    std::array<std::array<std::atomic<float>, 4>, 6> millisecondsPerStep{};
+    /// These are indexed by mode and then by lighting.
+    std::array<std::array<StepTime, 4>, 6> stepTimes{};
 };
 
 }  // namespace voxcast

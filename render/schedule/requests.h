@@ -67,6 +67,8 @@ struct FrameRequest {
     std::shared_ptr<Account> account = std::make_shared<Account>();
     CancelFlag cancelled;
     LoadProgress progress;
+    /// This is called on any thread, once the voxels are resident and the frame waits for the lanes.
+    std::function<void()> queued;
     /// This is called on any thread, with the fraction of the frame that is drawn.
     std::function<void(double)> drawn;
     /// Only one frame at a time may use these.
@@ -81,7 +83,7 @@ struct Frame {
     int level = 0;
     /// Whether a frame that is resting or not quick would be drawn from finer voxels.
     bool provisional = false;
-    /// How long the frame waited for lanes and encoders, once its voxels were resident.
+    /// How long the frame waited for room, lanes and encoders, once its voxels were resident.
     double waitMs = 0;
     double renderMs = 0;
     double encodeMs = 0;

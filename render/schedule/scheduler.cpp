@@ -5,13 +5,22 @@
 #include "render/base/stopwatch.h"
 
 namespace voxcast {
+namespace {
+
+/// A quarter of the lanes never take tiles, so that the first short frame after a quiet spell finds one free.
+LaneRole roleOf(int lane, int lanes) {
+    if (lane < std::clamp(lanes / 2, 1, kMostLongLanes)) return LaneRole::Long;
+    return lane < lanes * 3 / 4 ? LaneRole::Tiled : LaneRole::Short;
+}
+
+}  // namespace
 
 Scheduler::Scheduler(Backend& backend, int lanes, std::function<void()> taskEnded)
     : taskEnded_(std::move(taskEnded)) {
     std::shared_future<Result<bool>> previous;
     for (int i = 0; i < lanes; ++i) {
         Worker& worker = workers_.emplace_back();
-        worker.takesLong = i < std::clamp(lanes / 2, 1, kMostLongLanes);
+        worker.role = roleOf(i, lanes);
         std::promise<Result<bool>> made;
         std::shared_future<Result<bool>> result = made.get_future();
         worker.thread = std::thread([this, &backend, &worker, previous, made = std::move(made)]() mutable {
@@ -51,7 +60,7 @@ void Scheduler::submit(std::shared_ptr<Account> account, std::unique_ptr<Task> t
 void Scheduler::tidyLanes() {
     const std::lock_guard lock(mutex_);
     for (Worker& worker : workers_) {
-        if (!worker.takesLong) continue;
+        if (worker.role != LaneRole::Long) continue;
         worker.untidy = true;
         worker.called = true;
         if (std::erase(idle_, &worker) > 0) worker.call.notify_one();
@@ -71,8 +80,12 @@ void Scheduler::stop() {
 
 Scheduler::Worker* Scheduler::callIdleWorker() {
     auto found = idle_.rend();
-    if (queue_.hasLong()) found = std::ranges::find(idle_.rbegin(), idle_.rend(), true, &Worker::takesLong);
-    if (found == idle_.rend() && queue_.hasShort()) found = idle_.rbegin();
+    if (queue_.hasLong())
+        found = std::ranges::find(idle_.rbegin(), idle_.rend(), LaneRole::Long, &Worker::role);
+    if (found == idle_.rend()) {
+        found = std::find_if(idle_.rbegin(), idle_.rend(),
+                             [&](const Worker* idle) { return queue_.hasWorkFor(idle->role); });
+    }
     if (found == idle_.rend()) return nullptr;
     Worker* worker = *found;
     idle_.erase(std::next(found).base());
@@ -89,13 +102,13 @@ void Scheduler::work(Worker& worker, Lane& lane) {
             lock.lock();
             continue;
         }
-        if (!queue_.hasShort() && !(worker.takesLong && queue_.hasLong())) {
+        if (!queue_.hasWorkFor(worker.role)) {
             idle_.push_back(&worker);
             worker.called = false;
             worker.call.wait(lock, [&] { return stopping_ || worker.called; });
             continue;
         }
-        auto turn = queue_.pop(worker.takesLong);
+        auto turn = queue_.pop(worker.role);
         Worker* called = callIdleWorker();
         lock.unlock();
         if (called) called->call.notify_one();

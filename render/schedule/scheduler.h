@@ -14,7 +14,7 @@
 namespace voxcast {
 
 /// The most lanes that take long work. A GPU runs its lanes' jobs one after another, so every long turn under
-/// way adds to a short frame's wait, and two are enough to keep the GPU busy. Only these lanes draw meshes,
+/// way adds to a short frame's wait. Only these lanes draw meshes,
 /// since each lane that does so keeps its own copies of them.
 inline constexpr int kMostLongLanes = 2;
 
@@ -46,7 +46,7 @@ public:
 
 private:
     struct Worker {
-        bool takesLong = false;
+        LaneRole role = LaneRole::Short;
         bool called = false;
         bool untidy = false;
         std::condition_variable call;

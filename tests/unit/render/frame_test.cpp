@@ -80,7 +80,9 @@ TEST_P(Frames, AJpegInTurnsIsTheOneDrawnAtOnce) {
     const VolumePtr volume = ripples(ScalarType::UInt8);
     const auto jpegAfter = [&](float millisecondsPerStep) {
         FrameRequest request = requestFor(litView(900), volume, ImageFormat::Jpeg);
-        for (auto& mode : request.account->millisecondsPerStep) std::ranges::fill(mode, millisecondsPerStep);
+        for (auto& mode : request.account->stepTimes) {
+            for (StepTime& time : mode) time.expected = millisecondsPerStep;
+        }
         int turns = 0;
         request.drawn = [&](double) { ++turns; };
         EncodedImage jpeg = renderAndWait(renderer(), request).image;
@@ -91,6 +93,15 @@ TEST_P(Frames, AJpegInTurnsIsTheOneDrawnAtOnce) {
     EXPECT_EQ(one, 1);
     EXPECT_GT(many, 2);
     EXPECT_TRUE(inTurns == atOnce);
+}
+
+TEST_P(Frames, AFrameSaysThatItIsQueuedBeforeAnyOfItIsDrawn) {
+    FrameRequest request = requestFor(litView(kSide), ripples(ScalarType::UInt8), ImageFormat::Jpeg);
+    std::string events;
+    request.queued = [&] { events += 'q'; };
+    request.drawn = [&](double fraction) { events += fraction == 1 ? 'd' : '.'; };
+    renderAndWait(renderer(), request);
+    EXPECT_EQ(events, "qd");
 }
 
 TEST_P(Frames, StoredGradientsAreKeptOnlyWithRoomToSpareAndLightAlike) {

@@ -2,9 +2,10 @@
 #include <future>
 #include <latch>
 
+#include "render/backend/make_backend.h"
 #include "render/cache/resource_cache.h"
 #include "render/frame/tile_sizer.h"
-#include "render/schedule/fair_queue.h"
+#include "render/schedule/scheduler.h"
 #include "watched_volume.h"
 
 namespace voxcast::testing {
@@ -173,7 +174,7 @@ TEST(Fairness, AccountsGetEqualTimeWhateverTheirJobsCostOrNumber) {
     }
     std::array<double, 3> served{};
     for (int round = 0; round < 5000; ++round) {
-        auto turn = queue.pop(true);
+        auto turn = queue.pop(LaneRole::Long);
         served[turn.work] += costs[turn.work];
         queue.finish(turn, costs[turn.work]);
         queue.push(turn);
@@ -188,7 +189,7 @@ TEST(Fairness, IdleTimeIsNotSavedUp) {
     std::string order;
     for (int round = 0; round < 110; ++round) {
         if (round == 100) queue.push({'b', std::make_shared<Account>()});
-        auto turn = queue.pop(true);
+        auto turn = queue.pop(LaneRole::Long);
         order += turn.work;
         queue.finish(turn, 1);
         queue.push(turn);
@@ -202,7 +203,7 @@ TEST(Fairness, AStreamOfNewAccountsDoesNotStarveAnOldOne) {
     for (int i = 0; i < 3; ++i) queue.push({'n', std::make_shared<Account>()});
     std::string order;
     for (int round = 0; round < 400; ++round) {
-        auto turn = queue.pop(true);
+        auto turn = queue.pop(LaneRole::Long);
         order += turn.work;
         queue.finish(turn, 1);
         if (turn.work == 'n') turn.account = std::make_shared<Account>();
@@ -218,7 +219,7 @@ TEST(Fairness, OneStallCostsAViewerFewRounds) {
     queue.push({'b', std::make_shared<Account>()});
     std::string order;
     for (int round = 0; round < 60; ++round) {
-        auto turn = queue.pop(true);
+        auto turn = queue.pop(LaneRole::Long);
         order += turn.work;
         queue.finish(turn, round == 20 ? 100 : 1);
         queue.push(turn);
@@ -230,10 +231,36 @@ TEST(Fairness, OnlySomeLanesTakeLongJobs) {
     FairQueue<char> queue;
     queue.push({'l', std::make_shared<Account>(), WorkKind::Long});
     queue.push({'r', std::make_shared<Account>(), WorkKind::Resting});
-    EXPECT_FALSE(queue.hasShort());
+    EXPECT_FALSE(queue.hasWorkFor(LaneRole::Tiled));
     queue.push({'s', std::make_shared<Account>()});
-    EXPECT_EQ(queue.pop(false).work, 's');
-    EXPECT_TRUE(queue.hasLong());
+    EXPECT_EQ(queue.pop(LaneRole::Short).work, 's');
+    EXPECT_TRUE(queue.hasWorkFor(LaneRole::Long));
+}
+
+TEST(Fairness, TilesTakeMoreLanesOnlyWhileNoShortWorkIsAskedFor) {
+    FairQueue<char> queue;
+    for (int i = 0; i < 8; ++i) queue.push({'t', std::make_shared<Account>(), WorkKind::Tiled});
+    const auto drawTiles = [&](int tiles) {
+        for (int i = 0; i < tiles; ++i) {
+            const auto turn = queue.pop(LaneRole::Long);
+            queue.finish(turn, 2);
+            queue.push(turn);
+        }
+    };
+    EXPECT_TRUE(queue.hasWorkFor(LaneRole::Tiled));
+    EXPECT_FALSE(queue.hasWorkFor(LaneRole::Short));
+    // Two lanes draw 34 tiles between two frames of a lone mover.
+    for (int frame = 0; frame < 10; ++frame) {
+        queue.push({'s', std::make_shared<Account>()});
+        const auto turn = queue.pop(LaneRole::Tiled);
+        EXPECT_EQ(turn.work, 's');
+        queue.finish(turn, 0.2);
+        drawTiles(34);
+        EXPECT_FALSE(queue.hasWorkFor(LaneRole::Tiled));
+    }
+    drawTiles(100);
+    ASSERT_TRUE(queue.hasWorkFor(LaneRole::Tiled));
+    EXPECT_EQ(queue.pop(LaneRole::Tiled).work, 't');
 }
 
 TEST(Fairness, AnyNumberOfRestingViewersTakeATenthFromAMovingOne) {
@@ -242,7 +269,7 @@ TEST(Fairness, AnyNumberOfRestingViewersTakeATenthFromAMovingOne) {
     for (int i = 0; i < 200; ++i) queue.push({'r', std::make_shared<Account>(), WorkKind::Resting});
     std::map<char, double> served;
     for (int round = 0; round < 20000; ++round) {
-        auto turn = queue.pop(true);
+        auto turn = queue.pop(LaneRole::Long);
         const double cost = turn.work == 'r' ? 2 : 0.25;
         served[turn.work] += cost;
         queue.finish(turn, cost);
@@ -255,28 +282,104 @@ TEST(Fairness, RefiningAPictureIsNotChargedToTheNextMove) {
     FairQueue<char> queue;
     const auto refined = std::make_shared<Account>();
     queue.push({'r', refined, WorkKind::Resting});
-    queue.finish(queue.pop(true), 1000);
+    queue.finish(queue.pop(LaneRole::Long), 1000);
     queue.push({'a', refined});
     queue.push({'b', std::make_shared<Account>()});
-    EXPECT_EQ(queue.pop(true).work, 'a');
+    EXPECT_EQ(queue.pop(LaneRole::Long).work, 'a');
+}
+
+/// Holds a lane until it is let go.
+struct HeldTask final : Task {
+    HeldTask(WorkKind kind, std::atomic<int>& counter, std::latch& latch)
+        : workKind(kind), started(counter), letGo(latch) {}
+    bool runTurn(Lane& /*lane*/) override {
+        ++started;
+        letGo.wait();
+        return false;
+    }
+    [[nodiscard]] WorkKind kind() const override { return workKind; }
+
+    WorkKind workKind;
+    std::atomic<int>& started;
+    std::latch& letGo;
+};
+
+TEST(Fairness, OfEightLanesTilesFillSixAndMeshesTwoAndTheRestAwaitShortWork) {
+    const auto backend = makeBackend({.backend = BackendChoice::Cpu});
+    for (const WorkKind kind : {WorkKind::Tiled, WorkKind::Long}) {
+        const int lanes = kind == WorkKind::Tiled ? 6 : 2;
+        std::atomic<int> costly = 0;
+        std::atomic<int> brief = 0;
+        std::latch letGo(1);
+        Scheduler scheduler(*backend, 8);
+        for (int i = 0; i < 8; ++i)
+            scheduler.submit(std::make_shared<Account>(), std::make_unique<HeldTask>(kind, costly, letGo));
+        EXPECT_TRUE(comesTrue([&] { return costly == lanes; })) << costly;
+        for (int i = 0; i < 8; ++i)
+            scheduler.submit(std::make_shared<Account>(),
+                             std::make_unique<HeldTask>(WorkKind::Short, brief, letGo));
+        EXPECT_TRUE(comesTrue([&] { return brief == 8 - lanes; })) << brief;
+        EXPECT_EQ(costly, lanes);
+        letGo.count_down();
+    }
 }
 
 constexpr BackendLimits kLimits{.stepsPerJob = 8e9, .turnMilliseconds = 2, .fewestJobPixels = 1e5};
 
 TEST(TileSizes, GoByTheTimeOfTheLastPictureLikeIt) {
-    std::atomic<float> remembered = 0;
+    StepTime remembered;
     const auto first = [&] { return TileSizer(kLimits, 1000, remembered).first(4e6); };
     EXPECT_EQ(first(), 2e6);
     TileSizer(kLimits, 1000, remembered).next(2e6, 1);
     EXPECT_EQ(first(), 4e6);
-    TileSizer(kLimits, 1000, remembered).next(4e6, 20);
+    for (int frame = 0; frame < 2; ++frame) TileSizer(kLimits, 1000, remembered).next(4e6, 20);
     EXPECT_NEAR(first(), 4e5, 1);
     TileSizer(kLimits, 1000, remembered).next(4e6, 2000);
     EXPECT_EQ(first(), 1e5);
 }
 
+/// Draws a frame whose jobs each end in a tail of `tailMs`, and returns their number.
+int tilesOf(StepTime& remembered, double steps, double pixels, double milliseconds, double tailMs = 0) {
+    TileSizer sizer(kLimits, steps, remembered);
+    int tiles = 0;
+    double left = pixels;
+    double tile = sizer.first(pixels);
+    for (; left > 0; ++tiles) {
+        tile = std::min(tile, left);
+        left -= tile;
+        tile = sizer.next(tile, milliseconds * tile / pixels + tailMs);
+    }
+    return tiles;
+}
+
+TEST(TileSizes, ACheapFrameIsWholeFromTheSecondOnThoughItsRaysAreLong) {
+    for (const double pixels : {2e6, 9e4}) {
+        StepTime remembered;
+        const double steps = 2.6e10 / pixels;
+        EXPECT_GT(tilesOf(remembered, steps, pixels, 1.5, 0.3), 2);
+        EXPECT_EQ(tilesOf(remembered, steps, pixels, 1.5, 0.3), 1);
+        EXPECT_GT(tilesOf(remembered, 10 * steps, pixels, 1.5, 0.3), 2);
+    }
+}
+
+TEST(TileSizes, OneHinderedFrameDoesNotCutUpTheNextButACostlyOneDoes) {
+    StepTime remembered;
+    tilesOf(remembered, 1000, 2e6, 2);
+    tilesOf(remembered, 1000, 2e6, 7);
+    EXPECT_EQ(tilesOf(remembered, 1000, 2e6, 2), 1);
+    tilesOf(remembered, 1000, 2e6, 30);
+    for (int frame = 0; frame < 5; ++frame) EXPECT_GT(tilesOf(remembered, 1000, 2e6, 30), 10);
+}
+
+TEST(TileSizes, AFrameThatWasCutUpBecomesWholeAgain) {
+    StepTime remembered;
+    for (int frame = 0; frame < 3; ++frame) tilesOf(remembered, 1000, 2e6, 30);
+    for (int frame = 0; frame < 6; ++frame) tilesOf(remembered, 1000, 2e6, 2, 0.8);
+    EXPECT_EQ(tilesOf(remembered, 1000, 2e6, 2, 0.8), 1);
+}
+
 TEST(TileSizes, EmptyRowsDoNotLeadToAHugeOne) {
-    std::atomic<float> remembered = 0;
+    StepTime remembered;
     TileSizer sizer(kLimits, 1000, remembered);
     EXPECT_EQ(sizer.next(1e6, 0.001), 2e6);
     EXPECT_EQ(sizer.next(8e6, 0.001), 8e6);
