@@ -45,14 +45,16 @@ void FramePlanner::cut(Plan& plan, Stage next) {
 
 FramePlanner::Plan FramePlanner::take(LinkShare link, Time now) {
     bytesPerSecond_ = link.bytesPerSecond;
-    sizer_.allowFor(link.roundTrip);
+    sizer_.load().allowFor(link.roundTrip);
     Plan plan{FrameSpec::of(settings_)};
     FrameSpec& spec = plan.spec;
     spec.resting = !moving();
     if (!adaptive()) {
         stage_ = Stage::Idle;
     } else if (moving()) {
+        sizer_.load().noteMoving(now);
         spec = sizer_.moving(settings_, bytesPerSecond_);
+        plan.ticket = sizer_.load().started(spec);
         const bool lowered = spec.size != settings_.size || spec.quality != settings_.quality;
         stage_ = lowered ? Stage::FullSize : afterFullSize();
     } else if (stage_ == Stage::FullSize) {
@@ -73,9 +75,14 @@ FramePlanner::Plan FramePlanner::take(LinkShare link, Time now) {
     return plan;
 }
 
+void FramePlanner::abandoned() {
+    underWay_.reset();
+    sizer_.load().abandoned();
+}
+
 void FramePlanner::finished(const Frame& frame, Time now) {
     underWay_.reset();
-    sizer_.observe(frame, settings_, now);
+    sizer_.observe(frame);
     lastMilliseconds_ = frame.waitMs + frame.renderMs + frame.encodeMs;
     lastResting_ = frame.spec.resting;
     if (!frame.spec.resting) restedAt_ = now + kRest;

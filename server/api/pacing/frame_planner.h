@@ -37,6 +37,8 @@ public:
         FrameSpec spec;
         /// No more frames of this view will follow, unless this frame turns out to be provisional.
         bool isLast = false;
+        /// An adaptive view's moving frame has this. The caller tells the crowd when it is queued and drawn.
+        std::optional<CrowdGovernor::Ticket> ticket;
 
         [[nodiscard]] bool isFinal(const Frame& frame) const { return isLast && !isProvisional(frame); }
     };
@@ -48,7 +50,7 @@ public:
         bool resting;
     };
 
-    FramePlanner(Machine machine, unsigned seed) : sizer_(machine, seed) {}
+    explicit FramePlanner(std::shared_ptr<CrowdGovernor> crowd) : sizer_(std::move(crowd)) {}
 
     void viewChanged(const ViewSettings& settings);
     /// Nothing more is due until the view changes.
@@ -66,13 +68,13 @@ public:
     /// How long before the link is free the next frame can be started.
     [[nodiscard]] Time::duration lead() const;
 
-    /// Returns the size that the view's first frame will have if the link stays as it is.
+    /// Returns the size that the view's first frame will have if the link and the crowd stay as they are.
     [[nodiscard]] std::array<int, 2> quickSize() const;
 
     /// Plans the frame that is due, which is under way from now until finished() or abandoned().
     Plan take(LinkShare link, Time now);
     void finished(const Frame& frame, Time now);
-    void abandoned() { underWay_.reset(); }
+    void abandoned();
 
 private:
     enum class Stage { Idle, Quick, FullSize, FirstConverging, Converging, Lossless };

@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <span>
 
 namespace voxcast {
 namespace {
 
+/// The only sizes that moving pictures take, as fractions of a view's sides. They are few because an encoder
+/// keeps state for each.
+constexpr std::array kScales{1.0,     0.75,  0.6, 0.5,  0.4,  1.0 / 3, 0.25, 0.2,
+                             1.0 / 6, 0.125, 0.1, 0.07, 0.05, 0.03,    0.02};
 /// A picture with fewer pixels than this no longer shows the user where the camera is going.
 constexpr double kFewestPixels = 160 * 160;
 /// How long a moving frame may take on the link. The smallest and poorest frames may take longer, and then
@@ -70,16 +75,16 @@ double FrameSizer::expectedBytes(const FrameSpec& spec) const {
 FrameSpec FrameSizer::moving(const ViewSettings& view, double bytesPerSecond) const {
     FrameSpec spec = FrameSpec::of(view);
     spec.quick = true;
+    const CrowdGovernor::Share share = load_.share();
     for (std::size_t step = 0; step < kScales.size(); ++step) {
         const double scale = kScales[step];
         spec.size = scaled(view.size, scale);
-        const bool smallest =
-            step + 1 == kScales.size() || pixelsOf(scaled(view.size, kScales[step + 1])) < kFewestPixels;
+        const double fewerPixels =
+            step + 1 < kScales.size() ? pixelsOf(scaled(view.size, kScales[step + 1])) : 0;
+        const bool smallest = fewerPixels < kFewestPixels;
         const double leeway = spec.size == last_.size ? kReluctance : 1;
-        if (!smallest &&
-            (step < load_.crowdStep() || pixelsOf(spec.size) > load_.quickPixels() * leeway * leeway)) {
+        if (!smallest && load_.prefersFewer(pixelsOf(spec.size), fewerPixels, share, leeway * leeway))
             continue;
-        }
         const bool poor = smallest || scale <= kScaleOfLowerQuality;
         for (const int quality :
              std::span(kQualities).first(poor && spec.format == ImageFormat::Jpeg ? kQualities.size() : 1)) {
@@ -118,7 +123,7 @@ int FrameSizer::qualityFor(FrameSpec whole, double bytesPerSecond) const {
     return whole.quality;
 }
 
-void FrameSizer::observe(const Frame& frame, const ViewSettings& view, LoadGovernor::Time now) {
+void FrameSizer::observe(const Frame& frame) {
     const auto bytes = static_cast<double>(frame.image.size());
     if (frame.spec.rows) bytesPerRow_ = bytes / frame.spec.rows->count;
     if (frame.spec.rows || !frame.spec.quick) return;
@@ -126,7 +131,7 @@ void FrameSizer::observe(const Frame& frame, const ViewSettings& view, LoadGover
     if (4 * pixelsOf(frame.spec.size) > kFewestPixels) detail_ = bytes / bytesPerDetail(frame.spec);
     if (frame.spec.resting) return;
     last_ = frame.spec;
-    load_.observe(frame, pixelsOf(view.size), now);
+    load_.observe(frame);
 }
 
 }  // namespace voxcast

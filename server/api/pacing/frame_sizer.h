@@ -8,9 +8,9 @@ namespace voxcast {
 /// of a resting one's strips.
 class FrameSizer {
 public:
-    FrameSizer(Machine machine, unsigned seed) : load_(machine, seed) {}
+    explicit FrameSizer(std::shared_ptr<CrowdGovernor> crowd) : load_(std::move(crowd)) {}
 
-    void allowFor(double roundTrip) { load_.allowFor(roundTrip); }
+    [[nodiscard]] LoadGovernor& load() { return load_; }
 
     /// Returns the best moving frame of the view that a link, or a share of one, can carry at this rate.
     [[nodiscard]] FrameSpec moving(const ViewSettings& view, double bytesPerSecond) const;
@@ -24,7 +24,7 @@ public:
 
     [[nodiscard]] double expectedBytes(const FrameSpec& spec) const;
 
-    void observe(const Frame& frame, const ViewSettings& view, LoadGovernor::Time now);
+    void observe(const Frame& frame);
 
 private:
     LoadGovernor load_;

@@ -2,26 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <numbers>
 
 namespace voxcast {
 namespace {
 
-/// The delay at which each of kScales gives way to the next. Larger pictures shrink first, which evens out
-/// the clients' sizes, and they do so before 30 frames a second are missed. A crowd shrinks pictures to a
-/// fifth at most: a head CT is then still 34 dB from the full frame, and pictures with finer detail are
-/// nearer 30.
-constexpr std::array kLongestDelayMs{26.0, 27.5, 29.0, 30.5, 32.0, 35.0, 45.0};
-/// A larger picture is tried while the delay is below this share of its limit.
-constexpr double kSpareShare = 0.6;
 constexpr double kLongRoundTrip = 0.1;
-constexpr double kNoQueueMs = 0.1;
-constexpr double kMostCaution = 6;
-/// These three times, in seconds, hold for a full-size picture. A smaller one is slower to shrink, and
-/// quicker to grow.
-constexpr double kSecondsToShrink = 0.2;
-constexpr double kLeastPatience = 0.5;
-constexpr double kMostPatience = 5;
+/// The fractional parts of this number's multiples lie evenly between 0 and 1.
+constexpr double kEvenSpread = std::numbers::phi;
+
+/// Moves a mean halfway to a value, by their ratio, so that one stall does not outweigh many frames.
+double halfway(double mean, double value) {
+    return std::sqrt(mean * value);
+}
 
 }  // namespace
 
@@ -30,18 +23,45 @@ void LoadGovernor::allowFor(double roundTrip) {
         std::lerp(kQuickMilliseconds, kQuickMilliseconds / 2, std::min(roundTrip / kLongRoundTrip, 1.0));
 }
 
-void LoadGovernor::observe(const Frame& frame, double viewPixels, Time now) {
-    observeCost({pixelsOf(frame.spec.size), frame.renderMs + frame.encodeMs});
-    observeCrowd(frame, viewPixels, now);
+bool LoadGovernor::prefersFewer(double pixels, double fewerPixels, const CrowdGovernor::Share& share,
+                                double leeway) const {
+    if (pixels > std::max(quickPixels_, futile_ ? futile_->pixels : 0) * leeway) return true;
+    if (usual_ && usual_->milliseconds * pixels / usual_->pixels <= share.milliseconds * leeway) return false;
+    if (fewerPixels < std::min(balancedPixels_, crowd_->machine().fewestUsefulPixels)) return false;
+    // Each pane rounds the share at a point of its own between two sizes. The crowd's load then follows the
+    // share smoothly, and few panes change size at a time.
+    return share.pixels <
+           std::lerp(fewerPixels, pixels, std::fmod(static_cast<double>(pane_) * kEvenSpread, 1));
+}
+
+CrowdGovernor::Ticket LoadGovernor::started(const FrameSpec& spec) {
+    const double pixels = pixelsOf(spec.size);
+    const bool light =
+        usual_ && usual_->milliseconds * std::max(1.0, pixels / usual_->pixels) <= share().milliseconds;
+    ticket_ = crowd_->started(pane_, pixels, light);
+    return ticket_;
+}
+
+void LoadGovernor::observe(const Frame& frame) {
+    constexpr double kInstant = 0.001;
+    crowd_->finished(ticket_, frame.waitMs);
+    const Cost own{pixelsOf(frame.spec.size), std::max(frame.renderMs + frame.encodeMs, kInstant)};
+    const double balanced =
+        own.pixels * std::max(frame.encodeMs, kInstant) / std::max(frame.renderMs, kInstant);
+    balancedPixels_ = usual_ ? halfway(balancedPixels_, balanced) : balanced;
+    usual_ = usual_
+                 ? Cost{halfway(usual_->pixels, own.pixels), halfway(usual_->milliseconds, own.milliseconds)}
+                 : own;
+    // Time is shared fairly, so a frame that waits far longer than the crowd's does so because of its own
+    // cost.
+    observeCost({own.pixels, own.milliseconds + std::max(0.0, frame.waitMs - 2 * share().queueMs)});
 }
 
 void LoadGovernor::observeCost(Cost cost) {
-    // The estimate moves only halfway to what this frame suggests, by their geometric mean, so that one slow
-    // frame does not make the next one coarse.
     const double affordable = cost.pixels * targetMs_ / std::max(cost.milliseconds, 0.01);
     // A tiny frame's time is nearly all fixed, and says nothing against larger ones.
     if (affordable > quickPixels_ || cost.milliseconds > targetMs_ / 2) {
-        quickPixels_ = std::sqrt(quickPixels_ * affordable);
+        quickPixels_ = halfway(quickPixels_, affordable);
     }
 
     if (futile_ && (cost.milliseconds > 1.3 * futile_->milliseconds ||
@@ -55,37 +75,6 @@ void LoadGovernor::observeCost(Cost cost) {
         larger_ = cost;
         noQuicker_ = 0;
     }
-}
-
-void LoadGovernor::observeCrowd(const Frame& frame, double viewPixels, Time now) {
-    const double elapsed = std::chrono::duration<double>(now - std::exchange(observedAt_, now)).count();
-    const double ownMs = frame.renderMs + frame.encodeMs;
-    // The frame's own time counts only as far as it also waited. observeCost() deals with a frame that is
-    // slow by itself.
-    delayMs_ += (frame.waitMs + std::min(ownMs, frame.waitMs) - delayMs_) / 3;
-
-    const bool canShrink =
-        step_ < kLongestDelayMs.size() && viewPixels * std::pow(kScales[step_ + 1], 2) >= fewestUsefulPixels_;
-    const double scale = kScales[step_];
-    if (canShrink && delayMs_ > kLongestDelayMs[step_]) {
-        const double excess = std::min(delayMs_ / kLongestDelayMs[step_], 2.0);
-        urge_ = std::max(urge_, 0.0) +
-                haste_ * std::min(elapsed, 0.1) * std::pow(excess * scale, 2) / kSecondsToShrink;
-    } else if (step_ > 0 && delayMs_ < kSpareShare * kLongestDelayMs[step_ - 1]) {
-        // While frames queue at all, the machine is near its limit, so few clients should try a larger
-        // picture at a time.
-        const double caution = std::clamp(delayMs_ / kNoQueueMs, 1.0, kMostCaution);
-        urge_ = std::min(urge_, 0.0) - haste_ * elapsed / (patience_ * scale * caution);
-    } else {
-        urge_ = 0;
-    }
-    if (std::abs(urge_) < 1) return;
-
-    const bool grows = std::exchange(urge_, 0) < 0;
-    step_ = grows ? step_ - 1 : step_ + 1;
-    // Each step up that meets no queue makes it likelier that the crowd has gone.
-    patience_ = grows && delayMs_ < 2 * kNoQueueMs ? std::max(patience_ / 2, kLeastPatience) : kMostPatience;
-    haste_ = std::uniform_real_distribution<>(0.5, 2)(random_);
 }
 
 }  // namespace voxcast

@@ -11,7 +11,7 @@ constexpr std::chrono::milliseconds kRestingInterval{500};
 }  // namespace
 
 FramePlanner& Pacer::planner(const std::string& pane) {
-    return planners_.try_emplace(pane, machine_, seed_).first->second;
+    return planners_.try_emplace(pane, crowd_).first->second;
 }
 
 std::optional<Pacer::Time> Pacer::startAt(const FramePlanner& planner, Time now) const {

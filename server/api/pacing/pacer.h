@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "api/pacing/frame_planner.h"
@@ -13,8 +14,7 @@ public:
     using Time = net::Clock::time_point;
     using Start = std::function<void(const std::string& pane, const FramePlanner::Plan&)>;
 
-    /// `seed` should differ between connections.
-    Pacer(Machine machine, unsigned seed) : machine_(machine), seed_(seed) {}
+    explicit Pacer(std::shared_ptr<CrowdGovernor> crowd) : crowd_(std::move(crowd)) {}
 
     /// Returns the pane's planner, which is made at first use and is valid until close(). The caller tells it
     /// of the pane's views, and of frames that are given up.
@@ -36,8 +36,7 @@ private:
     /// last. Returns whether any must wait for the link.
     bool startInRotation(bool moving, Time now, const Start& start, std::optional<Time>& wakeAt);
 
-    Machine machine_;
-    unsigned seed_;
+    std::shared_ptr<CrowdGovernor> crowd_;
     LinkWindow link_;
     std::map<std::string, FramePlanner> planners_;
     /// The panes that last started a resting and a moving frame.

@@ -43,7 +43,8 @@ void Pane::cancel() {
 }
 
 // Most moving frames are worth finishing after their view has changed. Otherwise a steady stream of views
-// would never get a frame.
+// would never get a frame. One that is far costlier than its successor is not, as when a crowd has arrived
+// since it was planned.
 bool Pane::worthFinishing(const PendingFrame& pending) const {
     const ResolvedView& drawn = *pending.revision->view;
     const ResolvedView& wanted = *current_->view;

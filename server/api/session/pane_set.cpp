@@ -14,6 +14,12 @@ bool isOutdated(const Pane& pane, const ShownFiles& shown) {
     return followsChanges(pane) && shown.differFrom(*pane.revision()->view);
 }
 
+void reportToCrowd(FrameRequest& request, const std::shared_ptr<CrowdGovernor>& crowd,
+                   CrowdGovernor::Ticket ticket) {
+    request.queued = [crowd, ticket] { crowd->queued(ticket); };
+    request.drawn = [crowd, ticket](double fraction) { crowd->drawn(ticket, fraction, net::Clock::now()); };
+}
+
 }  // namespace
 
 PaneSet::PaneSet(const SessionContext& context, Channel& channel, ViewResolver& resolver,
@@ -23,8 +29,7 @@ PaneSet::PaneSet(const SessionContext& context, Channel& channel, ViewResolver& 
       socket_(channel.socket()),
       resolver_(resolver),
       account_(std::move(account)),
-      pacer_(context.renderer.info().backend == "cpu" ? Machine::cpu() : Machine::gpu(),
-             static_cast<unsigned>(socket_.now().time_since_epoch().count())),
+      pacer_(context.crowd),
       shown_(context.volumes.changes(), channel, [this] { refreshOutdated(); }) {}
 
 RevisionPtr PaneSet::revisionOf(const std::string& name) const {
@@ -152,13 +157,14 @@ void PaneSet::startFrame(const std::string& name, const Pane::PendingFrame& pend
         // A failure may take back the pane's view, on which a message that is being resolved builds.
         resolver_.whenIdle([this, name, pending, error = frame.error()] { onFailure(name, pending, error); });
     };
-    context_.renderer.render({.view = pending.revision->view,
-                              .spec = pending.plan.spec,
-                              .account = account_,
-                              .cancelled = pending.cancelled,
-                              .progress = progress,
-                              .sums = pending.sums},
-                             channel_.onThisThread<Result<Frame>>(std::move(finish)));
+    FrameRequest request{.view = pending.revision->view,
+                         .spec = pending.plan.spec,
+                         .account = account_,
+                         .cancelled = pending.cancelled,
+                         .progress = progress,
+                         .sums = pending.sums};
+    if (pending.plan.ticket) reportToCrowd(request, context_.crowd, *pending.plan.ticket);
+    context_.renderer.render(std::move(request), channel_.onThisThread<Result<Frame>>(std::move(finish)));
 }
 
 Pane* PaneSet::paneAwaiting(const std::string& name, const Pane::PendingFrame& pending) {

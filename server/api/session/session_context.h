@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/errors/error_reporter.h"
+#include "api/pacing/crowd_governor.h"
 #include "api/services/volume_service.h"
 #include "api/session/view_allowance.h"
 #include "net/limits.h"
@@ -17,6 +18,8 @@ struct SessionContext {
     /// The size of the largest upload, or 0 if uploads are off.
     std::uint64_t uploadBytes = 0;
     ViewAllowance views{limits, errors};
+    std::shared_ptr<CrowdGovernor> crowd =
+        std::make_shared<CrowdGovernor>(renderer.info().backend == "cpu" ? Machine::cpu() : Machine::gpu());
 };
 
 }  // namespace voxcast

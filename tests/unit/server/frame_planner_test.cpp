@@ -13,7 +13,7 @@ using Frames = std::vector<std::string>;
 constexpr LinkShare kFastLink{1e9, 0};
 
 FramePlanner plannerFor(double quickPixels) {
-    return {{quickPixels, 0}, 1};
+    return FramePlanner(std::make_shared<CrowdGovernor>(Machine{quickPixels, 0}));
 }
 
 /// Returns each frame that a view gets, as "WIDTH FORMAT" with a full stop on the final one.

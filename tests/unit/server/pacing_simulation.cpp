@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace voxcast::simulation {
 namespace {
@@ -51,6 +52,19 @@ double Seen::furthestBehind(double from, double to) const {
     return std::max(furthest, to - showing);
 }
 
+std::vector<double> Seen::delays(const Drag& drag, double from, double to) const {
+    std::vector<double> delays;
+    auto frame = frames.begin();
+    for (int view = 0; drag.from + view / drag.viewsPerSecond < std::min(to, drag.to); ++view) {
+        const double sentAt = drag.from + view / drag.viewsPerSecond;
+        while (frame != frames.end() && frame->viewSentAt < sentAt) ++frame;
+        if (sentAt < from) continue;
+        delays.push_back(frame == frames.end() ? std::numeric_limits<double>::infinity()
+                                               : 1000 * (frame->at - sentAt));
+    }
+    return delays;
+}
+
 int Seen::narrowest() const {
     return std::ranges::min(frames, {}, [](const Shown& frame) { return frame.spec.size[0]; }).spec.size[0];
 }
@@ -84,7 +98,7 @@ void World::later(double time, std::function<void()> event) {
 }
 
 void World::add(Habits habits) {
-    Client& client = clients_.emplace_back(Client{std::move(habits), Pacer(processor_.machine, random_())});
+    Client& client = clients_.emplace_back(Client{std::move(habits), Pacer(crowd_)});
     for (const Drag& drag : client.habits.drags) {
         for (int view = 0; view == 0 || drag.from + view / drag.viewsPerSecond < drag.to; ++view) {
             const double time = drag.from + view / drag.viewsPerSecond;
@@ -114,7 +128,9 @@ void World::receiveView(Client& client, const Drag& drag, double sentAt) {
     client.viewSentAt[drag.pane] = sentAt;
     FramePlanner& planner = client.pacer.planner(drag.pane);
     planner.viewChanged(drag.view);
-    if (planner.underWay() && planner.underWay()->resting) {
+    // These are the frames that a Pane gives up.
+    if (planner.underWay() && (planner.underWay()->resting ||
+                               4 * pixelsOf(planner.quickSize()) < client.pixelsUnderWay[drag.pane])) {
         *client.cancelled[drag.pane] = true;
         planner.abandoned();
     }
@@ -124,8 +140,11 @@ void World::receiveView(Client& client, const Drag& drag, double sentAt) {
 void World::startDueFrames(Client& client) {
     const auto due = client.pacer.startDueFrames(at(now_), [&](const std::string& pane, const auto& plan) {
         client.cancelled[pane] = std::make_shared<bool>(false);
-        queues_[plan.spec.resting ? 1 : 0].push_back(
-            {&client, pane, plan, client.viewSentAt[pane], now_, client.cancelled[pane]});
+        client.pixelsUnderWay[pane] = pixelsOf(plan.spec.size);
+        if (plan.ticket) crowd_->queued(*plan.ticket);
+        queue_.push({{&client, pane, plan, client.viewSentAt[pane], now_, client.cancelled[pane]},
+                     client.account,
+                     plan.spec.resting ? WorkKind::Resting : WorkKind::Short});
     });
     drawNext();
     if (!due) return;
@@ -139,26 +158,59 @@ void World::startDueFrames(Client& client) {
     });
 }
 
+double World::raysMsOf(const QueuedFrame& queued) const {
+    return queued.client->habits.cost * processor_.msPerMegapixel *
+           std::pow(megapixelsOf(queued.plan.spec), processor_.exponent);
+}
+
 void World::drawNext() {
-    auto& queue = queues_[queues_[0].empty() ? 1 : 0];
-    if (drawing_ || queue.empty()) return;
-    const QueuedFrame queued = std::move(queue.front());
-    queue.pop_front();
+    constexpr double kCancellingMs = 0.01;
+    if (drawing_ || !queue_.hasWorkFor(LaneRole::Long)) return;
     drawing_ = true;
+    auto turn = queue_.pop(LaneRole::Long);
+    const double megapixels = megapixelsOf(turn.work.plan.spec);
+    const double wholeMs = std::max(processor_.fixedMs + raysMsOf(turn.work), processor_.hostMs);
+    const int tiles =
+        wholeMs <= 2 * processor_.turnMs
+            ? 1
+            : static_cast<int>(std::ceil(std::min(wholeMs / processor_.turnMs, 4 * megapixels)));
     const double noise = std::uniform_real_distribution<>(0.9, 1.1)(random_);
-    const double milliseconds =
-        noise * (processor_.fixedMs + processor_.msPerMegapixel * megapixelsOf(queued.plan.spec));
-    const double waitMs = 1000 * (now_ - queued.since);
-    later(now_ + milliseconds / 1000, [=, this] {
+    double milliseconds = *turn.work.cancelled ? kCancellingMs : noise * wholeMs / tiles;
+    auto& stalls = processor_.stalls;
+    if (!stalls.empty() && stalls.begin()->first <= now_)
+        milliseconds += stalls.extract(stalls.begin()).mapped();
+    later(now_ + milliseconds / 1000, [=, this]() mutable {
         drawing_ = false;
+        queue_.finish(turn, milliseconds * processor_.hindrance);
+        QueuedFrame& queued = turn.work;
+        Client& client = *queued.client;
         if (!*queued.cancelled) {
-            Frame frame{.spec = queued.plan.spec, .waitMs = waitMs, .renderMs = milliseconds};
-            frame.image.resize(
-                static_cast<std::size_t>(noise * queued.client->habits.detail * bytesOf(frame.spec)));
-            send(queued, frame);
+            ++queued.tilesDrawn;
+            queued.drawingMs += milliseconds;
+            if (queued.plan.ticket)
+                crowd_->drawn(*queued.plan.ticket, 1.0 * queued.tilesDrawn / tiles, at(now_));
+            if (queued.tilesDrawn < tiles) {
+                queue_.push(std::move(turn));
+            } else {
+                deliver(queued, noise);
+            }
         }
-        startDueFrames(*queued.client);
+        startDueFrames(client);
     });
+}
+
+void World::deliver(const QueuedFrame& queued, double noise) {
+    const double totalMs = 1000 * (now_ - queued.since);
+    const double ownMs = std::min(
+        totalMs, queued.drawingMs * std::uniform_real_distribution<>(1, processor_.hindrance)(random_));
+    const double otherMs = processor_.fixedMs + processor_.hostMs;
+    const double encodeMs = ownMs * otherMs / (otherMs + raysMsOf(queued));
+    Frame frame{.spec = queued.plan.spec,
+                .waitMs = totalMs - ownMs,
+                .renderMs = ownMs - encodeMs,
+                .encodeMs = encodeMs};
+    frame.image.resize(static_cast<std::size_t>(noise * queued.client->habits.detail * bytesOf(frame.spec)));
+    send(queued, frame);
 }
 
 void World::send(const QueuedFrame& queued, const Frame& frame) {

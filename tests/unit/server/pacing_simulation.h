@@ -7,6 +7,7 @@
 #include <random>
 
 #include "api/pacing/pacer.h"
+#include "render/schedule/fair_queue.h"
 
 namespace voxcast::simulation {
 
@@ -25,11 +26,23 @@ inline constexpr Link kSlow{625e3, 0.1};
 inline constexpr Link kFastAndFar{125e6, 0.1};
 inline constexpr Link kNear{1e9, 0.0004};
 
-/// A simulated renderer, which draws one frame at a time and takes moving frames first.
+/// A simulated renderer, which takes one turn at a time from the real FairQueue.
 struct Processor {
     Machine machine;
+    /// This part of a frame's time is reported as its encoding.
     double fixedMs;
+    /// The rays take this long for one megapixel, and their time goes with this power of the pixels.
     double msPerMegapixel;
+    double exponent = 1;
+    /// The host's work runs beside the rays, and no frame takes less than this.
+    double hostMs = 0;
+    /// A frame that takes over two turns is cut into tiles, which are no smaller than a quarter megapixel.
+    double turnMs = std::numeric_limits<double>::infinity();
+    /// The first turn from each of these times on takes so many milliseconds longer.
+    std::map<double, double> stalls;
+    /// Frames that share the GPU report up to this many times their time, at random. Their accounts are
+    /// charged that many times too.
+    double hindrance = 1;
 };
 
 /// These model an H100 and a CPU with two cores, each drawing a head CT.
@@ -57,6 +70,8 @@ struct Habits {
     int acknowledgesEvery = 1;
     /// The size of this client's frames, relative to those of a head CT.
     double detail = 1;
+    /// The time of this client's rays, relative to the processor's figure.
+    double cost = 1;
 };
 
 /// A frame that a client has decoded and shown.
@@ -77,6 +92,9 @@ struct Seen {
     [[nodiscard]] double framesPerSecond(double from, double to) const;
     /// The greatest age that the picture on the screen reached in a drag, counted from `from` at most.
     [[nodiscard]] double furthestBehind(double from, double to) const;
+    /// The milliseconds from each view of the drag until a frame of it or of a later one was shown, as
+    /// `voxcast bench` counts them. Only the views that were sent from `from` until `to` count.
+    [[nodiscard]] std::vector<double> delays(const Drag& drag, double from, double to) const;
     [[nodiscard]] int narrowest() const;
     [[nodiscard]] int widest() const;
     [[nodiscard]] int changesOfSize() const;
@@ -87,7 +105,8 @@ struct Seen {
 /// Runs clients and one processor through simulated time.
 class World {
 public:
-    explicit World(Processor processor) : processor_(processor) {}
+    explicit World(const Processor& processor)
+        : processor_(processor), crowd_(std::make_shared<CrowdGovernor>(processor.machine)) {}
 
     void add(Habits habits);
     /// Runs until nothing is left to do, and returns when that was.
@@ -98,10 +117,12 @@ private:
     struct Client {
         Habits habits;
         Pacer pacer;
-        /// These hold, for each pane, when its newest view was sent and the flag that cancels its frame under
-        /// way.
+        std::shared_ptr<Account> account = std::make_shared<Account>();
+        /// These hold, for each pane, when its newest view was sent, and the flag and the size of its frame
+        /// under way.
         std::map<std::string, double> viewSentAt;
         std::map<std::string, std::shared_ptr<bool>> cancelled;
+        std::map<std::string, double> pixelsUnderWay;
         double wakeAt = std::numeric_limits<double>::infinity();
         double linkFreeAt = 0;
         double arrivedAt = 0;
@@ -119,20 +140,24 @@ private:
         double viewSentAt;
         double since;
         std::shared_ptr<bool> cancelled;
+        int tilesDrawn = 0;
+        double drawingMs = 0;
     };
 
     void later(double time, std::function<void()> event);
     void receiveView(Client& client, const Drag& drag, double sentAt);
     void startDueFrames(Client& client);
+    [[nodiscard]] double raysMsOf(const QueuedFrame& queued) const;
     void drawNext();
+    void deliver(const QueuedFrame& queued, double noise);
     void send(const QueuedFrame& queued, const Frame& frame);
     void acknowledge(Client& client, std::int64_t frame);
 
     Processor processor_;
+    std::shared_ptr<CrowdGovernor> crowd_;
     std::deque<Client> clients_;
     std::multimap<double, std::function<void()>> events_;
-    /// The first queue holds moving frames, and the second resting ones.
-    std::array<std::deque<QueuedFrame>, 2> queues_;
+    FairQueue<QueuedFrame> queue_;
     bool drawing_ = false;
     double now_ = 0;
     std::minstd_rand random_;
