@@ -16,6 +16,19 @@ VOXCAST_HD glm::ivec3 cellGridSize(glm::ivec3 texels) {
     return {cells(texels.x), cells(texels.y), cells(texels.z)};
 }
 
+/// Returns the cell that starts at or before a texel, whose index may be negative.
+VOXCAST_HD glm::ivec3 cellOf(glm::ivec3 texel) {
+    static_assert(kCellSide == 1 << 2);
+    return {texel.x >> 2, texel.y >> 2, texel.z >> 2};
+}
+
+/// Does what linearIndex() does, more quickly. A texture has at most 4,096 cells a side, so only the last
+/// product needs 64 bits.
+VOXCAST_HD std::size_t cellIndex(glm::ivec3 cell, glm::ivec3 cells) {
+    const auto row = static_cast<std::uint32_t>(cell.z * cells.y + cell.y);
+    return std::size_t{row} * static_cast<std::uint32_t>(cells.x) + static_cast<std::uint32_t>(cell.x);
+}
+
 /// Returns the range of a cell's texels. `texelAt(glm::ivec3)` must clamp indices past the far faces.
 template <typename TexelAt>
 VOXCAST_HD ValueRange cellRange(glm::ivec3 cell, const TexelAt& texelAt) {

@@ -8,6 +8,8 @@
 namespace voxcast::kernels {
 
 inline constexpr int kMaxLayers = 8;
+/// Each layer can be a label map, and can have a mask.
+inline constexpr int kMaxBoundaries = 2 * kMaxLayers;
 /// The cuts are at most the six faces of a crop box, six clip planes and the two faces of a slab.
 inline constexpr int kMaxCuts = 14;
 /// The most mesh surfaces that one ray can meet.
@@ -51,18 +53,29 @@ struct Light {
 struct OcclusionGrid {
     static constexpr int kLevels = 6;
 
+    /// The rows of every plane of every level lie one below another, as in an image `pitch` cells wide.
     const float* depths = nullptr;
+    /// On a GPU, a filtered 2D texture object over that image.
+    unsigned long long object = 0;
     /// The size of the finest level, without its border.
     glm::ivec3 cells{};
     glm::vec3 corner{};
     float cellSide = 1;
-    /// The index in `depths` at which each level starts. The last entry is the total number of cells.
-    int starts[kLevels + 1] = {};
+    int pitch = 0;
+    /// The row at which each level starts. The last entry is the number of rows.
+    int firstRows[kLevels + 1] = {};
 
     /// Returns the size of a level, including its border.
     [[nodiscard]] VOXCAST_HD glm::ivec3 sizeOf(int level) const {
         return {((cells.x - 1) >> level) + 3, ((cells.y - 1) >> level) + 3, ((cells.z - 1) >> level) + 3};
     }
+
+    /// `cell` counts the border too.
+    [[nodiscard]] VOXCAST_HD int indexOf(int level, glm::ivec3 cell) const {
+        return (firstRows[level] + cell.z * sizeOf(level).y + cell.y) * pitch + cell.x;
+    }
+
+    [[nodiscard]] std::size_t count() const { return static_cast<std::size_t>(firstRows[kLevels]) * pitch; }
 };
 
 /// A rectangle of pixels, counted from the picture's top left corner.
@@ -110,6 +123,13 @@ enum class Output : std::uint8_t {
 struct Job {
     Layer layers[kMaxLayers];
     int layerCount = 0;
+    /// In Composite and Isosurface, so many layers at the front hold values, and the rest are label maps.
+    int valueLayers = 0;
+    /// Whether those layers all have the same size and place, as the channels of one volume do.
+    bool oneGrid = true;
+    /// The boundaries lie in the back end's memory, since a kernel's parameters have no room for them.
+    const Boundary* boundaries = nullptr;
+    int boundaryCount = 0;
     Method method = Method::Composite;
     /// Whether layers in one place add their colours, as those of an RGB volume do.
     bool addsColors = false;
@@ -152,16 +172,6 @@ struct Job {
     PixelSum* sums = nullptr;
     Output output = Output::Rgb;
 };
-
-/// Whether the job is plain: it composites one layer through its transfer table, with no feature that needs
-/// the general tracer. Plain jobs have a faster tracer.
-inline bool isPlain(const Job& job) {
-    const Layer& layer = job.layers[0];
-    return job.method == Method::Composite && !job.pathTraced && !job.occlusion.depths &&
-           job.layerCount == 1 && !layer.cubic && !layer.labels && !layer.holed &&
-           layer.gradientPoints == 0 && !layer.mask.keeps && job.cutCount == 0 && job.surfaces == 0 &&
-           !job.sums && job.output <= Output::Rgba;
-}
 
 static_assert(sizeof(Job) <= 4000, "a kernel's parameters must fit in 4 KiB");
 

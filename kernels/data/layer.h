@@ -1,57 +1,60 @@
 #pragma once
 
-#include "kernels/data/texture.h"
+#include "kernels/data/boundary.h"
 #include "kernels/data/transfer_table.h"
 
 namespace voxcast::kernels {
 
 inline constexpr int kMaxGradientPoints = 8;
 
-/// A mask lets a layer show only at the labels whose entry in `keeps` is not zero.
-struct Mask {
-    TextureRef texture;
-    /// The table has an entry for each stored value from `lowest` on. It is null if the layer has no mask.
-    const std::uint8_t* keeps = nullptr;
-    float lowest = 0;
-    float lastIndex = 0;
-    bool keepsOutside = false;
-    /// The layer's texel coordinates p become the mask's as fromLayer * p + offset.
-    glm::mat3 fromLayer{1};
-    glm::vec3 offset{};
+/// Further distance maps of a layer, which lie one after another. They serve rays that look for other values
+/// as they go. An isosurface has one, for rays that are inside it. A projection has several, of which map i
+/// leads to the values from (firstRung + i) / rungsPerValue on, with the sign of the layer's `sense`.
+struct Ladder {
+    const std::uint8_t* maps = nullptr;
+    float firstRung = 0;
+    float lastRung = 0;
+    float rungsPerValue = 0;
 };
 
-/// One layer of a job: its texture, its place in scene space, and how its values are drawn.
-struct Layer {
-    TextureRef texture;
+/// A part of a curve over the gradient's length. It rises by `rise` from `start` to start + 1 / perLength.
+struct GradientRamp {
+    float start = 0;
+    float perLength = 0;
+    float rise = 0;
+};
+
+/// One layer of a job: its texture in scene space, and how its values are drawn.
+struct Layer : Grid {
     TransferTable transfer;
-    /// A scene point p lies at texel coordinates sceneToTexel * p + texelOffset.
-    glm::mat3 sceneToTexel{1};
-    glm::vec3 texelOffset{};
     /// Turns central differences into a gradient in scene space, scaled so that gradients of length 1 or more
-    /// are fully lit.
+    /// are fully lit. If the texture has stored gradients, this undoes their scale too.
     glm::mat3 gradientToScene{1};
-    /// The distance map, which holds each cell's distance to the nearest visible cell. Null turns skipping
-    /// off.
-    const std::uint8_t* distances = nullptr;
-    glm::ivec3 cells{};
-    /// This is `cells - 1`, converted to floats in advance.
-    glm::vec3 lastCell{};
+    Ladder ladder;
 
     bool cubic = false;
-    bool labels = false;
     /// Whether rays must look out for texels that are NaN or padding.
     bool holed = false;
     /// Whether the layer covers the earlier layers of a slice or a projection, rather than adding to them.
     bool covers = false;
+    /// A value that lies outside this range draws the same as any other on that side of it.
+    ValueRange distinct{-kInfinity, kInfinity};
     /// This is 1 if greater stored values win a projection or lie inside an isosurface, and -1 if lesser
     /// values do.
     float sense = 1;
     float isovalue = 0;
+    /// The width of a label's outline on a slice, as a share of the picture's height. At 0 labels are filled.
+    float outline = 0;
 
-    /// The points of a curve, in ascending x. x is a gradient's length, and y is the factor on the opacity.
-    glm::vec2 gradientOpacity[kMaxGradientPoints] = {};
-    int gradientPoints = 0;
-    Mask mask;
+    /// The factor on the opacity starts at `flatFactor` where there is no gradient, and each ramp adds to it.
+    /// There are no ramps if the opacity does not depend on the gradient.
+    float flatFactor = 1;
+    GradientRamp gradientRamps[kMaxGradientPoints] = {};
+    int gradientRampCount = 0;
+
+    /// Each of these holds one boundary or none: that between the layer's own labels, and its mask.
+    BoundarySet labels = 0;
+    BoundarySet mask = 0;
 };
 
 }  // namespace voxcast::kernels

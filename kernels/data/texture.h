@@ -18,8 +18,8 @@ struct TextureRef {
     unsigned long long object = 0;
     /// A texture object over the same texels, with the nearest filter.
     unsigned long long nearestObject = 0;
-    /// An optional GPU texture of each texel's central differences, as filtered half floats, with a border of
-    /// one texel. One fetch from it replaces six fetches of values.
+    /// An optional GPU texture of each texel's central differences times a scale, as filtered half floats,
+    /// with a border of one texel. One fetch from it replaces six fetches of values.
     unsigned long long gradients = 0;
     /// The GPU reads integer texels as fractions of 1. The stored value is base + fraction * fullScale.
     float fullScale = 1;

@@ -3,6 +3,7 @@
 #include "kernels/launchers/launch.h"
 #include "kernels/sampling/hardware_sampler.h"
 #include "kernels/sampling/patch_bounds.h"
+#include "kernels/tracers/dispatch.h"
 #include "kernels/tracers/ray_caster.h"
 
 // The ray caster's kernel, and how its threads are laid over the pixels. Only .cu files may include this.
@@ -13,9 +14,33 @@ inline constexpr int kBlockWidth = 2 * kPatchSide;
 inline constexpr int kBlockThreads = kBlockWidth * kPatchSide;
 
 /// Asking for this many blocks limits each thread's registers. Without a limit, the compiler uses so many
-/// that too few warps remain to hide the latency of fetches.
+/// that too few warps remain to hide the latency of fetches. The numbers were found by measuring.
 template <typename Tracer>
-inline constexpr int kBlocksPerMultiprocessor = Tracer::kPlain ? 8 : 5;
+inline constexpr int kBlocksPerMultiprocessor = 5;
+
+constexpr int blocksForCompositing(Features features, bool lit) {
+    if (features.layers != Layering::One && (lit || features.extras)) return 5;
+    return features.boundaries ? 6 : (features.extras ? 7 : 8);
+}
+
+template <typename Sampler, Features kFeatures, bool Lit>
+inline constexpr int kBlocksPerMultiprocessor<Compositing<Sampler, kFeatures, Lit>> =
+    blocksForCompositing(kFeatures, Lit);
+template <typename Sampler, Features kFeatures>
+inline constexpr int kBlocksPerMultiprocessor<Shadowing<Sampler, kFeatures>> = 4;
+template <typename Sampler>
+inline constexpr int kBlocksPerMultiprocessor<Isosurfaces<Sampler, false>> = 8;
+template <typename Sampler, template <typename, bool> typename Summary>
+inline constexpr int kBlocksPerMultiprocessor<Projecting<Sampler, false, Summary>> = 8;
+template <typename Sampler>
+inline constexpr int kBlocksPerMultiprocessor<Slicing<Sampler, false>> = 8;
+
+/// Whether a tracer has a second kernel, for jobs with one ray a pixel.
+template <typename Tracer>
+inline constexpr bool kHasOneRayKernel = false;
+template <typename Sampler, Features kFeatures, bool Lit>
+inline constexpr bool kHasOneRayKernel<Compositing<Sampler, kFeatures, Lit>> =
+    kFeatures.layers == Layering::One || !kFeatures.boundaries;
 
 __device__ inline unsigned long long nanoseconds() {
     unsigned long long time = 0;
@@ -54,7 +79,7 @@ const Span* launchPatchBounds(const Job& job, Span* patches, CUstream_st* stream
 
 void launchClockEnd(CastClock* clock, CUstream_st* stream);
 
-template <typename Tracer, bool OneRay = false>
+template <typename Tracer, bool OneRay>
 void launchRays(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock, CUstream_st* stream) {
     const Span* bounds = launchPatchBounds(job, patches, stream);
     const glm::ivec2 count = patchesOf(job.rect);
@@ -66,21 +91,6 @@ void launchRays(const Job& job, std::uint8_t* output, Span* patches, CastClock* 
     // The caller gets any error from cudaGetLastError.
     static_cast<void>(cudaLaunchKernelEx(&launch, castRays<Tracer, OneRay>, job, output, bounds,
                                          quadsAreColumns(job), clock));
-}
-
-/// Most frames of a moving camera are plain jobs with one ray a pixel, so such jobs have their own kernels.
-inline bool isPlainWithOneRay(const Job& job) {
-    return isPlain(job) && job.samples.total == 1;
-}
-
-template <typename Unit>
-void launchPlainRays(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock,
-                     CUstream_st* stream) {
-    auto* launch = launchRays<PlainCompositing<SamplerOver<Unit>, false>, true>;
-    if (job.lit) launch = launchRays<PlainCompositing<SamplerOver<Unit>, true>, true>;
-    if (job.layers[0].texture.gradients)
-        launch = launchRays<PlainCompositing<GradientSamplerOver<Unit>, true>, true>;
-    launch(job, output, patches, clock, stream);
 }
 
 }  // namespace voxcast::kernels

@@ -22,7 +22,7 @@ void launchRayCaster(const Job& job, std::uint8_t* output, Span* patches, CastCl
                      CUstream_st* stream);
 
 /// Casts as above, and counts the fetches of voxels into pinned memory. Returns false, having done nothing,
-/// unless the job is one plain layer with one ray a pixel.
+/// unless the job composites one layer, with no extras or shadows and with one ray a pixel.
 bool launchFetchCount(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock,
                       unsigned long long* count, CUstream_st* stream);
 
@@ -31,7 +31,7 @@ inline constexpr double kCachedFetches = 1 << 29;
 void launchCachedFetches(const TextureRef& texture, CastClock* clock, CUstream_st* stream);
 
 /// Fills a cudaSurfaceObject_t as TextureRef::gradients describes.
-void launchGradients(const TextureRef& texture, unsigned long long surface, CUstream_st* stream);
+void launchGradients(const TextureRef& texture, float scale, unsigned long long surface, CUstream_st* stream);
 
 /// Fills every level of job.occlusion. `depths` is the writable memory that its depths will point to.
 void launchOcclusionGrid(const Job& job, float* depths, CUstream_st* stream);
@@ -50,5 +50,14 @@ void launchStretch(unsigned long long surface, glm::ivec3 size, int base, int fa
 /// `distances` and `scratch` each hold a byte for every cell.
 void launchDistanceMap(const ValueRange* cells, glm::ivec3 size, const VisibleValues& visible,
                        std::uint8_t* distances, std::uint8_t* scratch, CUstream_st* stream);
+
+/// Does the same for a boundary, and counts the cells that it passes through.
+void launchBoundaryMap(const ValueRange* cells, const Boundary& boundary, std::uint8_t* distances,
+                       std::uint8_t* scratch, unsigned long long* count, CUstream_st* stream);
+
+/// Fills the storedSurfaceBytes() at `stored`. The boundary must have its distance map, and `counter` is
+/// scratch memory.
+void launchSurface(const Boundary& boundary, std::size_t surfaceCells, void* stored, std::uint32_t* counter,
+                   CUstream_st* stream);
 
 }  // namespace voxcast::kernels

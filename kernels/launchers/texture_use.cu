@@ -44,11 +44,17 @@ void launchCachedFetches(const TextureRef& texture, CastClock* clock, CUstream_s
 
 bool launchFetchCount(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock,
                       unsigned long long* count, CUstream_st* stream) {
-    if (!isPlainWithOneRay(job)) return false;
+    const Features features = featuresOf(job);
+    if (job.method != Method::Composite || job.occlusion.depths || features.layers != Layering::One ||
+        features.extras || !hasOneRay(job))
+        return false;
     *count = 0;
     static_cast<void>(
         cudaMemcpyToSymbolAsync(fetches, count, sizeof(*count), 0, cudaMemcpyHostToDevice, stream));
-    launchPlainRays<CountingReader>(job, output, patches, clock, stream);
+    withConstant(job.lit, [&]<bool Lit>(std::bool_constant<Lit>) {
+        launchRays<Compositing<SamplerOver<CountingReader>, Features{}, Lit>, true>(job, output, patches,
+                                                                                    clock, stream);
+    });
     static_cast<void>(
         cudaMemcpyFromSymbolAsync(count, fetches, sizeof(*count), 0, cudaMemcpyDeviceToHost, stream));
     return true;

@@ -1,55 +1,68 @@
 #pragma once
 
-#include "kernels/data/cells.h"
 #include "kernels/sampling/ray.h"
 
-// Skipping empty space with a layer's distance map.
+// Skipping empty space with a distance map.
 namespace voxcast::kernels {
 
-struct MappedCell {
-    glm::vec3 index;
-    /// The distance to the nearest visible cell, in cells.
-    int distance;
-};
+/// This many texels exceed the rounding error of a position in the largest texture.
+inline constexpr float kRoundingTexels = 1.0F / 64;
 
-/// Looks up the cell nearest to texel coordinates `at` in the distance map.
-VOXCAST_HD MappedCell cellAt(const Layer& layer, glm::vec3 at) {
-    glm::ivec3 cell;
-    glm::vec3 index;
-    VOXCAST_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-        const WholeNumber whole =
-            wholePart(clamped((at[axis] - 0.5F) * (1.0F / kCellSide), 0.0F, layer.lastCell[axis]));
-        cell[axis] = whole.index;
-        index[axis] = whole.value;
-    }
-    // A texture has at most 4,096 cells a side, so only the last product needs 64 bits.
-    const auto row = static_cast<std::uint32_t>(cell.z * layer.cells.y + cell.y);
-    return {index,
-            loadConstant(layer.distances + std::size_t{row} * static_cast<std::uint32_t>(layer.cells.x) +
-                         static_cast<std::uint32_t>(cell.x))};
+/// Returns a ray in texel coordinates as one that runs from 0 at the grid's first cell to 1 at its last.
+VOXCAST_HD Ray toShares(const Grid& grid, const Ray& ray) {
+    return {(ray.origin - 0.5F) * grid.sharePerTexel, ray.direction * grid.sharePerTexel};
 }
 
-/// Returns `t` if its cell may show anything, and otherwise the first whole t past the clear cube around that
-/// cell. Leaps land on the samples that marching would take, so skipping never changes a picture.
-VOXCAST_HD float leapOverEmptyCells(const Layer& layer, const LayerRay& ray, float t) {
-    // This margin, in texels, exceeds the rounding error of a position in the largest texture.
-    constexpr float kMargin = 1.0F / 64;
+/// Returns the cell nearest to a point of such a ray.
+VOXCAST_HD glm::ivec3 cellAt(const Grid& grid, glm::vec3 shares) {
+    return {shareRoundedDown(saturated(shares.x), grid.lastCell.x),
+            shareRoundedDown(saturated(shares.y), grid.lastCell.y),
+            shareRoundedDown(saturated(shares.z), grid.lastCell.z)};
+}
 
-    const auto [cell, distance] = cellAt(layer, ray.at(t));
-    if (distance == 0) return t;
-
-    // The reach is the distance in cells from the cell's middle to the faces of the clear cube around it.
-    const float reach = static_cast<float>(distance) - (0.5F + kMargin / kCellSide);
-    float exit = kInfinity;
-    VOXCAST_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-        const float face = cell[axis] + reach * std::copysign(1.0F, ray.inverseDirection[axis]);
-        const float plane = face * kCellSide + (kCellSide + 1) / 2.0F;
-        const float leaves = (plane - ray.origin[axis]) * ray.inverseDirection[axis];
-        exit = axis == 0 ? leaves : lesser(exit, leaves);
+/// Tells where a ray leaves cubes that lie along the axes.
+class CubeExits {
+public:
+    /// The cube at index i has its middle at `firstMiddle` + i * `spacing`, in the ray's coordinates.
+    VOXCAST_HD CubeExits(const Ray& ray, float firstMiddle, float spacing) {
+        const glm::vec3 inverse = safeInverse(ray.direction);
+        atFirst_ = (firstMiddle - ray.origin) * inverse;
+        perIndex_ = inverse * spacing;
     }
-    return greater(t + 1, std::ceil(exit));
+
+    /// Returns the t at which the ray passes the cube's middle, along each axis.
+    [[nodiscard]] VOXCAST_HD glm::vec3 middleOf(glm::vec3 index) const {
+        return index * perIndex_ + atFirst_;
+    }
+
+    /// Returns the t at which it is `reach` spacings further.
+    [[nodiscard]] VOXCAST_HD glm::vec3 beyond(glm::vec3 middle, float reach) const {
+        return middle +
+               glm::vec3(std::fabs(perIndex_.x), std::fabs(perIndex_.y), std::fabs(perIndex_.z)) * reach;
+    }
+
+private:
+    glm::vec3 atFirst_;
+    glm::vec3 perIndex_;
+};
+
+/// Leaps from whole `t` over clear cubes of cells, until it lands in a visible cell or reaches whole `end`. A
+/// result past `end` means that all from end - 1 to `end` is clear. Leaps land on the samples that marching
+/// would take, so skipping never changes a picture. `ray` is in texel coordinates, and `distances` may be
+/// null.
+VOXCAST_HD float skipEmptyCells(const Grid& grid, const std::uint8_t* distances, const Ray& ray, float t,
+                                float end) {
+    if (!distances) return t;
+    const Ray inShares = toShares(grid, ray);
+    const CubeExits exits(ray, (kCellSide + 1) / 2.0F, kCellSide);
+    while (t < end) {
+        const glm::ivec3 cell = cellAt(grid, inShares.at(t));
+        const int distance = loadConstant(distances + cellIndex(cell, grid.cells));
+        if (distance == 0) break;
+        const float reach = static_cast<float>(distance) - (0.5F + kRoundingTexels / kCellSide);
+        t = greater(t + 1, std::ceil(leastOf(exits.beyond(exits.middleOf(cell), reach))));
+    }
+    return t;
 }
 
 }  // namespace voxcast::kernels

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/data/texture.h"
+#include "kernels/sampling/sampling.h"
 
-// Samplers that use the GPU's texture units. Only .cu files may include this.
+// The sampler that uses the GPU's texture units. Only .cu files may include this.
 namespace voxcast::kernels {
 
 /// Makes one fetch from a CUDA texture object.
@@ -15,15 +15,36 @@ struct TextureUnit {
         __builtin_unreachable();
 #endif
     }
+
+    static VOXCAST_HD float read(unsigned long long object, float x, float y) {
+#ifdef __CUDA_ARCH__
+        return tex2D<float>(object, x, y);
+#else
+        __builtin_unreachable();
+#endif
+    }
 };
 
 /// A Sampler (see sampling.h) that fetches through `Unit`, which is TextureUnit or a wrapper that counts.
 template <typename Unit>
 struct SamplerOver {
-    static constexpr int kSamplesInFlight = 4;
+    static constexpr bool kInLockstep = true;
+    /// Longer runs take more registers than their overlap is worth.
+    static constexpr int kLitRun = 3;
+    static constexpr int kUnlitRun = 3;
+    static constexpr int kMixedRun = 4;
+    template <int N>
+    using Entries = PackedEntries<N>;
 
     static VOXCAST_HD float sample(const TextureRef& texture, glm::vec3 at) {
         return Unit::template read<float>(texture.object, at) * texture.fullScale + texture.base;
+    }
+
+    template <int N>
+    static VOXCAST_HD void samplesAlong(const TextureRef& texture, const Ray& ray, const float (&t)[N],
+                                        float (&values)[N]) {
+        VOXCAST_UNROLL
+        for (int k = 0; k < N; ++k) values[k] = sample(texture, ray.at(t[k]));
     }
 
     static VOXCAST_HD float fetch(const TextureRef& texture, glm::ivec3 texel) {
@@ -31,14 +52,52 @@ struct SamplerOver {
                    texture.fullScale +
                texture.base;
     }
-};
 
-/// A Sampler that also reads a texture's stored gradients.
-template <typename Unit>
-struct GradientSamplerOver : SamplerOver<Unit> {
+    /// The two middle weights along an axis are both positive, so the filter can blend their texels. That
+    /// leaves 27 fetches of the 64.
+    static VOXCAST_HD float spline(const TextureRef& texture, glm::vec3 at) {
+        glm::vec3 places[3];
+        glm::vec3 weights[3];
+        VOXCAST_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+            const float centre = std::floor(at[axis] - 0.5F) + 0.5F;
+            const glm::vec4 four = splineWeights(at[axis] - centre);
+            weights[axis] = {four.x, four.y + four.z, four.w};
+            places[axis] = {centre - 1, centre + four.z * reciprocal(weights[axis].y), centre + 2};
+        }
+        const auto sumAlong = [&](int axis, const auto& valueAt) {
+            return weights[axis].x * valueAt(places[axis].x) + weights[axis].y * valueAt(places[axis].y) +
+                   weights[axis].z * valueAt(places[axis].z);
+        };
+        const float sum = sumAlong(2, [&](float z) {
+            return sumAlong(1, [&](float y) {
+                return sumAlong(
+                    0, [&](float x) { return Unit::template read<float>(texture.object, {x, y, z}); });
+            });
+        });
+        return sum * texture.fullScale + texture.base;
+    }
+
+    static VOXCAST_HD glm::vec3 differences(const TextureRef& texture, glm::vec3 at) {
+        return sampledDifferences<SamplerOver>(texture, at);
+    }
+
+    /// `at` counts the border too.
     static VOXCAST_HD glm::vec3 storedDifferences(const TextureRef& texture, glm::vec3 at) {
-        const auto stored = Unit::template read<float4>(texture.gradients, at + 1.0F);
+        const auto stored = Unit::template read<float4>(texture.gradients, at);
         return {stored.x, stored.y, stored.z};
+    }
+
+    /// The grid is a 2D texture, since freeing a 3D one would stall every lane each time that a cut moves.
+    static VOXCAST_HD float occlusion(const OcclusionGrid& grid, int level, glm::vec3 at) {
+        const glm::vec3 size(grid.sizeOf(level));
+        const float depth = clamped(at.z - 0.5F, 0.0F, size.z - 1);
+        const float plane = static_cast<float>(roundedDown(depth));
+        const float x = lesser(at.x, size.x - 0.5F);
+        const float y =
+            clamped(at.y, 0.5F, size.y - 0.5F) + (plane * size.y + static_cast<float>(grid.firstRows[level]));
+        return lerp(TextureUnit::read(grid.object, x, y), TextureUnit::read(grid.object, x, y + size.y),
+                    depth - plane);
     }
 };
 

@@ -15,7 +15,7 @@ VOXCAST_HD glm::ivec2 patchesOf(const PixelRect& rect) {
 /// A cone that holds every ray of a patch. At t, no ray is further from the cone's axis than width + t *
 /// spread texels along any of the texture's axes.
 struct PatchCone {
-    LayerRay axis;
+    Ray axis;
     float width;
     float spread;
 
@@ -27,14 +27,14 @@ struct PatchCone {
         const Camera& camera = job.camera;
         const glm::vec2 centre =
             glm::vec2(job.rect.x, job.rect.y) + (glm::vec2(patch) + 0.5F) * float{kPatchSide};
-        axis = toLayer(cameraRay(camera, centre, job.imageSize), layer);
+        axis = toTexels(cameraRay(camera, centre, job.imageSize), layer);
         const glm::mat3& toTexel = layer.sceneToTexel;
         const glm::vec3 squares = toTexel[0] * toTexel[0] + toTexel[1] * toTexel[1] + toTexel[2] * toTexel[2];
-        const float texelsPerStep = std::sqrt(greater(squares.x, greater(squares.y, squares.z)));
+        const float texelsPerStep = std::sqrt(largestOf(squares));
         const glm::vec2 halfPicture(glm::length(camera.right), glm::length(camera.up));
         const float toCorner = glm::length(halfPicture / glm::vec2(job.imageSize)) * kPatchSide;
         // With several layers, a layer can be sampled up to a step past its faces.
-        const float steps = (camera.orthographic ? toCorner : 0) + (job.layerCount > 1 ? 1.0F : 0.0F) +
+        const float steps = (camera.orthographic ? toCorner : 0) + (job.valueLayers > 1 ? 1.0F : 0.0F) +
                             kRelativeMargin * glm::length(camera.position);
         width = kMargin + steps * texelsPerStep + kRelativeMargin * glm::length(layer.texelOffset);
         spread = (kRelativeMargin + (camera.orthographic ? 0 : toCorner)) * texelsPerStep;
@@ -60,8 +60,10 @@ struct PatchCone {
     /// Returns how far from `t`, in either direction, the whole cone is known to be clear.
     [[nodiscard]] VOXCAST_HD float clearance(const Layer& layer, float t) const {
         const glm::vec3 speeds = glm::abs(axis.direction);
-        const auto texels = static_cast<float>((cellAt(layer, axis.at(t)).distance - 1) * kCellSide);
-        return (texels - width - t * spread) / (greater(speeds.x, greater(speeds.y, speeds.z)) + spread);
+        const glm::ivec3 cell = cellAt(layer, toShares(layer, {axis.at(t), {}}).origin);
+        const auto texels = static_cast<float>(
+            (loadConstant(layer.distances + cellIndex(cell, layer.cells)) - 1) * kCellSide);
+        return (texels - width - t * spread) / (largestOf(speeds) + spread);
     }
 };
 
@@ -81,15 +83,16 @@ VOXCAST_HD Span visibleSpanIn(const Layer& layer, const PatchCone& cone) {
     return span;
 }
 
-/// Whether the job's patches can be bounded. This needs a distance map for every layer, and compositing: in
-/// the other methods, cells that a map skips may still show.
+/// Whether the job's patches can be bounded. This needs a distance map for every layer. In a
+/// projection, cells that a map skips may still show.
 VOXCAST_HD bool boundsPatches(const Job& job) {
-    bool mapped = job.method == Method::Composite && job.samples.count > 0;
+    bool mapped = job.method <= Method::Isosurface && job.samples.count > 0;
     for (int i = 0; i < job.layerCount; ++i) mapped = mapped && job.layers[i].distances;
     return mapped;
 }
 
-/// Returns the span outside which no ray of the patch meets any matter. boundsPatches() must be true.
+/// Returns the span outside which no ray of the patch meets anything. boundsPatches() must be
+/// true.
 VOXCAST_HD Span visibleSpanOf(const Job& job, glm::ivec2 patch) {
     Span hull{kInfinity, 0};
     for (int i = 0; i < job.layerCount; ++i) {

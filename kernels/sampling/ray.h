@@ -35,40 +35,76 @@ VOXCAST_HD Ray cameraRay(const Camera& camera, glm::vec2 point, glm::ivec2 image
 
 /// Returns 1 / direction, kept finite even for a ray along an axis, so that no product with it is NaN.
 VOXCAST_HD glm::vec3 safeInverse(glm::vec3 direction) {
-    const auto invert = [](float d) { return 1.0F / (std::fabs(d) < 1e-20F ? 1e-20F : d); };
+    const auto invert = [](float d) { return reciprocal(std::fabs(d) < 1e-20F ? 1e-20F : d); };
     return {invert(direction.x), invert(direction.y), invert(direction.z)};
 }
 
-/// The part of the ray from t = 0 on that lies in the box from the origin to `corner`.
-VOXCAST_HD Span spanInBox(glm::vec3 origin, glm::vec3 inverseDirection, glm::vec3 corner) {
-    Span span{0, kInfinity};
+/// Returns the part of a ray's whole line that lies in the box from the origin to `corner`.
+VOXCAST_HD Span spanInBox(const Ray& ray, glm::vec3 corner) {
+    const glm::vec3 inverse = safeInverse(ray.direction);
+    Span span{-kInfinity, kInfinity};
     VOXCAST_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-        const float low = -origin[axis] * inverseDirection[axis];
-        const float high = (corner[axis] - origin[axis]) * inverseDirection[axis];
+        const float low = -ray.origin[axis] * inverse[axis];
+        const float high = (corner[axis] - ray.origin[axis]) * inverse[axis];
         span.enter = greater(span.enter, lesser(low, high));
         span.exit = lesser(span.exit, greater(low, high));
     }
     return span;
 }
 
+/// Returns a ray in a grid's texel coordinates, with the same t as in the scene.
+VOXCAST_HD Ray toTexels(const Ray& ray, const Grid& grid) {
+    return {grid.toTexels(ray.origin), grid.sceneToTexel * ray.direction};
+}
+
+/// Returns the factor that makes a finite gradient point against `direction`, and no longer than 1.
+VOXCAST_HD float facingFactor(glm::vec3 gradient, glm::vec3 direction) {
+    return std::copysign(inverseSqrt(greater(1, glm::dot(gradient, gradient))),
+                         -glm::dot(gradient, direction));
+}
+
+/// Turns a gradient into such a normal. Returns zero if the gradient is not finite.
+VOXCAST_HD glm::vec3 facing(glm::vec3 gradient, glm::vec3 direction) {
+    return glm::dot(gradient, gradient) < kInfinity ? gradient * facingFactor(gradient, direction)
+                                                    : glm::vec3(0);
+}
+
+/// Does what facing() does, but always gives a length of 1. Where there is no gradient, the normal points
+/// straight back along the ray.
+VOXCAST_HD glm::vec3 unitFacing(glm::vec3 gradient, glm::vec3 direction) {
+    const float lengthSquared = glm::dot(gradient, gradient);
+    if (!(lengthSquared > 1e-36F && lengthSquared < kInfinity)) return -direction;
+    const float scale = inverseSqrt(lengthSquared);
+    return gradient * (glm::dot(gradient, direction) > 0 ? -scale : scale);
+}
+
+/// Returns the normal in scene space of the grid's face on which texel coordinates `at` lie. It points
+/// against `direction`.
+VOXCAST_HD glm::vec3 faceAt(const Grid& grid, glm::vec3 at, glm::vec3 direction) {
+    const glm::vec3 half = glm::vec3(grid.texture.size) * 0.5F;
+    return unitFacing(axisOfLargest(glm::abs(at - half) - half) * grid.sceneToTexel, direction);
+}
+
 /// The part of a ray that the cuts keep.
 struct Section {
     Span span{0, kInfinity};
-    /// The normal of the cut through which the ray enters, pointing against the ray. It is zero if the ray
-    /// enters through no cut.
+    /// The normal of the cut or the mask's edge through which the ray enters, pointing against the ray. It is
+    /// zero if the ray enters through neither.
     glm::vec3 face{0};
 };
 
 VOXCAST_HD Section sectionOf(const Job& job, const Ray& ray) {
     Section section;
+    VOXCAST_KEEP_LOOP
     for (int i = 0; i < job.cutCount; ++i) {
         const Cut& cut = job.cuts[i];
         const float approach = glm::dot(cut.normal, ray.direction);
         const float shortfall = cut.offset - glm::dot(cut.normal, ray.origin);
         if (approach < -1e-20F) {
-            section.span.exit = lesser(section.span.exit, shortfall / approach);
-        } else if (const float t = shortfall / greater(approach, 1e-20F); t > section.span.enter) {
+            section.span.exit = lesser(section.span.exit, shortfall * reciprocal(approach));
+        } else if (const float t = shortfall * reciprocal(greater(approach, 1e-20F));
+                   t > section.span.enter) {
             section.span.enter = t;
             section.face = -cut.normal;
         }
@@ -83,26 +119,8 @@ struct RaySample {
     /// Where in each step the layers are sampled, from 0 to 1.
     float phase;
     Sequence* random;
-    /// The ray meets no visible matter outside this span.
+    /// The ray meets nothing that shows outside this span.
     Span visible = wholeRay();
 };
-
-/// A ray in a layer's texel coordinates, with the same t as in the scene.
-struct LayerRay : Ray {
-    glm::vec3 inverseDirection;
-    Span inside;
-
-    /// Moves the origin along the ray to `t`.
-    VOXCAST_HD void startAt(float t) {
-        origin = at(t);
-        inside = {inside.enter - t, inside.exit - t};
-    }
-};
-
-VOXCAST_HD LayerRay toLayer(const Ray& ray, const Layer& layer) {
-    const Ray texel{layer.sceneToTexel * ray.origin + layer.texelOffset, layer.sceneToTexel * ray.direction};
-    const glm::vec3 inverse = safeInverse(texel.direction);
-    return {texel, inverse, spanInBox(texel.origin, inverse, glm::vec3(layer.texture.size))};
-}
 
 }  // namespace voxcast::kernels

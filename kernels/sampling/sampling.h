@@ -1,18 +1,22 @@
 #pragma once
 
-#include "kernels/data/layer.h"
+#include "kernels/sampling/ray.h"
 
-// Reading a layer's values and gradients at texel coordinates. A Sampler is a type with two functions:
-// sample() uses the texture's own filter, and fetch() reads one texel, clamping its index.
+// Reading a layer's values and gradients at texel coordinates. A Sampler is what differs between the GPU and
+// the CPU. It is a type with these members:
+//
+//   kInLockstep                      Whether neighbouring rays run together, each waiting for the others.
+//   kLitRun, kUnlitRun, kMixedRun    How many samples to take together in one layer, and in several.
+//   sample(texture, at)              One value, through the texture's own filter.
+//   samplesAlong(texture, ray, ...)  The same for a whole run.
+//   fetch(texture, texel)            One texel, with its index clamped.
+//   spline(texture, at)              Catmull-Rom's spline through the 64 nearest texels.
+//   differences(texture, at)         The central differences along the three axes.
+//   Entries<N>                       A type like PackedEntries, which looks up a run in a transfer table.
+//   occlusion(grid, level, at)       The interpolated optical depth of an occlusion grid.
 namespace voxcast::kernels {
 
-/// A sampler that is quicker at a run, which is several consecutive steps of one ray. It also has
-/// valuesAlong() and entriesAlong() for runs, and a centralDifferences() that returns false where its short
-/// cut does not apply.
-template <typename Sampler>
-concept TakesRuns = requires { Sampler::kLongestRun; };
-
-/// A sampler for textures that have their gradients stored.
+/// A sampler that can read a texture's stored gradients, with storedDifferences().
 template <typename Sampler>
 concept ReadsGradients = requires { &Sampler::storedDifferences; };
 
@@ -38,13 +42,16 @@ VOXCAST_HD float fetchFolded(const TextureRef& texture, glm::ivec3 texel, Addres
     return texture.isData(value) ? value : kNan;
 }
 
-/// Catmull-Rom's spline between `b` and `c`.
-VOXCAST_HD float spline(float a, float b, float c, float d, float t) {
-    return b + 0.5F * t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
+/// Returns the weights of four values in Catmull-Rom's spline, at `t` between the middle two.
+VOXCAST_HD glm::vec4 splineWeights(float t) {
+    const float s = 1 - t;
+    return {-0.5F * t * s * s, 1 + t * t * (1.5F * t - 2.5F), 1 + s * s * (1.5F * s - 2.5F),
+            -0.5F * s * t * t};
 }
 
-/// Interpolates linearly or cubically from single texels. A cubic value is clamped to the range of the eight
-/// nearest texels, so it neither rings nor leaves its cell's range. A NaN texel empties only its own voxel.
+/// Interpolates linearly or cubically from single texels, which is exact but slow. A cubic value is clamped
+/// to the range of the eight nearest texels, so it neither rings nor leaves its cell's range. A NaN texel
+/// empties only its own voxel.
 template <typename Sampler>
 VOXCAST_OUTLINED float interpolate(const TextureRef& texture, glm::vec3 at, bool cubic,
                                    Addressing addressing) {
@@ -67,9 +74,11 @@ VOXCAST_OUTLINED float interpolate(const TextureRef& texture, glm::vec3 at, bool
     const float linear = clamped(sum / weights, nearest.low, nearest.high);
     if (!cubic || nearest.low == nearest.high) return linear;
 
-    float planes[4];
+    const glm::vec4 across = splineWeights(t.x);
+    const glm::vec4 down = splineWeights(t.y);
+    const glm::vec4 deep = splineWeights(t.z);
+    float value = 0;
     for (int z = 0; z < 4; ++z) {
-        float rows[4];
         VOXCAST_UNROLL
         for (int y = 0; y < 4; ++y) {
             // Taps are taken relative to the linear value, so that large values neither overflow nor lose
@@ -78,127 +87,149 @@ VOXCAST_OUTLINED float interpolate(const TextureRef& texture, glm::vec3 at, bool
                 return fetchFolded<Sampler>(texture, first + glm::ivec3(x, y - 1, z - 1), addressing) -
                        linear;
             };
-            rows[y] = spline(tap(-1), tap(0), tap(1), tap(2), t.x);
+            value += glm::dot(across, glm::vec4(tap(-1), tap(0), tap(1), tap(2))) * (down[y] * deep[z]);
         }
-        planes[z] = spline(rows[0], rows[1], rows[2], rows[3], t.y);
     }
-    const float value = linear + spline(planes[0], planes[1], planes[2], planes[3], t.z);
-    return std::isnan(value) ? linear : clamped(value, nearest.low, nearest.high);
+    return std::isnan(value) ? linear : clamped(linear + value, nearest.low, nearest.high);
 }
 
-template <typename Sampler>
-VOXCAST_HD bool maskedOut(const Mask& mask, glm::vec3 inLayer) {
-    if (!mask.keeps) return false;
-    const glm::vec3 at = mask.fromLayer * inLayer + mask.offset;
-    if (!within(mask.texture, at)) return !mask.keepsOutside;
-    const float index = Sampler::sample(mask.texture, at) - mask.lowest + 0.5F;
-    return loadConstant(mask.keeps + static_cast<int>(clamped(index, 0.0F, mask.lastIndex))) == 0;
-}
+/// A GPU's filter is quick, but rounds its weights to eight bits. That shows only where a pixel is a value.
+enum class Spline : std::uint8_t { Filtered, Exact };
 
-/// Returns the layer's value, or NaN where it has none or its mask hides it.
-template <typename Sampler>
-VOXCAST_HD float valueAt(const Layer& layer, glm::vec3 at) {
-    if (maskedOut<Sampler>(layer.mask, at)) return kNan;
-    if (!layer.cubic) {
-        const float value = Sampler::sample(layer.texture, at);
-        if (!layer.holed || layer.texture.isData(value)) return value;
-        if (!layer.texture.linear) return kNan;
-    }
-    return interpolate<Sampler>(layer.texture, at, layer.cubic, Addressing::Clamp);
-}
-
-template <typename Sampler>
-VOXCAST_HD glm::vec3 centralDifferences(const TextureRef& texture, glm::vec3 at) {
-    if constexpr (ReadsGradients<Sampler>) {
-        return Sampler::storedDifferences(texture, at);
-    } else {
-        if constexpr (TakesRuns<Sampler>) {
-            if (glm::vec3 differences; Sampler::centralDifferences(texture, at, differences))
-                return differences;
-        }
-        const auto along = [&](glm::vec3 offset) {
-            return Sampler::sample(texture, at + offset) - Sampler::sample(texture, at - offset);
-        };
-        return {along({1, 0, 0}), along({0, 1, 0}), along({0, 0, 1})};
-    }
-}
-
-template <typename Sampler>
-VOXCAST_HD glm::vec3 valueGradient(const Layer& layer, glm::vec3 at) {
-    return layer.gradientToScene * centralDifferences<Sampler>(layer.texture, at);
-}
-
-/// Returns the gradient of a shape made of whole voxels, blurred over five voxels to hide their steps. It is
-/// about as long as a central difference. `holds(texel)` says whether a texel is in the shape.
-template <typename Holds>
-VOXCAST_HD glm::vec3 regionGradient(glm::vec3 at, const Holds& holds) {
-    constexpr int kTaps = 5;
-    const glm::ivec3 first = texelAt(at) - kTaps / 2;
-    glm::vec3 weights[kTaps];
-    glm::vec3 slopes[kTaps];
+/// Gives the cubic value of interpolate(), with less work. The layer must have no holes.
+template <typename Sampler, Spline kSpline>
+VOXCAST_OUTLINED_ON_CPU float cubicValue(const Layer& layer, glm::vec3 at) {
+    const TextureRef& texture = layer.texture;
+    const glm::ivec3 first = texelAt(at - 0.5F);
+    ValueRange nearest;
     VOXCAST_UNROLL
-    for (int i = 0; i < kTaps; ++i) {
-        // The weights are the bell curve (1 - x^2)^2, scaled so that they sum to about 1.
-        const glm::vec3 x = (glm::vec3(first + i) + 0.5F - at) * (2.0F / kTaps);
-        const glm::vec3 inner = 1.0F - x * x;
-        weights[i] = inner * inner * 0.375F;
-        slopes[i] = inner * x * 1.5F;
+    for (int i = 0; i < 8; ++i)
+        nearest.include(Sampler::fetch(texture, first + glm::ivec3(i & 1, i >> 1 & 1, i >> 2)));
+    if (nearest.low == nearest.high || nearest.high < layer.distinct.low || nearest.low > layer.distinct.high)
+        return nearest.low;
+    if constexpr (kSpline == Spline::Exact)
+        return interpolate<Sampler>(texture, at, true, Addressing::Clamp);
+    else
+        return clamped(Sampler::spline(texture, at), nearest.low, nearest.high);
+}
+
+/// Gives a layer's values at each `t` of a ray in its texel coordinates, or NaN where it has none. Without
+/// `Extras`, the layer must be neither cubic nor holed.
+template <typename Sampler, bool Extras, Spline kSpline = Spline::Filtered, int N>
+VOXCAST_HD void valuesAlong(const Layer& layer, const Ray& ray, const float (&t)[N], float (&values)[N]) {
+    if (Extras && layer.cubic) {
+        VOXCAST_UNROLL
+        for (float& value : values) value = kNan;
+    } else {
+        Sampler::samplesAlong(layer.texture, ray, t, values);
     }
-    glm::vec3 gradient(0);
-    for (int z = 0; z < kTaps; ++z) {
-        for (int y = 0; y < kTaps; ++y) {
-            glm::vec2 row(0);
+    if (!Extras || !(layer.cubic || layer.holed)) return;
+    // This loop is too long to be unrolled. It takes its turns' values from the front and puts them at the
+    // back, since an index that is known only at run time would force the arrays out of registers.
+    float waiting[N];
+    VOXCAST_UNROLL
+    for (int k = 0; k < N; ++k) waiting[k] = t[k];
+    VOXCAST_KEEP_LOOP
+    for (int turn = 0; turn < N; ++turn) {
+        const glm::vec3 at = ray.at(waiting[0]);
+        float value = values[0];
+        if (!layer.holed) {
+            value = cubicValue<Sampler, kSpline>(layer, at);
+        } else if (!layer.texture.isData(value)) {
+            value = layer.texture.linear
+                        ? interpolate<Sampler>(layer.texture, at, layer.cubic, Addressing::Clamp)
+                        : kNan;
+        }
+        VOXCAST_UNROLL
+        for (int k = 1; k < N; ++k) {
+            waiting[k - 1] = waiting[k];
+            values[k - 1] = values[k];
+        }
+        values[N - 1] = value;
+    }
+}
+
+template <typename Sampler, bool Extras>
+VOXCAST_HD float valueAlong(const Layer& layer, const Ray& ray, float t) {
+    float value[1];
+    valuesAlong<Sampler, Extras>(layer, ray, {t}, value);
+    return value[0];
+}
+
+/// A vector for each sample of a run. They are kept by axis, which suits the CPU's vector instructions.
+template <int N>
+struct Vectors {
+    float x[N];
+    float y[N];
+    float z[N];
+
+    VOXCAST_HD glm::vec3 operator[](int k) const { return {x[k], y[k], z[k]}; }
+
+    VOXCAST_HD void set(int k, glm::vec3 vector) {
+        x[k] = vector.x;
+        y[k] = vector.y;
+        z[k] = vector.z;
+    }
+};
+
+/// The entries of a transfer table for the values of a run. They stay half floats until they are used, which
+/// saves a GPU's registers.
+template <int N>
+class PackedEntries {
+public:
+    /// Without `mayBeNan`, the values must all be numbers.
+    VOXCAST_HD PackedEntries(const TransferTable& table, const float (&values)[N], bool mayBeNan) {
+        VOXCAST_UNROLL
+        for (int k = 0; k < N; ++k)
+            entries_[k] = table[mayBeNan ? entryFor(table, values[k]) : entryForNumber(table, values[k])];
+    }
+
+    [[nodiscard]] VOXCAST_HD glm::vec3 color(int k) const { return entries_[k].color(); }
+    [[nodiscard]] VOXCAST_HD float extinction(int k) const { return entries_[k].extinction(); }
+
+private:
+    TransferEntry entries_[N];
+};
+
+/// Returns the layer's gradients in scene space at each `t`. Gradients of length 1 or more are fully lit, and
+/// beside a hole they can be NaN. `choose(wanted)` sets those that are needed to more than zero, and the
+/// others may come out as zero.
+template <typename Sampler, int N, typename Choose>
+VOXCAST_HD Vectors<N> gradientsAlong(const Layer& layer, const Ray& ray, const float (&t)[N],
+                                     const Choose& choose) {
+    Vectors<N> gradients;
+    bool stored = false;
+    if constexpr (ReadsGradients<Sampler>) {
+        stored = layer.texture.gradients != 0;
+        // It is quicker to fetch all of these than to choose.
+        const Ray pastBorder{ray.origin + 1.0F, ray.direction};
+        if (stored) {
             VOXCAST_UNROLL
-            for (int x = 0; x < kTaps; ++x) {
-                // Only texels outside the shape are summed, so that the gradient deep inside is exactly zero.
-                if (!holds(first + glm::ivec3(x, y, z))) row -= glm::vec2(slopes[x].x, weights[x].x);
-            }
-            gradient += glm::vec3(row.x * weights[y].y * weights[z].z, row.y * slopes[y].y * weights[z].z,
-                                  row.y * weights[y].y * slopes[z].z);
+            for (int k = 0; k < N; ++k)
+                gradients.set(k, Sampler::storedDifferences(layer.texture, pastBorder.at(t[k])));
         }
     }
-    return gradient;
-}
-
-/// Returns the gradient of a label's surface. Ids have no order, so the surface is taken to lie where less
-/// opaque labels begin, or where the volume ends.
-template <typename Sampler>
-VOXCAST_OUTLINED glm::vec3 labelGradient(const Layer& layer, glm::vec3 at) {
-    const auto opacityOf = [&](float label) {
-        return colorAndOpacity(layer.transfer, entryFor(layer.transfer, label)).w;
-    };
-    const float own = opacityOf(Sampler::sample(layer.texture, at));
-    return layer.gradientToScene * regionGradient(at, [&](glm::ivec3 texel) {
-               return within(layer.texture, glm::vec3(texel) + 0.5F) &&
-                      opacityOf(Sampler::fetch(layer.texture, texel)) >= own;
-           });
-}
-
-/// Returns the layer's gradient in scene space. Gradients of length 1 or more are fully lit.
-template <typename Sampler>
-VOXCAST_HD glm::vec3 gradientAt(const Layer& layer, glm::vec3 at) {
-    if (layer.labels) return labelGradient<Sampler>(layer, at);
-    const glm::vec3 gradient = valueGradient<Sampler>(layer, at);
-    return std::isnan(gradient.x + gradient.y + gradient.z) ? glm::vec3(0) : gradient;
-}
-
-/// Returns the direction into what a mask keeps, in scene space, or zero away from the mask's edge.
-template <typename Sampler>
-VOXCAST_OUTLINED glm::vec3 maskGradient(const Layer& layer, glm::vec3 at) {
-    const auto keeps = [&](glm::ivec3 texel) {
-        return !maskedOut<Sampler>(layer.mask, glm::vec3(texel) + 0.5F);
-    };
-    // Most samples are far from the edge. Six taps find that out more cheaply than the whole gradient.
-    bool near = false;
-    for (int i = 0; i < 6 && !near; ++i) {
-        glm::ivec3 texel = texelAt(at);
-        texel[i / 2] += i % 2 == 0 ? 2 : -2;
-        near = !keeps(texel);
+    if (!stored) {
+        float wanted[N];
+        choose(wanted);
+        VOXCAST_UNROLL
+        for (int k = 0; k < N; ++k)
+            gradients.set(k,
+                          wanted[k] > 0 ? Sampler::differences(layer.texture, ray.at(t[k])) : glm::vec3(0));
     }
-    const glm::vec3 gradient = near ? regionGradient(at, keeps) : glm::vec3(0);
-    const float steepness = glm::length(gradient);
-    if (steepness < 1e-3F) return glm::vec3(0);
-    return glm::normalize(gradient * layer.sceneToTexel) * lesser(steepness * 2, 1);
+    const glm::mat3 toScene = layer.gradientToScene;
+    VOXCAST_TOGETHER
+    for (int k = 0; k < N; ++k) gradients.set(k, toScene * gradients[k]);
+    return gradients;
+}
+
+/// The central differences from six samples, for a sampler that has no quicker way.
+template <typename Sampler>
+VOXCAST_HD glm::vec3 sampledDifferences(const TextureRef& texture, glm::vec3 at) {
+    const auto along = [&](glm::vec3 offset) {
+        return Sampler::sample(texture, at + offset) - Sampler::sample(texture, at - offset);
+    };
+    return {along({1, 0, 0}), along({0, 1, 0}), along({0, 0, 1})};
 }
 
 }  // namespace voxcast::kernels

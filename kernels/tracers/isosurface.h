@@ -1,103 +1,132 @@
 #pragma once
 
-#include "kernels/tracers/matter.h"
+#include "kernels/sampling/way.h"
+#include "kernels/tracers/boundaries.h"
 
 // An isosurface is a two-sided shell that lies where a layer's values cross its isovalue. Where a cut or a
-// mask opens the inside, a lid closes it. Labels also get a lid at the volume's faces.
+// mask opens the inside, a lid closes it. A label map shows the walls of its labels, which are all opaque.
 namespace voxcast::kernels {
 
-enum class Side { Unknown, Outside, Inside };
-
-/// Returns the side of the surface on which a point lies. `exact` bypasses the texture unit's filter, whose
-/// weights have only 8 bits.
-template <typename Sampler>
-VOXCAST_HD Side sideAt(const Layer& layer, glm::vec3 at, bool exact = false) {
-    if (maskedOut<Sampler>(layer.mask, at)) return Side::Outside;
-    const float value = exact && layer.texture.linear
-                            ? interpolate<Sampler>(layer.texture, at, layer.cubic, Addressing::Clamp)
-                            : valueAt<Sampler>(layer, at);
-    if (std::isnan(value)) return Side::Unknown;
-    const bool inside = layer.labels ? colorAndOpacity(layer.transfer, entryFor(layer.transfer, value)).w > 0
-                                     : (value - layer.isovalue) * layer.sense >= 0;
-    return inside ? Side::Inside : Side::Outside;
-}
-
-/// Where a ray meets an isosurface. `layer` is null if it meets none.
+/// Where a ray meets an opaque surface. The depth is infinite if it meets none.
 struct SurfaceHit {
     float depth = kInfinity;
-    const Layer* layer = nullptr;
-    /// Texel coordinates just inside the surface.
-    glm::vec3 inside{};
-    /// The cut's normal if the hit is on a cut's lid, and otherwise zero.
-    glm::vec3 lid{0};
+    Matter matter;
 };
 
-/// Finds the surface by bisection. `stretch.enter` must be outside it, and `stretch.exit` inside.
-template <typename Sampler>
-VOXCAST_HD SurfaceHit refineHit(const Traversal<false>& way, Span stretch) {
-    constexpr int kHalvings = 10;
-    constexpr int kRoughHalvings = 7;
-    for (int i = 0; i < kHalvings; ++i) {
-        const float middle = (stretch.enter + stretch.exit) / 2;
-        const Side side = sideAt<Sampler>(way.layer(0), way.texelAt(0, middle), i >= kRoughHalvings);
-        if (side == Side::Unknown) return {};
-        (side == Side::Inside ? stretch.exit : stretch.enter) = middle;
-    }
-    return {way.alongRay(stretch.exit), &way.layer(0), way.texelAt(0, stretch.exit)};
+/// Returns how far a value lies inside the layer's isosurface. It is negative outside, and NaN in a hole.
+VOXCAST_HD float excessOf(const Layer& layer, float value) {
+    return (value - layer.isovalue) * layer.sense;
 }
 
-template <typename Sampler>
-VOXCAST_HD SurfaceHit firstHit(const Layer& layer, const Ray& ray, const Section& section, float phase) {
-    const Traversal<false> way(&layer, 1, ray, section.span, phase);
-    if (way.length() == 0) return {};
-    const Span ends = way.ends();
-    float before = ends.enter;
-    Side side = sideAt<Sampler>(layer, way.texelAt(0, before));
-    const bool atVolume = way.enter() > section.span.enter;
-    if (side == Side::Inside && (atVolume ? layer.labels : section.face != glm::vec3(0))) {
-        return {way.enter(), &layer, way.texelAt(0, before), atVolume ? glm::vec3(0) : section.face};
-    }
-    for (float whole = 0; before < ends.exit; ++whole) {
-        const float t = lesser(whole, ends.exit);
-        const Side here = sideAt<Sampler>(layer, way.texelAt(0, t));
-        if (here != side && here != Side::Unknown && side != Side::Unknown) {
-            const SurfaceHit hit =
-                refineHit<Sampler>(way, here == Side::Inside ? Span{before, t} : Span{t, before});
-            if (hit.layer) return hit;
+/// Searches one section of a ray for a layer's isosurface.
+template <typename Sampler, bool Extras>
+class IsosurfaceSearch {
+public:
+    VOXCAST_HD IsosurfaceSearch(const Layer& layer, const RaySample& sample, const Section& section)
+        : layer_(layer), sample_(sample), section_(section), way_(layer, sample.ray, section, sample.phase) {}
+
+    /// The hit's matter is left out unless `wantsMatter` is set.
+    [[nodiscard]] VOXCAST_HD SurfaceHit firstHit(bool wantsMatter) const {
+        if (way_.length() == 0) return {};
+        // An isosurface's table has one colour throughout.
+        const glm::vec3 color = layer_.transfer[1].color();
+        bool inside = excessAt(way_.ends().enter) >= 0;
+        if (inside && !way_.startsAtVolume() && section_.face != glm::vec3(0))
+            return {way_.enter(), {color, kInfinity, section_.face}};
+
+        for (float sample = 0;; ++sample, inside = !inside) {
+            sample = firstAcross(sample, inside);
+            if (sample == kInfinity) return {};
+            const float t =
+                refine({greater(sample - 1, way_.ends().enter), lesser(sample, way_.ends().exit)}, inside);
+            // A ray that changes sides within a hole has met no surface.
+            if (std::isnan(t)) continue;
+            const glm::vec3 gradient = gradientsAlong<Sampler>(
+                layer_, way_.ray(0), {t}, [&](float(&wanted)[1]) { wanted[0] = wantsMatter ? 1 : 0; })[0];
+            return {way_.alongRay(t), {color, kInfinity, unitFacing(gradient, way_.direction())}};
         }
-        before = t;
-        side = here;
-        // No surface lies within a leap, but one may lie just after it. So the ray lands on the leap's last
-        // sample, to compare that with the next.
-        whole = greater(whole, lesser(way.leap(0, whole), std::ceil(ends.exit)) - 2);
-        if (whole > t) side = Side::Unknown;
     }
-    return {};
-}
 
-template <typename Sampler>
-VOXCAST_HD SurfaceHit nearestHit(const Job& job, const Ray& ray, const Section& section, float phase) {
+private:
+    static constexpr int N = Sampler::kMixedRun;
+
+    [[nodiscard]] VOXCAST_HD float excessAt(float t) const {
+        return excessOf(layer_, valueAlong<Sampler, Extras>(layer_, way_.ray(0), t));
+    }
+
+    static VOXCAST_HD bool isAcross(float excess, bool inside) { return inside ? excess < 0 : excess >= 0; }
+
+    /// Returns the first whole t from `first` on whose value lies on the other side, or infinity. The way's
+    /// end stands in for the first whole t past it.
+    [[nodiscard]] VOXCAST_HD float firstAcross(float first, bool inside) const {
+        const float end = way_.ends().exit;
+        float last = std::ceil(end);
+        if (!inside) {
+            first = greater(first, std::floor(sample_.visible.enter - way_.alongRay(0)));
+            last = lesser(last, std::ceil(sample_.visible.exit - way_.alongRay(0)));
+        }
+        const std::uint8_t* distances = inside ? layer_.ladder.maps : layer_.distances;
+        for (;; first += N) {
+            first = skipEmptyCells(layer_, distances, way_.ray(0), first, last);
+            if (!(first <= last)) return kInfinity;
+            float t[N];
+            float values[N];
+            VOXCAST_TOGETHER
+            for (int k = 0; k < N; ++k) t[k] = lesser(first + static_cast<float>(k), end);
+            valuesAlong<Sampler, Extras>(layer_, way_.ray(0), t, values);
+            int found = N;
+            VOXCAST_UNROLL
+            for (int k = N - 1; k >= 0; --k)
+                found = isAcross(excessOf(layer_, values[k]), inside) ? k : found;
+            if (found < N) return first + static_cast<float>(found);
+        }
+    }
+
+    /// Finds the surface between two samples by bisection, and returns a t just inside it. Returns NaN if
+    /// there is a hole between them.
+    [[nodiscard]] VOXCAST_HD float refine(Span between, bool fromInside) const {
+        constexpr int kHalvings = 8;
+        if (Extras && layer_.holed && std::isnan(excessAt(between.enter))) return kNan;
+        VOXCAST_KEEP_LOOP
+        for (int i = 0; i < kHalvings; ++i) {
+            const float middle = (between.enter + between.exit) / 2;
+            const float excess = excessAt(middle);
+            if (Extras && std::isnan(excess)) return kNan;
+            between = isAcross(excess, fromInside) ? Span{between.enter, middle} : Span{middle, between.exit};
+        }
+        return fromInside ? between.enter : between.exit;
+    }
+
+    const Layer& layer_;
+    const RaySample& sample_;
+    const Section& section_;
+    Way<false> way_;
+};
+
+template <typename Sampler, bool Extras>
+VOXCAST_HD SurfaceHit nearestHit(const Job& job, const RaySample& sample, bool wantsMatter) {
     SurfaceHit nearest;
-    for (int i = 0; i < job.layerCount; ++i) {
-        const SurfaceHit hit = firstHit<Sampler>(job.layers[i], ray, section, phase);
+    const auto goesOnPast = [&](const SurfaceHit& hit) {
         if (hit.depth < nearest.depth) nearest = hit;
+        return hit.depth == kInfinity;
+    };
+    VOXCAST_KEEP_LOOP
+    for (int i = 0; i < job.layerCount; ++i) {
+        const Layer& layer = job.layers[i];
+        followBoundaries<Sampler, Extras>(
+            job, sample, layer.labels | layer.mask,
+            [&](const Section& section, BoundarySet inNothing) {
+                if (layer.labels != 0 || (layer.mask & inNothing) != 0) return true;
+                return goesOnPast(
+                    IsosurfaceSearch<Sampler, Extras>(layer, sample, section).firstHit(wantsMatter));
+            },
+            [&](const Wall& wall) {
+                if (wall.normal == glm::vec3(0)) return true;
+                const Part seen = wall.left == kNothing ? wall.entered : wall.left;
+                return goesOnPast({wall.depth, {layer.transfer[seen].color(), kInfinity, wall.normal}});
+            });
     }
     return nearest;
-}
-
-/// Returns the opaque matter at a hit. Its normal has length 1, however weak the gradient is.
-template <typename Sampler>
-VOXCAST_HD Matter matterOf(const SurfaceHit& hit, glm::vec3 direction) {
-    const Layer& layer = *hit.layer;
-    // Except with labels, an isosurface's table has one colour throughout, so any value will do.
-    const float value = layer.labels ? Sampler::sample(layer.texture, hit.inside) : 0;
-    Matter matter{colorAndOpacity(layer.transfer, entryFor(layer.transfer, value)), kInfinity, hit.lid};
-    if (hit.lid != glm::vec3(0)) return matter;
-    const glm::vec3 gradient = gradientAt<Sampler>(layer, hit.inside);
-    const glm::vec3 steep = gradient * inverseSqrt(glm::dot(gradient, gradient));
-    const glm::vec3 normal = normalAt<Sampler>(layer, hit.inside, steep, direction);
-    matter.normal = glm::dot(normal, normal) > 1e-6F ? glm::normalize(normal) : -direction;
-    return matter;
 }
 
 }  // namespace voxcast::kernels

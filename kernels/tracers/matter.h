@@ -1,134 +1,161 @@
 #pragma once
 
-#include "kernels/sampling/value_reader.h"
+#include "kernels/sampling/way.h"
 #include "kernels/tracers/shading.h"
 
-// Turning the layers' values at a point into matter, which has a colour, an extinction and a normal.
+// Turning the layers' values along a run into matter, which has a colour, an optical depth and a normal.
 namespace voxcast::kernels {
 
-/// What the layers hold at one place.
-struct Matter {
-    glm::vec3 color{0};
-    /// The optical depth of one step through this matter.
-    float extinction = 0;
-    /// The normal points against the ray. Its length runs from 0 for uniform fog to 1 for a clear-cut
-    /// surface.
-    glm::vec3 normal{0};
+/// The matter in each segment of a run.
+template <int N>
+struct MatterRun {
+    float opticalDepth[N];
+    Vectors<N> color;
+    /// The gradients need not face the ray yet, and may be longer than 1.
+    Vectors<N> gradient;
+
+    [[nodiscard]] VOXCAST_HD Matter at(int k, glm::vec3 direction) const {
+        return {color[k], opticalDepth[k], facing(gradient[k], direction)};
+    }
+
+    [[nodiscard]] VOXCAST_HD bool isClear() const {
+        std::uint32_t bits = 0;
+        VOXCAST_TOGETHER
+        for (int k = 0; k < N; ++k) bits |= std::bit_cast<std::uint32_t>(opticalDepth[k]);
+        return bits == 0;
+    }
 };
 
-VOXCAST_HD float gradientFactor(const Layer& layer, float length) {
-    const glm::vec2* points = layer.gradientOpacity;
-    float factor = points[0].y;
-    for (int i = 1; i < layer.gradientPoints && length >= points[i - 1].x; ++i) {
-        const float fraction =
-            length < points[i].x ? (length - points[i - 1].x) / (points[i].x - points[i - 1].x) : 1;
-        factor = lerp(points[i - 1].y, points[i].y, fraction);
+/// Multiplies the opacities behind `extinctions` by the layer's curve over the gradients.
+template <int N>
+VOXCAST_HD void thinByGradient(const Layer& layer, const Vectors<N>& gradients, float (&extinctions)[N]) {
+    float lengths[N];
+    float factors[N];
+    VOXCAST_TOGETHER
+    for (int k = 0; k < N; ++k) {
+        const float squared = clamped(glm::dot(gradients[k], gradients[k]), 0.0F, 1e36F);
+        lengths[k] = squared * inverseSqrt(squared + 1e-36F);
+        factors[k] = layer.flatFactor;
     }
-    return factor;
+    VOXCAST_KEEP_LOOP
+    for (int i = 0; i < layer.gradientRampCount; ++i) {
+        const GradientRamp ramp = layer.gradientRamps[i];
+        VOXCAST_TOGETHER
+        for (int k = 0; k < N; ++k)
+            factors[k] += ramp.rise * saturated((lengths[k] - ramp.start) * ramp.perLength);
+    }
+    const float ratio = layer.transfer.stepRatio;
+    VOXCAST_UNROLL
+    for (int k = 0; k < N; ++k) {
+        // The sum of the ramps has rounding errors, which must not make fog where the curve is zero.
+        const float opacity =
+            factors[k] > 1e-6F ? factors[k] * opacityOf(extinctions[k] * reciprocal(ratio)) : 0;
+        if (factors[k] < 1 - 1e-6F) extinctions[k] = opacity > 0 ? opticalDepthOf(opacity) * ratio : 0;
+    }
 }
 
-/// Returns a layer's normal. Where the ray enters through a mask's edge, the edge's normal takes over from
-/// the gradient of the values.
-template <typename Sampler>
-VOXCAST_HD glm::vec3 normalAt(const Layer& layer, glm::vec3 at, glm::vec3 gradient, glm::vec3 direction) {
-    const glm::vec3 normal = facing(gradient, direction);
-    if (!layer.mask.keeps) return normal;
-    const glm::vec3 edge = -maskGradient<Sampler>(layer, at);
-    return glm::dot(edge, direction) < 0 ? edge + normal * (1 - glm::length(edge)) : normal;
+/// Finds one layer's matter at each `t` of a ray in its texel coordinates, and calls `use(matter)` unless it
+/// is all clear. `lengths` says how much of each segment lies in the layer. If the matter is `Lit`,
+/// `chooseLit` is given a copy of its optical depths, and zeroes those of the samples that need no gradient.
+template <typename Sampler, bool Extras, bool Lit, int N, typename ChooseLit, typename Use>
+VOXCAST_HD void findMatter(const Layer& layer, const Ray& ray, const float (&t)[N], const float (&lengths)[N],
+                           const ChooseLit& chooseLit, const Use& use) {
+    float values[N];
+    valuesAlong<Sampler, Extras>(layer, ray, t, values);
+    const typename Sampler::template Entries<N> entries(layer.transfer, values, Extras);
+    MatterRun<N> matter;
+    float extinctions[N];
+    VOXCAST_TOGETHER
+    for (int k = 0; k < N; ++k) {
+        extinctions[k] = entries.extinction(k);
+        matter.opticalDepth[k] = extinctions[k] * lengths[k];
+    }
+    if (matter.isClear()) return;
+
+    const bool thinned = Extras && layer.gradientRampCount > 0;
+    if (Lit || thinned) {
+        matter.gradient = gradientsAlong<Sampler>(layer, ray, t, [&](float(&wanted)[N]) {
+            VOXCAST_TOGETHER
+            for (int k = 0; k < N; ++k) wanted[k] = matter.opticalDepth[k];
+            if (!thinned) chooseLit(wanted);
+        });
+    }
+    if (thinned) {
+        thinByGradient(layer, matter.gradient, extinctions);
+        VOXCAST_TOGETHER
+        for (int k = 0; k < N; ++k) matter.opticalDepth[k] = extinctions[k] * lengths[k];
+    }
+    VOXCAST_TOGETHER
+    for (int k = 0; k < N; ++k) matter.color.set(k, entries.color(k));
+    use(matter);
 }
 
-/// Sums the layers in one place: their extinctions add, and each gives its share of the colour.
-template <typename Sampler>
+/// Sums the layers along a run: their optical depths add, and each gives its share of the colour and the
+/// normal.
+template <bool Lit, int N>
 class Mixture {
 public:
-    /// The matter's normal stays zero unless `wantsNormal` is set. `direction` is the ray's direction.
-    VOXCAST_HD Mixture(const Job& job, bool wantsNormal, glm::vec3 direction)
-        : addsColors_(job.addsColors), wantsNormal_(wantsNormal), direction_(direction) {}
+    VOXCAST_HD explicit Mixture(bool addsColors) : addsColors_(addsColors) {}
 
-    /// Adds a layer whose value at texel coordinates `at` is `value`. `coverage` is the share of the segment
-    /// that lies within the layer.
-    VOXCAST_HD void add(const Layer& layer, glm::vec3 at, float value, float coverage = 1) {
-        const int entry = entryFor(layer.transfer, value);
-        const glm::vec4 sample = colorAndOpacity(layer.transfer, entry);
-        if (sample.w == 0) return;
-        float extinction = loadConstant(layer.transfer.extinctions + entry);
-        if (wantsNormal_ || layer.gradientPoints > 0) {
-            const glm::vec3 gradient = gradientAt<Sampler>(layer, at);
-            if (layer.gradientPoints > 0) {
-                const float factor = gradientFactor(layer, glm::length(gradient));
-                const float opacity = 1 - std::exp(-extinction / layer.transfer.stepRatio);
-                if (factor < 1) extinction = -std::log(1 - factor * opacity) * layer.transfer.stepRatio;
+    VOXCAST_HD void add(const MatterRun<N>& layer, glm::vec3 direction) {
+        VOXCAST_TOGETHER
+        for (int k = 0; k < N; ++k) {
+            const float depth = layer.opticalDepth[k];
+            sum_.opticalDepth[k] += depth;
+            sum_.color.set(k, sum_.color[k] + layer.color[k] * (addsColors_ && depth > 0 ? 1 : depth));
+            if constexpr (Lit) {
+                const float factor = facingFactor(layer.gradient[k], direction) * depth;
+                sum_.gradient.set(k, sum_.gradient[k] + layer.gradient[k] * factor);
             }
-            if (wantsNormal_)
-                sum_.normal += normalAt<Sampler>(layer, at, gradient, direction_) * (extinction * coverage);
         }
-        extinction *= coverage;
-        sum_.color += glm::vec3(sample) * (addsColors_ ? 1 : extinction);
-        sum_.extinction += extinction;
     }
 
-    [[nodiscard]] VOXCAST_HD Matter matter() const {
-        if (!(sum_.extinction > 0)) return {};
-        const float share = 1 / sum_.extinction;
-        const glm::vec3 color = sum_.color * (addsColors_ ? 1 : share);
-        return {{lesser(color.x, 1), lesser(color.y, 1), lesser(color.z, 1)},
-                sum_.extinction,
-                sum_.normal * share};
+    [[nodiscard]] VOXCAST_HD bool isClear() const { return sum_.isClear(); }
+
+    [[nodiscard]] VOXCAST_HD MatterRun<N> matter() const {
+        MatterRun<N> mixed = sum_;
+        VOXCAST_TOGETHER
+        for (int k = 0; k < N; ++k) {
+            const float share = reciprocal(greater(1e-30F, sum_.opticalDepth[k]));
+            const glm::vec3 color = sum_.color[k] * (addsColors_ ? 1 : share);
+            mixed.color.set(k, {saturated(color.x), saturated(color.y), saturated(color.z)});
+            if constexpr (Lit) mixed.gradient.set(k, sum_.gradient[k] * share);
+        }
+        return mixed;
     }
 
 private:
     bool addsColors_;
-    bool wantsNormal_;
-    glm::vec3 direction_;
-    Matter sum_;
+    MatterRun<N> sum_{};
 };
 
-template <typename Sampler, bool ManyLayers>
-VOXCAST_HD Matter matterAt(ValueReader<Sampler, ManyLayers>& values, float t, float length,
-                           Mixture<Sampler> mixture) {
-    // A smaller coverage is only rounding error, from a face that lies between two segments.
-    constexpr float kSliver = 1e-3F;
-    const Traversal<ManyLayers>& way = values.way();
-    for (int i = 0; i < way.layerCount(); ++i) {
-        const float coverage = way.coverage(i, t, length);
-        if (coverage > kSliver) mixture.add(way.layer(i), way.texelAt(i, t), values.at(i, t), coverage);
+/// A cut, a face of the volume or a mask's edge through which a ray has just entered matter. That matter is
+/// lit with the face's normal, since its own gradient would show only the noise inside the scan.
+struct Face {
+    glm::vec3 normal{0};
+    /// The face's normal holds up to this t, and gives way to the matter's own over the next `depth`.
+    float fadesFrom = 0;
+    float depth = 1;
+    /// The segment at which the ray must go on, for the face to last.
+    float next = 0;
+    /// A bit for each layer that has had no gap in its matter since the face.
+    std::uint32_t layers = 0;
+
+    /// Lights the matter of the layer whose bit is `layer`, up to its first gap.
+    template <bool Lit, int N>
+    VOXCAST_HD void apply(std::uint32_t layer, const Run<N>& run, glm::vec3 direction, MatterRun<N>& matter) {
+        if ((layers & layer) == 0) return;
+        bool unbroken = true;
+        VOXCAST_UNROLL
+        for (int k = 0; k < N; ++k) {
+            const float faded = (run.t[k] - fadesFrom) * reciprocal(depth);
+            unbroken = unbroken && matter.opticalDepth[k] > 0 && faded < 1;
+            if (Lit && unbroken)
+                matter.gradient.set(k,
+                                    lerp(normal, facing(matter.gradient[k], direction), greater(0, faded)));
+        }
+        if (!unbroken) layers &= ~layer;
     }
-    return mixture.matter();
-}
-
-/// Gives the matter just behind a cut or a face of the volume the normal of that plane. The matter's own
-/// gradient there would show only the noise inside the scan.
-template <bool ManyLayers>
-class Face {
-public:
-    /// There is no face if the way starts at the ray's origin or at a mesh.
-    VOXCAST_HD Face(const Job& job, const Section& section, const Traversal<ManyLayers>& way)
-        : job_(job),
-          section_(section),
-          way_(way),
-          reach_(atVolume() || section.face != glm::vec3(0) ? 0.5F : -1) {}
-
-    /// Call this for each sample that has matter, in order. The face ends at the first gap in the matter.
-    VOXCAST_HD void pass(float t) { reach_ = t <= reach_ && t < 2 * job_.faceDepth ? t + 1.01F : -1; }
-
-    [[nodiscard]] VOXCAST_HD bool goesOn() const { return reach_ >= 0; }
-
-    /// Returns the normal for the sample last given to pass(), whose own gradient or normal is `own`.
-    [[nodiscard]] VOXCAST_HD glm::vec3 normalFor(float t, glm::vec3 own, glm::vec3 direction) const {
-        if (!goesOn()) return own;
-        const glm::vec3 plane = atVolume() ? facing(way_.entryFace(), direction) : section_.face;
-        return lerp(plane, facing(own, direction), greater(0, t / job_.faceDepth - 1));
-    }
-
-private:
-    [[nodiscard]] VOXCAST_HD bool atVolume() const { return way_.enter() > section_.span.enter; }
-
-    const Job& job_;
-    const Section& section_;
-    const Traversal<ManyLayers>& way_;
-    /// The greatest t at which the next sample still belongs to the face. It is negative once the face has
-    /// ended.
-    float reach_;
 };
 
 }  // namespace voxcast::kernels

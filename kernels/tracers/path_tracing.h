@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/tracers/isosurface.h"
+#include "kernels/tracers/march.h"
 
 // The path tracer, which draws cinematic lighting.
 namespace voxcast::kernels {
@@ -71,76 +72,90 @@ struct Collision {
     Matter matter;
 };
 
-/// Finds a ray's collision with translucent matter. It takes the same steps as compositing, so that the two
-/// agree on how opaque matter is.
-template <typename Sampler, bool ManyLayers>
-struct FlightThroughMatter {
+/// Finds a ray's collision with translucent matter. It is the Sink of the same March as compositing's, so
+/// that the two agree on how opaque matter is.
+template <typename Sampler, Features kFeatures>
+class FlightThroughMatter {
+public:
     /// A bounced ray starts this many voxels above the surface. A scan's surfaces are blurred over a few
     /// voxels, and would otherwise shade themselves.
     static constexpr float kLift = 2;
 
     /// Follows the ray until it has crossed the optical depth `range`.
-    static VOXCAST_HD Collision fly(const Job& job, const Ray& ray, const Section& section, float range,
-                                    float phase, bool wantsMatter) {
-        const Traversal<ManyLayers> way(job.layers, job.layerCount, ray, section.span, phase);
-        Face face(job, section, way);
-        Collision hit;
-        float sample = 0;
-        float sampleLength = 1;
-        ValueReader<Sampler, ManyLayers> values(way);
-        way.march([&](float t, float length) {
-            const float extinction = matterAt(values, t, length, Mixture<Sampler>(job, false, {})).extinction;
-            if (extinction == 0) return true;
-            face.pass(t);
-            if (hit.crossed + extinction * length <= range) {
-                hit.crossed += extinction * length;
-                return true;
-            }
-            sample = t;
-            sampleLength = length;
-            hit.happened = true;
-            hit.depth = way.alongRay(t) - phase * length + (range - hit.crossed) / extinction;
-            return false;
-        });
-        if (hit.happened && wantsMatter) {
-            hit.matter = matterAt(values, sample, sampleLength, Mixture<Sampler>(job, true, ray.direction));
-            hit.matter.normal = face.normalFor(sample, hit.matter.normal, ray.direction);
-        }
-        return hit;
+    static VOXCAST_OUTLINED_ON_CPU Collision fly(const Job& job, const RaySample& sample, float range,
+                                                 bool wantsMatter) {
+        FlightThroughMatter sink(range, sample.phase, wantsMatter);
+        March<Sampler, kFeatures, Normals::Last>::into(sink, job, sample);
+        return sink.hit_;
     }
+
+    template <int N>
+    VOXCAST_HD bool add(const Run<N>& run, float origin, const MatterRun<N>& matter) {
+        VOXCAST_UNROLL
+        for (int k = 0; k < N; ++k) {
+            if (hit_.happened) continue;
+            const float opticalDepth = matter.opticalDepth[k];
+            if (hit_.crossed + opticalDepth <= range_) {
+                hit_.crossed += opticalDepth;
+                continue;
+            }
+            hit_.happened = true;
+            hit_.depth =
+                origin + run.t[k] + run.length[k] * ((range_ - hit_.crossed) / opticalDepth - phase_);
+            // A wall comes with its normal.
+            if constexpr (N == 1) {
+                hit_.matter = {matter.color[0], opticalDepth, matter.gradient[0]};
+            } else {
+                sample_ = k;
+            }
+        }
+        return !hit_.happened;
+    }
+
+    [[nodiscard]] VOXCAST_HD int stoppedAt() const { return wantsMatter_ ? sample_ : -1; }
+    VOXCAST_HD void take(const Matter& matter) { hit_.matter = matter; }
+
+private:
+    VOXCAST_HD FlightThroughMatter(float range, float phase, bool wantsMatter)
+        : range_(range), phase_(phase), wantsMatter_(wantsMatter) {}
+
+    float range_;
+    float phase_;
+    bool wantsMatter_;
+    Collision hit_;
+    /// The sample of the last run at which the ray collided, if it did so in a run.
+    int sample_ = -1;
 };
 
 /// Finds a ray's collision with the nearest isosurface.
-template <typename Sampler>
+template <typename Sampler, bool Extras>
 struct FlightToIsosurface {
     /// A bounced ray starts this many voxels above the surface, since a normal from central differences is
     /// not quite that of the interpolated surface.
     static constexpr float kLift = 0.5F;
 
-    static VOXCAST_HD Collision fly(const Job& job, const Ray& ray, const Section& section, float /*range*/,
-                                    float phase, bool wantsMatter) {
-        const SurfaceHit hit = nearestHit<Sampler>(job, ray, section, phase);
-        if (!hit.layer) return {};
-        return {true, 0, hit.depth, wantsMatter ? matterOf<Sampler>(hit, ray.direction) : Matter{}};
+    static VOXCAST_OUTLINED_ON_CPU Collision fly(const Job& job, const RaySample& sample, float /*range*/,
+                                                 bool wantsMatter) {
+        const SurfaceHit hit = nearestHit<Sampler, Extras>(job, sample, wantsMatter);
+        return {hit.depth < kInfinity, 0, hit.depth, hit.matter};
     }
 };
 
 /// The tracer that follows one path of light backwards, and samples the key light at every collision.
 template <typename Flight>
 struct PathTracing {
-    static constexpr bool kPlain = false;
-
     static VOXCAST_HD Composite trace(const Job& job, const RaySample& raySample) {
         // A shadow ray stops at this optical depth, past which too little light remains to matter.
         constexpr float kDark = 7;
         Sequence& random = *raySample.random;
-        Ray ray = raySample.ray;
-        Section section = raySample.section;
+        RaySample path = raySample;
+        Ray& ray = path.ray;
         glm::vec3 throughput(1);
         glm::vec3 light(0);
         for (int bounce = 0;; ++bounce) {
             const glm::vec2 flight = random.next();
-            const Collision hit = Flight::fly(job, ray, section, -std::log(1 - flight.x), flight.y, true);
+            path.phase = flight.y;
+            const Collision hit = Flight::fly(job, path, -std::log(1 - flight.x), true);
             if (!hit.happened) {
                 if (bounce == 0) return {};
                 light += throughput * job.light.ambient;
@@ -159,14 +174,15 @@ struct PathTracing {
             const glm::vec3 direct = throughput * job.light.key * scattering.reflect(toLight.direction);
             if (direct != glm::vec3(0)) {
                 const Collision shadow =
-                    Flight::fly(job, toLight, sectionOf(job, toLight), kDark, flight.y, false);
+                    Flight::fly(job, {toLight, sectionOf(job, toLight), flight.y, nullptr}, kDark, false);
                 if (!shadow.happened) light += direct * std::exp(-shadow.crossed);
             }
 
             ray.direction = scattering.scatter(random.next(), throughput);
-            section = sectionOf(job, ray);
+            path.section = sectionOf(job, ray);
+            path.visible = wholeRay();
             // Russian roulette ends paths at random once most of their light is gone.
-            const float survival = lesser(1, 2 * greater(throughput.x, greater(throughput.y, throughput.z)));
+            const float survival = lesser(1, 2 * largestOf(throughput));
             if (choice.y >= survival) break;
             throughput /= survival;
         }

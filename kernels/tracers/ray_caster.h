@@ -2,9 +2,8 @@
 
 #include <cstring>
 
-#include "kernels/tracers/compositing.h"
-#include "kernels/tracers/flat_images.h"
-#include "kernels/tracers/path_tracing.h"
+#include "kernels/sampling/ray.h"
+#include "kernels/tracers/shading.h"
 
 // The ray caster, which turns a job into pixels. A Tracer is a type that draws one mode: its trace() returns
 // what one ray sees of the layers.
@@ -14,7 +13,7 @@ namespace voxcast::kernels {
 /// projection. In the other modes they lie among the matter, at their own depth.
 template <typename Tracer>
 VOXCAST_HD Composite traceWithSurfaces(const Job& job, RaySample raySample, std::size_t pixelIndex) {
-    const Section whole = sectionOf(job, raySample.ray);
+    const Section whole = raySample.section;
     const bool flat = job.method >= Method::Extreme;
     const float perDepth = 1 / glm::dot(raySample.ray.direction, job.camera.forward);
     const std::size_t plane = static_cast<std::size_t>(job.rect.width) * job.rect.height;
@@ -27,7 +26,7 @@ VOXCAST_HD Composite traceWithSurfaces(const Job& job, RaySample raySample, std:
         if (!flat || to == kInfinity) {
             raySample.section = {{greater(from, whole.span.enter), lesser(to, whole.span.exit)},
                                  from > whole.span.enter ? glm::vec3(0) : whole.face};
-            const Composite part = raySample.visible.empty() ? Composite{} : Tracer::trace(job, raySample);
+            const Composite part = Tracer::trace(job, raySample);
             result.color += part.color * (result.transmittance * job.brightness);
             if (result.transmittance > 0.5F && part.depth < kInfinity) result.depth = part.depth;
             result.transmittance *= part.transmittance;
@@ -51,7 +50,7 @@ VOXCAST_HD void writePixel(const Job& job, Composite pixel, std::size_t index, s
     std::uint8_t* bytes = output + index * (job.output == Output::Rgba ? 4 : 3);
     if (job.output == Output::Rgba) {
         // PNG's alpha is not premultiplied, so matter that is brighter than it is opaque must cover more.
-        const float brightest = greater(pixel.color.x, greater(pixel.color.y, pixel.color.z));
+        const float brightest = largestOf(pixel.color);
         const float alpha = clamped(brightest, 1 - pixel.transmittance, 1.0F);
         if (alpha > 0) pixel.color /= alpha;
         bytes[3] = toByte(alpha);
@@ -61,15 +60,20 @@ VOXCAST_HD void writePixel(const Job& job, Composite pixel, std::size_t index, s
     bytes[2] = toByte(pixel.color.z);
 }
 
-/// Draws the pixel at `inRect`, counted from the corner of the job's rectangle. Its rays meet no matter
-/// outside `visible`. `OneRay` promises one sample a pixel, which frees the registers of the sample loop.
+/// Whether each pixel has one ray, which meets no mesh, and is written as a colour. Most moving frames do.
+inline bool hasOneRay(const Job& job) {
+    return job.samples.total == 1 && job.surfaces == 0 && !job.sums && job.output <= Output::Rgba;
+}
+
+/// Draws the pixel at `inRect`, counted from the corner of the job's rectangle. Its rays meet nothing that
+/// shows outside `visible`. `OneRay` promises hasOneRay(), which frees the registers of the loops here.
 template <typename Tracer, bool OneRay = false>
 VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* output, Span visible) {
     const glm::ivec2 pixel(job.rect.x + inRect.x, job.rect.y + inRect.y);
     const std::size_t index = static_cast<std::size_t>(inRect.y) * job.rect.width + inRect.x;
-    if (Tracer::kPlain && visible.empty()) return writePixel(job, {}, index, output);
     const SampleRange samples = OneRay ? SampleRange{} : job.samples;
-    const bool summed = !Tracer::kPlain && job.sums;
+    const bool summed = !OneRay && job.sums;
+    const bool seesNothing = visible.empty() && job.surfaces == 0;
 
     // Samples are added to the earlier sums one at a time, so the result does not depend on how they are
     // divided between jobs.
@@ -78,69 +82,35 @@ VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* out
         const PixelSum earlier = job.sums[index];
         sum = {{earlier.red, earlier.green, earlier.blue}, earlier.transmittance};
     }
-    for (int sample = samples.first; sample < samples.first + samples.count; ++sample) {
+    if (seesNothing) sum.transmittance += static_cast<float>(samples.count);
+    for (int sample = samples.first; sample < samples.first + samples.count && !seesNothing; ++sample) {
         Sequence random(pixel, sample);
         const bool alone = samples.total == 1;
         const glm::vec2 point =
             glm::vec2(pixel) + (alone ? glm::vec2(0.5F) : sampleOffset(sample, samples.total));
-        const RaySample raySample{cameraRay(job.camera, point, job.imageSize),
-                                  {},
-                                  alone ? 0.5F : random.next().x,
-                                  &random,
-                                  visible};
-        if constexpr (Tracer::kPlain) {
-            const Composite seen = Tracer::trace(job, raySample);
-            sum.color += seen.color * job.brightness;
-            sum.transmittance += seen.transmittance;
+        const Ray ray = cameraRay(job.camera, point, job.imageSize);
+        const RaySample raySample{ray, sectionOf(job, ray), alone ? 0.5F : random.next().x, &random, visible};
+        Composite seen;
+        if constexpr (OneRay) {
+            seen = Tracer::trace(job, raySample);
+            seen.color *= job.brightness;
         } else {
-            const Composite seen = traceWithSurfaces<Tracer>(job, raySample, index);
-            sum = {sum.color + seen.color, sum.transmittance + seen.transmittance, seen.depth};
+            seen = traceWithSurfaces<Tracer>(job, raySample, index);
         }
+        sum = {sum.color + seen.color, sum.transmittance + seen.transmittance, seen.depth};
     }
     if (summed) job.sums[index] = {sum.color.x, sum.color.y, sum.color.z, sum.transmittance};
+    if (!OneRay && job.output == Output::Depth)
+        std::memcpy(output + index * sizeof(float), &sum.depth, sizeof(float));
+    if (!OneRay && job.output > Output::Rgba) return;
 
     const auto count = static_cast<float>(samples.count + (summed ? samples.first : 0));
     Composite mean{sum.color / count, sum.transmittance / count};
-    if constexpr (!Tracer::kPlain) {
-        if (job.output == Output::Depth)
-            std::memcpy(output + index * sizeof(float), &sum.depth, sizeof(float));
-        if (job.output == Output::Depth || job.output == Output::None) return;
-        if (const float alpha = 1 - mean.transmittance; job.filmic && alpha > 0) {
-            const glm::vec3 light = mean.color / alpha;
-            mean.color = glm::vec3(toneMap(light.x), toneMap(light.y), toneMap(light.z)) * alpha;
-        }
+    if (const float alpha = 1 - mean.transmittance; job.filmic && alpha > 0) {
+        const glm::vec3 light = mean.color / alpha;
+        mean.color = glm::vec3(toneMap(light.x), toneMap(light.y), toneMap(light.z)) * alpha;
     }
     writePixel(job, mean, index, output);
-}
-
-/// Calls `launch.template operator()<Tracer>()` with the Tracer that draws this job.
-template <typename Sampler, typename Launch>
-void dispatchTracer(const Job& job, const Launch& launch) {
-    const bool one = job.layerCount == 1;
-    const auto either = [&]<typename First, typename Second>(bool first) {
-        first ? launch.template operator()<First>() : launch.template operator()<Second>();
-    };
-    switch (job.method) {
-        case Method::Slice: return launch.template operator()<Slicing<Sampler>>();
-        case Method::Extreme:
-        case Method::Average: return launch.template operator()<Projecting<Sampler>>();
-        case Method::Isosurface:
-            return either.template operator()<PathTracing<FlightToIsosurface<Sampler>>, Isosurfaces<Sampler>>(
-                job.pathTraced);
-        case Method::Composite: break;
-    }
-    if (job.pathTraced) {
-        either.template operator()<PathTracing<FlightThroughMatter<Sampler, false>>,
-                                   PathTracing<FlightThroughMatter<Sampler, true>>>(one);
-    } else if (job.occlusion.depths) {
-        either.template operator()<Compositing<Sampler, false, true>, Compositing<Sampler, true, true>>(one);
-    } else if (isPlain(job)) {
-        either.template operator()<PlainCompositing<Sampler, true>, PlainCompositing<Sampler, false>>(
-            job.lit);
-    } else {
-        either.template operator()<Compositing<Sampler, false, false>, Compositing<Sampler, true, false>>(
-            one);
-    }
 }
 
 }  // namespace voxcast::kernels

@@ -5,14 +5,14 @@
 // Phong lighting, tone mapping and front-to-back compositing, which the tracers share.
 namespace voxcast::kernels {
 
-/// Turns a gradient into a normal that points against `direction` and is no longer than 1. Returns zero if
-/// the gradient is not finite.
-VOXCAST_HD glm::vec3 facing(glm::vec3 gradient, glm::vec3 direction) {
-    const float lengthSquared = glm::dot(gradient, gradient);
-    if (!(lengthSquared < kInfinity)) return glm::vec3(0);
-    const float scale = inverseSqrt(greater(lengthSquared, 1));
-    return gradient * (glm::dot(gradient, direction) > 0 ? -scale : scale);
-}
+/// What a ray meets in one step, or at one surface.
+struct Matter {
+    glm::vec3 color{};
+    float opticalDepth = 0;
+    /// The normal points against the ray. Its length runs from 0 for uniform fog to 1 for a clear-cut
+    /// surface.
+    glm::vec3 normal{};
+};
 
 /// The shares of the key light that matter sends to the eye, in its own colour and as a highlight.
 struct Reflection {
@@ -25,18 +25,18 @@ struct Reflection {
 /// the share `fog` of the light.
 VOXCAST_HD Reflection reflectPhong(glm::vec3 gradient, glm::vec3 direction, const Light& light,
                                    float fog = 1) {
+    // saturated() gives 0 for the NaN that a gradient of no finite length leads to.
     const float lengthSquared = glm::dot(gradient, gradient);
-    if (!(lengthSquared > 1e-12F && lengthSquared < kInfinity)) return {fog, 0};
-    const float inverseLength = inverseSqrt(lengthSquared);
-    const float towardsEye = -glm::dot(gradient, direction) * inverseLength;
+    const float inverseLength = inverseSqrt(lengthSquared + 1e-30F);
+    const float away = glm::dot(gradient, direction) * inverseLength;
     const float towardsLight = glm::dot(gradient, light.towards) * inverseLength;
-    const float diffuse = greater(0, towardsEye < 0 ? -towardsLight : towardsLight);
+    const float diffuse = saturated(away > 0 ? -towardsLight : towardsLight);
 
-    float highlight = greater(0, 2 * towardsLight * towardsEye + glm::dot(light.towards, direction));
+    float highlight = saturated(glm::dot(light.towards, direction) - 2 * towardsLight * away);
     VOXCAST_UNROLL
     for (int doubling = 0; doubling < 4; ++doubling) highlight *= highlight;
 
-    const float strength = lesser(1, lengthSquared * inverseLength);
+    const float strength = saturated(lengthSquared * inverseLength);
     return {lerp(fog, diffuse, strength), highlight * light.specular * strength};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/tracers/occlusion.h"
+#include "kernels/tracers/shading.h"
 
 // Shadows for compositing. Tracing cones through the occlusion grid at every sample would cost too much, so a
 // ray's samples are gathered into a few groups, and each group is lit once.
@@ -38,9 +39,10 @@ struct LitGroup {
     }
 
     /// Returns the lit colour, premultiplied by its opacity.
+    template <typename Sampler>
     [[nodiscard]] VOXCAST_HD glm::vec3 shade(const Job& job, const Ray& ray) const {
         if (!(weight > 1e-6F)) return glm::vec3(0);
-        const Visibility seen = visibilityAt(job, ray.at(depth / weight), normal / weight);
+        const Visibility seen = visibilityAt<Sampler>(job, ray.at(depth / weight), normal / weight);
         // The matter that blocks the ambient light is taken to have this colour too, and to reflect some
         // light onwards.
         const glm::vec3 returned = color * ((job.filmic ? 0.8F : 0.4F) * (1 - seen.ambient) / weight);
@@ -82,10 +84,12 @@ public:
     }
 
     /// Returns the lit colour, premultiplied by its opacity.
+    template <typename Sampler>
     [[nodiscard]] VOXCAST_HD glm::vec3 shade(const Job& job, const Ray& ray) {
         closeGroup();
         glm::vec3 color(0);
-        for (int i = 0; i < closedCount_; ++i) color += closed_[i].shade(job, ray);
+        VOXCAST_KEEP_LOOP
+        for (int i = 0; i < closedCount_; ++i) color += closed_[i].shade<Sampler>(job, ray);
         return color;
     }
 

@@ -22,6 +22,14 @@ class Buffer {
 public:
     virtual ~Buffer() = default;
     [[nodiscard]] virtual void* data() const = 0;
+    /// The GPU's texture object over the bytes, if they have one.
+    [[nodiscard]] virtual unsigned long long object() const { return 0; }
+};
+
+/// A boundary's distance map, and how many cells the boundary passes through.
+struct BoundaryMap {
+    std::unique_ptr<Buffer> distances;
+    std::size_t surfaceCells = 0;
 };
 
 /// Immutable texels with their min/max cells, for any thread.
@@ -50,6 +58,27 @@ public:
     virtual std::unique_ptr<Texture> finish() = 0;
 };
 
+/// Works out what does not depend on the camera. Each function returns once its result is complete.
+class Builder {
+public:
+    virtual ~Builder() = default;
+
+    /// Builds a map for each of `visibles`, one after another in one buffer.
+    virtual std::unique_ptr<Buffer> buildDistanceMaps(const Texture& texture,
+                                                      std::span<const kernels::VisibleValues> visibles) = 0;
+    virtual BoundaryMap buildBoundaryMap(const Texture& texture, const kernels::Boundary& boundary) = 0;
+    /// Builds what kernels::storedSurfaceBytes() describes. The boundary must have its distance map.
+    virtual std::unique_ptr<Buffer> buildSurface(const kernels::Boundary& boundary,
+                                                 std::size_t surfaceCells) = 0;
+    virtual std::unique_ptr<Buffer> buildOcclusionGrid(const kernels::Job& job) = 0;
+
+    [[nodiscard]] virtual bool buildsGradients() const { return false; }
+    /// Stores the differences times `scale`.
+    virtual std::unique_ptr<Gradients> buildGradients(const Texture& /*texture*/, float /*scale*/) {
+        return nullptr;
+    }
+};
+
 /// A lane's target is allocated once, and holds a 4K picture. Larger ones are drawn in tiles.
 inline constexpr int kMostTilePixels = 4096 * 2160;
 inline constexpr std::size_t kTargetBytes = std::size_t{4} * kMostTilePixels;
@@ -66,13 +95,7 @@ public:
     /// The bytes are uninitialised.
     virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
     virtual std::unique_ptr<Buffer> upload(std::span<const std::byte> bytes) = 0;
-    virtual std::unique_ptr<Buffer> buildDistanceMap(const Texture& texture,
-                                                     const kernels::VisibleValues& visible) = 0;
-
-    virtual std::unique_ptr<Buffer> buildOcclusionGrid(const kernels::Job& job) = 0;
-
-    [[nodiscard]] virtual bool buildsGradients() const { return false; }
-    virtual std::unique_ptr<Gradients> buildGradients(const Texture& /*texture*/) { return nullptr; }
+    virtual Builder& builder() = 0;
 
     /// Gives nothing on a processor without texture units.
     virtual std::optional<TextureUse> measureTextures(const kernels::Job& /*job*/) { return std::nullopt; }

@@ -34,15 +34,23 @@ ResourceCache::Reservation ResourceCache::reserve(std::size_t bytes, std::string
 }
 
 std::optional<ResourceCache::Reservation> ResourceCache::tryReserve(std::size_t bytes, Kind kind) {
+    // Tables do not evict tables first, since the evicted one would only be made again for its next frame.
+    return tryReserveFrom(bytes, kind == Kind::Derived ? Victims::Oldest : Victims::DerivedFirst);
+}
+
+std::optional<ResourceCache::Reservation> ResourceCache::tryReserveSpare(std::size_t bytes) {
+    // Some of the budget stays free for the tables that frames cannot do without.
+    return tryReserveFrom(bytes + budget_ / 64, Victims::DerivedThenIdle);
+}
+
+std::optional<ResourceCache::Reservation> ResourceCache::tryReserveFrom(std::size_t bytes, Victims order) {
     if (bytes > budget_) return std::nullopt;
     const std::lock_guard reserving(reserveMutex_);
     Entries evicted;
     {
         const std::lock_guard lock(mutex_);
         std::size_t lacking = bytes - std::min(bytes, budget_ - usedBytes());
-        // Tables do not evict tables first, since the evicted one would only be made again for its next
-        // frame.
-        const auto victims = chooseVictims(lacking, kind != Kind::Derived);
+        const auto victims = chooseVictims(lacking, order);
         if (lacking > 0) return std::nullopt;
         for (const auto victim : victims) evict(victim, evicted);
     }
@@ -56,7 +64,7 @@ bool ResourceCache::release(std::size_t bytes) {
     Entries evicted;
     {
         const std::lock_guard lock(mutex_);
-        for (const auto victim : chooseVictims(bytes, true)) evict(victim, evicted);
+        for (const auto victim : chooseVictims(bytes, Victims::DerivedFirst)) evict(victim, evicted);
     }
     const bool any = !evicted.empty();
     destroy(std::move(evicted));
@@ -79,11 +87,16 @@ void ResourceCache::destroy(Entries evicted) {
 }
 
 std::vector<ResourceCache::Entries::iterator> ResourceCache::chooseVictims(std::size_t& bytes,
-                                                                           bool derivedFirst) {
+                                                                           Victims order) {
     std::vector<Entries::iterator> victims;
+    const Clock::time_point idleSince = Clock::now() - idleAfter_;
+    const auto isDue = [&](const Entry& entry, bool firstPass) {
+        if (order == Victims::Oldest || entry.kind == Kind::Derived) return firstPass;
+        return !firstPass && (order == Victims::DerivedFirst || entry.lastUsed <= idleSince);
+    };
     for (const bool firstPass : {true, false}) {
         for (auto entry = byAge_.begin(); entry != byAge_.end() && bytes > 0; ++entry) {
-            if (entry->leased() || firstPass != (!derivedFirst || entry->kind == Kind::Derived)) continue;
+            if (entry->leased() || !isDue(*entry, firstPass)) continue;
             victims.push_back(entry);
             bytes -= std::min(bytes, entry->reservation.bytes_);
         }
@@ -93,6 +106,7 @@ std::vector<ResourceCache::Entries::iterator> ResourceCache::chooseVictims(std::
 
 std::shared_ptr<const void> ResourceCache::lease(Entries::iterator entry) {
     byAge_.splice(byAge_.end(), byAge_, entry);
+    entry->lastUsed = Clock::now();
     return entry->resource;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <list>
@@ -12,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "render/base/result.h"
 #include "render/cache/cache_key.h"
 
 namespace voxcast {
@@ -20,6 +22,7 @@ namespace voxcast {
 /// A pointer from find() or insert() is a lease; whatever has none can be evicted. Thread-safe.
 class ResourceCache {
     using Counter = std::shared_ptr<std::atomic<std::size_t>>;
+    using Clock = std::chrono::steady_clock;
 
 public:
     /// Decides what is evicted first, and how many entries there may be.
@@ -55,16 +58,39 @@ public:
         std::size_t bytes_;
     };
 
-    /// `evicted` is called after a Texture was freed to make room, on the thread that needed it.
+    /// `evicted` is called after a Texture was freed to make room, on the thread that needed it. A
+    /// resource that nobody has asked for during `idleAfter` is idle.
     explicit ResourceCache(
-        std::size_t budget, std::function<void()> evicted = [] {})
-        : budget_(budget), evicted_(std::move(evicted)) {}
+        std::size_t budget, std::function<void()> evicted = [] {},
+        Clock::duration idleAfter = std::chrono::seconds(10))
+        : budget_(budget), evicted_(std::move(evicted)), idleAfter_(idleAfter) {}
 
     /// Evicts, least recently used first, until `bytes` fit. If they cannot, it evicts nothing and
     /// throws an Error that names `what`.
     Reservation reserve(std::size_t bytes, std::string_view what);
     /// As reserve(), but it makes room for a resource of `kind`, and gives nothing instead of throwing.
     std::optional<Reservation> tryReserve(std::size_t bytes, Kind kind);
+
+    /// Gives the resource for `key`, calling `make` if there is none. It is for what only makes drawing
+    /// quicker, so it evicts only those voxels that are idle, and gives null where there is no room.
+    template <typename T, typename Make>
+    std::shared_ptr<const T> findOrMakeSpare(CacheKey<std::unique_ptr<T>> key, std::size_t bytes,
+                                             const Origin& origin, const Make& make) {
+        auto lease = find(key);
+        if (!lease) {
+            // Lanes that start on a view together would otherwise each make it.
+            const std::lock_guard making(spareMutex_);
+            lease = find(key);
+            auto reservation = lease ? std::nullopt : tryReserveSpare(bytes);
+            if (reservation) {
+                // A failure is kept too, so that each frame does not try again.
+                Result<std::unique_ptr<T>> made = attempt(make);
+                lease = insert(std::move(key), Kind::Derived, made.ok() ? std::move(made.value()) : nullptr,
+                               reservation->split(made.ok() ? bytes : 0), origin);
+            }
+        }
+        return lease && *lease ? std::shared_ptr<const T>(lease, lease->get()) : nullptr;
+    }
 
     /// Evicts `bytes`, or all that it can, and returns whether that was anything. Call it when the back end
     /// turns out to have less memory than the budget.
@@ -113,16 +139,22 @@ private:
         Reservation reservation;
         std::shared_ptr<const void> resource;
         Origin origin;
+        Clock::time_point lastUsed = Clock::now();
 
         [[nodiscard]] bool leased() const { return resource.use_count() > 1; }
     };
     using Entries = std::list<Entry>;
 
+    /// Which entries make room, and in what order.
+    enum class Victims { Oldest, DerivedFirst, DerivedThenIdle };
+
+    std::optional<Reservation> tryReserveFrom(std::size_t bytes, Victims order);
+    std::optional<Reservation> tryReserveSpare(std::size_t bytes);
     std::shared_ptr<const void> findAny(const AnyKey& key);
     std::shared_ptr<const void> insertAny(Entry entry);
     std::shared_ptr<const void> lease(Entries::iterator entry);
     /// Picks unleased entries until they add up to `bytes` or run out, and lowers `bytes` by their size.
-    std::vector<Entries::iterator> chooseVictims(std::size_t& bytes, bool derivedFirst);
+    std::vector<Entries::iterator> chooseVictims(std::size_t& bytes, Victims order);
     /// Freeing can be slow, so call it without holding `mutex_`.
     void destroy(Entries evicted);
     void evict(Entries::iterator entry, Entries& evicted);
@@ -131,8 +163,10 @@ private:
 
     const std::size_t budget_;
     const std::function<void()> evicted_;
+    const Clock::duration idleAfter_;
     const Counter used_ = std::make_shared<std::atomic<std::size_t>>(0);
     std::atomic<std::uint64_t> evictions_ = 0;
+    std::mutex spareMutex_;
     /// Serialises reserving, which frees memory without holding up find().
     std::mutex reserveMutex_;
     /// Guards the members below.

@@ -95,6 +95,7 @@ private:
             services_.cache);
         scene_.workingRoom = nullptr;
         if (output_) return;
+        if (prepared_->slowdown > 1 && !summed_) tiling_.resize(sizer_.startSlowed(prepared_->slowdown));
         if (request_.measuresTextures && !scene_.layers.empty() && !prepared_->meshes)
             frame_.textureUse = lane.measureTextures(prepared_->job);
         if (summed_) sampler_.emplace(request_, view(), services_.limits, tiling_, services_.sumsPool, lane);

@@ -9,8 +9,8 @@
 
 #include "kernels/sampling/sequence.h"
 #include "render/base/stopwatch.h"
+#include "render/cache/occlusion_layout.h"
 #include "render/cache/resident_texture.h"
-#include "render/cache/stored_gradients.h"
 #include "render/frame/layer_builder.h"
 #include "render/view/cuts.h"
 #include "render/volume/geometry.h"
@@ -20,7 +20,8 @@ namespace {
 
 static_assert(kMaxLayers == kernels::kMaxLayers && 6 + kMaxClipPlanes + 2 == kernels::kMaxCuts);
 
-using OcclusionDepths = DerivedBuffer<float, struct OpticalDepths>;
+/// On a GPU, working out a smooth surface wherever a ray meets it is about this much slower than reading it.
+constexpr double kSlowdownWithoutSurfaces = 4096;
 
 kernels::Method methodOf(const ViewSettings& settings) {
     using enum kernels::Method;
@@ -71,37 +72,26 @@ void placeCuts(kernels::Job& job, const ResolvedView& view) {
     job.voxelSide = static_cast<float>(view.voxelSide / view.stepLength);
     job.faceDepth = static_cast<float>(
         2 * (view.voxelSide + std::min(view.opacityDistance, view.diameter / 100)) / view.stepLength + 1);
-    job.bounded = view.settings.outside == Outside::Empty;
+    job.bounded = view.settings.outside == Outside::Empty || view.settings.mode != Mode::Slice;
     if (view.settings.outside == Outside::Repeat) job.outside = kernels::Addressing::Wrap;
     if (view.settings.outside == Outside::Mirror) job.outside = kernels::Addressing::Mirror;
 }
 
-kernels::OcclusionGrid occlusionGridFor(const ResolvedView& view) {
-    const glm::dvec3 extent = view.extent / view.stepLength;
-    const double side = std::max(std::max({extent.x, extent.y, extent.z}) / kMostShadowCells,
-                                 view.voxelSide / view.stepLength);
-    const glm::dvec3 cells = glm::max(glm::ceil(extent / side - 1e-6), 1.0);
-    kernels::OcclusionGrid grid{
-        .cells = cells, .corner = cells * (-side / 2), .cellSide = static_cast<float>(side)};
-    for (int level = 0; level < kernels::OcclusionGrid::kLevels; ++level) {
-        grid.starts[level + 1] =
-            grid.starts[level] + static_cast<int>(kernels::elementCount(grid.sizeOf(level)));
-    }
-    return grid;
-}
-
-/// `matter` tells the job's layers from any others.
-void addOcclusion(PreparedJob& prepared, const Scene& scene, const Ingredients& matter, Lane& lane,
-                  ResourceCache& cache) {
-    kernels::Job& job = prepared.job;
-    job.occlusion = occlusionGridFor(*scene.view);
+void addOcclusion(kernels::Job& job, const Scene& scene, const LayerBuilder& layers, Lane& lane,
+                  const Leaser& leaser) {
+    const ResolvedView& view = *scene.view;
+    // The grid takes labels and masks as blocks. If its cells were finer than those, the blocks' corners
+    // would cast specks of shadow on the smooth surface.
+    const double voxelSide = std::max<double>(view.voxelSide / view.stepLength, layers.longestSmoothedSide());
+    job.occlusion = occlusionGridFor(view.extent / view.stepLength, voxelSide);
     ResourceCache::Origin origin;
     if (!scene.layers.empty()) origin = scene.layers.front().texture->lifetime;
-    auto key = CacheKey<OcclusionDepths>::of(matter, std::span(job.cuts, job.cutCount), job.method);
-    const Leaser leaser{cache, prepared.leases, scene.workingRoom.get()};
-    job.occlusion.depths =
-        leaser.buffer(std::move(key), job.occlusion.starts[kernels::OcclusionGrid::kLevels],
-                      "a grid of shadows", origin, [&] { return lane.buildOcclusionGrid(job); });
+    const auto& grid = leaser.need(bufferKey("occlusion", layers.matter(), std::span(job.cuts, job.cutCount),
+                                             job.method, job.occlusion.cells, job.occlusion.cellSide),
+                                   job.occlusion.count() * sizeof(float), "a grid of shadows", origin,
+                                   [&] { return lane.builder().buildOcclusionGrid(job); });
+    job.occlusion.depths = static_cast<const float*>(grid->data());
+    job.occlusion.object = grid->object();
 }
 
 std::optional<MeshPass> meshPassOf(const kernels::Job& job, const Scene& scene) {
@@ -151,8 +141,7 @@ PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, Reso
     const ResolvedView& view = *scene.view;
     const ViewSettings& settings = view.settings;
     const int samples = spec.quick ? 1 : settings.samples;
-    PreparedJob prepared{.job = {.layerCount = static_cast<int>(scene.layers.size()),
-                                 .method = methodOf(settings),
+    PreparedJob prepared{.job = {.method = methodOf(settings),
                                  .addsColors = view.mix == Mix::Add,
                                  .lit = settings.lighting != Lighting::None,
                                  .filmic = isPathTraced(settings),
@@ -169,20 +158,15 @@ PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, Reso
     placeCamera(job, view);
     placeCuts(job, view);
 
-    LayerBuilder builder(scene, job.method, lane, cache, prepared.leases);
-    for (int i = 0; i < job.layerCount; ++i) job.layers[i] = builder.build(i);
-    if (castsShadows(settings) && !job.pathTraced && spec.output != kernels::Output::Depth) {
-        addOcclusion(prepared, scene, builder.matter(), lane, cache);
-    }
+    const Leaser leaser{cache, prepared.leases, scene.workingRoom.get()};
+    LayerBuilder builder(scene, job, lane, leaser);
+    builder.addLayers();
+    if (castsShadows(settings) && !job.pathTraced && spec.output != kernels::Output::Depth)
+        addOcclusion(job, scene, builder, lane, leaser);
+    const bool storesGradients =
+        spec.lossy && samples == 1 && job.method == kernels::Method::Composite && !job.pathTraced;
+    if (!builder.speedUp(storesGradients)) prepared.slowdown = kSlowdownWithoutSurfaces;
     prepared.meshes = meshPassOf(job, scene);
-    // A time series gets no stored gradients, since playing it would make new ones for each frame.
-    if (spec.lossy && samples == 1 && job.lit && !prepared.meshes && kernels::isPlain(job) &&
-        job.layers[0].texture.linear && view.layers[0].volume->header().timepoints == 1) {
-        if (const auto gradients = leaseGradients(*scene.layers[0].texture, lane, cache)) {
-            job.layers[0].texture.gradients = gradients->object();
-            prepared.leases.push_back(gradients);
-        }
-    }
     return prepared;
 }
 

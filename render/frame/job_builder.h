@@ -4,7 +4,7 @@
 
 #include "render/backend/backend.h"
 #include "render/backend/gl/mesh_rasteriser.h"
-#include "render/frame/derived_buffer.h"
+#include "render/frame/leaser.h"
 #include "render/scene/scene.h"
 
 namespace voxcast {
@@ -26,6 +26,8 @@ struct PreparedJob {
     std::optional<MeshPass> meshes;
     /// These keep the job's tables and maps resident, as the scene does its textures.
     Leases leases;
+    /// About how many times as long as usual its rays take, for lack of room for what speeds them up.
+    double slowdown = 1;
 
     /// Rasterises the meshes, starts the job, and returns the milliseconds that the meshes took. A job with
     /// meshes may have at most one sample.

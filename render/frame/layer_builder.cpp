@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <glm/matrix.hpp>
 
-#include "render/cache/resident_texture.h"
+#include "render/cache/stored_gradients.h"
+#include "render/frame/skipping.h"
 #include "render/look/transfer_function.h"
 
 namespace voxcast {
@@ -15,9 +17,6 @@ static_assert(kMaxGradientPoints == kernels::kMaxGradientPoints);
 
 /// Lighting is full where values change by this share of the look's contrast in one voxel.
 constexpr double kFullyLitGradient = 0.01;
-
-using DistanceMap = DerivedBuffer<std::uint8_t, struct CellDistances>;
-using MaskTable = DerivedBuffer<std::uint8_t, struct KeptLabels>;
 
 /// What is tabulated for a layer in its view's mode.
 struct TableRecipe {
@@ -30,12 +29,14 @@ TableRecipe recipeFor(const ResolvedView& view, const ResolvedLayer& layer, cons
     TableRecipe recipe{look,
                        {settings.density, settings.transferOffset, settings.transferScale,
                         isFlat(settings.mode) ? 1 : view.stepLength / view.opacityDistance}};
+    // A ray passes through two walls of a label, and they share its opacity.
+    if (look.labels && !isFlat(settings.mode)) recipe.settings.stepRatio = 0.5;
     if (isFlat(settings.mode) && layer.blend == Blend::Add) {
         recipe.look.opacity = {{0, 1}};
         recipe.settings.density = 1;
     }
     if (settings.mode == Mode::Isosurface) {
-        // An isosurface's table only gives its colour, and says which labels show.
+        // An isosurface's table only gives its colour.
         recipe.look.opacity = {{0, 1}};
         recipe.look.color = {{0, heightAt(look.color, look.isovalue)}};
         recipe.settings = {};
@@ -54,10 +55,6 @@ Ingredients ingredientsOf(const TableRecipe& recipe) {
     return ingredients;
 }
 
-kernels::VisibleValues only(float low, float high) {
-    return {.ranges = {{low, high}}, .count = 1};
-}
-
 /// Padding lies below all data, where most looks are clear anyway. Rays then need not look out for it.
 bool showsPadding(const StoredValues& values, kernels::Method method, const kernels::VisibleValues& visible) {
     if (values.range.low >= values.lowestData) return false;
@@ -65,52 +62,115 @@ bool showsPadding(const StoredValues& values, kernels::Method method, const kern
            (visible.count > 0 && visible.ranges[0].low < values.lowestData);
 }
 
-/// The stored values whose cells a ray must visit, or nothing if that is all of them.
-std::optional<kernels::VisibleValues> valuesThatMatter(const kernels::Layer& layer, kernels::Method method,
-                                                       const kernels::VisibleValues& visible) {
-    using enum kernels::Method;
-    using kernels::kInfinity;
-    if (method == Slice) return std::nullopt;
-    if (layer.labels || method == Composite) return visible;
-    if (method == Average) return std::nullopt;
-    if (method == Isosurface) {
-        // A mask can cut a surface anywhere inside.
-        const float margin = std::abs(layer.isovalue) * 1e-6F;
-        return only(layer.mask.keeps && layer.sense < 0 ? -kInfinity : layer.isovalue - margin,
-                    layer.mask.keeps && layer.sense > 0 ? kInfinity : layer.isovalue + margin);
+/// `placement` maps the volume's own world coordinates to the view's.
+kernels::Grid gridOf(const ResidentTexture& resident, const glm::dmat4& placement, const ResolvedView& view,
+                     bool linear) {
+    const glm::dmat4 texelToWorld = placement * resident.texelToWorld;
+    const glm::dmat3 worldToTexel = glm::inverse(glm::dmat3(texelToWorld));
+    kernels::Grid grid{.texture = resident.texture->ref(linear),
+                       .sceneToTexel = worldToTexel * view.stepLength,
+                       .texelOffset = worldToTexel * (view.centre - glm::dvec3(texelToWorld[3]))};
+    grid.texture.lowestData = resident.values.lowestData;
+    grid.cells = kernels::cellGridSize(grid.texture.size);
+    grid.lastCell = grid.cells - 1;
+    grid.sharePerTexel = 1.0F / glm::vec3(glm::max(grid.lastCell, 1) * kernels::kCellSide);
+    return grid;
+}
+
+void setIsovalue(kernels::Layer& layer, const ViewSettings& settings, const Look& look,
+                 const ValueMapping& mapping) {
+    const double sense = (mapping.slope < 0) != (settings.mode == Mode::MinIp) ? -1 : 1;
+    const TransferSettings shift{.offset = settings.transferOffset, .scale = settings.transferScale};
+    const double isovalue =
+        std::clamp(mapping.stored(shift.unshifted(look.isovalue, look.window)), -1e38, 1e38);
+    layer.sense = static_cast<float>(sense);
+    // The nudge keeps rounding from speckling a plateau exactly at the isovalue.
+    layer.isovalue = static_cast<float>(isovalue - sense * std::abs(isovalue) * 2e-7);
+}
+
+/// `contrast` is that of the layer's TransferFunction.
+void setGradients(kernels::Layer& layer, const ResolvedView& view, const ResolvedLayer& resolved,
+                  const Look& look, double contrast, const ValueMapping& mapping) {
+    // A gradient has length 1 where the stored values change by this much in one step.
+    const double unitGradient = view.stepLength / resolved.finestSpacing * kFullyLitGradient * contrast;
+    // A central difference spans two texels.
+    layer.gradientToScene = glm::transpose(glm::dmat3(layer.sceneToTexel)) / (2 * unitGradient);
+    const auto& points = look.gradientOpacity;
+    if (view.settings.mode != Mode::Composite || points.empty()) return;
+    const double scale = view.stepLength / std::abs(mapping.slope) / unitGradient;
+    const auto lengthAt = [&](std::size_t i) { return std::clamp(points[i].value * scale, -1e30, 1e30); };
+    layer.flatFactor = static_cast<float>(points.front().level);
+    // A curve of one point gets one ramp too, which does not rise.
+    for (std::size_t from = 0; from == 0 || from + 1 < points.size(); ++from) {
+        const std::size_t to = std::min(from + 1, points.size() - 1);
+        layer.gradientRamps[layer.gradientRampCount++] = {
+            static_cast<float>(lengthAt(from)),
+            static_cast<float>(1 / std::max(lengthAt(to) - lengthAt(from), 1e-30)),
+            static_cast<float>(points[to].level - points[from].level)};
     }
-    const kernels::TransferTable& table = layer.transfer;
-    if (table.entriesPerValue == 0) return std::nullopt;
-    return layer.sense > 0
-               ? only(table.origin + 0.25F / table.entriesPerValue, kInfinity)
-               : only(-kInfinity, table.origin + (table.lastEntry - 1.25F) / table.entriesPerValue);
+}
+
+bool liesLike(const kernels::Grid& one, const kernels::Grid& other) {
+    return one.texture.size == other.texture.size && one.sceneToTexel == other.sceneToTexel &&
+           one.texelOffset == other.texelOffset;
 }
 
 }  // namespace
 
 struct LayerBuilder::Table {
+    Ingredients recipe;
     std::unique_ptr<Buffer> buffer;
     kernels::TransferTable table;
     kernels::VisibleValues visible;
     double contrast;
 };
 
+LayerBuilder::LayerBuilder(const Scene& scene, kernels::Job& job, Lane& lane, const Leaser& leaser)
+    : scene_(scene),
+      job_(job),
+      lane_(lane),
+      leaser_(leaser),
+      boundaries_(lane, leaser, job.method != kernels::Method::Slice, scene.view->settings.skipEmptySpace),
+      order_(scene.layers.size()) {}
+
+void LayerBuilder::addLayers() {
+    std::iota(order_.begin(), order_.end(), 0);
+    job_.layerCount = static_cast<int>(order_.size());
+    if (!isFlat(scene_.view->settings.mode)) {
+        const auto labelMaps = std::ranges::stable_partition(
+            order_, [&](std::size_t i) { return !scene_.layers[i].look.labels; });
+        job_.valueLayers = static_cast<int>(order_.size() - labelMaps.size());
+    }
+    for (int i = 0; i < job_.layerCount; ++i) {
+        job_.layers[i] = build(order_[i]);
+        if (i < job_.valueLayers && !liesLike(job_.layers[i], job_.layers[0])) job_.oneGrid = false;
+    }
+    boundaries_.attachTo(job_);
+    matter_.add(boundaries_.matter());
+}
+
+bool LayerBuilder::speedUp(bool storesGradients) {
+    const bool surfacesStored = boundaries_.storeSurfaces();
+    boundaries_.attachTo(job_);
+    for (int i = 0; i < job_.layerCount; ++i) {
+        kernels::Layer& layer = job_.layers[i];
+        if (layer.distances && layer.labels == 0) addLadder(*scene_.layers[order_[i]].texture, layer);
+        if (storesGradients && i < job_.valueLayers) addGradients(order_[i], layer);
+    }
+    return surfacesStored;
+}
+
 const LayerBuilder::Table& LayerBuilder::leaseTable(std::size_t index) {
     const ResidentTexture& resident = *scene_.layers[index].texture;
     const TableRecipe recipe = recipeFor(*scene_.view, scene_.view->layers[index], scene_.layers[index].look);
     auto key = CacheKey<Table>::of(ingredientsOf(recipe), resident.identity);
-    matter_.add(key.ingredients);
     auto lease = leaser_.cache.find(key);
     if (!lease) {
         const TransferFunction function = tabulate(recipe.look, recipe.settings, resident.values);
-        const auto entries = std::as_bytes(std::span(function.entries));
-        const auto extinctions = std::as_bytes(std::span(function.extinctions));
-        std::vector<std::byte> bytes(entries.size() + extinctions.size());
-        std::ranges::copy(extinctions, std::ranges::copy(entries, bytes.begin()).out);
+        const auto bytes = std::as_bytes(std::span(function.entries));
         auto reservation = leaser_.reserve(bytes.size(), "a transfer table");
-        Table made{lane_.upload(bytes), function.table, function.visible, function.contrast};
+        Table made{key.ingredients, lane_.upload(bytes), function.table, function.visible, function.contrast};
         made.table.entries = static_cast<const kernels::TransferEntry*>(made.buffer->data());
-        made.table.extinctions = reinterpret_cast<const float*>(made.table.entries + function.entries.size());
         lease = leaser_.cache.insert(std::move(key), ResourceCache::Kind::Derived, std::move(made),
                                      std::move(reservation), resident.lifetime);
     }
@@ -118,36 +178,61 @@ const LayerBuilder::Table& LayerBuilder::leaseTable(std::size_t index) {
     return *lease;
 }
 
-// The map is keyed by which values are visible, so that changes of colour or density share one map.
-const std::uint8_t* LayerBuilder::leaseDistances(const ResidentTexture& texture,
-                                                 const kernels::VisibleValues& visible) {
-    auto key = CacheKey<DistanceMap>::of(std::span(visible.ranges, visible.count), texture.identity);
-    const glm::ivec3 cells = kernels::cellGridSize(texture.texture->ref(false).size);
-    return leaser_.buffer(std::move(key), kernels::elementCount(cells), "a distance map", texture.lifetime,
-                          [&] { return lane_.buildDistanceMap(*texture.texture, visible); });
+void LayerBuilder::addBoundaries(std::size_t index, const Table& table, kernels::Layer& layer) {
+    const ResolvedLayer& resolved = scene_.view->layers[index];
+    const SceneLayer& resident = scene_.layers[index];
+    const bool blocky = resolved.interpolation == Interpolation::Nearest;
+    if (const auto& labels = resident.look.labels; labels && job_.method != kernels::Method::Slice) {
+        const auto shows = [&](std::int64_t label) { return labels->of(label).opacity > 0; };
+        layer.labels = boundaries_.add(*resident.texture, layer,
+                                       {.key = table.recipe, .counts = shows, .blocky = blocky});
+    }
+    if (const auto& mask = resolved.mask) {
+        LabelChoice kept{.counts = [&](std::int64_t label) { return mask->request.keeps(label); },
+                         .isMask = true,
+                         .blocky = blocky};
+        kept.key.add(mask->request.invert, mask->request.labels);
+        layer.mask = boundaries_.add(*resident.mask,
+                                     gridOf(*resident.mask, mask->placement, *scene_.view, false), kept);
+    }
 }
 
-kernels::Mask LayerBuilder::buildMask(std::size_t index, const glm::dmat4& layerToWorld) {
-    const ResolvedMask& mask = *scene_.view->layers[index].mask;
-    const ResidentTexture& resident = *scene_.layers[index].mask;
-    const StoredValues& values = resident.values;
-    const auto count = static_cast<std::size_t>(values.range.high - values.range.low) + 1;
-    const auto key = CacheKey<MaskTable>::of(mask.request.invert, mask.request.labels, resident.identity);
-    const std::uint8_t* keeps = leaser_.buffer(key, count, "a mask's table", resident.lifetime, [&] {
-        std::vector<std::uint8_t> kept(count);
-        for (std::size_t i = 0; i < count; ++i) kept[i] = mask.request.keeps(values.labelAt(i)) ? 1 : 0;
-        return lane_.upload(std::as_bytes(std::span(kept)));
-    });
+// The map is keyed by which values are visible, so that changes of colour or density share one map.
+void LayerBuilder::addDistances(const ResidentTexture& texture, const kernels::VisibleValues& visible,
+                                kernels::Layer& layer) {
+    const auto& map =
+        leaser_.need(bufferKey("distances", std::span(visible.ranges, visible.count), texture.identity),
+                     kernels::elementCount(layer.cells), "a distance map", texture.lifetime,
+                     [&] { return lane_.builder().buildDistanceMaps(*texture.texture, {&visible, 1}); });
+    layer.distances = static_cast<const std::uint8_t*>(map->data());
+}
 
-    const glm::dmat4 fromLayer = glm::inverse(mask.placement * resident.texelToWorld) * layerToWorld;
-    matter_.add(key.ingredients, fromLayer);
-    return {.texture = resident.texture->ref(false),
-            .keeps = keeps,
-            .lowest = values.range.low,
-            .lastIndex = static_cast<float>(count - 1),
-            .keepsOutside = mask.request.keeps(0),
-            .fromLayer = glm::dmat3(fromLayer),
-            .offset = glm::dvec3(fromLayer[3])};
+void LayerBuilder::addLadder(const ResidentTexture& texture, kernels::Layer& layer) {
+    const LadderPlan plan = planLadder(layer, job_.method);
+    if (plan.rungs.empty()) return;
+    layer.ladder = plan.ladder;
+    layer.ladder.maps = static_cast<const std::uint8_t*>(
+        leaser_.want(bufferKey("ladder", plan.rungs, texture.identity),
+                     kernels::elementCount(layer.cells) * plan.rungs.size(), texture.lifetime,
+                     [&] { return lane_.builder().buildDistanceMaps(*texture.texture, plan.rungs); }));
+}
+
+void LayerBuilder::addGradients(std::size_t index, kernels::Layer& layer) {
+    // Half floats are precise down to about this, so a difference that is fully lit must be no smaller.
+    constexpr float kLeastFullyLit = 1e-3F;
+    // A time series gets none, since playing it would make new ones for each frame.
+    const bool still = scene_.view->layers[index].volume->header().timepoints == 1;
+    if (!still || !layer.texture.linear || !(job_.lit || layer.gradientRampCount > 0)) return;
+    const ResidentTexture& resident = *scene_.layers[index].texture;
+    const glm::mat3 toScene = layer.gradientToScene / gradientScaleOf(resident);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!(glm::length(toScene[axis]) * kLeastFullyLit < 1)) return;
+    }
+    if (const auto gradients = leaseGradients(resident, lane_.builder(), leaser_.cache)) {
+        layer.texture.gradients = gradients->object();
+        layer.gradientToScene = toScene;
+        leaser_.leases.push_back(gradients);
+    }
 }
 
 kernels::Layer LayerBuilder::build(std::size_t index) {
@@ -155,52 +240,34 @@ kernels::Layer LayerBuilder::build(std::size_t index) {
     const ResolvedLayer& resolved = view.layers[index];
     const ResidentTexture& resident = *scene_.layers[index].texture;
     const Look& look = scene_.layers[index].look;
-    const ValueMapping& mapping = resident.values.mapping;
     const Table& table = leaseTable(index);
 
-    const glm::dmat4 texelToWorld = resolved.placement * resident.texelToWorld;
-    const glm::dmat3 worldToTexel = glm::inverse(glm::dmat3(texelToWorld));
-    const glm::dmat3 sceneToTexel = worldToTexel * view.stepLength;
-    // A gradient has length 1 where the stored values change by this much in one step.
-    const double unitGradient = view.stepLength / resolved.finestSpacing * kFullyLitGradient * table.contrast;
-    const double sense = (mapping.slope < 0) != (view.settings.mode == Mode::MinIp) ? -1 : 1;
-    const TransferSettings shift{.offset = view.settings.transferOffset,
-                                 .scale = view.settings.transferScale};
-    const double isovalue =
-        std::clamp(mapping.stored(shift.unshifted(look.isovalue, look.window)), -1e38, 1e38);
-    kernels::Layer layer{
-        .texture = resident.texture->ref(resolved.interpolation != Interpolation::Nearest),
-        .transfer = table.table,
-        .sceneToTexel = sceneToTexel,
-        .texelOffset = worldToTexel * (view.centre - glm::dvec3(texelToWorld[3])),
-        // A central difference spans two texels.
-        .gradientToScene = glm::transpose(sceneToTexel) / (2 * unitGradient),
-        .cubic = resolved.interpolation == Interpolation::Cubic,
-        .labels = look.labels.has_value(),
-        .holed = resident.values.holed || showsPadding(resident.values, method_, table.visible),
-        .covers = resolved.blend == Blend::Over,
-        .sense = static_cast<float>(sense),
-        // The nudge keeps rounding from speckling a plateau exactly at the isovalue.
-        .isovalue = static_cast<float>(isovalue - sense * std::abs(isovalue) * 2e-7)};
-    layer.texture.lowestData = resident.values.lowestData;
-    layer.cells = kernels::cellGridSize(layer.texture.size);
-    layer.lastCell = layer.cells - 1;
-    if (!look.labels && view.settings.mode == Mode::Composite) {
-        const double scale = view.stepLength / std::abs(mapping.slope) / unitGradient;
-        for (const auto& [gradient, factor] : look.gradientOpacity) {
-            layer.gradientOpacity[layer.gradientPoints++] =
-                glm::dvec2(std::clamp(gradient * scale, -1e30, 1e30), factor);
-        }
-    }
-    if (resolved.mask) layer.mask = buildMask(index, texelToWorld);
-    if (const auto matters = valuesThatMatter(layer, method_, table.visible);
-        matters && view.settings.skipEmptySpace) {
-        layer.distances = leaseDistances(resident, *matters);
+    const Interpolation filter = look.labels ? Interpolation::Nearest : resolved.interpolation;
+    kernels::Layer layer{gridOf(resident, resolved.placement, view, filter != Interpolation::Nearest),
+                         table.table};
+    layer.covers = resolved.blend == Blend::Over;
+    layer.outline = static_cast<float>(look.outline / view.settings.size[1]);
+    addBoundaries(index, table, layer);
+    matter_.add(table.recipe, layer.sceneToTexel, layer.texelOffset, filter, layer.labels, layer.mask);
+    if (look.labels) {
+        // This map leads to the labels and not only to their walls, which is what a patch's bounds need.
+        if (view.settings.skipEmptySpace && !isFlat(view.settings.mode))
+            addDistances(resident, table.visible, layer);
+        return layer;
     }
 
-    matter_.add(texelToWorld, resolved.interpolation, view.stepLength,
-                std::span(layer.gradientOpacity, layer.gradientPoints));
-    if (method_ == kernels::Method::Isosurface) matter_.add(layer.isovalue);
+    layer.cubic = filter == Interpolation::Cubic;
+    layer.holed = resident.values.holed || showsPadding(resident.values, job_.method, table.visible);
+    setIsovalue(layer, view.settings, look, resident.values.mapping);
+    setGradients(layer, view, resolved, look, table.contrast, resident.values.mapping);
+    matter_.add(layer.flatFactor, std::span(layer.gradientRamps, layer.gradientRampCount));
+    if (job_.method == kernels::Method::Isosurface) matter_.add(layer.isovalue);
+    if (const auto matters = valuesThatMatter(layer, job_.method, table.visible)) {
+        layer.distinct = {};
+        for (int i = 0; i < matters->count; ++i) layer.distinct.include(matters->ranges[i]);
+        if (job_.method == kernels::Method::Isosurface) layer.distinct = {layer.isovalue, layer.isovalue};
+        if (view.settings.skipEmptySpace) addDistances(resident, *matters, layer);
+    }
     return layer;
 }
 

@@ -1,33 +1,46 @@
 #pragma once
 
-#include "render/frame/derived_buffer.h"
+#include "render/frame/boundary_builder.h"
 #include "render/scene/scene.h"
 
 namespace voxcast {
 
-/// Translates a scene's layers into the kernel's terms, and adds to `leases` the tables and maps that they
-/// use.
+/// Translates a scene's layers into the kernel's terms, and leases the tables and maps that they use.
 class LayerBuilder {
 public:
-    LayerBuilder(const Scene& scene, kernels::Method method, Lane& lane, ResourceCache& cache, Leases& leases)
-        : scene_(scene), method_(method), lane_(lane), leaser_{cache, leases, scene.workingRoom.get()} {}
+    /// It fills in the layers of `job`, which must have its method. It borrows all that it is given.
+    LayerBuilder(const Scene& scene, kernels::Job& job, Lane& lane, const Leaser& leaser);
 
-    kernels::Layer build(std::size_t index);
+    /// Gives the job its layers, with all that they cannot do without.
+    void addLayers();
 
-    /// This is equal for two builders whose layers so far hold the same matter in the same places.
+    /// Adds what only makes the layers quicker to draw, as far as there is room. Call it after all else has
+    /// been leased. Returns whether the surfaces of all labels and masks are stored.
+    bool speedUp(bool storesGradients);
+
+    /// This is equal for two builders whose layers hold the same matter in the same places.
     [[nodiscard]] const Ingredients& matter() const { return matter_; }
+
+    [[nodiscard]] float longestSmoothedSide() const { return boundaries_.longestSmoothedSide(); }
 
 private:
     struct Table;
 
+    kernels::Layer build(std::size_t index);
     const Table& leaseTable(std::size_t index);
-    const std::uint8_t* leaseDistances(const ResidentTexture& texture, const kernels::VisibleValues& visible);
-    kernels::Mask buildMask(std::size_t index, const glm::dmat4& layerToWorld);
+    void addBoundaries(std::size_t index, const Table& table, kernels::Layer& layer);
+    void addDistances(const ResidentTexture& texture, const kernels::VisibleValues& visible,
+                      kernels::Layer& layer);
+    void addLadder(const ResidentTexture& texture, kernels::Layer& layer);
+    void addGradients(std::size_t index, kernels::Layer& layer);
 
     const Scene& scene_;
-    kernels::Method method_;
+    kernels::Job& job_;
     Lane& lane_;
     Leaser leaser_;
+    BoundaryBuilder boundaries_;
+    /// The index in the scene of each of the job's layers.
+    std::vector<std::size_t> order_;
     Ingredients matter_;
 };
 

@@ -27,6 +27,14 @@ public:
         return cheap ? pixelsInAll : std::min(pixelsInAll, pixelsFor(limits_.turnMilliseconds));
     }
 
+    /// Gives the first tile's pixels for a frame whose steps turn out to be `slowdown` times as costly as
+    /// usual.
+    double startSlowed(double slowdown) {
+        stepsPerPixel_ *= slowdown;
+        perPixel_ *= slowdown;
+        return pixelsFor(limits_.turnMilliseconds);
+    }
+
     /// Takes in what a job took, and gives the pixels of the next.
     double next(double pixels, double milliseconds) {
         spent_ += milliseconds * (drawn_ > 0 ? 1 - kTailOfTile : 1);

@@ -165,7 +165,8 @@ Look completeLook(const ResolvedView& view, std::size_t index, const ValueSummar
             atPhysicalValues(*request.gradientOpacity, {0, window.span() / layer.voxelSide});
     }
     if (request.labels) {
-        const bool overImage = isFlat(mode) && !view.layers.front().look.labels;
+        if (mode == Mode::Slice) look.outline = request.outline.value_or(0);
+        const bool overImage = isFlat(mode) && !view.layers.front().look.labels && look.outline == 0;
         look.labels = completeLabels(*request.labels, header, layer.channel, overImage ? 0.5 : 1);
     }
     return look;

@@ -19,6 +19,8 @@ struct Look {
     double isovalue = 0;
     /// If this is set, the layer is a label map, and the curves are not used.
     std::optional<LabelLook> labels;
+    /// The width in pixels of the labels' outlines, or 0 where they are filled.
+    double outline = 0;
 };
 
 /// Evaluates a curve at `value`. It is linear between its points, and constant beyond its ends.

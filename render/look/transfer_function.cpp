@@ -14,8 +14,8 @@ namespace {
 constexpr double kFewestIntervals = 1024;
 constexpr double kMostIntervals = 65536;
 constexpr double kIntervalsPerSegment = 64;
-/// This extinction stands for infinity, but is small enough to be summed as a float.
-constexpr double kOpaqueExtinction = 1e30;
+/// The greatest half float stands for infinity.
+constexpr double kOpaqueExtinction = 65504;
 
 /// Converts between stored values and the values at which the look's curves are read.
 struct Lookup {
@@ -123,7 +123,7 @@ kernels::VisibleValues findVisible(const std::vector<kernels::TransferEntry>& en
         return static_cast<float>(grid.origin +
                                   (static_cast<double>(entry) - 1 + offset) / grid.entriesPerValue);
     };
-    const auto visibleAt = [&](std::size_t entry) { return entries[entry].blueAlpha >> 16U != 0; };
+    const auto visibleAt = [&](std::size_t entry) { return entries[entry].blueExtinction >> 16U != 0; };
 
     std::vector<kernels::ValueRange> runs;
     for (std::size_t entry = 1; entry < entries.size(); ++entry) {
@@ -152,22 +152,19 @@ template <typename ColorAt>
 TransferFunction fillTable(const Grid& grid, const TransferSettings& settings, const ColorAt& colorAt) {
     TransferFunction result;
     result.entries.reserve(grid.intervals + 2);
-    result.entries.emplace_back();
-    result.extinctions.reserve(grid.intervals + 2);
-    result.extinctions.push_back(0);
+    result.entries.push_back({0, 0});
     for (int i = 0; i <= grid.intervals; ++i) {
         const auto [color, ownOpacity] = colorAt(i);
         const double opacity = std::clamp(ownOpacity * settings.density, 0.0, 1.0);
         const double extinction = std::min(-std::log1p(-opacity) * settings.stepRatio, kOpaqueExtinction);
-        const double stepOpacity = -std::expm1(-extinction);
-        result.extinctions.push_back(static_cast<float>(extinction));
         result.entries.push_back({glm::packHalf2x16(glm::vec2(color.x, color.y)),
-                                  glm::packHalf2x16(glm::vec2(color.z, stepOpacity))});
+                                  glm::packHalf2x16(glm::vec2(color.z, extinction))});
     }
-    result.table = {.origin = static_cast<float>(grid.origin),
-                    .entriesPerValue = static_cast<float>(grid.entriesPerValue),
-                    .lastEntry = static_cast<float>(grid.intervals + 1),
-                    .stepRatio = static_cast<float>(std::clamp(settings.stepRatio, 1e-20, 1e20))};
+    result.table = {
+        .origin = static_cast<float>(grid.origin),
+        .fractionPerValue = static_cast<float>(grid.entriesPerValue / std::max(grid.intervals, 1)),
+        .intervals = grid.intervals,
+        .stepRatio = static_cast<float>(std::clamp(settings.stepRatio, 1e-20, 1e20))};
     return result;
 }
 
@@ -189,14 +186,17 @@ void keepNarrowPeaks(const Look& look, const Lookup& lookup, const Grid& grid, T
             return std::pair(heightAt(look.color, points[i].value), points[i].level);
         });
         function.entries[static_cast<std::size_t>(nearest) + 1] = one.entries.back();
-        function.extinctions[static_cast<std::size_t>(nearest) + 1] = one.extinctions.back();
     }
 }
 
 TransferFunction tabulateLabels(const LabelLook& labels, const TransferSettings& settings,
                                 const StoredValues& values) {
     const Grid grid{values.range.low, 1, static_cast<int>(values.range.high - values.range.low)};
-    TransferFunction result = fillTable(grid, settings, [&](int i) { return labels.of(values.labelAt(i)); });
+    TransferFunction result = fillTable(grid, settings, [&](int i) {
+        // An isosurface shows every label that has any opacity, so none may round to zero.
+        const auto [color, opacity] = labels.of(values.labelAt(i));
+        return std::pair(color, opacity > 0 ? std::max(opacity, 1e-6) : 0);
+    });
     result.visible = findVisible(result.entries, grid);
     return result;
 }

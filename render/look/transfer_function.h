@@ -25,8 +25,7 @@ struct TransferSettings {
 /// A look tabulated over stored values, ready to upload for the kernels.
 struct TransferFunction {
     std::vector<kernels::TransferEntry> entries;
-    std::vector<float> extinctions;
-    /// The table's pointers are null until `entries` and `extinctions` have been uploaded.
+    /// The table's pointer is null until `entries` have been uploaded.
     kernels::TransferTable table;
     kernels::VisibleValues visible;
     /// The width of the interval of stored values over which the look changes, and at most the window's

@@ -8,6 +8,7 @@
 #include <glm/matrix.hpp>
 
 #include "render/base/bytes.h"
+#include "render/cache/occlusion_layout.h"
 #include "render/cache/resident_mesh.h"
 #include "render/cache/resource_cache.h"
 #include "render/volume/geometry.h"
@@ -15,9 +16,10 @@
 namespace voxcast {
 namespace {
 
-/// How many voxels from a sample interpolation and gradients reach, on a slice and in the other modes.
+/// How many voxels from a sample interpolation, gradients and the smoothing of labels reach, on a slice and
+/// in the other modes.
 constexpr double kSliceMargin = 2.5;
-constexpr double kMargin = 5;
+constexpr double kMargin = 6;
 /// The sizes of the largest transfer tables, for 8-bit values and for all others.
 constexpr std::size_t kByteTableBytes = 4 << 10;
 constexpr std::size_t kTableBytes = 800 << 10;
@@ -58,8 +60,7 @@ const PlannedTexture& largestOf(const ScenePlan& plan) {
                                      [](const auto& texture) { return voxelCount(texture.box.size); });
 }
 
-/// Estimates the bytes of the occlusion grid. It spans the whole scene with one float a cell, and its coarser
-/// levels add a seventh.
+/// Returns the bytes of the occlusion grid at the plan's level.
 std::size_t shadowBytes(const ResolvedView& view, const ScenePlan& plan) {
     if (!castsShadows(view.settings) || view.layers.empty()) return 0;
     double voxelSide = view.diameter;
@@ -67,9 +68,7 @@ std::size_t shadowBytes(const ResolvedView& view, const ScenePlan& plan) {
         const glm::dmat3 voxel(view.layers[i].placement * plan.textures[i].levelSpec.grid.indexToWorld);
         voxelSide = std::min(voxelSide, std::cbrt(std::abs(glm::determinant(voxel))));
     }
-    const double longest = std::max({view.extent.x, view.extent.y, view.extent.z});
-    const glm::dvec3 cells = glm::ceil(view.extent / std::max(voxelSide, longest / kMostShadowCells));
-    return static_cast<std::size_t>(cells.x * cells.y * cells.z) * sizeof(float) * 8 / 7;
+    return occlusionGridFor(view.extent, voxelSide).count() * sizeof(float);
 }
 
 }  // namespace
@@ -126,7 +125,7 @@ ScenePlan ScenePlanner::region(int level, bool roomy) {
         const glm::dmat4 toMask =
             glm::inverse(layer.mask->placement * maskGrid.indexToWorld) * layer.placement * grid.indexToWorld;
         mask.needed = visible_[i]
-                          ? boxAround(boundsOf(texture.needed).through(toMask), 1, maskGrid.size, false)
+                          ? boxAround(boundsOf(texture.needed).through(toMask), margin, maskGrid.size, false)
                           : VoxelBox{};
     }
     for (PlannedTexture& texture : plan.textures) {
@@ -154,7 +153,7 @@ void ScenePlanner::addUpBytes(ScenePlan& plan) const {
         }
         if (std::none_of(plan.textures.begin(), texture, isSame)) plan.bytes += texture->bytes();
         tables += byteSize(texture->volume->header().type) == 1 ? kByteTableBytes : kTableBytes;
-        maps += texture->cells();
+        maps += texture->cells() * (texture->ids ? 2 : 1);
     }
     for (auto placed = view_.meshes.begin(); placed != view_.meshes.end(); ++placed) {
         if (std::ranges::find(view_.meshes, placed->mesh, &ResolvedMesh::mesh) == placed)

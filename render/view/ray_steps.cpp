@@ -14,19 +14,10 @@ double weightOfStep(const ResolvedView& view) {
     constexpr double kCubic = 16;
     double weight = 0;
     for (const ResolvedLayer& layer : view.layers) {
-        weight += (layer.interpolation == Interpolation::Cubic ? kCubic : 1) + (layer.mask ? 1 : 0) +
-                  (layer.look.gradientOpacity ? 3 : 0);
+        weight += (layer.interpolation == Interpolation::Cubic && !layer.ids ? kCubic : 1) +
+                  (layer.mask ? 1 : 0) + (layer.look.gradientOpacity ? 3 : 0);
     }
     return weight;
-}
-
-/// Returns the extra cost of lighting labels, whose normals are found from all the voxels around a sample.
-/// Rays seldom take many such samples, so this counts towards the limit on a ray but not towards a job's
-/// size.
-double weightOfLitLabels(const ResolvedView& view) {
-    constexpr double kEach = 15;
-    if (view.settings.mode != Mode::Composite || view.settings.lighting == Lighting::None) return 0;
-    return kEach * static_cast<double>(std::ranges::count(view.layers, true, &ResolvedLayer::ids));
 }
 
 /// One of the limits on a ray's samples, with its name for error messages.
@@ -47,8 +38,7 @@ SampleLimit tightestLimit(const ResolvedView& view) {
     const int rays = isPathTraced(view.settings) ? 1 + 2 * view.light.bounces : 1;
     return std::ranges::min(
         {along,
-         {kMaxWeightedSamplesPerRay, "weighted samples a ray, over all layers",
-          weight + weightOfLitLabels(view)},
+         {kMaxWeightedSamplesPerRay, "weighted samples a ray, over all layers", weight},
          {kMaxWeightedSamplesPerPath, "weighted samples a path, over all layers and bounces", weight * rays}},
         {}, &SampleLimit::steps);
 }
@@ -76,7 +66,11 @@ void resolveStep(ResolvedView& view) {
 
 double stepsPerRay(const ResolvedView& view, bool quick) {
     constexpr double kShadows = 400;
-    const double along = view.settings.mode == Mode::Slice ? 8 : std::ceil(view.diameter / view.stepLength);
+    // A ray follows labels and masks from voxel to voxel, however long its steps are.
+    const bool bounded =
+        std::ranges::any_of(view.layers, [](const ResolvedLayer& layer) { return layer.ids || layer.mask; });
+    const double stepLength = view.stepLength / (bounded ? std::max(view.step, 1.0) : 1);
+    const double along = view.settings.mode == Mode::Slice ? 8 : std::ceil(view.diameter / stepLength);
     const double steps = std::max(1.0, weightOfStep(view) * along);
     if (isPathTraced(view.settings) && !quick) return steps * 2 * (1 + std::min(view.light.bounces, 16));
     return steps + (castsShadows(view.settings) ? kShadows : 0);

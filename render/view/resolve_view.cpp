@@ -73,8 +73,7 @@ ResolvedLayer resolveLayer(LayerRequest request, const ResolvedView& view, const
     if (layer.volume->header().labelMap && !look.labels && !look.opacity && !look.color)
         look.labels.emplace();
     layer.ids = look.labels.has_value();
-    layer.interpolation =
-        layer.ids ? Interpolation::Nearest : request.interpolation.value_or(Interpolation::Linear);
+    layer.interpolation = request.interpolation.value_or(Interpolation::Linear);
     layer.blend = request.blend.value_or(layer.ids || layer.volume != view.volume ? Blend::Over : Blend::Add);
     if (auto& mask = request.mask) {
         const VolumePtr& volume = volumes.at(mask->volume);

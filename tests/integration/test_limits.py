@@ -64,7 +64,7 @@ def test_a_view_may_reach_a_limit_but_not_pass_it(server, limit, view):
         ("samplesPerRay", 1, [COSTLY] * 8, {"mode": "slice"}),
         ("weightedSamplesPerRay", 8, [{}] * 8, {}),
         ("weightedSamplesPerRay", 8 * 20, [COSTLY] * 8, {}),
-        ("weightedSamplesPerRay", 16, [{"labels": {}}], {}),
+        ("samplesPerRay", 1, [{"labels": {}}], {}),
         ("weightedSamplesPerPath", 513, [{}], {"lighting": "cinematic", "light": {"bounces": 256}}),
     ],
 )

@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 #include <oneapi/tbb/info.h>
 
+#include "render/backend/cpu/cpu_builder.h"
 #include "render/backend/cpu/cpu_rays.h"
 #include "render/backend/cpu/cpu_texture.h"
-#include "render/backend/cpu/distance_map.h"
 #include "render/backend/gl/egl.h"
 #include "render/backend/gl/mesh_rasteriser.h"
 #include "render/base/error.h"
@@ -17,15 +17,6 @@
 
 namespace voxcast {
 namespace {
-
-class HostBuffer final : public Buffer {
-public:
-    explicit HostBuffer(std::size_t bytes) : bytes_(std::make_unique_for_overwrite<std::byte[]>(bytes)) {}
-    [[nodiscard]] void* data() const override { return bytes_.get(); }
-
-private:
-    std::unique_ptr<std::byte[]> bytes_;
-};
 
 /// A lane's OpenGL state, on the first device that works. It is made when the lane first draws a mesh.
 struct LaneGraphics {
@@ -51,19 +42,7 @@ public:
         return buffer;
     }
 
-    std::unique_ptr<Buffer> buildDistanceMap(const Texture& texture,
-                                             const kernels::VisibleValues& visible) override {
-        const glm::ivec3 size = kernels::cellGridSize(texture.ref(false).size);
-        auto map = allocate(kernels::elementCount(size));
-        fillDistanceMap(texture.cells(), size, visible, static_cast<std::uint8_t*>(map->data()));
-        return map;
-    }
-
-    std::unique_ptr<Buffer> buildOcclusionGrid(const kernels::Job& job) override {
-        auto grid = allocate(job.occlusion.starts[kernels::OcclusionGrid::kLevels] * sizeof(float));
-        fillOcclusionGrid(instructions_, job, static_cast<float*>(grid->data()));
-        return grid;
-    }
+    Builder& builder() override { return *builder_; }
 
     const kernels::BackdropPixel* drawMeshes(const MeshPass& pass) override {
         try {
@@ -106,6 +85,7 @@ public:
 
 private:
     const InstructionSet& instructions_;
+    std::unique_ptr<Builder> builder_ = makeCpuBuilder(instructions_);
     std::unique_ptr<std::uint8_t[]> target_ = std::make_unique_for_overwrite<std::uint8_t[]>(kTargetBytes);
     double castMilliseconds_ = 0;
     std::optional<LaneGraphics> graphics_;

@@ -1,9 +1,9 @@
 #include "render/backend/cpu/cpu_rays.h"
 
 #include <oneapi/tbb/blocked_range2d.h>
+#include <oneapi/tbb/parallel_for.h>
 
 #include "kernels/sampling/patch_bounds.h"
-#include "render/backend/cpu/for_each_cell.h"
 #include "render/backend/cpu/tracers.h"
 
 namespace voxcast {
@@ -29,14 +29,6 @@ void castRays(const InstructionSet& instructions, const kernels::Job& job, std::
     // Each piece of parallel work is a few patches along a row, since such neighbours most often share
     // cache lines.
     tbb::parallel_for(Patches(0, count.y, 1, 0, count.x, 16), draw, tbb::simple_partitioner());
-}
-
-void fillOcclusionGrid(const InstructionSet& instructions, const kernels::Job& job, float* depths) {
-    for (int level = 0; level < kernels::OcclusionGrid::kLevels; ++level) {
-        forEachCell(job.occlusion.sizeOf(level), [&](glm::ivec3 cell, std::size_t) {
-            instructions.tracers->buildOcclusionCell(job, level, cell, depths);
-        });
-    }
 }
 
 }  // namespace voxcast

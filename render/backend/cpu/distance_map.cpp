@@ -37,15 +37,21 @@ void spreadAlong(int axis, const std::uint8_t* from, glm::ivec3 size, std::uint8
 
 }  // namespace
 
+void spreadDistances(glm::ivec3 size, std::uint8_t* distances) {
+    const std::size_t cells = kernels::elementCount(size);
+    const auto scratch = std::make_unique_for_overwrite<std::uint8_t[]>(cells);
+    spreadAlong(0, distances, size, scratch.get());
+    spreadAlong(1, scratch.get(), size, distances);
+    spreadAlong(2, distances, size, scratch.get());
+    std::copy_n(scratch.get(), cells, distances);
+}
+
 void fillDistanceMap(const kernels::ValueRange* cells, glm::ivec3 size, const kernels::VisibleValues& visible,
                      std::uint8_t* distances) {
-    const auto scratch = std::make_unique_for_overwrite<std::uint8_t[]>(kernels::elementCount(size));
-    forEachCell(size, [&, to = scratch.get()](glm::ivec3, std::size_t index) {
-        to[index] = kernels::initialDistance(cells[index], visible);
+    forEachCell(size, [&](glm::ivec3, std::size_t index) {
+        distances[index] = kernels::initialDistance(cells[index], visible);
     });
-    spreadAlong(0, scratch.get(), size, distances);
-    spreadAlong(1, distances, size, scratch.get());
-    spreadAlong(2, scratch.get(), size, distances);
+    spreadDistances(size, distances);
 }
 
 }  // namespace voxcast

@@ -21,13 +21,6 @@ constexpr int kCount = 4;
 using Floats = float __attribute__((vector_size(4 * kCount)));
 using Ints = std::int32_t __attribute__((vector_size(4 * kCount)));
 
-/// Returns the vector {first, first + 1, first + 2, ...}.
-VOXCAST_HD Floats counting(float first) {
-    Floats steps;
-    for (int i = 0; i < kCount; ++i) steps[i] = static_cast<float>(i);
-    return first + steps;
-}
-
 VOXCAST_HD Floats toFloats(Ints values) {
     return __builtin_convertvector(values, Floats);
 }

@@ -3,9 +3,9 @@
 // every call is inlined with `flatten`.
 #include "render/backend/cpu/tracers.h"
 
+#include "kernels/tracers/dispatch.h"
+#include "kernels/tracers/occlusion_grid.h"
 #include "kernels/tracers/ray_caster.h"
-#include "render/backend/cpu/run_groups.h"
-#include "render/backend/cpu/run_reader.h"
 #include "render/backend/cpu/vector_sampler.h"
 
 namespace voxcast::VOXCAST_INSTRUCTION_SET {
@@ -31,8 +31,33 @@ __attribute__((flatten)) void buildOcclusionCell(const kernels::Job& job, int le
     kernels::buildOcclusionCell<VectorSampler>(job, level, cell, depths);
 }
 
+__attribute__((flatten)) std::uint8_t markBoundaryCell(const kernels::Boundary& boundary, glm::ivec3 cell,
+                                                       kernels::ValueRange labels) {
+    return kernels::initialDistance<VectorSampler>(boundary, cell, labels);
+}
+
+__attribute__((flatten)) void smoothCell(const kernels::Boundary& boundary, kernels::SurfaceCell& cell) {
+    using kernels::CellSurroundings;
+    CellSurroundings around;
+    const glm::ivec3 first = CellSurroundings::firstTexelOf(cell);
+    // This is a copy, so that the compiler need not read it again after each store.
+    const kernels::Boundary labels = boundary;
+    for (int z = 0; z < CellSurroundings::kSide; ++z) {
+        for (int y = 0; y < CellSurroundings::kSide; ++y) {
+            for (int x = 0; x < CellSurroundings::kSide; ++x)
+                around.parts[z][y][x] = kernels::partOf<VectorSampler>(labels, first + glm::ivec3(x, y, z));
+        }
+    }
+    for (int z = 0; z < CellSurroundings::kCubesSide; ++z) {
+        for (int y = 0; y < CellSurroundings::kCubesSide; ++y) around.noteMixed(y, z);
+    }
+    for (int plane = 0; plane < kernels::SurfaceCell::kSide; ++plane) {
+        for (int row = 0; row < kernels::SurfaceCell::kSide; ++row) around.finishRow(row, plane, cell);
+    }
+}
+
 }  // namespace
 
-constinit const Tracers kTracers{drawPatch, buildOcclusionCell};
+constinit const Tracers kTracers{drawPatch, buildOcclusionCell, markBoundaryCell, smoothCell};
 
 }  // namespace voxcast::VOXCAST_INSTRUCTION_SET

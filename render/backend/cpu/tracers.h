@@ -12,6 +12,11 @@ struct Tracers {
     void (*drawPatch)(const kernels::Job& job, kernels::PixelRect patch, kernels::Span visible,
                       std::uint8_t* output);
     void (*buildOcclusionCell)(const kernels::Job& job, int level, glm::ivec3 cell, float* depths);
+    /// Returns kernels::initialDistance() for a boundary's cell.
+    std::uint8_t (*markBoundaryCell)(const kernels::Boundary& boundary, glm::ivec3 cell,
+                                     kernels::ValueRange labels);
+    /// Fills in a cell that has only its place so far.
+    void (*smoothCell)(const kernels::Boundary& boundary, kernels::SurfaceCell& cell);
 };
 
 namespace baseline {

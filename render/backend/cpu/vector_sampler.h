@@ -3,10 +3,11 @@
 #include <bit>
 #include <limits>
 
-#include "kernels/sampling/ray.h"
+#include "kernels/sampling/sampling.h"
 #include "kernels/sampling/software_sampler.h"
 #include "render/backend/cpu/simd.h"
 #include "render/backend/cpu/texel_layout.h"
+#include "render/backend/cpu/vector_entries.h"
 
 namespace voxcast {
 // The unnamed namespace gives each instruction set its own copy of the sampler, and of every tracer that is
@@ -16,14 +17,13 @@ namespace {
 /// The CPU's Sampler, which stands in for a texture unit. It reads texels laid out by texelLayout().
 class VectorSampler {
 public:
-    static constexpr int kShortestRun = 8;
-    static constexpr int kLongestRun = 64;
-
-    /// Returns the length of the next run. Long runs cost less a sample, but waste more when the ray leaps or
-    /// ends. So the length doubles while each run `adjoins` the previous run.
-    static int nextRun(int last, bool adjoins) {
-        return adjoins ? kernels::clamped(2 * last, kShortestRun, kLongestRun) : kShortestRun;
-    }
+    static constexpr bool kInLockstep = false;
+    /// A core has no other threads to hide its waits for memory, so its runs are longer than a GPU's.
+    static constexpr int kLitRun = 8;
+    static constexpr int kUnlitRun = 32;
+    static constexpr int kMixedRun = 8;
+    template <int N>
+    using Entries = VectorEntries<N>;
 
     __attribute__((noinline, flatten)) static float sample(const kernels::TextureRef& texture, glm::vec3 at) {
         if (!texture.linear) return nearest(texture, at);
@@ -40,36 +40,51 @@ public:
         return visitTexels(texture, [&](const auto* texels) -> float { return texels[index]; });
     }
 
-    /// Samples the texture at `count` whole steps, starting at t = `first`.
-    __attribute__((noinline, flatten)) static void valuesAlong(const kernels::TextureRef& texture,
-                                                               const kernels::Ray& ray, float first,
-                                                               int count, float (&values)[kLongestRun]) {
-        sampleRun(texture, ray, first, count, [&](int i, Floats some) { simd::store(values + i, some); });
+    template <int N>
+    static void samplesAlong(const kernels::TextureRef& texture, const kernels::Ray& ray, const float (&t)[N],
+                             float (&values)[N]) {
+        if constexpr (N % simd::kCount == 0) {
+            if (texture.linear) return blendAlong(texture, ray, t, values);
+        }
+        for (int k = 0; k < N; ++k) values[k] = sample(texture, ray.at(t[k]));
     }
 
-    /// Samples as valuesAlong() does, and gives kernels::entryFor() of each value.
-    __attribute__((noinline, flatten)) static void entriesAlong(const kernels::Layer& layer,
-                                                                const kernels::Ray& ray, float first,
-                                                                int count, int (&entries)[kLongestRun]) {
-        sampleRun(layer.texture, ray, first, count, [&, table = layer.transfer](int i, Floats values) {
-            const Floats positions = (values - table.origin) * table.entriesPerValue + 1.5F;
-            const Ints known = values == values;  // NOLINT(misc-redundant-expression): false for NaN.
-            simd::store(entries + i, simd::truncated(simd::clamped(positions, 1, table.lastEntry)) & known);
+    static float spline(const kernels::TextureRef& texture, glm::vec3 at) {
+        if (!hasRoomAround(texture, at))
+            return kernels::interpolate<VectorSampler>(texture, at, true, kernels::Addressing::Clamp);
+        const glm::ivec3 first(at - 0.5F);
+        const glm::vec3 t = at - 0.5F - glm::vec3(first);
+        const glm::vec4 down = kernels::splineWeights(t.y);
+        const glm::vec4 deep = kernels::splineWeights(t.z);
+        const glm::ivec3 stored = texture.storedSize();
+        return visitTexels(texture, [&](const auto* texels) {
+            const auto* corner = texels + kernels::linearIndex(first - 1, stored);
+            simd::Quad sum{};
+            for (int z = 0; z < 4; ++z) {
+                for (int y = 0; y < 4; ++y)
+                    sum += simd::loadQuad(corner + (std::ptrdiff_t{z} * stored.y + y) * stored.x) *
+                           (down[y] * deep[z]);
+            }
+            return glm::dot(kernels::splineWeights(t.x), glm::vec4(sum[0], sum[1], sum[2], sum[3]));
         });
     }
 
+    static float occlusion(const kernels::OcclusionGrid& grid, int level, glm::vec3 at) {
+        const glm::ivec3 size = grid.sizeOf(level);
+        return kernels::sampleLinear<kernels::Addressing::Clamp>(grid.depths + grid.indexOf(level, {0, 0, 0}),
+                                                                 size, {grid.pitch, size.y, size.z}, at);
+    }
+
     /// Computes all three differences at once: the six samples share their weights, and their texels lie in
-    /// twelve short rows. Returns false near a face or with the nearest filter, where this does not hold.
-    static bool centralDifferences(const kernels::TextureRef& texture, glm::vec3 at, glm::vec3& differences) {
+    /// twelve short rows. GCC's `flatten` would leave this as a call, which slows lit views.
+    static VOXCAST_HD glm::vec3 differences(const kernels::TextureRef& texture, glm::vec3 at) {
+        if (!texture.linear || !hasRoomAround(texture, at))
+            return kernels::sampledDifferences<VectorSampler>(texture, at);
         const glm::vec3 index = at - 0.5F;
-        const glm::vec3 end(texture.size - 2);
-        if (!(texture.linear && index.x >= 1 && index.y >= 1 && index.z >= 1 && index.x < end.x &&
-              index.y < end.y && index.z < end.z))
-            return false;
         const glm::ivec3 first(index);
         const glm::vec3 weight = index - glm::vec3(first);
         const glm::ivec3 stored = texture.storedSize();
-        visitTexels(texture, [&](const auto* texels) {
+        return visitTexels(texture, [&](const auto* texels) __attribute__((always_inline)) {
             const auto* corner = texels + kernels::linearIndex(first, stored) - 1;
             const auto row = [&](std::ptrdiff_t y, std::ptrdiff_t z) {
                 return simd::loadQuad(corner + (z * stored.y + y) * stored.x);
@@ -81,10 +96,9 @@ public:
             const simd::Quad alongX = across(row);
             const simd::Quad alongY = across([&](int y, int z) { return row(y + 1, z) - row(y - 1, z); });
             const simd::Quad alongZ = across([&](int y, int z) { return row(y, z + 1) - row(y, z - 1); });
-            differences = kernels::lerp(glm::vec3(alongX[2] - alongX[0], alongY[1], alongZ[1]),
-                                        glm::vec3(alongX[3] - alongX[1], alongY[2], alongZ[2]), weight.x);
+            return kernels::lerp(glm::vec3(alongX[2] - alongX[0], alongY[1], alongZ[1]),
+                                 glm::vec3(alongX[3] - alongX[1], alongY[2], alongZ[2]), weight.x);
         });
-        return true;
     }
 
 private:
@@ -92,15 +106,16 @@ private:
     using Ints = simd::Ints;
     /// The texels loaded for a run. Each sample needs two neighbouring texels from each of four rows r. Two
     /// integers fit in words[r]; two floats take words[r] and words[r + 4].
-    template <typename Texel>
-    using Words = std::int32_t[std::is_integral_v<Texel> ? 4 : 8][kLongestRun];
+    template <typename Texel, int N>
+    using Words = std::int32_t[std::is_integral_v<Texel> ? 4 : 8][N];
     static_assert(std::endian::native == std::endian::little);
 
     /// For each axis and sample, this holds the lower of two neighbouring texels and the weight of the upper.
     /// At the far face the weight is 1, so the upper texel is always at the same offset from the lower.
+    template <int N>
     struct Taps {
-        alignas(Ints) int first[3][kLongestRun];
-        alignas(Floats) float weight[3][kLongestRun];
+        alignas(Ints) int first[3][N];
+        alignas(Floats) float weight[3][N];
     };
 
     static float nearest(const kernels::TextureRef& texture, glm::vec3 at) {
@@ -108,31 +123,32 @@ private:
         return fetch(texture, {index(at.x), index(at.y), index(at.z)});
     }
 
-    /// Calls `take(i, values)` with the run's values from the i-th on, a vector at a time.
-    template <typename Take>
-    static void sampleRun(const kernels::TextureRef& texture, const kernels::Ray& ray, float first, int count,
-                          const Take& take) {
-        const int filled = (count + simd::kCount - 1) / simd::kCount * simd::kCount;
-        if (!texture.linear) {
-            float values[kLongestRun];
-            for (int i = 0; i < filled; ++i)
-                values[i] = nearest(texture, ray.at(first + static_cast<float>(i)));
-            for (int i = 0; i < filled; i += simd::kCount) take(i, simd::load<Floats>(values + i));
-            return;
-        }
-        // The work is split into three short loops, so that the processor has many loads under way at once.
-        Taps taps;
-        findTaps(texture.size, ray, first, filled, taps);
+    /// Whether the 64 texels nearest to a point all lie in the texture.
+    static bool hasRoomAround(const kernels::TextureRef& texture, glm::vec3 at) {
+        const glm::vec3 index = at - 0.5F;
+        const glm::vec3 end(texture.size - 2);
+        return index.x >= 1 && index.y >= 1 && index.z >= 1 && index.x < end.x && index.y < end.y &&
+               index.z < end.z;
+    }
+
+    /// The work is split into three short loops, so that the processor has many loads under way at once.
+    template <int N>
+    __attribute__((noinline, flatten)) static void blendAlong(const kernels::TextureRef& texture,
+                                                              const kernels::Ray& ray, const float (&t)[N],
+                                                              float (&values)[N]) {
+        Taps<N> taps;
+        findTaps(texture.size, ray, t, taps);
         visitTexels(texture, [&]<typename Texel>(const Texel* texels) {
-            alignas(Ints) Words<Texel> words;
-            loadWords(texels, texture, taps, filled, words);
-            for (int i = 0; i < filled; i += simd::kCount) take(i, blend<Texel>(words, taps, i));
+            alignas(Ints) Words<Texel, N> words;
+            loadWords(texels, texture, taps, words);
+            for (int i = 0; i < N; i += simd::kCount) simd::store(values + i, blend<Texel>(words, taps, i));
         });
     }
 
-    static void findTaps(glm::ivec3 size, const kernels::Ray& ray, float first, int count, Taps& taps) {
-        for (int i = 0; i < count; i += simd::kCount) {
-            const Floats t = simd::counting(first + static_cast<float>(i));
+    template <int N>
+    static void findTaps(glm::ivec3 size, const kernels::Ray& ray, const float (&ts)[N], Taps<N>& taps) {
+        for (int i = 0; i < N; i += simd::kCount) {
+            const auto t = simd::load<Floats>(ts + i);
 #pragma GCC unroll 3
             for (int axis = 0; axis < 3; ++axis) {
                 const Floats index = simd::clamped((ray.origin[axis] - 0.5F) + ray.direction[axis] * t, 0,
@@ -148,9 +164,9 @@ private:
 
     /// Loads a run's texels one word at a time. Unlike gathers, such loads exist in every instruction set and
     /// take any index.
-    template <typename Texel>
-    static void loadWords(const Texel* texels, const kernels::TextureRef& texture, const Taps& taps,
-                          int count, Words<Texel>& words) {
+    template <typename Texel, int N>
+    static void loadWords(const Texel* texels, const kernels::TextureRef& texture, const Taps<N>& taps,
+                          Words<Texel, N>& words) {
         const glm::ivec3 stored = texture.storedSize();
         const std::size_t row = stored.x;
         const std::size_t plane = row * stored.y;
@@ -167,23 +183,23 @@ private:
             }
         };
         if (plane * stored.z > std::numeric_limits<int>::max()) {
-            for (int i = 0; i < count; ++i)
+            for (int i = 0; i < N; ++i)
                 loadRows(i, taps.first[0][i] + taps.first[1][i] * row + taps.first[2][i] * plane);
             return;
         }
-        alignas(Ints) unsigned indices[kLongestRun];
-        for (int i = 0; i < count; i += simd::kCount) {
+        alignas(Ints) unsigned indices[N];
+        for (int i = 0; i < N; i += simd::kCount) {
             const auto along = [&](int axis) { return simd::load<Ints>(&taps.first[axis][i]); };
             simd::store(indices + i,
                         along(0) + along(1) * static_cast<int>(row) + along(2) * static_cast<int>(plane));
         }
 #pragma GCC unroll 4
-        for (int i = 0; i < count; ++i) loadRows(i, indices[i]);
+        for (int i = 0; i < N; ++i) loadRows(i, indices[i]);
     }
 
     /// Interpolates one vector of samples, starting at sample `i`.
-    template <typename Texel>
-    static Floats blend(const Words<Texel>& words, const Taps& taps, int i) {
+    template <typename Texel, int N>
+    static Floats blend(const Words<Texel, N>& words, const Taps<N>& taps, int i) {
         constexpr bool kWhole = std::is_integral_v<Texel>;
         const auto mix = [&](Floats from, Floats to, int axis) {
             const auto weight = simd::load<Floats>(&taps.weight[axis][i]);

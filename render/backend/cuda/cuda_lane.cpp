@@ -5,7 +5,7 @@
 
 #include "kernels/launchers/launch.h"
 #include "kernels/sampling/patch_bounds.h"
-#include "render/backend/cuda/cuda_gradients.h"
+#include "render/backend/cuda/cuda_builder.h"
 #include "render/backend/cuda/device.h"
 #include "render/backend/cuda/shared_pbo.h"
 #include "render/backend/gl/mesh_rasteriser.h"
@@ -52,15 +52,6 @@ private:
     std::atomic<int>& count_;
 };
 
-class CudaBuffer final : public Buffer {
-public:
-    CudaBuffer(std::size_t bytes, const CudaStream& stream, const CudaStream& releaseStream)
-        : memory(bytes, stream, releaseStream) {}
-    [[nodiscard]] void* data() const override { return memory.as<void>(); }
-
-    DeviceMemory memory;
-};
-
 /// A lane with its own CUDA streams and target, and its own OpenGL context and JPEG encoder if there are any.
 class CudaLane final : public Lane {
 public:
@@ -91,32 +82,7 @@ public:
         return buffer;
     }
 
-    std::unique_ptr<Buffer> buildDistanceMap(const Texture& texture,
-                                             const kernels::VisibleValues& visible) override {
-        const glm::ivec3 size = kernels::cellGridSize(texture.ref(false).size);
-        auto map = std::make_unique<CudaBuffer>(kernels::elementCount(size), buildStream_, releaseStream_);
-        const DeviceMemory scratch(kernels::elementCount(size), buildStream_, buildStream_);
-        kernels::launchDistanceMap(texture.cells(), size, visible, map->memory.as<std::uint8_t>(),
-                                   scratch.as<std::uint8_t>(), buildStream_.get());
-        checkCuda(cudaGetLastError(), "launching the distance map");
-        synchronize(buildStream_);
-        return map;
-    }
-
-    std::unique_ptr<Buffer> buildOcclusionGrid(const kernels::Job& job) override {
-        const std::size_t bytes = job.occlusion.starts[kernels::OcclusionGrid::kLevels] * sizeof(float);
-        auto grid = std::make_unique<CudaBuffer>(bytes, buildStream_, releaseStream_);
-        kernels::launchOcclusionGrid(job, grid->memory.as<float>(), buildStream_.get());
-        checkCuda(cudaGetLastError(), "launching the grid of shadows");
-        synchronize(buildStream_);
-        return grid;
-    }
-
-    [[nodiscard]] bool buildsGradients() const override { return true; }
-
-    std::unique_ptr<Gradients> buildGradients(const Texture& texture) override {
-        return buildCudaGradients(texture.ref(false), buildStream_);
-    }
+    Builder& builder() override { return *builder_; }
 
     std::optional<TextureUse> measureTextures(const kernels::Job& job) override {
         TextureUse use;
@@ -232,9 +198,7 @@ private:
     /// This stream has high priority, so that the encoder's many small kernels do not each wait for other
     /// lanes' rays.
     CudaStream stream_ = makeStream(true);
-    /// Distance maps, occlusion grids and gradients can take long to build, so their stream has the same low
-    /// priority as the rays.
-    CudaStream buildStream_ = makeStream();
+    std::unique_ptr<Builder> builder_ = makeCudaBuilder(releaseStream_);
     PinnedMemory staging_ = makePinned(kStagingBytes);
     PinnedMemory clock_ = makePinned(sizeof(kernels::CastClock));
     DeviceMemory patches_{sizeof(kernels::Span) * kMostPatches};

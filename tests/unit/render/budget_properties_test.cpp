@@ -42,6 +42,22 @@ struct CacheModel {
     }
 };
 
+TEST(Spares, TakeTheRoomOfVoxelsOnlyOnceThoseAreIdle) {
+    const auto spareFits = [](std::chrono::seconds idleAfter, bool leased) {
+        ResourceCache cache(100, [] {}, idleAfter);
+        auto voxels =
+            cache.insert(CacheKey<int>::of(1), ResourceCache::Kind::Texture, 0, cache.reserve(80, "voxels"));
+        if (!leased) voxels.reset();
+        const auto spare = cache.findOrMakeSpare(CacheKey<std::unique_ptr<int>>::of(2), 50, {},
+                                                 [] { return std::make_unique<int>(7); });
+        EXPECT_EQ(cache.usedBytes(), spare ? 50 : 80);
+        return spare != nullptr;
+    };
+    EXPECT_TRUE(spareFits(std::chrono::seconds(0), false));
+    EXPECT_FALSE(spareFits(std::chrono::seconds(0), true));
+    EXPECT_FALSE(spareFits(std::chrono::hours(1), false));
+}
+
 TEST(BudgetProperty, TheCacheEvictsExactlyTheOldestThatAreNotLeased) {
     checkProperty(300, [] {
         const std::size_t budget = 1 + below(100);

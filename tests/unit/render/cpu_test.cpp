@@ -5,9 +5,11 @@
 #include <cstdlib>
 #include <random>
 
+#include "kernels/tracers/dispatch.h"
 #include "kernels/tracers/ray_caster.h"
 #include "render/backend/cpu/cpu_rays.h"
 #include "render/backend/cpu/distance_map.h"
+#include "render/backend/cpu/for_each_cell.h"
 #include "render/backend/cpu/vector_sampler.h"
 #include "scenes.h"
 
@@ -16,11 +18,34 @@ namespace {
 
 using kernels::TexelType;
 
-/// A sampler that takes no runs, so that the tracers follow the same code as on a GPU.
+using kernels::Features;
+using kernels::Layering;
+
+/// A sampler with no vector code and with a GPU's short runs, so that the tracers follow the same code as
+/// there.
 struct OneByOne {
-    static constexpr int kSamplesInFlight = 4;
+    static constexpr bool kInLockstep = true;
+    static constexpr int kLitRun = 3;
+    static constexpr int kUnlitRun = 3;
+    static constexpr int kMixedRun = 4;
+    template <int N>
+    using Entries = kernels::PackedEntries<N>;
     static constexpr auto sample = VectorSampler::sample;  // NOLINT(readability-identifier-naming)
     static constexpr auto fetch = VectorSampler::fetch;    // NOLINT(readability-identifier-naming)
+
+    template <int N>
+    static void samplesAlong(const kernels::TextureRef& texture, const kernels::Ray& ray, const float (&t)[N],
+                             float (&values)[N]) {
+        for (int k = 0; k < N; ++k) values[k] = sample(texture, ray.at(t[k]));
+    }
+
+    static float spline(const kernels::TextureRef& texture, glm::vec3 at) {
+        return kernels::interpolate<OneByOne>(texture, at, true, kernels::Addressing::Clamp);
+    }
+
+    static glm::vec3 differences(const kernels::TextureRef& texture, glm::vec3 at) {
+        return kernels::sampledDifferences<OneByOne>(texture, at);
+    }
 };
 
 /// A texture that ends at an unreadable page, so that reading past it crashes. Only its far corner is
@@ -71,19 +96,15 @@ private:
 struct Ramp {
     static constexpr int kLast = 1024;
     std::vector<kernels::TransferEntry> entries{kLast + 1};
-    std::vector<float> extinctions = std::vector<float>(kLast + 1);
 
     Ramp() {
         const auto half = [](float value) { return std::bit_cast<std::uint32_t>(value * 0x1p-112F) >> 13U; };
         for (int i = 2; i <= kLast; ++i) {
             const float x = static_cast<float>(i) / kLast;
             entries[i] = {half(x) | half(0.5F) << 16U, half(1 - x) | half(x / 2) << 16U};
-            extinctions[i] = -std::log(1 - x / 2);
         }
     }
 };
-
-constexpr glm::ivec2 kPicture(29, 19);
 
 /// Makes a job that looks at the texture's far corner from an oblique direction.
 kernels::Job jobFor(const GuardedTexture& texture, const Ramp& ramp) {
@@ -94,23 +115,23 @@ kernels::Job jobFor(const GuardedTexture& texture, const Ramp& ramp) {
     kernels::Job job{
         .layerCount = 1,
         .camera = {-forward * radius, forward, right * radius, glm::cross(right, forward) * radius, true},
-        .light = {.towards = -forward, .key = glm::vec3(0.7F), .ambient = glm::vec3(0.3F), .specular = 0.2F},
-        .imageSize = kPicture,
-        .rect = {0, 0, kPicture.x, kPicture.y}};
-    job.layers[0] = {.texture = texture.ref,
-                     .transfer = {ramp.entries.data(), ramp.extinctions.data(), 0,
-                                  (Ramp::kLast - 1) / texture.top(), Ramp::kLast},
-                     .texelOffset = glm::vec3(texture.ref.size) - corner / 2.0F,
-                     .gradientToScene = glm::mat3(8 / texture.top())};
+        .light = {.towards = -forward, .key = glm::vec3(0.7F), .ambient = glm::vec3(0.3F), .specular = 0.2F}};
+    job.valueLayers = 1;
+    kernels::Layer& layer = job.layers[0];
+    layer.texture = texture.ref;
+    layer.texelOffset = glm::vec3(texture.ref.size) - corner / 2.0F;
+    layer.transfer = {ramp.entries.data(), 0, 1 / texture.top(), Ramp::kLast - 1};
+    layer.gradientToScene = glm::mat3(8 / texture.top());
     return job;
 }
 
 template <typename Tracer>
-void expectAllDrawLike(const kernels::Job& job) {
-    std::vector<std::uint8_t> expected(std::size_t{3} * kPicture.x * kPicture.y);
-    for (int i = 0; i < kPicture.x * kPicture.y; ++i)
-        kernels::renderPixel<Tracer>(job, {i % kPicture.x, i / kPicture.x}, expected.data(),
-                                     kernels::wholeRay());
+void expectAllDrawLike(kernels::Job job, glm::ivec2 size = {29, 19}) {
+    job.imageSize = size;
+    job.rect = {0, 0, size.x, size.y};
+    std::vector<std::uint8_t> expected(std::size_t{3} * size.x * size.y);
+    for (int i = 0; i < size.x * size.y; ++i)
+        kernels::renderPixel<Tracer>(job, {i % size.x, i / size.x}, expected.data(), kernels::wholeRay());
     EXPECT_GT(std::ranges::max(expected), 20);
     for (const InstructionSet& instructions : instructionSets()) {
         std::vector<std::uint8_t> drawn(expected.size());
@@ -131,13 +152,14 @@ void expectAllDrawAlike(glm::ivec3 size, TexelType type, bool linear = true, boo
     kernels::Job job = jobFor(texture, ramp);
     job.layers[0].texture.linear = linear;
     job.layers[0].holed = holed;
-    if (!holed) expectAllDrawLike<kernels::PlainCompositing<OneByOne, false>>(job);
+    if (!holed) expectAllDrawLike<kernels::Compositing<OneByOne, Features{}, false>>(job);
     job.lit = true;
-    if (!holed) expectAllDrawLike<kernels::PlainCompositing<OneByOne, true>>(job);
-    job.cuts[job.cutCount++] = {job.camera.forward, -100};
-    expectAllDrawLike<kernels::Compositing<OneByOne, false, false>>(job);
+    for (const bool cubic : {linear, false}) {
+        job.layers[0].cubic = cubic;
+        expectAllDrawLike<kernels::Compositing<OneByOne, Features{Layering::One, true}, true>>(job);
+    }
     job.method = kernels::Method::Average;
-    expectAllDrawLike<kernels::Projecting<OneByOne>>(job);
+    expectAllDrawLike<kernels::Projecting<OneByOne, true, kernels::Mean>>(job);
 }
 
 constexpr std::array<glm::ivec3, 8> kSizes{
@@ -152,6 +174,47 @@ TEST(Cpu, EveryInstructionSetDrawsWhatSingleSamplesDo) {
 
 TEST(Cpu, EveryInstructionSetLeavesTheSameHoles) {
     for (const glm::ivec3 size : kSizes) expectAllDrawAlike(size, TexelType::Float32, true, true);
+}
+
+// Only a GPU draws channels by glancing at their distance maps, so this is the one test of that without a
+// GPU.
+TEST(Cpu, GlancesMissNothingInAnyChannel) {
+    constexpr glm::ivec3 kSize(61, 47, 53);
+    const glm::ivec3 cells = kernels::cellGridSize(kSize);
+    const Ramp ramp;
+    const GuardedTexture shape(kSize, TexelType::UInt8, false);
+    kernels::Job job = jobFor(shape, ramp);
+    job.layerCount = job.valueLayers = 5;
+    std::minstd_rand random;
+    std::vector<std::vector<std::uint8_t>> texels(job.layerCount,
+                                                  std::vector<std::uint8_t>(storedBytes(shape.ref)));
+    std::vector<std::vector<std::uint8_t>> distances(job.layerCount,
+                                                     std::vector<std::uint8_t>(kernels::elementCount(cells)));
+    for (int i = job.layerCount - 1; i >= 0; --i) {
+        for (int spot = 0; spot < 12; ++spot)
+            std::fill_n(&texels[i][random() % (texels[i].size() - 9)], 9, 255);
+        kernels::Layer& layer = job.layers[i] = job.layers[0];
+        layer.texture.texels = texels[i].data();
+        layer.distances = distances[i].data();
+        layer.cells = cells;
+        layer.lastCell = cells - 1;
+        layer.sharePerTexel = 1.0F / glm::vec3(layer.lastCell * kernels::kCellSide);
+        std::vector<kernels::ValueRange> ranges(distances[i].size());
+        forEachCell(cells, [&](glm::ivec3 cell, std::size_t index) {
+            ranges[index] = kernels::cellRange(
+                cell, [&](glm::ivec3 texel) { return VectorSampler::fetch(layer.texture, texel); });
+        });
+        fillDistanceMap(ranges.data(), cells, {{{0.01F, 255}}, 1}, distances[i].data());
+    }
+    for (const float texelsPerStep : {0.4F, 1.0F, 3.0F}) {
+        kernels::Job stepped = job;
+        for (kernels::Layer& layer : stepped.layers) layer.sceneToTexel = glm::mat3(texelsPerStep);
+        for (glm::vec3* length : {&stepped.camera.position, &stepped.camera.right, &stepped.camera.up})
+            *length /= texelsPerStep;
+        stepped.brightness = 20;
+        expectAllDrawLike<kernels::Compositing<OneByOne, Features{Layering::Channels, false}, false>>(
+            stepped, {116, 76});
+    }
 }
 
 TEST(Cpu, TexelsPastFourBillionAreFound) {

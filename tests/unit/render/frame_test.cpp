@@ -106,7 +106,7 @@ TEST_P(Frames, AFrameSaysThatItIsQueuedBeforeAnyOfItIsDrawn) {
 
 TEST_P(Frames, StoredGradientsAreKeptOnlyWithRoomToSpareAndLightAlike) {
     constexpr std::size_t kGradientBytes = std::size_t{42} * 38 * 32 * 8;
-    for (const ScalarType type : {ScalarType::UInt8, ScalarType::Int16}) {
+    for (const ScalarType type : {ScalarType::UInt8, ScalarType::Int16, ScalarType::Float32}) {
         const VolumePtr volume = ripples(type);
         Renderer tight({.backend = GetParam(), .lanes = 1, .memory = 31 * kGradientBytes});
         Renderer ample({.backend = GetParam(), .lanes = 1, .memory = 32 * kGradientBytes});

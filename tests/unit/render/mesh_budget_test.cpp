@@ -138,8 +138,7 @@ struct MockLane : Lane {
     using BufferPtr = std::unique_ptr<Buffer>;
     MOCK_METHOD(BufferPtr, allocate, (std::size_t), (override));
     MOCK_METHOD(BufferPtr, upload, (std::span<const std::byte>), (override));
-    MOCK_METHOD(BufferPtr, buildDistanceMap, (const Texture&, const kernels::VisibleValues&), (override));
-    MOCK_METHOD(BufferPtr, buildOcclusionGrid, (const kernels::Job&), (override));
+    MOCK_METHOD(Builder&, builder, (), (override));
     MOCK_METHOD(const kernels::BackdropPixel*, drawMeshes, (const MeshPass&), (override));
     MOCK_METHOD(void, cast, (const kernels::Job&, std::uint8_t*), (override));
     MOCK_METHOD(void, wait, (), (override));

@@ -15,6 +15,9 @@ inline constexpr double kIdentical = std::numeric_limits<double>::infinity();
 /// This tolerance allows for rounding to a byte, and for the half floats of the transfer table.
 inline constexpr double kTolerance = 0.7;
 inline constexpr glm::dvec3 kWhite(1);
+inline constexpr glm::dvec3 kRed(1, 0, 0);
+inline constexpr glm::dvec3 kGreen(0, 1, 0);
+inline constexpr glm::dvec3 kBlue(0, 0, 1);
 
 inline void expectColor(const Image& image, int x, int y, glm::dvec3 color, double tolerance = kTolerance) {
     for (int channel = 0; channel < 3; ++channel) {

@@ -136,9 +136,9 @@ TEST(CacheKeys, TellTypesApartAndKeepIngredientsFromRunningTogether) {
     EXPECT_FALSE(cache.findSuitable(CacheKey<float>::of(), [](float /*value*/) { return true; }));
     EXPECT_TRUE(cache.findSuitable(CacheKey<int>::of(), [](int /*value*/) { return true; }));
 
-    using Labels = std::vector<int>;
-    EXPECT_FALSE(CacheKey<int>::of(Labels{1, 2}, Labels{}) == CacheKey<int>::of(Labels{1}, Labels{2}));
-    EXPECT_FALSE(CacheKey<int>::of(std::optional<Labels>()) == CacheKey<int>::of(std::optional(Labels{})));
+    using Numbers = std::vector<int>;
+    EXPECT_FALSE(CacheKey<int>::of(Numbers{1, 2}, Numbers{}) == CacheKey<int>::of(Numbers{1}, Numbers{2}));
+    EXPECT_FALSE(CacheKey<int>::of(std::optional<Numbers>()) == CacheKey<int>::of(std::optional(Numbers{})));
 }
 
 TEST(Cache, NeverEvictsWhatIsLeasedNorEvictsInVain) {

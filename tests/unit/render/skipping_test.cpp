@@ -10,6 +10,9 @@ namespace {
 
 VOXCAST_ON_BOTH_BACKENDS(Skipping);
 
+/// What a random view is sure to have.
+enum class Theme { Anything, Channels, Boundaries };
+
 /// Makes random volumes and views from a seed.
 class RandomScene {
 public:
@@ -63,6 +66,25 @@ public:
         return view;
     }
 
+    void giveTheme(View& view, Theme theme, const Volume& other) {
+        if (theme == Theme::Channels) {
+            view.layers->resize(whole(2, kMaxLayers));
+            for (LayerRequest& channel : *view.layers) {
+                channel = layer();
+                channel.interpolation.reset();
+                channel.look.labels.reset();
+                channel.look.gradientOpacity.reset();
+            }
+        } else if (theme == Theme::Boundaries) {
+            LayerRequest& labels = view.layers->emplace_back(layer());
+            labels.look.labels = {{{255, {.opacity = 1}}}, {.opacity = real(0, 0.2)}};
+            if (whole(0, 1) == 1) labels.volume = other.id;
+            for (LayerRequest& masked : *view.layers) {
+                if (whole(0, 1) == 1) masked.mask = {.volume = other.id, .invert = whole(0, 3) > 0};
+            }
+        }
+    }
+
 private:
     LayerRequest layer() {
         std::vector<ControlPoint<double>> points{{real(0, 30), 0}};
@@ -87,12 +109,14 @@ private:
     std::mt19937 random_;
 };
 
-void expectNoChange(Renderer& renderer, Mode mode, Lighting lighting, unsigned scenes, int zoom = 1) {
+void expectNoChange(Renderer& renderer, Mode mode, Lighting lighting, unsigned scenes, int zoom = 1,
+                    Theme theme = Theme::Anything) {
     unsigned showingSomething = 0;
     for (unsigned seed = 0; seed < scenes; ++seed) {
         RandomScene random(seed + 1000 * static_cast<unsigned>(lighting));
         const std::vector volumes{random.volume(), random.volume()};
         View view = random.view(mode, lighting, *volumes[0], *volumes[1]);
+        random.giveTheme(view, theme, *volumes[1]);
         for (int& side : view.settings.size) side *= zoom;
         const Image skipped = draw(renderer, view, volumes);
         view.settings.skipEmptySpace = false;
@@ -111,6 +135,19 @@ TEST_P(Skipping, LeavesCompositingUnchanged) {
 /// At this picture size, a ray tile is narrow enough to pass between pieces of matter.
 TEST_P(Skipping, LeavesFinePicturesUnchanged) {
     expectNoChange(renderer(), Mode::Composite, Lighting::Phong, 60, 5);
+}
+
+TEST_P(Skipping, LeavesManyChannelsUnchanged) {
+    expectNoChange(renderer(), Mode::Composite, Lighting::None, 40, 2, Theme::Channels);
+    expectNoChange(renderer(), Mode::Composite, Lighting::Phong, 40, 2, Theme::Channels);
+    expectNoChange(renderer(), Mode::Mip, Lighting::None, 20, 1, Theme::Channels);
+}
+
+TEST_P(Skipping, LeavesLabelsAndMasksUnchanged) {
+    for (const Mode mode : {Mode::Composite, Mode::Isosurface, Mode::Mip, Mode::Average}) {
+        SCOPED_TRACE(static_cast<int>(mode));
+        expectNoChange(renderer(), mode, Lighting::Phong, 40, 2, Theme::Boundaries);
+    }
 }
 
 TEST_P(Skipping, LeavesIsosurfacesUnchanged) {

@@ -99,7 +99,7 @@ TEST_P(Surfaces, CutFaceIsLitByItsPlaneAndNotByTheNoiseInside) {
         for (int i = 0; i < 144; ++i) expectColor(image, i % 12, i / 12, phong(kClay, normal));
     }
 
-    // A face of the volume is lit by its plane too, in both the plain tracer and the general tracer.
+    // A face of the volume is lit by its plane too, with one layer and with several.
     View view = viewAlongZ(glm::dvec3(15.5), 12, 12);
     view.settings.lighting = Lighting::Phong;
     view.layers = {{layerOf(kClay, {{0, 0}, {90, 0.7}})}};

@@ -43,7 +43,7 @@ void readIllegalAddress() {
     const auto backend = makeBackend({.backend = BackendChoice::Cuda});
     const auto lane = backend->makeLane();
     try {
-        lane->buildDistanceMap(WildTexture(), {});
+        lane->builder().buildDistanceMaps(WildTexture(), std::array<kernels::VisibleValues, 1>());
     } catch (const Error&) {
         // This thread keeps its objects for ever, so that the test sees only what the server does with its
         // own.

@@ -12,11 +12,12 @@ namespace voxcast {
 /// Whatever these point to stays in the cache for as long as they are held.
 using Leases = std::vector<std::shared_ptr<const void>>;
 
-/// An array in the back end's memory that is worked out from textures. `Purpose` tells its kinds apart.
-template <typename Element, typename Purpose>
-struct DerivedBuffer {
-    std::unique_ptr<Buffer> buffer;
-};
+/// The key of a buffer in the back end's memory that is worked out from textures. `purpose` tells their kinds
+/// apart.
+template <typename... Values>
+CacheKey<std::unique_ptr<Buffer>> bufferKey(std::string_view purpose, const Values&... values) {
+    return CacheKey<std::unique_ptr<Buffer>>::of(purpose, values...);
+}
 
 /// Finds or makes what a frame derives from its scene, and adds it to the frame's leases. It borrows all
 /// three of its parts.
@@ -35,19 +36,27 @@ struct Leaser {
         return cache.reserve(bytes, what);
     }
 
-    /// Gives the cache's buffer for `key`, calling `make` if there is none.
-    template <typename Element, typename Purpose, typename Make>
-    const Element* buffer(CacheKey<DerivedBuffer<Element, Purpose>> key, std::size_t elements,
-                          std::string_view what, const ResourceCache::Origin& origin,
-                          const Make& make) const {
+    /// Gives the cache's resource for `key`, calling `make` if there is none.
+    template <typename T, typename Make>
+    const T& need(CacheKey<T> key, std::size_t bytes, std::string_view what,
+                  const ResourceCache::Origin& origin, const Make& make) const {
         auto lease = cache.find(key);
         if (!lease) {
-            auto reservation = reserve(elements * sizeof(Element), what);
-            lease = cache.insert(std::move(key), ResourceCache::Kind::Derived, {make()},
+            auto reservation = reserve(bytes, what);
+            lease = cache.insert(std::move(key), ResourceCache::Kind::Derived, T(make()),
                                  std::move(reservation), origin);
         }
         leases.push_back(lease);
-        return static_cast<const Element*>(lease->buffer->data());
+        return *lease;
+    }
+
+    /// Does the same for a buffer that only makes drawing quicker. It gives null where there is no room.
+    template <typename Make>
+    void* want(CacheKey<std::unique_ptr<Buffer>> key, std::size_t bytes, const ResourceCache::Origin& origin,
+               const Make& make) const {
+        const auto lease = cache.findOrMakeSpare(std::move(key), bytes, origin, make);
+        leases.push_back(lease);
+        return lease ? lease->data() : nullptr;
     }
 };
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "render/backend/backend.h"
+#include "render/backend/cpu/instruction_set.h"
+
+namespace voxcast {
+
+class HostBuffer final : public Buffer {
+public:
+    explicit HostBuffer(std::size_t bytes) : bytes_(std::make_unique_for_overwrite<std::byte[]>(bytes)) {}
+    [[nodiscard]] void* data() const override { return bytes_.get(); }
+
+private:
+    std::unique_ptr<std::byte[]> bytes_;
+};
+
+/// Makes a builder that uses all of the CPU's cores.
+std::unique_ptr<Builder> makeCpuBuilder(const InstructionSet& instructions);
+
+}  // namespace voxcast
