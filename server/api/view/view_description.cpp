@@ -78,7 +78,7 @@ Json describeLayer(const ResolvedLayer& layer, const Look& look, const ResolvedV
                       {"matrix", rowsOf(layer.matrix)}};
     if (!look.gradientOpacity.empty()) described["gradientOpacity"] = describeOpacity(look.gradientOpacity);
     if (look.labels) described["labels"] = describeLabels(*look.labels);
-    if (layer.look.outline) described["outline"] = *layer.look.outline;
+    described["outline"] = layer.look.outline.value_or(0);
     if (layer.mask) described["mask"] = describeMask(layer.mask->request);
     // The volume and the time are left out where they follow the view's, so that they go on following when
     // the view is patched.
