@@ -55,12 +55,13 @@ Point visibleStretch(const Curve& curve, const Point& window) {
 }
 
 /// Clears the opacity below a threshold, and in a narrow notch above it. The notch is needed because a volume
-/// of integers has only so many thresholds. The three sweeps take strides that 8 bits can tell apart, and
-/// repeat together only after 20,881 steps.
+/// of integers has only so many thresholds. It may lie hidden inside opaque matter, so the threshold always
+/// cuts into the curve. The three sweeps take strides that 8 bits can tell apart, and repeat together only
+/// after 20,881 steps.
 Curve withThreshold(const Curve& curve, const Point& window, std::int64_t step) {
     const Point stretch = visibleStretch(curve, window);
     const auto at = [&](double fraction) { return std::lerp(stretch[0], stretch[1], fraction); };
-    const double threshold = at(0.1 * sweep(step, 19));
+    const double threshold = at(0.04 + 0.1 * sweep(step, 19));
     const double notch = 0.15 + 0.8 * sweep(step, 157);
     const double from = at(notch);
     const double to = at(notch + 0.01 + 0.04 * sweep(step, 7));
@@ -82,7 +83,7 @@ Curve withThreshold(const Curve& curve, const Point& window, std::int64_t step) 
 void changeLabels(Json& labels, std::int64_t step) {
     labels[std::to_string(1 + step % 255)]["opacity"] = 0;
     Json& opacity = labels.at("default").at("opacity");
-    opacity = opacity.get<double>() * (1 - 0.1 * fractionAt(step));
+    opacity = opacity.get<double>() * (0.9 - 0.1 * fractionAt(step));
 }
 
 Json transferPatch(const Json& view, std::int64_t step) {
@@ -95,7 +96,7 @@ Json transferPatch(const Json& view, std::int64_t step) {
         (*plain)["opacity"] = withThreshold(plain->at("opacity"), plain->at("window"), step);
     } else {
         // These modes ignore the opacity. The offset moves their colours, and an isosurface's value.
-        return {{"transferOffset", view.at("transferOffset").get<double>() + 0.02 * fractionAt(step)}};
+        return {{"transferOffset", view.at("transferOffset").get<double>() + 0.01 * (1 + fractionAt(step))}};
     }
     return {{"layers", std::move(layers)}};
 }

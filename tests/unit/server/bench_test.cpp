@@ -96,6 +96,7 @@ TEST(ChangingTransfer, ShowsOtherBytesEachTime) {
                 EXPECT_NEAR(point[1], 0.004 * (point[0] - 30), 1e-9) << "the rest of the ramp stays";
             }
         }
+        EXPECT_GT(clear.front(), 35) << "the outermost matter changes, whichever step a run ends on";
         visibleSets.insert({clear.front(), clear.at(clear.size() - 2), clear.back()});
     }
     EXPECT_EQ(visibleSets.size(), 5000U);
