@@ -6,7 +6,7 @@
 
 namespace voxcast {
 
-FrameOutput::FrameOutput(const FrameSpec& spec, int channels, const Tiling& tiling,
+FrameOutput::FrameOutput(const FrameSpec& spec, const Scene& /*scene*/, int channels, const Tiling& tiling,
                          const ResourceCache& cache, SumsPool& pool, Lane& lane)
     : channels_(channels), quality_(spec.quality) {
     if (spec.format == ImageFormat::Jpeg && lane.encodesJpeg() && tiling.pixelsInAll() <= kMostTilePixels) {

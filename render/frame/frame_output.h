@@ -4,6 +4,7 @@
 #include "render/base/worker_pool.h"
 #include "render/frame/sums.h"
 #include "render/frame/tiling.h"
+#include "render/scene/scene.h"
 #include "render/schedule/requests.h"
 
 namespace voxcast {
@@ -19,8 +20,8 @@ struct Encoders {
 /// there. Any other frame is read back to the host, and encoded off the lanes.
 class FrameOutput {
 public:
-    FrameOutput(const FrameSpec& spec, int channels, const Tiling& tiling, const ResourceCache& cache,
-                SumsPool& pool, Lane& lane);
+    FrameOutput(const FrameSpec& spec, const Scene& scene, int channels, const Tiling& tiling,
+                const ResourceCache& cache, SumsPool& pool, Lane& lane);
 
     /// Where the present tile is to be cast. Null stands for the lane's own target.
     [[nodiscard]] std::uint8_t* canvasOf(const Tiling& tiling) const;

@@ -18,36 +18,11 @@ static_assert(kMaxGradientPoints == kernels::kMaxGradientPoints);
 /// Lighting is full where values change by this share of the look's contrast in one voxel.
 constexpr double kFullyLitGradient = 0.01;
 
-/// What is tabulated for a layer in its view's mode.
-struct TableRecipe {
-    Look look;
-    TransferSettings settings;
-};
-
-TableRecipe recipeFor(const ResolvedView& view, const ResolvedLayer& layer, const Look& look) {
-    const ViewSettings& settings = view.settings;
-    TableRecipe recipe{look,
-                       {settings.density, settings.transferOffset, settings.transferScale,
-                        isFlat(settings.mode) ? 1 : view.stepLength / view.opacityDistance}};
-    // A ray passes through two walls of a label, and they share its opacity.
-    if (look.labels && !isFlat(settings.mode)) recipe.settings.stepRatio = 0.5;
-    if (isFlat(settings.mode) && layer.blend == Blend::Add) {
-        recipe.look.opacity = {{0, 1}};
-        recipe.settings.density = 1;
-    }
-    if (settings.mode == Mode::Isosurface) {
-        // An isosurface's table only gives its colour.
-        recipe.look.opacity = {{0, 1}};
-        recipe.look.color = {{0, heightAt(look.color, look.isovalue)}};
-        recipe.settings = {};
-    }
-    return recipe;
-}
-
 Ingredients ingredientsOf(const TableRecipe& recipe) {
     const Look& look = recipe.look;
     Ingredients ingredients;
-    ingredients.add(recipe.settings, look.window, look.opacity, look.color, look.labels.has_value());
+    ingredients.add(recipe.settings, look.window.low, look.window.high, look.window.scale, look.gamma,
+                    look.threshold, look.opacity, look.color, look.labels.has_value());
     if (const auto& labels = look.labels) {
         ingredients.add(labels->otherOpacity, labels->otherColor);
         for (const auto& [label, shown] : labels->listed) ingredients.add(label, shown);

@@ -152,7 +152,9 @@ Look completeLook(const ResolvedView& view, std::size_t index, const ValueSummar
     const double water = values.water.value_or(0);
 
     Look look = isFlat(mode) ? flatLook(view, index, window) : solidLook(layer, window, values);
-    look.window = window;
+    look.window = {window.low, window.high, request.scale.value_or(Scale::Linear)};
+    look.gamma = request.gamma.value_or(1);
+    look.threshold = request.threshold.value_or(0);
     const double usualIsovalue = showsBone(values) ? water + 300 : values.threshold;
     look.isovalue = request.isovalue.value_or(request.window ? window.at(0.5) : usualIsovalue);
     if (mode == Mode::Isosurface) {

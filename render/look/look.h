@@ -4,13 +4,18 @@
 
 #include "render/look/label_look.h"
 #include "render/look/value_summary.h"
+#include "render/look/window.h"
 #include "render/view/resolved_view.h"
 
 namespace voxcast {
 
 /// How one layer's values are drawn. The points are at physical values.
 struct Look {
-    Interval window;
+    Window window;
+    /// A value's fraction of the window is raised to this power before its colour is looked up.
+    double gamma = 1;
+    /// Values of a smaller magnitude are clear.
+    double threshold = 0;
     std::vector<ControlPoint<double>> opacity;
     std::vector<ControlPoint<glm::dvec3>> color;
     /// A factor on the opacity, by the gradient's length in physical values per world unit. It is empty if

@@ -19,7 +19,7 @@ constexpr double kOpaqueExtinction = 65504;
 
 /// Converts between stored values and the values at which the look's curves are read.
 struct Lookup {
-    const Interval& window;
+    const Window& window;
     const TransferSettings& settings;
     const ValueMapping& mapping;
 
@@ -203,9 +203,35 @@ TransferFunction tabulateLabels(const LabelLook& labels, const TransferSettings&
 
 }  // namespace
 
-double TransferSettings::unshifted(double value, const Interval& window) const {
+double TransferSettings::unshifted(double value, const Window& window) const {
     const double divisor = scale == 0 ? 1e-60 : scale;
     return value + ((value - window.low) * (1 - divisor) / divisor + offset * window.span());
+}
+
+TableRecipe recipeFor(const ResolvedView& view, const ResolvedLayer& layer, const Look& look) {
+    const ViewSettings& settings = view.settings;
+    TableRecipe recipe{look,
+                       {settings.density, settings.transferOffset, settings.transferScale,
+                        isFlat(settings.mode) ? 1 : view.stepLength / view.opacityDistance}};
+    // A ray passes through two walls of a label, and they share its opacity.
+    if (look.labels && !isFlat(settings.mode)) recipe.settings.stepRatio = 0.5;
+    if (isFlat(settings.mode) && layer.blend == Blend::Add) {
+        recipe.look.opacity = {{0, 1}};
+        recipe.settings.density = 1;
+    }
+    if (settings.mode == Mode::Isosurface) {
+        // An isosurface's table only gives its colour.
+        recipe.look.opacity = {{0, 1}};
+        recipe.look.color = {{0, heightAt(look.color, look.isovalue)}};
+        recipe.settings = {};
+    }
+    return recipe;
+}
+
+Shade shadeOf(const TableRecipe& recipe, double value) {
+    const auto& [look, settings] = recipe;
+    const double read = Lookup{look.window, settings, {}}.fromStored(value);
+    return {heightAt(look.color, read), std::min(heightAt(look.opacity, read) * settings.density, 1.0)};
 }
 
 TransferFunction tabulate(const Look& look, const TransferSettings& settings, const StoredValues& values) {

@@ -19,8 +19,25 @@ struct TransferSettings {
 
     /// Undoes the offset and the scale: returns the physical value that is looked up at `value`. With the
     /// defaults, that is exactly `value`.
-    [[nodiscard]] double unshifted(double value, const Interval& window) const;
+    [[nodiscard]] double unshifted(double value, const Window& window) const;
 };
+
+/// What is tabulated for a layer in its view's mode.
+struct TableRecipe {
+    Look look;
+    TransferSettings settings;
+};
+
+TableRecipe recipeFor(const ResolvedView& view, const ResolvedLayer& layer, const Look& look);
+
+struct Shade {
+    glm::dvec3 color{};
+    /// The opacity of matter as thick as the opacity distance, or of a slice or a projection.
+    double opacity = 0;
+};
+
+/// Returns how a physical value is drawn. Tables and colour bars both come from this, so they cannot differ.
+Shade shadeOf(const TableRecipe& recipe, double value);
 
 /// A look tabulated over stored values, ready to upload for the kernels.
 struct TransferFunction {

@@ -103,7 +103,10 @@ glm::dvec3 centreOf(std::span<const glm::dvec3> points) {
 Camera resolveCamera(const CameraRequest& request, const VolumeHeader& volume, const ViewSettings& settings,
                      std::span<const glm::dvec3> corners) {
     const double aspect = static_cast<double>(settings.size[0]) / settings.size[1];
-    Camera camera{.target = request.target.value_or(centreOf(corners)), .height = request.height};
+    Camera camera{.target = request.target.value_or(centreOf(corners)),
+                  .height = request.height,
+                  .aperture = request.aperture,
+                  .focus = request.focus};
     camera.fov = request.fov.value_or(camera.fov);
 
     const Orientation usual = defaultOrientation(volume, settings.mode);

@@ -17,6 +17,10 @@ struct Camera {
     double fov = 30;
     /// If this is set, the camera is orthographic, and the picture is this high in world units.
     std::optional<double> height;
+    /// The angle in degrees that the lens takes up, seen from the plane in focus. At 0 everything is sharp.
+    double aperture = 0;
+    /// The distance to the plane in focus. Without it, that plane passes through the target.
+    std::optional<double> focus;
 };
 
 /// The camera's axes, as unit vectors at right angles.

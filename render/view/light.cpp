@@ -29,7 +29,8 @@ Light resolveLight(const LightRequest& request, Lighting lighting) {
             request.key.value_or(usual.key),
             request.ambient.value_or(usual.ambient),
             request.specular.value_or(usual.specular),
-            request.bounces.value_or(usual.bounces)};
+            request.bounces.value_or(usual.bounces),
+            request.environment.value_or(usual.environment)};
 }
 
 }  // namespace voxcast

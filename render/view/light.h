@@ -15,6 +15,7 @@ struct Light {
     glm::dvec3 ambient{};
     double specular = 0;
     int bounces = 0;
+    Environment environment = Environment::Even;
 };
 
 /// Fills in what `request` leaves open with what suits the kind of lighting.

@@ -174,10 +174,12 @@ void setLevel(ResolvedView& view, int level) {
 ResolvedView resolveView(const View& view, const VolumesById& volumes, const MeshesById& meshes) {
     ResolvedView resolved{.volume = volumes.at(view.volume),
                           .settings = view.settings,
+                          .requestedCamera = view.camera,
                           .light = resolveLight(view.light, view.settings.lighting),
                           .cuts = view.cuts,
                           .requestedStep = view.step,
-                          .layersByDefault = !view.layers};
+                          .layersByDefault = !view.layers,
+                          .annotations = view.annotations};
     const VolumeHeader& header = resolved.volume->header();
     // A sheet is unlit by default, since it has no shape and lighting would show only its noise.
     if (!view.namesLighting && isSheet(header) && view.meshes.empty())

@@ -18,6 +18,8 @@ inline constexpr int kMaxClipPlanes = 6;
 inline constexpr int kMaxGradientPoints = 8;
 inline constexpr int kWidestOutline = 64;
 inline constexpr int kMaxMeshes = 64;
+inline constexpr int kMaxAnnotations = 256;
+inline constexpr int kLongestAnnotation = 1024;
 /// The limit on the triangles of all a view's meshes together, since they are drawn in one pass.
 inline constexpr std::size_t kMaxTriangles = 40'000'000;
 inline constexpr int kMaxSamplesPerRay = 65536;
@@ -73,6 +75,7 @@ struct ResolvedMesh {
 struct ResolvedView {
     VolumePtr volume;
     ViewSettings settings;
+    CameraRequest requestedCamera;
     Camera camera;
     Light light;
     Cuts cuts;
@@ -89,6 +92,7 @@ struct ResolvedView {
     std::vector<ResolvedLayer> layers;
     bool layersByDefault = false;
     std::vector<ResolvedMesh> meshes;
+    std::vector<Annotation> annotations;
 
     /// The step in world units.
     double stepLength = 1;

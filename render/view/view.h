@@ -23,6 +23,9 @@ enum class Interpolation { Linear, Nearest, Cubic };
 enum class Outside { Empty, Clamp, Repeat, Mirror };
 enum class Blend { Add, Over };
 enum class Mix { Share, Add };
+enum class Scale { Linear, Log };
+enum class Fit { Box, Content };
+enum class Environment { Even, Softbox, Rim, Sky };
 
 inline bool isProjection(Mode mode) {
     return mode == Mode::Mip || mode == Mode::MinIp || mode == Mode::Average;
@@ -82,6 +85,9 @@ struct MaskRequest {
 
 struct LookRequest {
     std::optional<Interval> window;
+    std::optional<Scale> scale;
+    std::optional<double> gamma;
+    std::optional<double> threshold;
     std::optional<OpacityCurve> opacity;
     std::optional<ColorCurve> color;
     /// If this curve is relative, its gradients are in fractions of the window per voxel.
@@ -115,6 +121,9 @@ struct CameraRequest {
     std::optional<glm::dvec3> up;
     std::optional<double> fov;
     std::optional<double> height;
+    Fit fit = Fit::Box;
+    double aperture = 0;
+    std::optional<double> focus;
     /// Whether a camera that is fitted automatically must keep everything in the picture during a full orbit
     /// about `up`.
     bool orbits = false;
@@ -127,6 +136,7 @@ struct LightRequest {
     std::optional<glm::dvec3> ambient;
     std::optional<double> specular;
     std::optional<int> bounces;
+    std::optional<Environment> environment;
 };
 
 struct CropBox {
@@ -154,6 +164,24 @@ struct MeshRequest {
     glm::dmat4 matrix{1.0};
 };
 
+/// One point is a label with an arrow, two are a distance and three are an angle.
+struct Annotation {
+    std::vector<glm::dvec3> points;
+    std::string text;
+    glm::dvec3 color{1, 0.85, 0.3};
+};
+
+/// What is drawn over the picture to make it a figure.
+struct Overlays {
+    bool annotations = false;
+    bool scaleBar = false;
+    bool colorBar = false;
+    bool orientation = false;
+    bool time = false;
+
+    bool operator==(const Overlays&) const = default;
+};
+
 /// The fields whose defaults are the same for every volume.
 struct ViewSettings {
     std::array<int, 2> size{1024, 1024};
@@ -168,6 +196,9 @@ struct ViewSettings {
     double transferOffset = 0;
     double transferScale = 1;
     glm::dvec4 background{0, 0, 0, 1};
+    std::optional<glm::dvec4> backgroundTop;
+    bool denoise = true;
+    Overlays overlays;
     int time = 0;
     ImageFormat format = ImageFormat::Jpeg;
     int quality = 85;
@@ -200,6 +231,7 @@ struct View {
     /// The preset's layers. Entry i fills in what layer i leaves empty.
     std::vector<LayerRequest> layerDefaults;
     std::vector<MeshRequest> meshes;
+    std::vector<Annotation> annotations;
 };
 
 /// Returns `layer` with its empty fields taken from `defaults`.

@@ -259,7 +259,7 @@ def test_the_description_has_the_schemas_default(describe, place):
 
 def test_the_description_of_an_empty_view_leaves_out_only_what_has_no_default(describe):
     described = describe({"size": [2, 2]})
-    assert set(SCHEMA["properties"]) - set(described) == {"preset", "viewer", "crop", "slab"}
+    assert set(SCHEMA["properties"]) - set(described) == {"preset", "viewer", "crop", "slab", "backgroundTop"}
     assert described["opacityDistance"] == pytest.approx(8 * 3**0.5 / 200)
 
 

@@ -93,6 +93,9 @@ LookRequest readLook(const Field& layer) {
         look.window = Interval{ends[0].number(), ends[1].number()};
         if (!(look.window->span() > 0)) window->expected("[low, high] with low below high");
     }
+    if (const auto scale = layer.member("scale")) look.scale = kScales.read(*scale);
+    if (const auto gamma = layer.member("gamma")) look.gamma = gamma->number(0.01, 100);
+    if (const auto threshold = layer.member("threshold")) look.threshold = threshold->number(0);
     const auto relativeField = layer.member("relative");
     const bool relative = relativeField && relativeField->boolean();
     if (const auto opacity = layer.member("opacity")) look.opacity = readCurve<double>(*opacity, relative);
@@ -112,7 +115,7 @@ LookRequest readLook(const Field& layer) {
 LayerRequest readLayer(const Field& field) {
     field.allowOnly({"volume", "channel", "time", "matrix", "preset", "window", "opacity", "color",
                      "gradientOpacity", "relative", "isovalue", "interpolation", "blend", "labels", "outline",
-                     "mask"});
+                     "mask", "scale", "gamma", "threshold"});
     LayerRequest layer{.look = readLook(field)};
     if (const auto volume = field.member("volume")) layer.volume = readId(*volume);
     if (const auto channel = field.member("channel")) layer.channel = readIndex(*channel);

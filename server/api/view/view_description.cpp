@@ -10,8 +10,13 @@ namespace voxcast {
 namespace {
 
 Json describeLight(const Light& light) {
-    return {{"direction", listOf(light.direction)}, {"angle", light.angle},       {"key", listOf(light.key)},
-            {"ambient", listOf(light.ambient)},     {"specular", light.specular}, {"bounces", light.bounces}};
+    return {{"direction", listOf(light.direction)},
+            {"angle", light.angle},
+            {"key", listOf(light.key)},
+            {"ambient", listOf(light.ambient)},
+            {"specular", light.specular},
+            {"bounces", light.bounces},
+            {"environment", kEnvironments.nameOf(light.environment)}};
 }
 
 void addCuts(const Cuts& cuts, Json& view) {
@@ -57,11 +62,34 @@ Json describeOpacity(const std::vector<ControlPoint<double>>& points) {
     return list;
 }
 
-Json describeCamera(const Camera& camera) {
-    return {{"position", listOf(camera.position)},
-            {"target", listOf(camera.target)},
-            {"up", listOf(camera.up)},
-            {camera.height ? "height" : "fov", camera.height.value_or(camera.fov)}};
+Json describeCamera(const Camera& camera, Fit fit) {
+    Json described = {{"position", listOf(camera.position)},
+                      {"target", listOf(camera.target)},
+                      {"up", listOf(camera.up)},
+                      {camera.height ? "height" : "fov", camera.height.value_or(camera.fov)},
+                      {"fit", kFits.nameOf(fit)},
+                      {"aperture", camera.aperture}};
+    if (camera.focus) described["focus"] = *camera.focus;
+    return described;
+}
+
+Json describeAnnotations(const std::vector<Annotation>& annotations) {
+    Json list = Json::array();
+    for (const Annotation& annotation : annotations) {
+        Json points = Json::array();
+        for (const glm::dvec3& point : annotation.points) points.push_back(listOf(point));
+        list.push_back(
+            {{"points", std::move(points)}, {"text", annotation.text}, {"color", listOf(annotation.color)}});
+    }
+    return list;
+}
+
+Json describeOverlays(const Overlays& overlays) {
+    return {{"annotations", overlays.annotations},
+            {"scaleBar", overlays.scaleBar},
+            {"colorBar", overlays.colorBar},
+            {"orientation", overlays.orientation},
+            {"time", overlays.time}};
 }
 
 Json describeLayer(const ResolvedLayer& layer, const Look& look, const ResolvedView& view) {
@@ -69,6 +97,9 @@ Json describeLayer(const ResolvedLayer& layer, const Look& look, const ResolvedV
     for (const auto& [value, rgb] : look.color) color.push_back({value, rgb.x, rgb.y, rgb.z});
     Json described = {{"channel", layer.channel},
                       {"window", {look.window.low, look.window.high}},
+                      {"scale", kScales.nameOf(look.window.scale)},
+                      {"gamma", look.gamma},
+                      {"threshold", look.threshold},
                       {"opacity", describeOpacity(look.opacity)},
                       {"color", std::move(color)},
                       {"relative", false},
@@ -100,7 +131,7 @@ Json describeScene(const Scene& scene) {
     Json described = {{"version", kViewVersion},
                       {"volume", view.volume->id},
                       {"size", settings.size},
-                      {"camera", describeCamera(view.camera)},
+                      {"camera", describeCamera(view.camera, view.requestedCamera.fit)},
                       {"mode", kModes.nameOf(settings.mode)},
                       {"lighting", kLightings.nameOf(settings.lighting)},
                       {"light", describeLight(view.light)},
@@ -117,12 +148,16 @@ Json describeScene(const Scene& scene) {
                       {"transferOffset", settings.transferOffset},
                       {"transferScale", settings.transferScale},
                       {"background", listOf(settings.background)},
+                      {"denoise", settings.denoise},
+                      {"annotations", describeAnnotations(view.annotations)},
+                      {"overlays", describeOverlays(settings.overlays)},
                       {"time", settings.time},
                       {"level", view.level},
                       {"format", kImageFormats.nameOf(settings.format)},
                       {"quality", settings.quality},
                       {"adaptive", settings.adaptive},
                       {"skipEmptySpace", settings.skipEmptySpace}};
+    if (settings.backgroundTop) described["backgroundTop"] = listOf(*settings.backgroundTop);
     addCuts(view.cuts, described);
     return described;
 }

@@ -14,10 +14,13 @@ namespace voxcast {
 namespace {
 
 void readCamera(const Field& field, CameraRequest& camera) {
-    field.allowOnly({"position", "target", "up", "fov", "height"});
+    field.allowOnly({"position", "target", "up", "fov", "height", "fit", "aperture", "focus"});
     if (const auto position = field.member("position")) camera.position = readPoint(*position);
     if (const auto target = field.member("target")) camera.target = readPoint(*target);
     if (const auto up = field.member("up")) camera.up = readPoint(*up);
+    if (const auto fit = field.member("fit")) camera.fit = kFits.read(*fit);
+    if (const auto aperture = field.member("aperture")) camera.aperture = aperture->number(0, 30);
+    if (const auto focus = field.member("focus")) camera.focus = focus->positiveNumber();
     const auto fov = field.member("fov");
     const auto height = field.member("height");
     if (fov && height) field.refuse("give either fov or height, not both");
@@ -36,7 +39,7 @@ glm::dvec3 readIntensity(const Field& field) {
 }
 
 void readLight(const Field& field, LightRequest& light) {
-    field.allowOnly({"direction", "angle", "key", "ambient", "specular", "bounces"});
+    field.allowOnly({"direction", "angle", "key", "ambient", "specular", "bounces", "environment"});
     if (const auto direction = field.member("direction")) light.direction = readDirection(*direction);
     if (const auto angle = field.member("angle")) light.angle = angle->number(0, 60);
     if (const auto key = field.member("key")) light.key = readIntensity(*key);
@@ -44,6 +47,8 @@ void readLight(const Field& field, LightRequest& light) {
     if (const auto specular = field.member("specular")) light.specular = specular->number(0, 1);
     if (const auto bounces = field.member("bounces"))
         light.bounces = static_cast<int>(bounces->integer(1, 256));
+    if (const auto environment = field.member("environment"))
+        light.environment = kEnvironments.read(*environment);
 }
 
 CropBox readCrop(const Field& field) {
@@ -83,6 +88,36 @@ std::vector<MeshRequest> readMeshes(const Field& list) {
     return meshes;
 }
 
+std::vector<Annotation> readAnnotations(const Field& list) {
+    std::vector<Annotation> annotations;
+    for (const Field& field :
+         list.items(0, kMaxAnnotations, fmt::format("a list of at most {} annotations", kMaxAnnotations))) {
+        field.allowOnly({"points", "text", "color"});
+        Annotation& annotation = annotations.emplace_back();
+        for (const Field& point : field.required("points").items(1, 3, "a list of one, two or three points"))
+            annotation.points.push_back(readPoint(point));
+        if (const auto text = field.member("text")) annotation.text = text->text(kLongestAnnotation);
+        if (const auto color = field.member("color")) annotation.color = readColor(*color);
+    }
+    return annotations;
+}
+
+Overlays readOverlays(const Field& field) {
+    field.allowOnly({"annotations", "scaleBar", "colorBar", "orientation", "time"});
+    const auto isOn = [&](const char* name) {
+        const auto member = field.member(name);
+        return member && member->boolean();
+    };
+    return {isOn("annotations"), isOn("scaleBar"), isOn("colorBar"), isOn("orientation"), isOn("time")};
+}
+
+glm::dvec4 readBackground(const Field& field) {
+    const auto parts = field.items(3, 4, "[r, g, b] or [r, g, b, a]");
+    glm::dvec4 color(1);
+    for (int i = 0; i < static_cast<int>(parts.size()); ++i) color[i] = parts[i].number(0, 1);
+    return color;
+}
+
 void readSettings(const Field& view, ViewSettings& settings) {
     const auto readNumber = [&](const char* name, double& value, double low, double high) {
         if (const auto field = view.member(name)) value = field->number(low, high);
@@ -110,12 +145,10 @@ void readSettings(const Field& view, ViewSettings& settings) {
         const auto sides = size->items(2, 2, "[width, height]");
         for (int i = 0; i < 2; ++i) settings.size[i] = static_cast<int>(sides[i].integer(1, kMaxImageSide));
     }
-    if (const auto background = view.member("background")) {
-        const auto parts = background->items(3, 4, "[r, g, b] or [r, g, b, a]");
-        settings.background.w = 1;
-        for (int i = 0; i < static_cast<int>(parts.size()); ++i)
-            settings.background[i] = parts[i].number(0, 1);
-    }
+    if (const auto background = view.member("background")) settings.background = readBackground(*background);
+    if (const auto top = view.member("backgroundTop")) settings.backgroundTop = readBackground(*top);
+    if (const auto denoise = view.member("denoise")) settings.denoise = denoise->boolean();
+    if (const auto overlays = view.member("overlays")) settings.overlays = readOverlays(*overlays);
 }
 
 std::size_t countValues(const Json& json) {
@@ -158,12 +191,12 @@ View parseView(const Json& document, const std::string& defaultVolume) {
         version->expected(fmt::format("{}, the only version that this server reads", kViewVersion));
     }
     root.allowOnly(
-        {"version",    "viewer",  "volume",     "size",           "camera",        "mode",
-         "lighting",   "preset",  "layers",     "step",           "samples",       "opacityDistance",
-         "maxOpacity", "density", "brightness", "transferOffset", "transferScale", "background",
-         "time",       "level",   "format",     "quality",        "adaptive",      "skipEmptySpace",
-         "light",      "mix",     "crop",       "clip",           "slab",          "outside",
-         "meshes"});
+        {"version",    "viewer",        "volume",     "size",           "camera",        "mode",
+         "lighting",   "preset",        "layers",     "step",           "samples",       "opacityDistance",
+         "maxOpacity", "density",       "brightness", "transferOffset", "transferScale", "background",
+         "time",       "level",         "format",     "quality",        "adaptive",      "skipEmptySpace",
+         "light",      "mix",           "crop",       "clip",           "slab",          "outside",
+         "meshes",     "backgroundTop", "denoise",    "annotations",    "overlays"});
     if (const auto viewer = root.member("viewer")) checkViewer(*viewer);
 
     View view;
@@ -174,6 +207,7 @@ View parseView(const Json& document, const std::string& defaultVolume) {
     readOver(root, view);
     if (const auto layers = root.member("layers")) view.layers = readLayers(*layers);
     if (const auto meshes = root.member("meshes")) view.meshes = readMeshes(*meshes);
+    if (const auto annotations = root.member("annotations")) view.annotations = readAnnotations(*annotations);
     const auto volume = root.member("volume");
     view.volume = volume ? readId(*volume) : defaultVolume;
     if (view.volume.empty()) fail(ErrorKind::BadView, "volume: name one, in the view or as ?volume=ID");

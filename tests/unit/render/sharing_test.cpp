@@ -86,12 +86,12 @@ TEST_P(Residency, SeriesKeepsItsFirstLookWithRoomForOneTimePoint) {
     std::atomic<int> reads = 0;
     View view = smallView();
     view.settings.time = 2;
-    std::promise<Interval> window;
+    std::promise<Window> window;
     const VolumePtr series = countedVolume(reads, 3);
     testing::draw(small, view, {series});
     const auto account = std::make_shared<Account>();
     small.describeScene(resolved(view, {series}), account, [&](Result<Scene> scene) {
-        window.set_value(scene.ok() ? scene.value().layers[0].look.window : Interval{});
+        window.set_value(scene.ok() ? scene.value().layers[0].look.window : Window{});
     });
     EXPECT_EQ(window.get_future().get().high, 63);
     EXPECT_EQ(reads, 2);
