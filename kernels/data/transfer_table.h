@@ -31,16 +31,36 @@ struct alignas(8) TransferEntry {
     [[nodiscard]] VOXCAST_HD float extinction() const { return halfIn<true>(blueExtinction); }
 };
 
-/// A borrowed table from stored values to colour and extinction. Entry 0 is clear and stands for NaN, and
-/// entry 1 stands for the value `origin`. Values beyond either end take the entry at that end.
+/// Returns a number that grows by the same amount for each doubling of a positive value, and evenly in
+/// between. A float's own bits do that, so both processors get the same result with no logarithm to take. A
+/// value that is not positive gives a key below all of those, and NaN stays NaN.
+VOXCAST_HD float logarithmicKey(float value) {
+    return std::isnan(value) ? value : static_cast<float>(std::bit_cast<std::int32_t>(value));
+}
+
+inline float valueOfLogarithmicKey(double key) {
+    return std::bit_cast<float>(static_cast<std::int32_t>(key));
+}
+
+/// A borrowed table from stored values to colour and extinction. It is evenly spaced in the values' keys.
+/// Entry 0 is clear and stands for NaN, and entry 1 stands for the key `origin`. Keys beyond either end take
+/// the entry at that end.
 struct TransferTable {
     const TransferEntry* entries = nullptr;
     float origin = 0;
-    /// The last entry is `intervals` + 1, and stands for the value origin + 1 / fractionPerValue.
-    float fractionPerValue = 0;
+    /// The last entry is `intervals` + 1, and stands for the key origin + 1 / fractionPerKey.
+    float fractionPerKey = 0;
     int intervals = 0;
     /// The length of a step divided by the distance for which the look gives its opacities.
     float stepRatio = 1;
+    /// Whether a value's key is its logarithmicKey(), rather than the value itself.
+    bool logarithmic = false;
+
+    /// Without `Extras`, the table must not be logarithmic.
+    template <bool Extras>
+    [[nodiscard]] VOXCAST_HD float keyOf(float value) const {
+        return Extras && logarithmic ? logarithmicKey(value) : value;
+    }
 
     template <typename Index>
     VOXCAST_HD TransferEntry operator[](Index index) const {
@@ -48,13 +68,13 @@ struct TransferTable {
     }
 };
 
-/// Returns the index of a value's entry. The value must not be NaN.
-VOXCAST_HD int entryForNumber(const TransferTable& table, float value) {
-    return 1 + shareRounded(saturated((value - table.origin) * table.fractionPerValue), table.intervals);
+/// Returns the index of a key's entry. The key must not be NaN.
+VOXCAST_HD int entryForNumber(const TransferTable& table, float key) {
+    return 1 + shareRounded(saturated((key - table.origin) * table.fractionPerKey), table.intervals);
 }
 
-VOXCAST_HD int entryFor(const TransferTable& table, float value) {
-    return std::isnan(value) ? 0 : entryForNumber(table, value);
+VOXCAST_HD int entryFor(const TransferTable& table, float key) {
+    return std::isnan(key) ? 0 : entryForNumber(table, key);
 }
 
 }  // namespace voxcast::kernels

@@ -33,6 +33,7 @@ struct SamplerOver {
     static constexpr int kLitRun = 3;
     static constexpr int kUnlitRun = 3;
     static constexpr int kMixedRun = 4;
+    static constexpr Spline kSpline = Spline::Filtered;
     template <int N>
     using Entries = PackedEntries<N>;
 

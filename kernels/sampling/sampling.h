@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/sampling/ray.h"
+#include "kernels/sampling/trilinear.h"
 
 // Reading a layer's values and gradients at texel coordinates. A Sampler is what differs between the GPU and
 // the CPU. It is a type with these members:
@@ -10,7 +11,7 @@
 //   sample(texture, at)              One value, through the texture's own filter.
 //   samplesAlong(texture, ray, ...)  The same for a whole run.
 //   fetch(texture, texel)            One texel, with its index clamped.
-//   spline(texture, at)              Catmull-Rom's spline through the 64 nearest texels.
+//   spline(texture, at), kSpline     Catmull-Rom's spline through the 64 nearest texels, and how exact it is.
 //   differences(texture, at)         The central differences along the three axes.
 //   Entries<N>                       A type like PackedEntries, which looks up a run in a transfer table.
 //   occlusion(grid, level, at)       The interpolated optical depth of an occlusion grid.
@@ -63,7 +64,7 @@ VOXCAST_OUTLINED float interpolate(const TextureRef& texture, glm::vec3 at, bool
     float weights = 0;
     VOXCAST_UNROLL
     for (int i = 0; i < 8; ++i) {
-        const glm::ivec3 corner(i & 1, i >> 1 & 1, i >> 2);
+        const glm::ivec3 corner = cornerOf(i);
         const float value = fetchFolded<Sampler>(texture, first + corner, addressing);
         if (std::isnan(value)) continue;
         const glm::vec3 shares = glm::abs(glm::vec3(1 - corner) - t);
@@ -103,11 +104,10 @@ VOXCAST_OUTLINED_ON_CPU float cubicValue(const Layer& layer, glm::vec3 at) {
     const glm::ivec3 first = texelAt(at - 0.5F);
     ValueRange nearest;
     VOXCAST_UNROLL
-    for (int i = 0; i < 8; ++i)
-        nearest.include(Sampler::fetch(texture, first + glm::ivec3(i & 1, i >> 1 & 1, i >> 2)));
+    for (int i = 0; i < 8; ++i) nearest.include(Sampler::fetch(texture, first + cornerOf(i)));
     if (nearest.low == nearest.high || nearest.high < layer.distinct.low || nearest.low > layer.distinct.high)
         return nearest.low;
-    if constexpr (kSpline == Spline::Exact)
+    if constexpr (kSpline == Spline::Exact && Sampler::kSpline == Spline::Filtered)
         return interpolate<Sampler>(texture, at, true, Addressing::Clamp);
     else
         return clamped(Sampler::spline(texture, at), nearest.low, nearest.high);
@@ -172,16 +172,16 @@ struct Vectors {
     }
 };
 
-/// The entries of a transfer table for the values of a run. They stay half floats until they are used, which
+/// The entries of a transfer table for the keys of a run. They stay half floats until they are used, which
 /// saves a GPU's registers.
 template <int N>
 class PackedEntries {
 public:
-    /// Without `mayBeNan`, the values must all be numbers.
-    VOXCAST_HD PackedEntries(const TransferTable& table, const float (&values)[N], bool mayBeNan) {
+    /// Without `mayBeNan`, the keys must all be numbers.
+    VOXCAST_HD PackedEntries(const TransferTable& table, const float (&keys)[N], bool mayBeNan) {
         VOXCAST_UNROLL
         for (int k = 0; k < N; ++k)
-            entries_[k] = table[mayBeNan ? entryFor(table, values[k]) : entryForNumber(table, values[k])];
+            entries_[k] = table[mayBeNan ? entryFor(table, keys[k]) : entryForNumber(table, keys[k])];
     }
 
     [[nodiscard]] VOXCAST_HD glm::vec3 color(int k) const { return entries_[k].color(); }

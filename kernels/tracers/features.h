@@ -16,8 +16,8 @@ enum class Layering : std::uint8_t {
 
 struct Features {
     Layering layers = Layering::One;
-    /// Whether a layer may be cubic or holed, or have a curve over its gradient. On a slice, this covers
-    /// outlines and what lies past the faces too.
+    /// Whether a layer may be cubic, holed or logarithmic, or have a curve over its gradient. On a slice,
+    /// this covers outlines and what lies past the faces too.
     bool extras = false;
     /// Whether there may be label maps or masks. This is only ever set together with `extras`.
     bool boundaries = false;
@@ -31,8 +31,8 @@ inline Features featuresOf(const Job& job) {
         features.layers = job.oneGrid && job.layers[0].distances ? Layering::Channels : Layering::Any;
     for (int i = 0; i < job.layerCount; ++i) {
         const Layer& layer = job.layers[i];
-        features.extras =
-            features.extras || layer.cubic || layer.holed || layer.gradientRampCount > 0 || layer.outline > 0;
+        features.extras = features.extras || layer.cubic || layer.holed || layer.gradientRampCount > 0 ||
+                          layer.outline > 0 || layer.transfer.logarithmic;
     }
     return features;
 }

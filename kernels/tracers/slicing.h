@@ -41,10 +41,12 @@ private:
         }
         if (Extras && maskedOut<Sampler>(job, layer, point)) return 0;
         const TextureRef& texture = layer.texture;
-        if (!texture.linear)
-            return entryFor(layer.transfer, fetchFolded<Sampler>(texture, texelAt(at), Addressing::Clamp));
+        const auto entryOf = [&](float value) {
+            return entryFor(layer.transfer, layer.transfer.keyOf<Extras>(value));
+        };
+        if (!texture.linear) return entryOf(fetchFolded<Sampler>(texture, texelAt(at), Addressing::Clamp));
         if constexpr (Extras) {
-            return entryFor(layer.transfer, interpolate<Sampler>(texture, at, layer.cubic, job.outside));
+            return entryOf(interpolate<Sampler>(texture, at, layer.cubic, job.outside));
         } else {
             const glm::ivec3 first = texelAt(at - 0.5F);
             AtCorners values;

@@ -145,7 +145,8 @@ void LoadQueue::run(Load& load) {
     };
     try {
         if (!load.reservation) {
-            surveys_.conduct(load.spec, [&](Survey& survey) { readForSurvey(load.spec, progress, survey); });
+            surveys_.conduct(load.spec,
+                             [&](const RowSink& survey) { readForSurvey(load.spec, progress, survey); });
         } else if (load.mesh) {
             load.lease = loadMesh(load);
         } else {
@@ -168,8 +169,8 @@ MeshPtr LoadQueue::loadMesh(Load& load) {
 ResidentTexture LoadQueue::readTexture(const Load& load, const ReadProgress& progress) {
     if (!load.surveyKey) return makeTexture(load.spec, backend_, progress);
     ResidentTexture made;
-    surveys_.conduct(load.spec,
-                     [&](Survey& survey) { made = makeTexture(load.spec, backend_, progress, &survey); });
+    surveys_.conduct(
+        load.spec, [&](const RowSink& survey) { made = makeTexture(load.spec, backend_, progress, survey); });
     return made;
 }
 

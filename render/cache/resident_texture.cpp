@@ -126,7 +126,7 @@ kernels::TexelType texelTypeFor(ScalarType type) {
 }  // namespace
 
 ResidentTexture makeTexture(const TextureSpec& spec, Backend& backend, const ReadProgress& progress,
-                            Survey* survey) {
+                            const RowSink& survey) {
     const VolumeHeader& header = spec.volume->header();
     const auto& [origin, size] = spec.box;
     const kernels::TexelType type = texelTypeFor(header.type);

@@ -28,6 +28,6 @@ using TextureLease = std::shared_ptr<const ResidentTexture>;
 /// Streams the voxels into the back end, a few planes at a time. If there is a `survey`, the values that are
 /// read from the file are added to it.
 ResidentTexture makeTexture(const TextureSpec& spec, Backend& backend, const ReadProgress& progress,
-                            Survey* survey = nullptr);
+                            const RowSink& survey = {});
 
 }  // namespace voxcast

@@ -9,7 +9,7 @@
 #include <variant>
 
 #include "render/cache/cache_key.h"
-#include "render/look/value_summary.h"
+#include "render/look/complete_look.h"
 #include "render/view/resolved_view.h"
 #include "render/volume/survey.h"
 
@@ -21,7 +21,7 @@ namespace voxcast {
 class SurveyResults {
 public:
     struct Findings {
-        ValueSummary summary;
+        SummaryPtr summary;
         /// These are kept only where they are the channel's whole statistics, and not one time point's.
         std::optional<ChannelStatistics> statistics;
     };
@@ -29,14 +29,16 @@ public:
 
     static Key keyOf(const Voxels& voxels);
 
-    /// Has `read` add the voxels to a survey, and records what that finds.
-    void conduct(const Voxels& voxels, const std::function<void(Survey&)>& read);
+    /// Has `read` hand over the voxels, and records what a survey of them finds.
+    void conduct(const Voxels& voxels, const std::function<void(const RowSink& survey)>& read);
 
     /// Whether the voxels have not been surveyed, and a default look may come to depend on them.
     [[nodiscard]] bool lacks(const Voxels& voxels);
 
     /// The summary for the layer's look, or else the voxels that must be surveyed first.
-    std::variant<ValueSummary, Voxels> summaryFor(const ResolvedLayer& layer);
+    std::variant<SummaryPtr, Voxels> summaryFor(const ResolvedView& view, const ResolvedLayer& layer);
+    /// Gives one for each of the view's layers, or nothing if any of them must be surveyed first.
+    std::optional<std::vector<SummaryPtr>> summariesFor(const ResolvedView& view);
 
     /// Whether surveys that are done or under way give the statistics of every channel of that level.
     [[nodiscard]] bool covers(const VolumePtr& volume, int level);
@@ -56,6 +58,7 @@ private:
     /// When `recent_` is full it replaces `older_`, so what is no longer asked for is forgotten.
     std::map<Key, Findings> recent_;
     std::map<Key, Findings> older_;
+    std::size_t recentBytes_ = 0;
     std::multiset<Key> underWay_;
     std::condition_variable_any surveyEnded_;
 };

@@ -10,7 +10,7 @@ namespace {
 /// feeds the survey and reports the progress.
 class RowTally {
 public:
-    RowTally(const Volume& volume, const Region& region, Survey* survey, const ReadProgress& progress)
+    RowTally(const Volume& volume, const Region& region, const RowSink& survey, const ReadProgress& progress)
         : volume_(volume),
           width_(region.box.size[0]),
           rows_(region.box.size[1] * region.box.size[2]),
@@ -22,7 +22,7 @@ public:
             batch.voxels.size() != byteSize(volume_.header().type) * width_ * batch.rows) {
             fail(ErrorKind::Internal, "the reader of '{}' gave rows outside the region", volume_.id);
         }
-        if (survey_) survey_->add(batch.voxels, batch.firstRow * width_);
+        if (survey_) survey_(batch);
         rowsRead_ += batch.rows;
         progress_(static_cast<double>(rowsRead_) / static_cast<double>(rows_));
     }
@@ -36,14 +36,14 @@ private:
     const Volume& volume_;
     std::int64_t width_;
     std::int64_t rows_;
-    Survey* survey_;
+    const RowSink& survey_;
     const ReadProgress& progress_;
     std::int64_t rowsRead_ = 0;
 };
 
 }  // namespace
 
-void readReduced(const TextureSpec& spec, Survey* survey, const ReadProgress& progress,
+void readReduced(const TextureSpec& spec, const RowSink& survey, const ReadProgress& progress,
                  const PlaneSink& sink) {
     const Volume& volume = *spec.volume;
     const Region source = spec.source();
@@ -65,11 +65,11 @@ void readReduced(const TextureSpec& spec, Survey* survey, const ReadProgress& pr
     tally.requireAll();
 }
 
-void readForSurvey(const Voxels& voxels, const ReadProgress& progress, Survey& survey) {
+void readForSurvey(const Voxels& voxels, const ReadProgress& progress, const RowSink& survey) {
     const VolumeHeader& header = voxels.volume->header();
     const int level = surveyedLevel(header);
     const Region region{level, voxels.time, voxels.channel, {.size = header.levels[level].size}};
-    RowTally tally(*voxels.volume, region, &survey, progress);
+    RowTally tally(*voxels.volume, region, survey, progress);
     voxels.volume->reader->readRows(region, [&](const RowBatch& batch) { tally.add(batch); });
     tally.requireAll();
 }

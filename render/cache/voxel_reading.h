@@ -3,7 +3,6 @@
 #include <functional>
 
 #include "render/cache/texture_spec.h"
-#include "render/volume/survey.h"
 
 namespace voxcast {
 
@@ -11,10 +10,10 @@ namespace voxcast {
 using ReadProgress = std::function<void(double fraction)>;
 
 /// Hands `sink` the texture's planes, and `survey`, if there is one, those that they are made from.
-void readReduced(const TextureSpec& spec, Survey* survey, const ReadProgress& progress,
+void readReduced(const TextureSpec& spec, const RowSink& survey, const ReadProgress& progress,
                  const PlaneSink& sink);
 
-/// Adds a channel's values at one time to `survey`, without making a texture or taking any of the budget.
-void readForSurvey(const Voxels& voxels, const ReadProgress& progress, Survey& survey);
+/// Hands `survey` a channel's values at one time, without making a texture or taking any of the budget.
+void readForSurvey(const Voxels& voxels, const ReadProgress& progress, const RowSink& survey);
 
 }  // namespace voxcast

@@ -141,7 +141,7 @@ const LayerBuilder::Table& LayerBuilder::leaseTable(std::size_t index) {
     auto key = CacheKey<Table>::of(ingredientsOf(recipe), resident.identity);
     auto lease = leaser_.cache.find(key);
     if (!lease) {
-        const TransferFunction function = tabulate(recipe.look, recipe.settings, resident.values);
+        const TransferFunction function = tabulate(recipe, resident.values);
         const auto bytes = std::as_bytes(std::span(function.entries));
         auto reservation = leaser_.reserve(bytes.size(), "a transfer table");
         Table made{key.ingredients, lane_.upload(bytes), function.table, function.visible, function.contrast};

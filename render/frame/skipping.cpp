@@ -25,9 +25,13 @@ kernels::VisibleValues valuesOnSide(const kernels::Layer& layer, float side) {
 /// Returns the values, times the layer's sense, between which its table's entries differ.
 kernels::ValueRange spanOfTable(const kernels::Layer& layer) {
     const kernels::TransferTable& table = layer.transfer;
-    const float interval = 1 / table.fractionPerValue / static_cast<float>(table.intervals);
-    const float low = table.origin + 0.25F * interval;
-    const float high = table.origin + (static_cast<float>(table.intervals) - 0.25F) * interval;
+    const auto valueAt = [&](float position) {
+        const float key =
+            table.origin + position / table.fractionPerKey / static_cast<float>(table.intervals);
+        return table.logarithmic ? kernels::valueOfLogarithmicKey(key) : key;
+    };
+    const float low = valueAt(0.25F);
+    const float high = valueAt(static_cast<float>(table.intervals) - 0.25F);
     return layer.sense > 0 ? kernels::ValueRange{low, high} : kernels::ValueRange{-high, -low};
 }
 

@@ -25,7 +25,7 @@ glm::dvec3 colorOfLabel(std::int64_t label) {
 }  // namespace
 
 LabelColor LabelLook::of(std::int64_t label) const {
-    if (label == 0) return {};
+    if (label == 0 || std::abs(static_cast<double>(label)) < threshold) return {};
     const auto found = listed.find(label);
     if (found != listed.end()) return found->second;
     return {otherColor ? *otherColor : colorOfLabel(label), otherOpacity};

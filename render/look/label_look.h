@@ -19,6 +19,8 @@ struct LabelLook {
     /// The colour of the labels that are not listed. If it is empty, each gets a colour derived from its id.
     std::optional<glm::dvec3> otherColor;
     double otherOpacity = 1;
+    /// Labels of a smaller magnitude are clear.
+    double threshold = 0;
 
     [[nodiscard]] LabelColor of(std::int64_t label) const;
 };

@@ -6,6 +6,7 @@
 #include "kernels/data/transfer_table.h"
 #include "render/look/look.h"
 #include "render/look/stored_values.h"
+#include "render/view/resolved_view.h"
 
 namespace voxcast {
 
@@ -17,8 +18,11 @@ struct TransferSettings {
     /// The length of a step divided by the view's opacity distance.
     double stepRatio = 1;
 
-    /// Undoes the offset and the scale: returns the physical value that is looked up at `value`. With the
-    /// defaults, that is exactly `value`.
+    /// Applies the offset and the scale: returns where the curves are read for a physical value. With the
+    /// defaults, that is exactly `value`. On a logarithmic scale, no value counts as less than the least
+    /// positive one.
+    [[nodiscard]] double shifted(double value, const Window& window) const;
+    /// The inverse of shifted().
     [[nodiscard]] double unshifted(double value, const Window& window) const;
 };
 
@@ -53,6 +57,6 @@ struct TransferFunction {
 
 /// Tabulates a look over stored values, with its opacity corrected for the step. Integers of up to 16
 /// bits each get an entry of their own, so no peak is too narrow.
-TransferFunction tabulate(const Look& look, const TransferSettings& settings, const StoredValues& values);
+TransferFunction tabulate(const TableRecipe& recipe, const StoredValues& values);
 
 }  // namespace voxcast

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/data/texture.h"
+#include "render/look/plain_labels.h"
 #include "render/look/texels.h"
 #include "render/volume/survey.h"
 
@@ -98,13 +99,22 @@ Distribution withoutOutliers(const SurveyedTexels& values, const ValueMapping& m
     return whole;
 }
 
-/// Otsu's method: the first bin of the upper of the two classes that differ most.
-int splittingBin(const Counts& counts) {
+struct Split {
+    /// The first bin of the upper class.
+    int bin;
+    /// As in ValueSummary.
+    double separation;
+};
+
+/// Finds the two classes that differ most, by Otsu's method.
+Split bestSplit(const Counts& counts) {
     double total = 0;
     double totalMoment = 0;
+    double totalSquares = 0;
     for (int bin = 0; bin < kBins; ++bin) {
         total += static_cast<double>(counts[bin]);
         totalMoment += static_cast<double>(counts[bin]) * bin;
+        totalSquares += static_cast<double>(counts[bin]) * bin * bin;
     }
     double below = 0;
     double belowMoment = 0;
@@ -124,7 +134,8 @@ int splittingBin(const Counts& counts) {
         if (variance == best) lastBest = bin;
     }
     // Every bin in a gap between the classes ties, so this takes the middle of the gap.
-    return (firstBest + lastBest) / 2;
+    return {(firstBest + lastBest) / 2,
+            best / std::max(total * totalSquares - totalMoment * totalMoment, 1.0)};
 }
 
 int brightBin(const Counts& counts, int split) {
@@ -139,19 +150,22 @@ ValueSummary constantSummary(double value) {
     return {.window = window, .constant = true, .threshold = window.low, .bright = window.high};
 }
 
-}  // namespace
+std::optional<Interval> positiveRangeOf(const Survey& survey, const kernels::ValueRange& texels) {
+    const ValueMapping mapping = texelMappingOf(survey.header());
+    const auto [low, high] = std::minmax({mapping.physical(texels.low), mapping.physical(texels.high)});
+    // Smaller values cannot be told from zero in a texture.
+    const double least =
+        low > 0 ? low : std::max<double>(survey.leastPositive(), std::numeric_limits<float>::min());
+    return least < high ? std::optional(Interval{least, high}) : std::nullopt;
+}
 
-ValueSummary summarise(const Survey& survey) {
+ValueSummary summariseCounts(const Survey& survey, std::optional<double> water) {
     const SurveyedTexels values(survey);
     const ValueMapping mapping = texelMappingOf(survey.header());
     const kernels::ValueRange range = values.range();
     if (range.low > range.high) return constantSummary(0);
-    const std::optional<double> water = survey.water();
-    if (mapping.physical(range.low) == mapping.physical(range.high)) {
-        ValueSummary summary = constantSummary(mapping.physical(range.low));
-        summary.water = water;
-        return summary;
-    }
+    if (mapping.physical(range.low) == mapping.physical(range.high))
+        return constantSummary(mapping.physical(range.low));
 
     auto [bulk, counts] = withoutOutliers(values, mapping, water == 0.0);
     Interval window{mapping.physical(bulk.low), mapping.physical(bulk.high)};
@@ -159,11 +173,38 @@ ValueSummary summarise(const Survey& survey) {
         std::swap(window.low, window.high);
         std::ranges::reverse(counts);
     }
-    const int split = splittingBin(counts);
+    const Split split = bestSplit(counts);
     return {.window = window,
-            .threshold = window.at(static_cast<double>(split) / kBins),
-            .bright = window.at((brightBin(counts, split) + 1.0) / kBins),
-            .water = water};
+            .positive = positiveRangeOf(survey, range),
+            .threshold = window.at(static_cast<double>(split.bin) / kBins),
+            .separation = split.separation,
+            .bright = window.at((brightBin(counts, split.bin) + 1.0) / kBins)};
+}
+
+Quantiles magnitudesOf(std::vector<double> sorted) {
+    std::erase(sorted, 0.0);
+    const auto firstPositive = std::ranges::upper_bound(sorted, 0.0);
+    std::transform(sorted.begin(), firstPositive, sorted.begin(), std::negate());
+    std::reverse(sorted.begin(), firstPositive);
+    std::ranges::inplace_merge(sorted, firstPositive);
+    return Quantiles(sorted);
+}
+
+}  // namespace
+
+ValueSummary summarise(const Survey& survey, const Lattice& lattice, std::optional<double> water) {
+    ValueSummary summary = summariseCounts(survey, water);
+    summary.water = water;
+    std::vector<double> sorted;
+    for (const Lattice::Point& point : lattice.points()) {
+        if (!std::isnan(point.value)) sorted.push_back(point.value);
+    }
+    std::ranges::sort(sorted);
+    summary.sample = Quantiles(sorted);
+    summary.sketch = Sketch(lattice, sorted);
+    summary.magnitudes = magnitudesOf(std::move(sorted));
+    summary.plainLabels = holdsPlainLabels(lattice);
+    return summary;
 }
 
 }  // namespace voxcast

@@ -81,13 +81,14 @@ std::optional<Scene> PendingScene::seekScene(const ClaimPtr& earlier, Clock::tim
     if (const auto* loading = std::get_if<Loading>(&state_)) {
         if (!followLoads(loading->admission, now)) return std::nullopt;
         // What it waited for is drawn, even if the shares have changed meanwhile.
-        if (auto scene = assembleChoice()) {
+        if (auto scene = settleView() ? assembleChoice() : std::nullopt) {
             scene->loadMs = loading->stopwatch.milliseconds();
             scene->workingRoom = loading->admission.workingRoom;
             return scene;
         }
     }
 
+    settleView();
     choice_ = services_.chooser.choose(request_, firstLevel_, earlier, now);
     if (choice_.scene) return std::exchange(choice_.scene, std::nullopt);
     ScenePlanner planner(*request_.view, services_.cache.budget());
@@ -95,6 +96,12 @@ std::optional<Scene> PendingScene::seekScene(const ClaimPtr& earlier, Clock::tim
     const bool mayLoad = !choice_.displaced || isBeingLoaded();
     if (!mayLoad || !startLoading(choice_.plan, planner)) waitForRoom(planner, earlier != nullptr, now);
     return std::nullopt;
+}
+
+bool PendingScene::settleView() {
+    const auto planned = std::exchange(request_.view, services_.assembler.settled(request_.view));
+    const bool cameraMoved = planned != request_.view && planned->fitsContent();
+    return planned->voxels() == request_.view->voxels() && (choice_.plan.isWhole() || !cameraMoved);
 }
 
 bool PendingScene::followLoads(const Admission& admission, Clock::time_point now) {

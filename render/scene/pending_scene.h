@@ -65,6 +65,8 @@ private:
     };
 
     std::optional<Scene> seekScene(const ClaimPtr& earlier, Clock::time_point now);
+    /// Applies what the surveys have found so far, and returns whether the chosen plan still serves the view.
+    bool settleView();
     /// Returns whether all the loads have succeeded.
     bool followLoads(const Admission& admission, Clock::time_point now);
     void reportProgress(const Admission& admission, Clock::time_point now);

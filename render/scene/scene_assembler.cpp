@@ -5,6 +5,7 @@
 
 #include "render/base/log.h"
 #include "render/cache/resident_mesh.h"
+#include "render/look/settle_view.h"
 #include "render/schedule/requests.h"
 #include "render/view/resolve_view.h"
 
@@ -38,7 +39,14 @@ TextureLease SceneAssembler::lease(const PlannedTexture& planned) const {
         planned.family(), [&](const ResidentTexture& texture) { return holds(texture.box, planned.needed); });
 }
 
+SceneAssembler::ViewPtr SceneAssembler::settled(const ViewPtr& view) const {
+    const auto summaries = view->settled ? std::nullopt : surveys_.summariesFor(*view);
+    return summaries ? std::make_shared<const ResolvedView>(settleView(*view, *summaries)) : view;
+}
+
 std::optional<Scene> SceneAssembler::looksOf(const ViewPtr& view, int level) const {
+    const auto summaries = view->settled ? surveys_.summariesFor(*view) : std::nullopt;
+    if (!summaries) return std::nullopt;
     Scene scene{view};
     if (level != view->level) {
         auto leveled = std::make_shared<ResolvedView>(*view);
@@ -46,12 +54,8 @@ std::optional<Scene> SceneAssembler::looksOf(const ViewPtr& view, int level) con
         scene.view = std::move(leveled);
     }
     scene.layers.reserve(view->layers.size());
-    for (std::size_t i = 0; i < view->layers.size(); ++i) {
-        const auto found = surveys_.summaryFor(view->layers[i]);
-        const auto* summary = std::get_if<ValueSummary>(&found);
-        if (!summary) return std::nullopt;
-        scene.layers.push_back({.look = completeLook(*scene.view, i, *summary)});
-    }
+    for (Look& look : completeLooks(*scene.view, *summaries))
+        scene.layers.push_back({.look = std::move(look)});
     return scene;
 }
 
@@ -92,7 +96,7 @@ std::optional<Admission> SceneAssembler::admit(const ResolvedView& view, const S
                                                const AdmissionTerms& terms, LoadQueue& queue) const {
     std::map<SurveyResults::Key, Voxels> unsurveyed;
     for (const ResolvedLayer& layer : view.layers) {
-        const auto found = surveys_.summaryFor(layer);
+        const auto found = surveys_.summaryFor(view, layer);
         if (const auto* voxels = std::get_if<Voxels>(&found))
             unsurveyed.emplace(SurveyResults::keyOf(*voxels), *voxels);
     }

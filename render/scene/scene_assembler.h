@@ -40,6 +40,10 @@ public:
 
     SceneAssembler(ResourceCache& cache, SurveyResults& surveys) : cache_(cache), surveys_(surveys) {}
 
+    /// Gives the view as settleView() makes it, or the view itself while its volumes have not been surveyed.
+    /// Only a settled view can become a scene.
+    [[nodiscard]] ViewPtr settled(const ViewPtr& view) const;
+
     /// Gives nothing unless all of the plan is resident. Any thread may call it.
     [[nodiscard]] std::optional<Scene> assemble(const ViewPtr& view, const ScenePlan& plan) const;
     /// Gives a scene without textures, or nothing if its volumes have not been surveyed.

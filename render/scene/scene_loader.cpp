@@ -25,7 +25,10 @@ SceneLoader::SceneLoader(Backend& backend, ResourceCache& cache, std::function<v
 void SceneLoader::load(SceneRequest request, Done<Scene> done) {
     const Clock::time_point now = Clock::now();
     if (request.failures == 0) {
-        Result<SceneChoice> choice = attempt([&] { return chooser_.choose(request, 0, claim(), now); });
+        Result<SceneChoice> choice = attempt([&] {
+            request.view = assembler_.settled(request.view);
+            return chooser_.choose(request, 0, claim(), now);
+        });
         if (!choice.ok()) return done(choice.error());
         if (std::optional<Scene>& scene = choice.value().scene) return done(std::move(*scene));
     }

@@ -69,12 +69,14 @@ ResolvedLayer resolveLayer(LayerRequest request, const ResolvedView& view, const
     layer.matrix = request.matrix.value_or(glm::dmat4(1));
     layer.placement = layer.matrix * changeOfUnit(*layer.volume, view);
     layer.look = std::move(request.look);
-    LookRequest& look = layer.look;
-    if (layer.volume->header().labelMap && !look.labels && !look.opacity && !look.color)
-        look.labels.emplace();
-    layer.ids = look.labels.has_value();
+    const LookRequest& look = layer.look;
+    if (look.scale == Scale::Log && look.window && look.window->low <= 0)
+        fail(ErrorKind::BadView, "{}.window: must be positive where the scale is log", field);
     layer.interpolation = request.interpolation.value_or(Interpolation::Linear);
-    layer.blend = request.blend.value_or(layer.ids || layer.volume != view.volume ? Blend::Over : Blend::Add);
+    layer.requestedBlend = request.blend;
+    layer.blend = request.blend.value_or(layer.volume != view.volume ? Blend::Over : Blend::Add);
+    if (look.labels || (layer.volume->header().labelMap && !look.opacity && !look.color))
+        layer.showAsLabels();
     if (auto& mask = request.mask) {
         const VolumePtr& volume = volumes.at(mask->volume);
         // A mask cut from the layer's own volume goes wherever the layer does.
@@ -171,6 +173,14 @@ void setLevel(ResolvedView& view, int level) {
     resolveStep(view);
 }
 
+void fitCamera(ResolvedView& view, std::vector<glm::dvec3> points) {
+    if (view.settings.mode != Mode::Slice) {
+        for (const ResolvedMesh& mesh : view.meshes) addCorners(mesh, points);
+    }
+    view.camera = resolveCamera(view.requestedCamera, view.volume->header(), view.settings, points);
+    requireWithinReach(view);
+}
+
 ResolvedView resolveView(const View& view, const VolumesById& volumes, const MeshesById& meshes) {
     ResolvedView resolved{.volume = volumes.at(view.volume),
                           .settings = view.settings,
@@ -209,13 +219,13 @@ ResolvedView resolveView(const View& view, const VolumesById& volumes, const Mes
     for (const MeshRequest& request : view.meshes) {
         triangles +=
             resolved.meshes.emplace_back(ResolvedMesh{meshes.at(request.mesh), request}).mesh->triangles;
-        if (view.settings.mode != Mode::Slice) addCorners(resolved.meshes.back(), corners);
     }
     if (triangles > kMaxTriangles)
         fail(ErrorKind::Limit, "meshes: they have {} triangles, and the limit is {}", triangles,
              kMaxTriangles);
-    resolved.camera = resolveCamera(view.camera, header, view.settings, corners);
-    requireWithinReach(resolved);
+    fitCamera(resolved, std::move(corners));
+    resolved.settled =
+        !resolved.fitsContent() && std::ranges::none_of(resolved.layers, &ResolvedLayer::mayBeLabels);
     return resolved;
 }
 

@@ -14,6 +14,9 @@ using MeshesById = std::map<std::string, MeshFilePtr>;
 /// of the view's meshes. Throws an Error that names the field at fault.
 ResolvedView resolveView(const View& view, const VolumesById& volumes, const MeshesById& meshes = {});
 
+/// Fills in what the view leaves open of its camera, so that its meshes and `points` fit the picture.
+void fitCamera(ResolvedView& view, std::vector<glm::dvec3> points);
+
 /// Changes the level of all voxels, and the step with it. The camera and the bounds stay as they are.
 void setLevel(ResolvedView& view, int level);
 

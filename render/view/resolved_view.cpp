@@ -2,6 +2,18 @@
 
 namespace voxcast {
 
+void ResolvedLayer::showAsLabels() {
+    if (!look.labels) look.labels.emplace();
+    ids = true;
+    blend = requestedBlend.value_or(Blend::Over);
+}
+
+bool ResolvedLayer::mayBeLabels() const {
+    const VolumeHeader& header = volume->header();
+    return !ids && !look.speaksOfValues() && header.channels == 1 && header.modality.empty() &&
+           header.valueUnit.empty();
+}
+
 std::vector<Voxels> ResolvedView::voxels() const {
     std::vector<Voxels> all;
     all.reserve(layers.size());

@@ -60,10 +60,17 @@ struct ResolvedLayer : Voxels {
     /// units.
     double finestSpacing = 1;
     double voxelSide = 1;
+    std::optional<Blend> requestedBlend;
     Blend blend = Blend::Add;
     std::optional<ResolvedMask> mask;
     /// The look is still as requested. Its defaults depend on the voxels, so the Scene fills them in.
     LookRequest look;
+
+    /// Makes it a label map.
+    void showAsLabels();
+    /// Whether its values may yet turn out to be labels, since neither the view nor the file says what they
+    /// are.
+    [[nodiscard]] bool mayBeLabels() const;
 };
 
 struct ResolvedMesh {
@@ -93,6 +100,8 @@ struct ResolvedView {
     bool layersByDefault = false;
     std::vector<ResolvedMesh> meshes;
     std::vector<Annotation> annotations;
+    /// Whether the voxels have had their say on which layers are labels, and on where the camera stands.
+    bool settled = false;
 
     /// The step in world units.
     double stepLength = 1;
@@ -106,6 +115,10 @@ struct ResolvedView {
 
     /// Scene space, which kernels work in, is centred on the layers and has a step of 1.
     [[nodiscard]] glm::dvec3 toScene(const glm::dvec3& world) const { return (world - centre) / stepLength; }
+
+    [[nodiscard]] bool fitsContent() const {
+        return requestedCamera.fit == Fit::Content && !requestedCamera.position;
+    }
 
     /// Returns the voxels of each layer, followed by those of each mask.
     [[nodiscard]] std::vector<Voxels> voxels() const;

@@ -19,6 +19,7 @@ LayerRequest withDefaults(LayerRequest layer, const LayerRequest& defaults) {
     fill(layer.interpolation, defaults.interpolation);
     if (!layer.look.window) layer.look.hounsfieldWindow = defaults.look.hounsfieldWindow;
     fill(layer.look.window, defaults.look.window);
+    fill(layer.look.kind, defaults.look.kind);
     fill(layer.look.scale, defaults.look.scale);
     fill(layer.look.gamma, defaults.look.gamma);
     fill(layer.look.threshold, defaults.look.threshold);

@@ -24,6 +24,8 @@ enum class Outside { Empty, Clamp, Repeat, Mirror };
 enum class Blend { Add, Over };
 enum class Mix { Share, Add };
 enum class Scale { Linear, Log };
+/// What a layer's values are, which decides its default look.
+enum class DataKind { Anatomy, Ct, Pet, Dose, Signed, Fluorescence, Micrograph, Density, Industrial, Field };
 enum class Fit { Box, Content };
 enum class Environment { Even, Softbox, Rim, Sky };
 
@@ -50,6 +52,8 @@ struct Curve {
     bool relative = false;
     /// Whether the values are Hounsfield units, as a preset's are, and so count from the volume's water.
     bool hounsfield = false;
+    /// Whether it is a colour map whose middle stands for zero.
+    bool diverging = false;
 };
 
 using OpacityCurve = Curve<double>;
@@ -84,6 +88,7 @@ struct MaskRequest {
 };
 
 struct LookRequest {
+    std::optional<DataKind> kind;
     std::optional<Interval> window;
     std::optional<Scale> scale;
     std::optional<double> gamma;
@@ -98,6 +103,12 @@ struct LookRequest {
     std::optional<double> outline;
     /// As Curve::hounsfield, for the window.
     bool hounsfieldWindow = false;
+
+    /// Whether it says anything that only makes sense for measured values, and not for labels.
+    [[nodiscard]] bool speaksOfValues() const {
+        return kind || window || scale || gamma || threshold || opacity || color || gradientOpacity ||
+               isovalue;
+    }
 
     [[nodiscard]] bool usesHounsfieldUnits() const {
         return hounsfieldWindow || (opacity && opacity->hounsfield) || (color && color->hounsfield);

@@ -227,18 +227,33 @@ ValueTotals Survey::storedTotals() const {
     return totals;
 }
 
+template <typename Visit>
+void Survey::forEachDatum(const Visit& visit) const {
+    const auto visitData = [&](double value, std::uint64_t times) {
+        if (isFinite(value) && !(header_.padding && header_.padding->holds(value))) visit(value, times);
+    };
+    forEachCounted(visitData);
+    forEachBlock(header_, kept_, [&](std::span<double> block) {
+        for (const double value : block) visitData(value, 1);
+    });
+}
+
 ValueTotals Survey::dataTotals() const {
     if (!header_.padding) return storedTotals();
     ValueTotals totals;
-    const auto add = [&](double value, std::uint64_t times) {
-        if (isFinite(value) && !header_.padding->holds(value))
-            totals.add({value, value, static_cast<long double>(value) * times, times});
-    };
-    forEachCounted(add);
-    forEachBlock(header_, kept_, [&](std::span<double> block) {
-        for (const double value : block) add(value, 1);
+    forEachDatum([&](double value, std::uint64_t times) {
+        totals.add({value, value, static_cast<long double>(value) * times, times});
     });
     return totals;
+}
+
+double Survey::leastPositive() const {
+    double least = kInfinity;
+    forEachDatum([&](double stored, std::uint64_t /*times*/) {
+        if (const double value = header_.slope * stored + header_.intercept; value > 0)
+            least = std::min(least, value);
+    });
+    return least;
 }
 
 void Survey::countInto(Histogram& histogram, const ValueConversion& convert) const {

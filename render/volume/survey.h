@@ -59,6 +59,8 @@ public:
     /// As storedTotals(), but without padding. Where there is padding, it covers only the values that were
     /// kept.
     [[nodiscard]] ValueTotals dataTotals() const;
+    /// The least physical value above zero among those that were kept, or infinity.
+    [[nodiscard]] double leastPositive() const;
     void countInto(Histogram& histogram, const ValueConversion& convert) const;
     [[nodiscard]] ChannelStatistics statistics() const;
     /// The value of water, if the volume is a CT.
@@ -71,6 +73,9 @@ private:
     /// Calls `visit(value, times)` for each stored value that the tables have counted.
     template <typename Visit>
     void forEachCounted(const Visit& visit) const;
+    /// Does the same for all the values that were counted or kept, but for padding.
+    template <typename Visit>
+    void forEachDatum(const Visit& visit) const;
 
     const VolumeHeader& header_;
     /// How often each 8- or 16-bit pattern occurs, in a table for each core that has counted.

@@ -14,11 +14,10 @@ namespace {
 template <int N>
 class UnpackedEntries {
 public:
-    UnpackedEntries(const kernels::TransferTable& table, const float (&values)[N], bool mayBeNan) {
+    UnpackedEntries(const kernels::TransferTable& table, const float (&keys)[N], bool mayBeNan) {
         for (int first = 0; first < N; first += simd::kCount) {
-            const auto some = simd::load<simd::Floats>(values + first);
-            const simd::Floats fractions =
-                simd::clamped((some - table.origin) * table.fractionPerValue, 0, 1);
+            const auto some = simd::load<simd::Floats>(keys + first);
+            const simd::Floats fractions = simd::clamped((some - table.origin) * table.fractionPerKey, 0, 1);
             simd::Ints indices = simd::truncated(fractions * static_cast<float>(table.intervals) + 0.5F) + 1;
             if (mayBeNan) indices &= some == some;  // NOLINT(misc-redundant-expression): false for NaN.
             simd::store(indices_ + first, indices);

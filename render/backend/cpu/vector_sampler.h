@@ -22,6 +22,7 @@ public:
     static constexpr int kLitRun = 8;
     static constexpr int kUnlitRun = 32;
     static constexpr int kMixedRun = 8;
+    static constexpr kernels::Spline kSpline = kernels::Spline::Exact;
     template <int N>
     using Entries = VectorEntries<N>;
 

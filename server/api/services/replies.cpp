@@ -5,7 +5,7 @@
 
 #include "api/json/vectors.h"
 #include "render/base/result.h"
-#include "render/look/look.h"
+#include "render/look/channel_color.h"
 #include "render/scene/scene_planner.h"
 #include "render/view/resolve_view.h"
 #include "render/volume/geometry.h"

@@ -27,6 +27,8 @@ inline const Choices<Interpolation> kInterpolations{.names = {"linear", "nearest
 inline const Choices<Outside> kOutsides{.names = {"empty", "clamp", "repeat", "mirror"}};
 inline const Choices<Blend> kBlends{.names = {"add", "over"}};
 inline const Choices<Mix> kMixes{.names = {"share", "add"}};
+inline const Choices<DataKind> kDataKinds{.names = {"anatomy", "ct", "pet", "dose", "signed", "fluorescence",
+                                                    "micrograph", "density", "industrial", "field"}};
 inline const Choices<Scale> kScales{.names = {"linear", "log"}};
 inline const Choices<Fit> kFits{.names = {"box", "content"}};
 inline const Choices<Environment> kEnvironments{.names = {"even", "softbox", "rim", "sky"}};

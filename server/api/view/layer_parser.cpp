@@ -15,6 +15,9 @@
 namespace voxcast {
 namespace {
 
+/// In Hounsfield units.
+constexpr double kLeastBone = 700;
+
 template <typename Output>
 Curve<Output> readCurve(const Field& field, bool relative, std::size_t most = kMaxCurvePoints) {
     constexpr bool kIsColor = std::is_same_v<Output, glm::dvec3>;
@@ -34,6 +37,13 @@ Curve<Output> readCurve(const Field& field, bool relative, std::size_t most = kM
             curve.points.push_back({value, items[1].number(0, 1)});
         }
     }
+    return curve;
+}
+
+ColorCurve readColorMap(const Field& name) {
+    const Field map = libraryEntry("colorMaps", name);
+    ColorCurve curve = readCurve<glm::dvec3>(map.required("color"), true);
+    curve.diverging = map.member("diverging").has_value();
     return curve;
 }
 
@@ -93,17 +103,16 @@ LookRequest readLook(const Field& layer) {
         look.window = Interval{ends[0].number(), ends[1].number()};
         if (!(look.window->span() > 0)) window->expected("[low, high] with low below high");
     }
+    if (const auto kind = layer.member("kind")) look.kind = kDataKinds.read(*kind);
     if (const auto scale = layer.member("scale")) look.scale = kScales.read(*scale);
     if (const auto gamma = layer.member("gamma")) look.gamma = gamma->number(0.01, 100);
     if (const auto threshold = layer.member("threshold")) look.threshold = threshold->number(0);
     const auto relativeField = layer.member("relative");
     const bool relative = relativeField && relativeField->boolean();
     if (const auto opacity = layer.member("opacity")) look.opacity = readCurve<double>(*opacity, relative);
-    if (const auto color = layer.member("color")) {
-        look.color = color->json().is_string()
-                         ? readCurve<glm::dvec3>(libraryEntry("colorMaps", *color).required("color"), true)
-                         : readCurve<glm::dvec3>(*color, relative);
-    }
+    if (const auto color = layer.member("color"))
+        look.color =
+            color->json().is_string() ? readColorMap(*color) : readCurve<glm::dvec3>(*color, relative);
     if (const auto curve = layer.member("gradientOpacity"))
         look.gradientOpacity = readCurve<double>(*curve, relative, kMaxGradientPoints);
     if (const auto isovalue = layer.member("isovalue")) look.isovalue = isovalue->number();
@@ -112,10 +121,11 @@ LookRequest readLook(const Field& layer) {
     return look;
 }
 
-LayerRequest readLayer(const Field& field) {
-    field.allowOnly({"volume", "channel", "time", "matrix", "preset", "window", "opacity", "color",
-                     "gradientOpacity", "relative", "isovalue", "interpolation", "blend", "labels", "outline",
-                     "mask", "scale", "gamma", "threshold"});
+LayerRequest readLayer(const Field& field, Mode mode) {
+    field.allowOnly({"volume",   "channel",       "time",  "matrix",          "preset",
+                     "window",   "opacity",       "color", "gradientOpacity", "relative",
+                     "isovalue", "interpolation", "blend", "labels",          "outline",
+                     "mask",     "kind",          "scale", "gamma",           "threshold"});
     LayerRequest layer{.look = readLook(field)};
     if (const auto volume = field.member("volume")) layer.volume = readId(*volume);
     if (const auto channel = field.member("channel")) layer.channel = readIndex(*channel);
@@ -127,7 +137,7 @@ LayerRequest readLayer(const Field& field) {
     if (const auto blend = field.member("blend")) layer.blend = kBlends.read(*blend);
     if (const auto mask = field.member("mask")) layer.mask = readMask(*mask);
     if (const auto preset = field.member("preset")) {
-        const std::vector<LayerRequest> defaults = layersOfPreset(*preset);
+        const std::vector<LayerRequest> defaults = layersOfPreset(*preset, mode);
         if (!defaults.empty()) layer = withDefaults(std::move(layer), defaults.front());
     }
     return layer;
@@ -135,12 +145,18 @@ LayerRequest readLayer(const Field& field) {
 
 }  // namespace
 
-std::vector<LayerRequest> layersOfPreset(const Field& name) {
+std::vector<LayerRequest> layersOfPreset(const Field& name, Mode mode) {
     const auto layers = libraryEntry("presets", name).required("view").member("layers");
-    std::vector<LayerRequest> defaults = layers ? readLayers(*layers) : std::vector<LayerRequest>();
+    std::vector<LayerRequest> defaults = layers ? readLayers(*layers, mode) : std::vector<LayerRequest>();
     for (LayerRequest& layer : defaults) {
-        // A preset either fits any values, or has a window and is in Hounsfield units.
         LookRequest& look = layer.look;
+        if (isFlat(mode) && look.opacity) {
+            // Curves that were made for 3D would spoil an image, and a window that ends below bone would turn
+            // a MIP white.
+            const bool keepsWindow = mode != Mode::Mip || (look.window && look.window->high >= kLeastBone);
+            look = {.kind = look.kind, .window = keepsWindow ? look.window : std::nullopt};
+        }
+        // A preset either fits any values, or has a window and is in Hounsfield units.
         look.hounsfieldWindow = look.window.has_value();
         if (look.opacity) look.opacity->hounsfield = !look.opacity->relative;
         if (look.color) look.color->hounsfield = !look.color->relative;
@@ -148,11 +164,11 @@ std::vector<LayerRequest> layersOfPreset(const Field& name) {
     return defaults;
 }
 
-std::vector<LayerRequest> readLayers(const Field& list) {
+std::vector<LayerRequest> readLayers(const Field& list, Mode mode) {
     std::vector<LayerRequest> layers;
     for (const Field& layer :
          list.items(0, kMaxLayers, fmt::format("a list of at most {} layers", kMaxLayers))) {
-        layers.push_back(readLayer(layer));
+        layers.push_back(readLayer(layer, mode));
     }
     return layers;
 }

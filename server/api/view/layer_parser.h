@@ -7,8 +7,8 @@
 
 namespace voxcast {
 
-std::vector<LayerRequest> readLayers(const Field& list);
+std::vector<LayerRequest> readLayers(const Field& list, Mode mode);
 
-std::vector<LayerRequest> layersOfPreset(const Field& name);
+std::vector<LayerRequest> layersOfPreset(const Field& name, Mode mode);
 
 }  // namespace voxcast

@@ -96,6 +96,7 @@ Json describeLayer(const ResolvedLayer& layer, const Look& look, const ResolvedV
     Json color = Json::array();
     for (const auto& [value, rgb] : look.color) color.push_back({value, rgb.x, rgb.y, rgb.z});
     Json described = {{"channel", layer.channel},
+                      {"kind", kDataKinds.nameOf(look.kind)},
                       {"window", {look.window.low, look.window.high}},
                       {"scale", kScales.nameOf(look.window.scale)},
                       {"gamma", look.gamma},

@@ -200,12 +200,15 @@ View parseView(const Json& document, const std::string& defaultVolume) {
     if (const auto viewer = root.member("viewer")) checkViewer(*viewer);
 
     View view;
+    const auto modeField = root.member("mode");
+    const Mode mode = modeField ? kModes.read(*modeField) : view.settings.mode;
     if (const auto preset = root.member("preset")) {
-        readOver(libraryEntry("presets", *preset).required("view"), view);
-        view.layerDefaults = layersOfPreset(*preset);
+        // Apart from its layers, a preset holds only what suits 3D.
+        if (!isFlat(mode)) readOver(libraryEntry("presets", *preset).required("view"), view);
+        view.layerDefaults = layersOfPreset(*preset, mode);
     }
     readOver(root, view);
-    if (const auto layers = root.member("layers")) view.layers = readLayers(*layers);
+    if (const auto layers = root.member("layers")) view.layers = readLayers(*layers, mode);
     if (const auto meshes = root.member("meshes")) view.meshes = readMeshes(*meshes);
     if (const auto annotations = root.member("annotations")) view.annotations = readAnnotations(*annotations);
     const auto volume = root.member("volume");

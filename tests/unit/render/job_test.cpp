@@ -8,6 +8,7 @@
 #include "render/backend/gl/egl.h"
 #include "render/backend/make_backend.h"
 #include "render/cache/resident_texture.h"
+#include "render/cache/survey_results.h"
 #include "render/frame/job_builder.h"
 #include "support.h"
 
@@ -24,7 +25,7 @@ public:
     Lane& lane() { return *lane_; }
 
     TextureLease load(const VolumePtr& volume, std::optional<VoxelBox> box = std::nullopt,
-                      Survey* survey = nullptr) {
+                      const RowSink& survey = {}) {
         const Level& grid = volume->header().levels[0];
         const TextureSpec spec{{volume}, {grid}, box.value_or(VoxelBox{.size = grid.size})};
         return textures_.emplace_back(
@@ -38,9 +39,11 @@ public:
         TextureLease& whole = resident_[volume];
         if (!whole) whole = load(volume);
         const TextureLease texture = box ? load(volume, box) : whole;
-        Survey survey(volume->header(), volume->header().levels[0].size);
-        readForSurvey({volume}, [](double) {}, survey);
-        scene.layers = {{texture, nullptr, completeLook(*scene.view, 0, summarise(survey))}};
+        SurveyResults surveys;
+        surveys.conduct({volume},
+                        [&](const RowSink& survey) { readForSurvey({volume}, [](double) {}, survey); });
+        scene.layers = {{texture, nullptr,
+                         completeLooks(*scene.view, surveys.summariesFor(*scene.view).value()).front()}};
         // The budget is ample, so nothing is evicted once the leases have gone.
         return prepareJob(scene, {{view.settings.size[0], view.settings.size[1]}}, *lane_, cache_).job;
     }
@@ -90,7 +93,9 @@ TEST_P(Job, LoadingFindsTheRangeAndHistogram) {
     for (const ScalarType type : {ScalarType::UInt8, ScalarType::UInt16, ScalarType::Float32}) {
         const VolumePtr volume = makeVolume(size, type, formula);
         Survey survey(volume->header(), size);
-        const TextureLease resident = bench.load(volume, std::nullopt, &survey);
+        const TextureLease resident = bench.load(volume, std::nullopt, [&](const RowBatch& batch) {
+            survey.add(batch.voxels, batch.firstRow * size[0]);
+        });
         EXPECT_EQ(resident->texture->range().low, 3);
         EXPECT_EQ(resident->texture->range().high, 255);
         Histogram histogram(10, 266, 1024);

@@ -79,7 +79,7 @@ TEST(Surveys, ThatFailLeaveNobodyWaiting) {
     SurveyResults results;
     const VolumePtr volume = WatchedVolume(4).volume;
     std::future<std::vector<ChannelStatistics>> waiting;
-    const auto failMidway = [&](Survey& /*survey*/) {
+    const auto failMidway = [&](const RowSink& /*survey*/) {
         EXPECT_TRUE(results.covers(volume, 0));
         waiting = std::async(std::launch::async, [&] { return results.awaitStatistics(volume, 0, {}); });
         fail(ErrorKind::BadFile, "truncated");

@@ -1,0 +1,58 @@
+#include "render/look/plain_labels.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+namespace voxcast {
+namespace {
+
+/// With up to this many ids, their order says nothing, since tissue classes lie one inside another.
+constexpr std::size_t kFewIds = 8;
+constexpr double kGreatestOfFewIds = 16;
+
+/// Counts pairs of neighbouring voxels.
+struct Pairs {
+    int all = 0;
+    int equal = 0;
+
+    void add(bool areEqual) {
+        ++all;
+        equal += areEqual ? 1 : 0;
+    }
+
+    [[nodiscard]] bool areEqualFor(double share) const { return equal >= share * all; }
+};
+
+}  // namespace
+
+bool holdsPlainLabels(const Lattice& lattice) {
+    std::unordered_map<double, Pairs> byId;
+    std::array<Pairs, 3> byAxis;
+    int borders = 0;
+    int jumps = 0;
+    for (const auto& [value, next] : lattice.points()) {
+        if (value == 0 || std::isnan(value)) continue;
+        if (value < 0 || value != std::floor(value)) return false;
+        Pairs& ofId = byId[value];
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            if (std::isnan(next[axis])) continue;
+            ofId.add(next[axis] == value);
+            byAxis[axis].add(next[axis] == value);
+            borders += next[axis] != value ? 1 : 0;
+            jumps += std::abs(next[axis] - value) > 1 ? 1 : 0;
+        }
+    }
+    // Most ids must form regions. An image can have a plateau too, but only at one or two of its values.
+    const auto regions =
+        std::ranges::count_if(byId, [](const auto& id) { return id.second.areEqualFor(0.55); });
+    const bool isRamp =
+        std::ranges::any_of(byAxis, [](const Pairs& pairs) { return !pairs.areEqualFor(0.3); });
+    if (borders == 0 || 2 * regions <= std::ssize(byId) || isRamp) return false;
+    if (byId.size() <= kFewIds)
+        return std::ranges::all_of(byId, [](const auto& id) { return id.first <= kGreatestOfFewIds; });
+    // A smooth image with few grey levels has regions too, but passes from each level to the next.
+    return 2 * jumps > borders;
+}
+
+}  // namespace voxcast
