@@ -38,6 +38,15 @@ std::optional<ResourceCache::Reservation> ResourceCache::tryReserve(std::size_t 
     return tryReserveFrom(bytes, kind == Kind::Derived ? Victims::Oldest : Victims::DerivedFirst);
 }
 
+std::shared_ptr<std::mutex> ResourceCache::makerOf(const AnyKey& key) {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(makers_, [](const auto& entry) { return entry.second.expired(); });
+    std::weak_ptr<std::mutex>& shared = makers_[key];
+    std::shared_ptr<std::mutex> maker = shared.lock();
+    if (!maker) shared = maker = std::make_shared<std::mutex>();
+    return maker;
+}
+
 std::optional<ResourceCache::Reservation> ResourceCache::tryReserveSpare(std::size_t bytes) {
     // Some of the budget stays free for the tables that frames cannot do without.
     return tryReserveFrom(bytes + budget_ / 64, Victims::DerivedThenIdle);

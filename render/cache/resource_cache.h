@@ -79,7 +79,8 @@ public:
         auto lease = find(key);
         if (!lease) {
             // Lanes that start on a view together would otherwise each make it.
-            const std::lock_guard making(spareMutex_);
+            const std::shared_ptr<std::mutex> maker = makerOf(key);
+            const std::lock_guard making(*maker);
             lease = find(key);
             auto reservation = lease ? std::nullopt : tryReserveSpare(bytes);
             if (reservation) {
@@ -155,6 +156,8 @@ private:
     std::shared_ptr<const void> lease(Entries::iterator entry);
     /// Picks unleased entries until they add up to `bytes` or run out, and lowers `bytes` by their size.
     std::vector<Entries::iterator> chooseVictims(std::size_t& bytes, Victims order);
+    /// Returns the mutex that all who want to make `key` at the same time share.
+    std::shared_ptr<std::mutex> makerOf(const AnyKey& key);
     /// Freeing can be slow, so call it without holding `mutex_`.
     void destroy(Entries evicted);
     void evict(Entries::iterator entry, Entries& evicted);
@@ -166,7 +169,6 @@ private:
     const Clock::duration idleAfter_;
     const Counter used_ = std::make_shared<std::atomic<std::size_t>>(0);
     std::atomic<std::uint64_t> evictions_ = 0;
-    std::mutex spareMutex_;
     /// Serialises reserving, which frees memory without holding up find().
     std::mutex reserveMutex_;
     /// Guards the members below.
@@ -175,6 +177,7 @@ private:
     Entries byAge_;
     std::map<std::reference_wrapper<const AnyKey>, Entries::iterator, std::less<AnyKey>> byKey_;
     std::array<std::size_t, 3> counts_{};
+    std::map<AnyKey, std::weak_ptr<std::mutex>> makers_;
 };
 
 }  // namespace voxcast

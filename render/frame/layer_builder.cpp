@@ -66,6 +66,9 @@ void setIsovalue(kernels::Layer& layer, const ViewSettings& settings, const Look
 /// `contrast` is that of the layer's TransferFunction.
 void setGradients(kernels::Layer& layer, const ResolvedView& view, const ResolvedLayer& resolved,
                   const Look& look, double contrast, const ValueMapping& mapping) {
+    // What glows is shaded only at edges that are far steeper than its own.
+    constexpr double kGlowingContrast = 1000;
+    if (look.glows()) contrast *= kGlowingContrast;
     // A gradient has length 1 where the stored values change by this much in one step.
     const double unitGradient = view.stepLength / resolved.finestSpacing * kFullyLitGradient * contrast;
     // A central difference spans two texels.
@@ -138,19 +141,15 @@ bool LayerBuilder::speedUp(bool storesGradients) {
 const LayerBuilder::Table& LayerBuilder::leaseTable(std::size_t index) {
     const ResidentTexture& resident = *scene_.layers[index].texture;
     const TableRecipe recipe = recipeFor(*scene_.view, scene_.view->layers[index], scene_.layers[index].look);
-    auto key = CacheKey<Table>::of(ingredientsOf(recipe), resident.identity);
-    auto lease = leaser_.cache.find(key);
-    if (!lease) {
+    const auto key = CacheKey<Table>::of(ingredientsOf(recipe), resident.identity);
+    return leaser_.need(key, resident.lifetime, [&] {
         const TransferFunction function = tabulate(recipe, resident.values);
         const auto bytes = std::as_bytes(std::span(function.entries));
         auto reservation = leaser_.reserve(bytes.size(), "a transfer table");
         Table made{key.ingredients, lane_.upload(bytes), function.table, function.visible, function.contrast};
         made.table.entries = static_cast<const kernels::TransferEntry*>(made.buffer->data());
-        lease = leaser_.cache.insert(std::move(key), ResourceCache::Kind::Derived, std::move(made),
-                                     std::move(reservation), resident.lifetime);
-    }
-    leaser_.leases.push_back(lease);
-    return *lease;
+        return std::pair(std::move(reservation), std::move(made));
+    });
 }
 
 void LayerBuilder::addBoundaries(std::size_t index, const Table& table, kernels::Layer& layer) {

@@ -36,18 +36,28 @@ struct Leaser {
         return cache.reserve(bytes, what);
     }
 
-    /// Gives the cache's resource for `key`, calling `make` if there is none.
+    /// Gives the cache's resource for `key`. If there is none, `make` returns a pair of its room and the
+    /// resource.
     template <typename T, typename Make>
-    const T& need(CacheKey<T> key, std::size_t bytes, std::string_view what,
-                  const ResourceCache::Origin& origin, const Make& make) const {
+    const T& need(const CacheKey<T>& key, const ResourceCache::Origin& origin, const Make& make) const {
         auto lease = cache.find(key);
         if (!lease) {
-            auto reservation = reserve(bytes, what);
-            lease = cache.insert(std::move(key), ResourceCache::Kind::Derived, T(make()),
-                                 std::move(reservation), origin);
+            auto [reservation, made] = make();
+            lease = cache.insert(key, ResourceCache::Kind::Derived, std::move(made), std::move(reservation),
+                                 origin);
         }
         leases.push_back(lease);
         return *lease;
+    }
+
+    /// Does the same for a resource whose size is known before it is made.
+    template <typename T, typename Make>
+    const T& need(const CacheKey<T>& key, std::size_t bytes, std::string_view what,
+                  const ResourceCache::Origin& origin, const Make& make) const {
+        return need(key, origin, [&] {
+            auto reservation = reserve(bytes, what);
+            return std::pair(std::move(reservation), T(make()));
+        });
     }
 
     /// Does the same for a buffer that only makes drawing quicker. It gives null where there is no room.

@@ -12,8 +12,9 @@ glm::dvec3 channelColor(const VolumeHeader& header, int channel) {
     const std::optional<glm::dvec3> stated = labels.empty() ? std::nullopt : labels[channel].color;
     if (header.channels == 1) return stated.value_or(glm::dvec3(1));
     // Many programs save every channel as grey, which would not tell them apart.
-    if (stated &&
-        !std::ranges::all_of(labels, [&](const ChannelLabel& label) { return label.color == stated; }))
+    const auto sharing = std::ranges::count_if(
+        labels, [&](const ChannelLabel& label) { return !label.hidden && label.color == stated; });
+    if (stated && (sharing < 2 || sharing < std::ranges::count(labels, false, &ChannelLabel::hidden)))
         return *stated;
     static const std::array<glm::dvec3, kMaxLayers> kPalette = {{{0, 1, 0},
                                                                  {1, 0, 1},

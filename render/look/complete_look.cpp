@@ -81,7 +81,7 @@ public:
         const Mode mode = view_.settings.mode;
         const double water = values_.water.value_or(0);
         Look look = isFlat(mode) ? flatLook() : solidLook(holdsOverlay && !isOverlay(view_, layer_));
-        look.kind = kind_;
+        if (request_.kind || !request_.opacity) look.kind = kind_;
         look.window = window_;
         look.gamma = request_.gamma.value_or(1);
         look.threshold = request_.threshold.value_or(request_.opacity ? 0 : look.threshold);
@@ -170,7 +170,8 @@ private:
             const bool stated = request_.window || fileWindow();
             return {stated ? window_.high : std::lerp(window_.high, values_.threshold, 0.8), window_.low,
                     window_.scale};
-        } else if (!request_.window && fileWindow() && kind_ != DataKind::Ct && ramp.span() > 0) {
+        } else if (!request_.window && fileWindow() && kind_ != DataKind::Ct && ramp.span() > 0 &&
+                   window_.high < values_.window.high) {
             // A file's window was chosen for slices, and often takes in background that would be fog in 3D.
             return {ramp.low < window_.at(0.5) ? std::max(ramp.low, window_.low) : window_.low, window_.high,
                     window_.scale};

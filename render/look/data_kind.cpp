@@ -36,8 +36,9 @@ bool isSigned(const ValueSummary& values) {
 /// Whether most of the matter is one material, which only noise makes uneven.
 bool isOneMaterial(const ValueSummary& values) {
     const auto matter = [&](double share) { return values.sample.above(values.threshold, share); };
-    const double spread = (matter(0.7) - matter(0.3)) / (matter(0.5) - values.sample.at(0.05));
-    return values.separation >= kTwoMaterials && spread > 0 && spread < 0.07;
+    // Its darker half is left aside, since that has the voxels at its surface.
+    const double spread = (matter(0.8) - matter(0.5)) / (matter(0.5) - values.sample.at(0.05));
+    return values.separation >= kTwoMaterials && spread > 0 && spread < 0.08;
 }
 
 /// Whether small parts are many times brighter than the rest of the body, as where a tracer gathers.
@@ -57,7 +58,9 @@ DataKind guessKind(const VolumeHeader& header, const ValueSummary& values) {
     if (!values.water && isSigned(values)) return Signed;
     if (spansDecades(values)) return Field;
     if (header.channels > 1) return Fluorescence;
-    if (isOneOf(header.modality, {"", "CT"}) && isOneMaterial(values)) return Industrial;
+    if (isOneOf(header.modality, {"", "CT"}) && isOneOf(header.valueUnit, {"", "HU"}) &&
+        isOneMaterial(values))
+        return Industrial;
     if (!header.modality.empty() || values.water) return Anatomy;
 
     const bool floats = header.type == ScalarType::Float32 || header.type == ScalarType::Float64;

@@ -9,7 +9,8 @@ namespace voxcast {
 
 /// How one layer's values are drawn. The points are at physical values.
 struct Look {
-    DataKind kind = DataKind::Anatomy;
+    /// This is empty if the view gives an opacity curve of its own, and names no kind.
+    std::optional<DataKind> kind;
     Window window;
     /// A value's fraction of the window is raised to this power before its colour is looked up.
     double gamma = 1;
@@ -25,6 +26,9 @@ struct Look {
     std::optional<LabelLook> labels;
     /// The width in pixels of the labels' outlines, or 0 where they are filled.
     double outline = 0;
+
+    /// Whether its matter has no shading, and so seems to shine by itself.
+    [[nodiscard]] bool glows() const { return kind == DataKind::Pet || kind == DataKind::Dose; }
 
     /// These two read the curves at a physical value. They leave the threshold aside.
     [[nodiscard]] double opacityAt(double value) const;

@@ -43,6 +43,8 @@ bool holdsPlainLabels(const Lattice& lattice) {
             jumps += std::abs(next[axis] - value) > 1 ? 1 : 0;
         }
     }
+    // A mask is plain however thin its parts are.
+    if (byId.size() == 1 && byId.contains(1)) return borders > 0;
     // Most ids must form regions. An image can have a plateau too, but only at one or two of its values.
     const auto regions =
         std::ranges::count_if(byId, [](const auto& id) { return id.second.areEqualFor(0.55); });

@@ -76,7 +76,7 @@ const Style& styleOf(DataKind kind) {
         .opacity = {{0, 0}, {0.35, 0.6}, {1, 0.95}},
         .color = {{0, {0.76, 0.5, 0.38}}, {0.35, {0.93, 0.82, 0.68}}, {1, {1, 0.98, 0.93}}}};
     static const Style kUptake{
-        .opacity = {{0.06, 0}, {0.2, 0.02}, {0.55, 0.1}, {1, 0.7}},
+        .opacity = {{0.06, 0}, {0.2, 0.012}, {0.55, 0.08}, {1, 0.7}},
         .color = {
             {0, {0.55, 0.1, 0.5}}, {0.25, {0.95, 0.22, 0.15}}, {0.6, {1, 0.65, 0.05}}, {1, {1, 1, 0.6}}}};
     static const Style kDose{.opacity = {{0, 0}, {0.15, 0.01}, {0.55, 0.03}, {0.8, 0.15}, {1, 0.7}},
@@ -86,7 +86,7 @@ const Style& styleOf(DataKind kind) {
                                        {0.7, {1, 0.9, 0.15}},
                                        {0.9, {1, 0.2, 0.1}}}};
     static const Style kSigned{
-        .opacity = {{0, 0}, {0.1, 0.1}, {0.5, 0.4}, {1, 0.9}},
+        .opacity = {{0, 0}, {0.08, 0.25}, {0.5, 0.7}, {1, 0.95}},
         .color = {{0, {0.9, 0.15, 0.1}}, {0.4, {1, 0.6, 0.1}}, {1, {1, 1, 0.45}}},
         .negativeColor = {{0, {0.15, 0.3, 0.95}}, {0.4, {0.15, 0.7, 1}}, {1, {0.6, 1, 1}}}};
     static const Style kFluorescence{
@@ -99,12 +99,12 @@ const Style& styleOf(DataKind kind) {
         .color = {{0, {0.36, 0.66, 0.92}}, {0.5, {0.62, 0.85, 0.98}}, {1, {0.95, 0.98, 1}}}};
     static const Style kMetal{.opacity = {{0, 0}, {0.25, 1}},
                               .color = {{0, {0.62, 0.68, 0.76}}, {1, {0.82, 0.86, 0.92}}}};
-    static const Style kField{.opacity = {{0, 0}, {0.15, 0.02}, {0.5, 0.12}, {1, 0.8}},
-                              .color = {{0, {0.3, 0.2, 0.7}},
-                                        {0.25, {0.15, 0.55, 0.8}},
-                                        {0.5, {0.2, 0.8, 0.6}},
-                                        {0.75, {0.7, 0.92, 0.3}},
-                                        {1, {1, 0.95, 0.3}}}};
+    static const Style kField{.opacity = {{0, 0}, {0.15, 0.03}, {0.5, 0.22}, {1, 0.9}},
+                              .color = {{0, {0.45, 0.3, 0.95}},
+                                        {0.25, {0.2, 0.7, 1}},
+                                        {0.5, {0.3, 0.98, 0.72}},
+                                        {0.75, {0.8, 1, 0.35}},
+                                        {1, {1, 0.92, 0.3}}}};
     switch (kind) {
         case DataKind::Pet: return kUptake;
         case DataKind::Dose: return kDose;
@@ -119,12 +119,12 @@ const Style& styleOf(DataKind kind) {
 }
 
 const Style& glassStyleOf(DataKind kind) {
-    constexpr glm::dvec3 kVeil(0.6, 0.72, 0.88);
+    constexpr glm::dvec3 kVeil(0.7, 0.82, 0.98);
     // The skin lies from -700 to -200 HU, which is below the foot of a CT's ramp.
     static const Style kSkinAndBone{
-        .opacity = {{-1.13, 0}, {-0.8, 0.06}, {-0.47, 0}, {0, 0}, {0.2, 0.1}, {1, 0.06}},
+        .opacity = {{-1.13, 0}, {-0.8, 0.1}, {-0.47, 0}, {0, 0}, {0.2, 0.16}, {1, 0.08}},
         .color = {{-0.47, kVeil}, {0, {0.92, 0.9, 0.85}}}};
-    static const Style kShell{.opacity = {{0, 0}, {0.12, 0.05}, {0.3, 0.003}},
+    static const Style kShell{.opacity = {{0, 0}, {0.12, 0.07}, {0.3, 0.003}},
                               .color = {{0, kVeil}, {1, {0.9, 0.92, 0.95}}}};
     return kind == DataKind::Ct ? kSkinAndBone : kShell;
 }

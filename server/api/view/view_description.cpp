@@ -96,7 +96,6 @@ Json describeLayer(const ResolvedLayer& layer, const Look& look, const ResolvedV
     Json color = Json::array();
     for (const auto& [value, rgb] : look.color) color.push_back({value, rgb.x, rgb.y, rgb.z});
     Json described = {{"channel", layer.channel},
-                      {"kind", kDataKinds.nameOf(look.kind)},
                       {"window", {look.window.low, look.window.high}},
                       {"scale", kScales.nameOf(look.window.scale)},
                       {"gamma", look.gamma},
@@ -108,6 +107,7 @@ Json describeLayer(const ResolvedLayer& layer, const Look& look, const ResolvedV
                       {"isovalue", look.isovalue},
                       {"blend", kBlends.nameOf(layer.blend)},
                       {"matrix", rowsOf(layer.matrix)}};
+    if (look.kind) described["kind"] = kDataKinds.nameOf(*look.kind);
     if (!look.gradientOpacity.empty()) described["gradientOpacity"] = describeOpacity(look.gradientOpacity);
     if (look.labels) described["labels"] = describeLabels(*look.labels);
     described["outline"] = layer.look.outline.value_or(0);
