@@ -171,7 +171,7 @@ private:
             return {stated ? window_.high : std::lerp(window_.high, values_.threshold, 0.8), window_.low,
                     window_.scale};
         } else if (!request_.window && fileWindow() && kind_ != DataKind::Ct && ramp.span() > 0 &&
-                   window_.high < values_.window.high) {
+                   (window_.low > values_.window.low || window_.high < values_.window.high)) {
             // A file's window was chosen for slices, and often takes in background that would be fog in 3D.
             return {ramp.low < window_.at(0.5) ? std::max(ramp.low, window_.low) : window_.low, window_.high,
                     window_.scale};

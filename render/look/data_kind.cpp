@@ -85,10 +85,14 @@ bool hasDarkFeatures(const ValueSummary& values) {
     return !hasBackground && median - values.sample.at(0.005) > 1.3 * (values.sample.at(0.995) - median);
 }
 
+double floorOf(const ValueSummary& values) {
+    return values.window.high > 0 ? std::max(values.window.low, 0.0) : values.window.low;
+}
+
 double typicalMatter(const ValueSummary& values) {
     const std::vector<double>& sample = values.sample.values();
     const double mean = std::reduce(sample.begin(), sample.end()) / static_cast<double>(sample.size());
-    return values.sample.above(std::midpoint(values.window.low, mean), 0.5);
+    return values.sample.above(std::midpoint(floorOf(values), mean), 0.5);
 }
 
 }  // namespace voxcast

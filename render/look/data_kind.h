@@ -15,7 +15,10 @@ bool spansDecades(const ValueSummary& values);
 /// micrograph.
 bool hasDarkFeatures(const ValueSummary& values);
 
-/// Returns the median of what is not background, where the background lies at the low end.
+/// Returns the level of a dark background. Values below zero are only its noise.
+double floorOf(const ValueSummary& values);
+
+/// Returns the median of what stands out from such a background.
 double typicalMatter(const ValueSummary& values);
 
 }  // namespace voxcast

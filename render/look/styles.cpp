@@ -22,9 +22,10 @@ Window solidRamp(const ValueSummary& values) {
 /// The top lies between the brightest organs and the very brightest spot, which may be a lesion or the
 /// bladder.
 Window uptakeRamp(const ValueSummary& values) {
-    const double floor = values.window.low;
+    const double floor = floorOf(values);
     const double typical = typicalMatter(values);
-    const double top = floor + std::sqrt((values.sample.above(typical, 0.99) - floor) * values.window.span());
+    const double top = floor + std::sqrt(std::max(0.0, values.sample.above(typical, 0.99) - floor) *
+                                         (values.window.high - floor));
     return {std::min(typical, std::midpoint(floor, top)), top};
 }
 
@@ -90,7 +91,7 @@ const Style& styleOf(DataKind kind) {
         .color = {{0, {0.9, 0.15, 0.1}}, {0.4, {1, 0.6, 0.1}}, {1, {1, 1, 0.45}}},
         .negativeColor = {{0, {0.15, 0.3, 0.95}}, {0.4, {0.15, 0.7, 1}}, {1, {0.6, 1, 1}}}};
     static const Style kFluorescence{
-        .opacity = {{0, 0}, {1, 0.3}},
+        .opacity = {{0, 0}, {1, 0.45}},
         .color = {{0, {0.1, 0.65, 0.5}}, {0.5, {0.35, 0.95, 0.55}}, {1, {0.85, 1, 0.8}}}};
     static const Style kMicrograph{.opacity = {{0, 0}, {0.4, 0.25}, {1, 0.95}},
                                    .color = {{0, {0.62, 0.66, 0.72}}, {1, {1, 1, 1}}}};

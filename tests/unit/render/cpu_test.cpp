@@ -28,6 +28,7 @@ struct OneByOne {
     static constexpr int kLitRun = 3;
     static constexpr int kUnlitRun = 3;
     static constexpr int kMixedRun = 4;
+    static constexpr kernels::Spline kSpline = kernels::Spline::Filtered;
     template <int N>
     using Entries = kernels::PackedEntries<N>;
     static constexpr auto sample = VectorSampler::sample;  // NOLINT(readability-identifier-naming)
