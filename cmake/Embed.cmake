@@ -1,4 +1,5 @@
-# cmake -DOUTPUT=SOURCE -DFILES=LIST -P Embed.cmake writes the embeddedFile() of api/json/embedded.h.
+# cmake -DOUTPUT=SOURCE -DHEADER=PATH -DFUNCTION=NAME -DFILES=LIST -P Embed.cmake defines the function that the
+# header declares. It returns the contents of one of the files, by the name of that file.
 set(cases "")
 foreach(file IN LISTS FILES)
   cmake_path(GET file FILENAME name)
@@ -7,9 +8,9 @@ foreach(file IN LISTS FILES)
   string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
   string(APPEND cases "    if (name == \"${name}\") return std::string_view(\"${escaped}\", ${size});\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"api/json/embedded.h\"
+file(WRITE ${OUTPUT} "#include \"${HEADER}\"
 
-std::optional<std::string_view> voxcast::embeddedFile(std::string_view name) {
+std::optional<std::string_view> voxcast::${FUNCTION}(std::string_view name) {
 ${cases}    return std::nullopt;
 }
 ")

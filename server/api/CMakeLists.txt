@@ -12,7 +12,7 @@ set(embedded_files ${viewer_files} ${CMAKE_CURRENT_SOURCE_DIR}/view/presets.json
 set(embedded_source ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_custom_command(OUTPUT ${embedded_source}
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded_source} "-DFILES=${embedded_files}"
-          -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+          -DHEADER=api/json/embedded.h -DFUNCTION=embeddedFile -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
   DEPENDS ${embedded_files} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
   COMMENT "Embedding the viewer and the presets" VERBATIM)
 
