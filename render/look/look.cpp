@@ -153,6 +153,7 @@ Look completeLook(const ResolvedView& view, std::size_t index, const ValueSummar
 
     Look look = isFlat(mode) ? flatLook(view, index, window) : solidLook(layer, window, values);
     look.window = {window.low, window.high, request.scale.value_or(Scale::Linear)};
+    look.water = values.water;
     look.gamma = request.gamma.value_or(1);
     look.threshold = request.threshold.value_or(0);
     const double usualIsovalue = showsBone(values) ? water + 300 : values.threshold;

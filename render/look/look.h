@@ -22,6 +22,8 @@ struct Look {
     /// the opacity does not depend on the gradient.
     std::vector<ControlPoint<double>> gradientOpacity;
     double isovalue = 0;
+    /// The value of water, if the volume is a CT.
+    std::optional<double> water;
     /// If this is set, the layer is a label map, and the curves are not used.
     std::optional<LabelLook> labels;
     /// The width in pixels of the labels' outlines, or 0 where they are filled.
