@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "render/view/area.h"
 #include "render/view/view.h"
 #include "render/volume/volume_reader.h"
 
@@ -33,9 +34,10 @@ struct CameraAxes {
 CameraAxes axesOf(const Camera& camera);
 
 /// Fills in what `request` leaves open so that `corners` fit the picture, seen from the side that suits
-/// `volume` and the mode. Throws where the camera has no orientation.
+/// `volume` and the mode. What lies between the corners stays clear of the areas `taken` by overlays. Throws
+/// where the camera has no orientation.
 Camera resolveCamera(const CameraRequest& request, const VolumeHeader& volume, const ViewSettings& settings,
-                     std::span<const glm::dvec3> corners);
+                     std::span<const glm::dvec3> corners, std::span<const Area> taken);
 
 /// Returns the camera rotated about the line through its target along `up`.
 Camera orbited(Camera camera, double degrees);

@@ -8,6 +8,7 @@
 #include <glm/geometric.hpp>
 
 #include "render/base/error.h"
+#include "render/view/overlay_layout.h"
 #include "render/view/ray_steps.h"
 #include "render/volume/geometry.h"
 #include "render/volume/levels.h"
@@ -214,7 +215,8 @@ ResolvedView resolveView(const View& view, const VolumesById& volumes, const Mes
     if (triangles > kMaxTriangles)
         fail(ErrorKind::Limit, "meshes: they have {} triangles, and the limit is {}", triangles,
              kMaxTriangles);
-    resolved.camera = resolveCamera(view.camera, header, view.settings, corners);
+    resolved.camera =
+        resolveCamera(view.camera, header, view.settings, corners, layOutOverlays(resolved).areas());
     requireWithinReach(resolved);
     return resolved;
 }
