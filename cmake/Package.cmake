@@ -46,7 +46,7 @@ install(CODE "
   set(private_libraries ${private_libraries})
   function(install_notices)
     set(notices \"\${CMAKE_INSTALL_PREFIX}/${documents}/THIRD-PARTY-NOTICES\")
-    execute_process(COMMAND \"${packaging}/notices\" \"${cuda_toolkit}\" \${ARGN}
+    execute_process(COMMAND \"${packaging}/notices\" \"${cuda_toolkit}\" \"${VOXCAST_FONT}\" \${ARGN}
       OUTPUT_FILE \"\$ENV{DESTDIR}\${notices}\" COMMAND_ERROR_IS_FATAL ANY)
     set(CMAKE_INSTALL_MANIFEST_FILES \${CMAKE_INSTALL_MANIFEST_FILES} \${notices} PARENT_SCOPE)
   endfunction()" ALL_COMPONENTS)

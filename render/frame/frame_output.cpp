@@ -1,15 +1,29 @@
 #include "render/frame/frame_output.h"
 
+#include <utility>
+
 #include "render/base/cancellation.h"
 #include "render/base/stopwatch.h"
+#include "render/figure/painter.h"
 #include "render/image/encode/encode.h"
 
 namespace voxcast {
+namespace {
 
-FrameOutput::FrameOutput(const FrameSpec& spec, const Scene& /*scene*/, int channels, const Tiling& tiling,
+std::optional<Figure> figureOf(const Scene& scene) {
+    if (!isFigure(*scene.view)) return std::nullopt;
+    Figure figure{scene.view};
+    for (const SceneLayer& layer : scene.layers) figure.looks.push_back(layer.look);
+    return figure;
+}
+
+}  // namespace
+
+FrameOutput::FrameOutput(const FrameSpec& spec, const Scene& scene, int channels, const Tiling& tiling,
                          const ResourceCache& cache, SumsPool& pool, Lane& lane)
-    : channels_(channels), quality_(spec.quality) {
-    if (spec.format == ImageFormat::Jpeg && lane.encodesJpeg() && tiling.pixelsInAll() <= kMostTilePixels) {
+    : channels_(channels), quality_(spec.quality), figure_(figureOf(scene)) {
+    if (!figure_ && spec.format == ImageFormat::Jpeg && lane.encodesJpeg() &&
+        tiling.pixelsInAll() <= kMostTilePixels) {
         if (tiling.isOneTile()) return;
         // A canvas only saves time, so it is not worth an eviction.
         const std::size_t bytes = tiling.pixelsInAll() * channels;
@@ -45,14 +59,18 @@ void FrameOutput::deliver(Frame frame, CancelFlag cancelled, Encoders& encoders,
     constexpr std::size_t kSmallImageBytes = 1 << 20;
     const bool prompt = frame.spec.quick || frame.spec.format == ImageFormat::Jpeg ||
                         image_->bytes().size() <= kSmallImageBytes;
-    WorkerPool& pool = prompt ? encoders.prompt : encoders.lossless;
-    pool.post([frame = std::move(frame), image = std::move(image_), cancelled = std::move(cancelled),
-               done = std::move(done), posted = Stopwatch()]() mutable {
+    WorkerPool& pool = prompt && !(figure_ && isLaborious(*figure_)) ? encoders.prompt : encoders.lossless;
+    pool.post([frame = std::move(frame), image = std::move(image_), figure = std::move(figure_),
+               cancelled = std::move(cancelled), done = std::move(done), posted = Stopwatch()]() mutable {
         done(attempt([&] {
             throwIfCancelled(cancelled);
             const CancelScope scope([&] { return isSet(cancelled); });
             frame.waitMs += posted.milliseconds();
             const Stopwatch stopwatch;
+            if (figure) {
+                paint(marksOf(*std::exchange(figure, std::nullopt)), frame.spec.size,
+                      frame.spec.rows.value_or(Strip{}).first, *image);
+            }
             frame.image = encode(*image, frame.spec.format, frame.spec.quality);
             frame.encodeMs += stopwatch.milliseconds();
             return std::move(frame);

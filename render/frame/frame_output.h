@@ -2,6 +2,7 @@
 
 #include "render/base/result.h"
 #include "render/base/worker_pool.h"
+#include "render/figure/figure.h"
 #include "render/frame/sums.h"
 #include "render/frame/tiling.h"
 #include "render/scene/scene.h"
@@ -17,7 +18,8 @@ struct Encoders {
 };
 
 /// Collects a frame's tiles and encodes them. A JPEG stays in the back end's memory if a lane can encode it
-/// there. Any other frame is read back to the host, and encoded off the lanes.
+/// there, and nothing is to be drawn over it. Any other frame is read back to the host, and gets its figure
+/// and is encoded off the lanes.
 class FrameOutput {
 public:
     FrameOutput(const FrameSpec& spec, const Scene& scene, int channels, const Tiling& tiling,
@@ -38,6 +40,7 @@ public:
 private:
     int channels_;
     int quality_;
+    std::optional<Figure> figure_;
     /// The tiles are put together in one of these. A frame of one tile that its lane encodes needs neither.
     std::shared_ptr<Buffer> canvas_;
     std::shared_ptr<Image> image_;

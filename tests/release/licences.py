@@ -10,12 +10,14 @@ BY_LICENCE = {
     "Apache-2.0": "crypto ssl tbb Lerc",
     "BSD, MIT, zlib or the like": """
         EGL GLdispatch OpenGL blosc brotlicommon brotlidec bz2 charls com_err curl dcmdata dcmimgle dcmjpeg
-        deflate epoxy ffi fmt gssapi_krb5 icudata icuuc ijg12 ijg16 ijg8 isal jpeg k5crypto krb5 krb5support
-        lber ldap lz4 lzma nghttp2 nifti2 oflog ofstd openjp2 p11-kit prometheus-cpp-core psl pugixml sasl2
-        sharpyuv snappy spdlog spng ssh2 tiff turbojpeg utf8proc webp xml2 z zip znz zstd
+        deflate epoxy ffi fmt gssapi_krb5 harfbuzz icudata icuuc ijg12 ijg16 ijg8 isal jpeg k5crypto krb5
+        krb5support lber ldap lz4 lzma nghttp2 nifti2 oflog ofstd openjp2 p11-kit pcre2 png16
+        prometheus-cpp-core psl pugixml sasl2 sharpyuv snappy spdlog spng ssh2 tiff turbojpeg utf8proc webp
+        xml2 z zip znz zstd
     """,
-    "LGPL-2.1": "gnutls keyutils rtmp ssh tasn1",
+    "LGPL-2.1": "glib gnutls graphite2 keyutils rtmp ssh tasn1",
     # These also offer the GPL, which is not chosen.
     "LGPL-3": "gmp hogweed idn2 nettle unistring",
+    "FreeType's": "freetype",
 }
 ALLOWED = {f"lib{name}" for names in BY_LICENCE.values() for name in names.split()}

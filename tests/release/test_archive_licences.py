@@ -32,6 +32,11 @@ def test_the_notices_name_only_what_is_bundled(unpacked):
     assert named and set(named) <= set(os.listdir(unpacked / "lib/voxcast"))
 
 
+def test_the_notices_have_the_licence_of_the_font_in_the_program(unpacked):
+    notices = (unpacked / "share/doc/voxcast/THIRD-PARTY-NOTICES").read_text()
+    assert "fonts-dejavu-core: DejaVuSans.ttf" in notices and "Bitstream Vera" in notices
+
+
 @pytest.fixture
 def bare_voxcast(unpacked, root):
     """Gives the archive's program in a root that has neither libtiff nor JBIG-KIT."""

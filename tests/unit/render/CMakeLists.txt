@@ -19,6 +19,8 @@ if(TARGET voxcast_tracers_avx2)
     PROPERTIES PASS_REGULAR_EXPRESSION kTracers FAIL_REGULAR_EXPRESSION " [TW] ")
 endif()
 
+target_sources(voxcast_render_tests PRIVATE figure_test.cpp lettering_test.cpp)
+
 find_package(rapidcheck REQUIRED)
 target_sources(voxcast_render_tests PRIVATE budget_properties_test.cpp budget_test.cpp levels_test.cpp)
 target_link_libraries(voxcast_render_tests PRIVATE rapidcheck)
