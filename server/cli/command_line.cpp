@@ -161,6 +161,7 @@ CLI::App* addRender(CLI::App& app, RenderOptions& options) {
     addParsed(command, "-o,--output", "OUT", options.output, parseOutput,
               "A .png, .jpg or .ppm file; with --orbit also .mp4, .mov, .mkv, .webm or .gif")
         ->required();
+    addParsed(command, "--size", "WxH", options.size, parsePictureSize, "In pixels, in place of the view's");
     command.add_option("--orbit", options.orbit, "Turn once about the camera's up, in this many frames")
         ->check(CLI::Range(1, 100000));
     command.add_option("--fps", options.framesPerSecond, "A video's frames a second")

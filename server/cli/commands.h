@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -56,6 +57,8 @@ struct ViewSource {
 struct RenderOptions {
     std::filesystem::path path;
     std::filesystem::path output;
+    /// This takes the place of the view's size.
+    std::optional<std::array<int, 2>> size;
     /// The number of frames in a turntable, or 0 for a single image.
     int orbit = 0;
     double framesPerSecond = 30;

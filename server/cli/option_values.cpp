@@ -7,8 +7,22 @@
 #include "net/fields.h"
 #include "render/base/error.h"
 #include "render/base/text.h"
+#include "render/view/resolved_view.h"
 
 namespace voxcast {
+namespace {
+
+/// Reads whole numbers with an x between them. Whatever is wrong with the text gives a side of 0.
+template <typename Number, std::size_t Count>
+std::array<Number, Count> sidesIn(const std::string& text) {
+    const std::vector<std::string> parts = net::splitList(text::lower(text), 'x');
+    std::array<Number, Count> sides{};
+    for (std::size_t axis = 0; axis < Count && parts.size() == Count; ++axis)
+        sides[axis] = text::parse<Number>(parts[axis]).value_or(0);
+    return sides;
+}
+
+}  // namespace
 
 std::size_t parseMemory(const std::string& text) {
     double amount = 0;
@@ -38,13 +52,17 @@ double parseBitRate(const std::string& text) {
     return rate;
 }
 
-Index3 parseRawSize(const std::string& text) {
-    const std::vector<std::string> parts = net::splitList(text::lower(text), 'x');
-    Index3 size{};
-    for (std::size_t axis = 0; axis < size.size() && parts.size() == size.size(); ++axis) {
-        const char* end = parts[axis].data() + parts[axis].size();
-        if (std::from_chars(parts[axis].data(), end, size[axis]).ptr != end) size[axis] = 0;
+std::array<int, 2> parsePictureSize(const std::string& text) {
+    const auto size = sidesIn<int, 2>(text);
+    if (std::ranges::min(size) < 1 || std::ranges::max(size) > kMaxImageSide) {
+        fail(ErrorKind::BadRequest, "expected WxH such as 1920x1080, each from 1 to {}, got '{}'",
+             kMaxImageSide, text);
     }
+    return size;
+}
+
+Index3 parseRawSize(const std::string& text) {
+    const Index3 size = sidesIn<std::int64_t, 3>(text);
     if (std::ranges::min(size) < 1)
         fail(ErrorKind::BadRequest, "expected XxYxZ such as 256x256x128, got '{}'", text);
     return size;

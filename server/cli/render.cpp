@@ -51,6 +51,7 @@ void runRender(const RenderOptions& options) {
     bar.show("Opening");
     const VolumePtr volume = openLocalVolume(options.path, options.raw);
     View view = parseView(readView(options.view), volume->id);
+    if (options.size) view.settings.size = *options.size;
     view.camera.orbits = options.orbit > 1;
     Catalog others({options.view.rootFor(options.path)}, options.raw);
     std::vector<LoadedMesh> meshes;
