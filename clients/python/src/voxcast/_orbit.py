@@ -51,10 +51,15 @@ def widened(view: View, volume: Description, count: int) -> Camera:
     # For each corner and camera, this is half the height of a picture that just holds the corner.
     reach = np.maximum(np.abs(corners @ rights.T) * height / width, np.abs(corners @ ups.T))
     if camera.get("height") is not None:
-        return {**camera, "height": max(camera["height"], 2 * float(reach.max()))}
-    needed = (_MARGIN * reach / np.tan(np.radians(camera["fov"]) / 2) + corners @ backs.T).max()
-    distance = max(needed, np.linalg.norm(camera["position"] - target))
+        return {**camera, "height": _for_all(camera["height"], 2 * reach.max(axis=0))}
+    needs = (_MARGIN * reach / np.tan(np.radians(camera["fov"]) / 2) + corners @ backs.T).max(axis=0)
+    distance = _for_all(float(np.linalg.norm(camera["position"] - target)), needs)
     return {**camera, "position": (target + backs[0] * distance).tolist()}
+
+
+def _for_all(fitted: float, needs: NDArray[np.float64]) -> float:
+    """What the neediest camera needs, with the room that the server left the first one for overlays."""
+    return float(needs.max() * max(fitted / needs[0], 1))
 
 
 def _unit(vectors: Any) -> NDArray[np.float64]:
