@@ -1,4 +1,4 @@
-/** What is drawn over a picture, described once for the page and for a saved figure. */
+/** What is drawn over the live picture. */
 
 import type { Lens } from "../math/lens";
 import type { Pixel, Vector } from "../math/vector";
@@ -44,29 +44,4 @@ export function worldLine(
   return pixels.length === points.length && pixels.length > 1
     ? [{ kind: "line", points: pixels, ...style }]
     : [];
-}
-
-export function paint(context: CanvasRenderingContext2D, shapes: readonly Shape[]): void {
-  context.lineJoin = "round";
-  context.textBaseline = "middle";
-  context.font = `500 ${TEXT_SIZE}px ${getComputedStyle(document.body).fontFamily}`;
-  for (const shape of shapes) {
-    context.beginPath();
-    context.setLineDash(shape.kind === "line" && shape.dashed ? DASHES : []);
-    context.fillStyle = shape.color;
-    context.strokeStyle = shape.kind === "line" ? shape.color : HALO;
-    context.lineWidth = shape.kind === "line" ? (shape.width ?? LINE_WIDTH) : 3;
-    if (shape.kind === "text") {
-      context.textAlign = shape.align === "middle" ? "center" : shape.align;
-      context.strokeText(shape.text, ...shape.at);
-      context.fillText(shape.text, ...shape.at);
-    } else if (shape.kind === "dot") {
-      context.arc(...shape.at, shape.radius, 0, 2 * Math.PI);
-      context.stroke();
-      context.fill();
-    } else {
-      for (const point of shape.points) context.lineTo(...point);
-      context.stroke();
-    }
-  }
 }

@@ -112,7 +112,11 @@ test("a view that was saved in the first format opens whole, and a bad file chan
   }
 });
 
-test("a PNG has the chosen size, and what was asked for on it", async ({ page, server }) => {
+test("a PNG has the chosen size and parts, and the command line makes the same file", async ({
+  page,
+  server,
+  folder,
+}) => {
   const viewer = {
     measurements: [
       {
@@ -133,18 +137,38 @@ test("a PNG has the chosen size, and what was asked for on it", async ({ page, s
   expect([bare.width, bare.height, bare.area("white")]).toEqual([1000, 800, 0]);
   expect(bare.spot("blue")).toMatchObject({ x: expect.closeTo(340, 0), y: expect.closeTo(220, 0) });
 
-  for (const part of ["Scale bar", "Colour bar", "Measurements"])
+  for (const part of ["Scale bar", "Colour bar", "Measurements", "Orientation"])
     await page.getByRole("checkbox", { name: part }).check();
-  const figure = new Picture(await saved(page, "Save PNG"));
+  const png = await saved(page, "Save PNG");
+  const figure = new Picture(png);
   // The figure has twenty pixels to a unit, and the bar is ten units long.
-  expect(figure.at(450, 600)).toEqual([255, 214, 102]);
-  expect([figure.at(21, 785), figure.at(218, 785), figure.at(222, 785)]).toEqual([
-    [228, 232, 238],
-    [228, 232, 238],
-    [0, 0, 0],
-  ]);
-  expect([figure.at(800, 758), figure.at(978, 758).map((level) => level > 240)]).toEqual([
-    [0, 0, 0],
-    [false, false, true],
-  ]);
+  expect(figure.at(450, 600)).toEqual([255, 217, 77]);
+  expect([21, 22, 221, 222].map((x) => figure.at(x, 775)[0])).toEqual([0, 255, 255, 0]);
+
+  const [view, image] = [path.join(folder, "../figure.json"), path.join(folder, "../figure.png")];
+  writeFileSync(view, await saved(page, "Save its view"));
+  const { volume, ...asked } = JSON.parse(readFileSync(view, "utf8")) as { volume: string };
+  expect(asked).toMatchObject({ annotations: viewer.measurements, overlays: { colorBar: true } });
+  execFileSync(BINARY, ["render", path.join(folder, volume), "--view", view, "-o", image], { stdio: "pipe" });
+  expect(png.equals(readFileSync(image))).toBe(true);
+});
+
+test("a PNG of four panes is their four figures", async ({ page, server }) => {
+  await openPicture(page, server.link({ volume: PATIENT, view: { samples: 1, viewer: { layout: "four" } } }));
+  for (const pane of PANES) await finalPicture(page, pane);
+  await click(page, "Share");
+  for (const part of ["Orientation", "Transparent"]) await page.getByRole("checkbox", { name: part }).check();
+  await type(page, "Width", "600");
+  await type(page, "Height", "400");
+  const views: unknown[] = [];
+  page.on("request", (request) => request.url().includes("api/render") && views.push(request.postDataJSON()));
+  const sheet = new Picture(await saved(page, "Save PNG"));
+  const tile = {
+    size: [300, 200],
+    background: [0, 0, 0, 0],
+    overlays: { scaleBar: true, orientation: true },
+  };
+  expect(views).toMatchObject([tile, tile, tile, tile]);
+  // Each has its scale bar in its bottom left corner.
+  for (const x of [30, 330]) for (const y of [189, 389]) expect(sheet.at(x, y)).toEqual([255, 255, 255]);
 });

@@ -1,8 +1,9 @@
 import { useRef, useState } from "preact/hooks";
 import { chosenFiles, download } from "../../input/files";
 import { clamp } from "../../math/vector";
-import { drawFigure } from "../../overlay/figure";
 import { reasonOf } from "../../protocol/check";
+import type { JsonObject } from "../../protocol/json";
+import { fetchFigure, figureView } from "../../state/figure";
 import type { Viewer } from "../../state/viewer";
 import { useViewer } from "../context";
 import { Button, FileButton, Section } from "../controls/buttons";
@@ -12,13 +13,18 @@ const SIDES = [16, 16384] as const;
 const FIGURE_PARTS = [
   ["scaleBar", "Scale bar"],
   ["colorBar", "Colour bar"],
-  ["measurements", "Measurements"],
-  ["letters", "Orientation"],
+  ["annotations", "Measurements"],
+  ["orientation", "Orientation"],
+  ["time", "Time"],
   ["transparent", "Transparent"],
 ] as const;
 
 function fileName({ library, display }: Viewer, extension: string): string {
   return `${library.nameOf(display.volume.value ?? "view").replace(/(\.\w{1,4}){1,2}$/, "")}.${extension}`;
+}
+
+function downloadView(view: JsonObject, name: string): void {
+  download(new Blob([`${JSON.stringify(view)}\n`], { type: "application/json" }), name);
 }
 
 function Link() {
@@ -82,8 +88,9 @@ function Figure() {
   const [parts, setParts] = useState({
     scaleBar: true,
     colorBar: false,
-    measurements: true,
-    letters: false,
+    annotations: true,
+    orientation: false,
+    time: false,
     transparent: false,
   });
   const [paneName, setPaneName] = useState("");
@@ -96,12 +103,15 @@ function Figure() {
   const side = (pixels: number) => clamp(Math.round(pixels), ...SIDES);
   const size = [typed.width, typed.height ?? side((typed.width * shownHeight) / shownWidth)] as const;
 
+  const alone = panes.length === 1 ? panes[0] : undefined;
+  const isSeries = display.shownEntries.value.some((entry) => (display.factsOf(entry)?.timepoints ?? 1) > 1);
+
   const save = async () => {
     const controller = new AbortController();
     setRendering(controller);
     try {
       download(
-        await drawFigure(viewer, panes, { ...parts, size }, controller.signal),
+        await fetchFigure(viewer, panes, { ...parts, size }, controller.signal),
         fileName(viewer, "png"),
       );
     } catch (error) {
@@ -138,7 +148,7 @@ function Figure() {
         />
       </div>
       <div class="pairs">
-        {FIGURE_PARTS.map(([part, label]) => (
+        {FIGURE_PARTS.filter(([part]) => part !== "time" || isSeries).map(([part, label]) => (
           <Check
             key={part}
             label={label}
@@ -153,7 +163,18 @@ function Figure() {
           <Button label="Cancel" onClick={() => rendering.abort()} />
         </div>
       ) : (
-        <Button icon="download" label="Save PNG" onClick={() => void save()} />
+        <div class="buttons">
+          <Button icon="download" label="Save PNG" onClick={() => void save()} />
+          {alone?.complete.value && (
+            <Button
+              icon="download"
+              label="Save its view"
+              onClick={() =>
+                downloadView(figureView(viewer, alone, { ...parts, size }), fileName(viewer, "figure.json"))
+              }
+            />
+          )}
+        </div>
       )}
     </Section>
   );
@@ -163,10 +184,7 @@ export function SharePanel() {
   const viewer = useViewer();
   const save = () => {
     const view = { ...viewer.savedDocument, size: viewer.display.main.box.value?.device };
-    download(
-      new Blob([`${JSON.stringify(view)}\n`], { type: "application/json" }),
-      fileName(viewer, "view.json"),
-    );
+    downloadView(view, fileName(viewer, "view.json"));
   };
   return (
     <>
