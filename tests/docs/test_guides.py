@@ -96,7 +96,13 @@ def check_overlay(reader, printed):
 def check_figure(reader, printed):
     figure = reader.image("figure.png")
     assert figure.shape == (600, 800, 4) and figure[..., 3].max() == 255
-    assert is_well_framed(figure[..., 3] > 0)
+    assert is_well_framed(figure[..., 3] > 0) and reader.image("small.png").shape == (300, 400, 4)
+    assert (figure[580, 40] == [0, 0, 0, 255]).all(), "the scale bar must be black"
+
+    # The liver is on the patient's right, which is the picture's left.
+    red, green, blue = colours_of(reader.image("slice.png"))
+    liver, spleen = np.nonzero(red > blue + 100)[1], np.nonzero(blue > red + 100)[1]
+    assert liver.max() < 400 < spleen.min()
 
     # Without the cut, the middle of the picture would show pale skin and not red flesh.
     cut = reader.image("cut.png")
@@ -107,7 +113,7 @@ def check_figure(reader, printed):
     pixels = subprocess.run(decode, capture_output=True, check=True, timeout=PATIENCE).stdout
     film = np.frombuffer(pixels, np.uint8).reshape(24, 360, 480) > 40
     # A quarter of the way round, the torso is seen from its narrow side.
-    widths = film.any(axis=1).sum(axis=1)
+    widths = film[:, 80:].any(axis=1).sum(axis=1)
     assert all(map(is_well_framed, film)) and widths[6] < 0.85 * widths[0]
 
 
