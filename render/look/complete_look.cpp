@@ -83,6 +83,7 @@ public:
         Look look = isFlat(mode) ? flatLook() : solidLook(holdsOverlay && !isOverlay(view_, layer_));
         if (request_.kind || !request_.opacity) look.kind = kind_;
         look.window = window_;
+        look.water = values_.water;
         look.gamma = request_.gamma.value_or(1);
         look.threshold = request_.threshold.value_or(request_.opacity ? 0 : look.threshold);
         look.isovalue = chooseIsovalue(look.threshold);
@@ -303,6 +304,8 @@ bool needsSummary(const ResolvedView& view, const ResolvedLayer& layer) {
     const LookRequest& look = layer.look;
     if (view.fitsContent()) return true;
     if (layer.ids) return false;
+    // Only the values can say whether a colour bar is in Hounsfield units.
+    if (view.settings.overlays.colorBar && layer.volume->header().valueUnit.empty()) return true;
     if (!look.window || (look.usesHounsfieldUnits() && mayBeShiftedCt(layer.volume->header()))) return true;
     return !(look.opacity && look.color) && !isPlainImage(view, look);
 }

@@ -11,6 +11,9 @@
 namespace voxcast {
 namespace {
 
+/// The content would look cropped if it touched the picture's edges.
+constexpr double kRoomAround = 1.03;
+
 /// Returns how much a value adds to the picture. An image has no clear values, so there it is those that
 /// stand out from the background.
 double contentWeight(const ResolvedView& view, const TableRecipe& recipe, const ValueSummary& values,
@@ -41,6 +44,9 @@ std::vector<glm::dvec3> outlineOfContent(const ResolvedView& view, std::span<con
         std::ranges::copy(summaries[i]->sketch.outline(view.layers[i].placement, weightOf, isKept),
                           std::back_inserter(points));
     }
+    if (points.empty()) return points;
+    const glm::dvec3 centre = centreOf(points);
+    for (glm::dvec3& point : points) point = centre + (point - centre) * kRoomAround;
     return points;
 }
 
@@ -50,11 +56,8 @@ ResolvedView settleView(ResolvedView view, std::span<const SummaryPtr> summaries
     for (std::size_t i = 0; i < view.layers.size(); ++i) {
         if (view.layers[i].mayBeLabels() && summaries[i]->plainLabels) view.layers[i].showAsLabels();
     }
-    if (view.fitsContent()) {
-        // Where nothing shows, the camera stays fitted to the box.
-        if (std::vector<glm::dvec3> points = outlineOfContent(view, summaries); !points.empty())
-            fitCamera(view, std::move(points));
-    }
+    // The box is fitted anew too, since a legend of labels takes other room than a colour bar.
+    fitCamera(view, view.fitsContent() ? outlineOfContent(view, summaries) : std::vector<glm::dvec3>());
     view.settled = true;
     return view;
 }

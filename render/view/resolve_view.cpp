@@ -8,6 +8,7 @@
 #include <glm/geometric.hpp>
 
 #include "render/base/error.h"
+#include "render/view/overlay_layout.h"
 #include "render/view/ray_steps.h"
 #include "render/volume/geometry.h"
 #include "render/volume/levels.h"
@@ -90,15 +91,15 @@ ResolvedLayer resolveLayer(LayerRequest request, const ResolvedView& view, const
     return layer;
 }
 
-std::vector<Level> placedGrids(const ResolvedView& view) {
-    std::vector<Level> grids;
-    grids.reserve(view.layers.size());
-    for (const ResolvedLayer& layer : view.layers) {
-        const Level& full = layer.volume->header().levels.front();
-        grids.push_back({full.size, layer.placement * full.indexToWorld});
-    }
-    if (grids.empty()) grids.push_back(view.volume->header().levels.front());
-    return grids;
+std::vector<glm::dvec3> cornersOfLayers(const ResolvedView& view) {
+    std::vector<glm::dvec3> corners;
+    const auto add = [&](const Volume& volume, const glm::dmat4& placement) {
+        const Level& full = volume.header().levels.front();
+        std::ranges::copy(cornersOf({full.size, placement * full.indexToWorld}), std::back_inserter(corners));
+    };
+    for (const ResolvedLayer& layer : view.layers) add(*layer.volume, layer.placement);
+    if (corners.empty()) add(*view.volume, glm::dmat4(1));
+    return corners;
 }
 
 /// Sets `voxels.level` to match the view's level, and returns that level's grid.
@@ -174,10 +175,13 @@ void setLevel(ResolvedView& view, int level) {
 }
 
 void fitCamera(ResolvedView& view, std::vector<glm::dvec3> points) {
+    if (points.empty()) points = cornersOfLayers(view);
     if (view.settings.mode != Mode::Slice) {
         for (const ResolvedMesh& mesh : view.meshes) addCorners(mesh, points);
     }
-    view.camera = resolveCamera(view.requestedCamera, view.volume->header(), view.settings, points);
+    view.camera = resolveCamera(view.requestedCamera, view.volume->header(), view.settings, points,
+                                layOutOverlays(view).areas());
+    if (view.turn != 0) view.camera = orbited(view.camera, view.turn);
     requireWithinReach(view);
 }
 
@@ -204,9 +208,7 @@ ResolvedView resolveView(const View& view, const VolumesById& volumes, const Mes
     if (std::ranges::none_of(volumes, isSeries))
         requireIndex(view.settings.time, 1, "time", *resolved.volume);
 
-    const std::vector<Level> grids = placedGrids(resolved);
-    std::vector<glm::dvec3> corners;
-    for (const Level& grid : grids) std::ranges::copy(cornersOf(grid), std::back_inserter(corners));
+    const std::vector<glm::dvec3> corners = cornersOfLayers(resolved);
     resolved.centre = centreOf(corners);
     for (const glm::dvec3& corner : corners) {
         resolved.extent = glm::max(resolved.extent, 2.0 * glm::abs(corner - resolved.centre));
@@ -223,7 +225,7 @@ ResolvedView resolveView(const View& view, const VolumesById& volumes, const Mes
     if (triangles > kMaxTriangles)
         fail(ErrorKind::Limit, "meshes: they have {} triangles, and the limit is {}", triangles,
              kMaxTriangles);
-    fitCamera(resolved, std::move(corners));
+    fitCamera(resolved);
     resolved.settled =
         !resolved.fitsContent() && std::ranges::none_of(resolved.layers, &ResolvedLayer::mayBeLabels);
     return resolved;

@@ -83,6 +83,8 @@ struct ResolvedView {
     VolumePtr volume;
     ViewSettings settings;
     CameraRequest requestedCamera;
+    /// The degrees by which fitCamera() turns the camera about its target, for a frame of an orbit.
+    double turn = 0;
     Camera camera;
     Light light;
     Cuts cuts;

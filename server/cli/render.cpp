@@ -8,6 +8,7 @@
 #include "cli/video.h"
 #include "render/base/log.h"
 #include "render/renderer.h"
+#include "render/view/resolve_view.h"
 
 namespace voxcast {
 namespace {
@@ -29,7 +30,8 @@ void drawFrames(const RenderOptions& options, const ResolvedView& view, Renderer
     };
     for (int frame = 0; frame < frames; ++frame) {
         auto turned = std::make_shared<ResolvedView>(view);
-        if (frame > 0) turned->camera = orbited(view.camera, 360.0 * frame / frames);
+        turned->turn = 360.0 * frame / frames;
+        fitCamera(*turned);
         const auto drawn = [&](double fraction) { bar.show("Rendering", (frame + fraction) / frames); };
         const EncodedImage image =
             renderAndWait(renderer, {.view = turned, .spec = spec, .progress = loading, .drawn = drawn})
@@ -51,6 +53,7 @@ void runRender(const RenderOptions& options) {
     bar.show("Opening");
     const VolumePtr volume = openLocalVolume(options.path, options.raw);
     View view = parseView(readView(options.view), volume->id);
+    if (options.size) view.settings.size = *options.size;
     view.camera.orbits = options.orbit > 1;
     Catalog others({options.view.rootFor(options.path)}, options.raw);
     std::vector<LoadedMesh> meshes;

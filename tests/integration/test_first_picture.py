@@ -249,3 +249,14 @@ def test_real_maps_masks_and_fields_show_a_shape(cli, corpus, tmp_path):
         result = cli("render", path, "--view", tmp_path / "view.json", "-o", tmp_path / "out.png", "--backend", "cpu")
         assert result.returncode == 0, result.stderr
         assert shows_a_shape(decode((tmp_path / "out.png").read_bytes())), path
+
+
+def test_an_orbit_turns_about_the_content_and_keeps_it_in_the_picture(cli, tmp_path):
+    nifti(tmp_path / "spot.nii", (200 * spot(0.55, 0.25)).astype("u1"))
+    (tmp_path / "view.json").write_text(json.dumps({**VIEW, "camera": {"fit": "content"}}))
+    result = cli("render", tmp_path / "spot.nii", "--view", tmp_path / "view.json", "--orbit", 4, "-o",
+                 tmp_path / "turn.png", "--backend", "cpu")
+    assert result.returncode == 0, result.stderr
+    for frame in range(4):
+        lit = decode((tmp_path / f"turn-00{frame}.png").read_bytes()).max(axis=2) > 24
+        assert ndimage.center_of_mass(lit) == pytest.approx((31.5, 31.5), abs=2) and 0.3 < lit.mean() < 0.8

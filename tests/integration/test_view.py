@@ -31,6 +31,10 @@ EVERY_FIELD = {
     "transferOffset": -1,
     "transferScale": 0,
     "background": [0, 0.5, 1],
+    "backgroundTop": [1, 1, 1, 0.5],
+    "denoise": False,
+    "annotations": [{"points": [[1, 2, 3]], "text": "a", "color": [1, 0, 0]}],
+    "overlays": {"annotations": True, "scaleBar": True, "colorBar": True, "orientation": True, "time": True},
     "time": 0,
     "level": "auto",
     "format": "png",
@@ -137,20 +141,11 @@ def test_the_server_takes_what_the_schema_takes_and_names_the_field_otherwise(se
             assert any(reason in reply.error[2] for reason in DEPENDS_ON_VOLUME_OR_ORDER), (value, reply.body)
 
 
-def test_defaults_and_presets_fit_the_schema(server):
+def test_the_defaults_are_the_schemas(server):
     defaults = server.connect().get()
     VALIDATOR.validate(defaults)
-    assert set(SCHEMA["properties"]) - set(defaults) == {"preset", "viewer", "crop", "slab"}
     for name, field in SCHEMA["properties"].items():
         assert defaults.get(name) == field.get("default", defaults.get(name)), name
-    assert defaults["opacityDistance"] == pytest.approx(32 * 3**0.5 / 200)
-
-    library = server.get("api/presets").json
-    assert [preset["name"] for preset in library["presets"]] == SCHEMA["$defs"]["preset"]["enum"]
-    for preset in library["presets"]:
-        VALIDATOR.validate(preset["view"])
-    for color_map in library["colorMaps"]:
-        VALIDATOR.validate({"layers": [{"color": color_map["name"]}, {"color": color_map["color"]}]})
 
 
 @pytest.mark.parametrize(

@@ -179,9 +179,9 @@ TEST_P(Picture, ByDefaultShowsAnyValues) {
         const auto withHotVoxel = [&](glm::dvec3 at) {
             return at == glm::dvec3(15, 15, 18) ? hot : blobs(at);
         };
-        const VolumePtr volume =
-            makeVolume(kSize, hot < 65536 ? ScalarType::UInt16 : ScalarType::Float32, withHotVoxel);
-        EXPECT_NEAR(coverage(draw(view, volume)) / coverage(expected), 1, 0.15) << hot;
+        const ScalarType type = hot < 65536 ? ScalarType::UInt16 : ScalarType::Float32;
+        const double without = coverage(draw(view, makeVolume(kSize, type, blobs)));
+        EXPECT_NEAR(coverage(draw(view, makeVolume(kSize, type, withHotVoxel))) / without, 1, 0.15) << hot;
     }
     for (const double constant : {0.0, -7.0, 1e12}) {
         EXPECT_GT(coverage(draw(
