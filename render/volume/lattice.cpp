@@ -39,9 +39,13 @@ std::int64_t Lattice::Axis::pointAt(std::int64_t voxel) const {
 
 void Lattice::add(const RowBatch& batch) {
     const std::size_t rowBytes = voxels_.size[0] * byteSize(header_.type);
-    for (std::int64_t i = 0; i < batch.rows; ++i) {
-        const std::int64_t row = batch.firstRow + i;
-        addRow(row % voxels_.size[1], row / voxels_.size[1], batch.voxels.data() + i * rowBytes);
+    const std::int64_t height = voxels_.size[1];
+    const std::int64_t end = batch.firstRow + batch.rows;
+    for (std::int64_t z = batch.firstRow / height; z * height < end; ++z) {
+        if (axes_[2].pointAt(z) < 0 && axes_[2].pointAt(z - 1) < 0) continue;
+        for (std::int64_t row = std::max(batch.firstRow, z * height); row < std::min(end, (z + 1) * height);
+             ++row)
+            addRow(row - z * height, z, batch.voxels.data() + (row - batch.firstRow) * rowBytes);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "render/volume/survey.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <mutex>
 #include <numeric>
@@ -248,12 +249,14 @@ ValueTotals Survey::dataTotals() const {
 }
 
 double Survey::leastPositive() const {
-    double least = kInfinity;
+    // Positive doubles are in the order of their bits. Taking 1 away puts zero after them, with the negative
+    // ones, so the search needs no branch on a sign, which in signed data could not be predicted.
+    const auto orderOf = [](double value) { return std::bit_cast<std::uint64_t>(value) - 1; };
+    std::uint64_t least = orderOf(kInfinity);
     forEachDatum([&](double stored, std::uint64_t /*times*/) {
-        if (const double value = header_.slope * stored + header_.intercept; value > 0)
-            least = std::min(least, value);
+        least = std::min(least, orderOf(header_.slope * stored + header_.intercept));
     });
-    return least;
+    return std::bit_cast<double>(least + 1);
 }
 
 void Survey::countInto(Histogram& histogram, const ValueConversion& convert) const {
