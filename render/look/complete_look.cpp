@@ -60,6 +60,12 @@ bool isPlainImage(const ResolvedView& view, const LookRequest& look) {
     return isFlat(view.settings.mode) && look.window && !look.kind;
 }
 
+/// Whether the kind of data decides any of the layer's curves.
+bool followsKind(const ResolvedView& view, const ResolvedLayer& layer) {
+    const LookRequest& look = layer.look;
+    return !layer.ids && !(look.window && look.opacity && look.color) && !isPlainImage(view, look);
+}
+
 /// Works out one layer's look. It borrows all that it is given.
 class LookMaker {
 public:
@@ -81,12 +87,15 @@ public:
         const Mode mode = view_.settings.mode;
         const double water = values_.water.value_or(0);
         Look look = isFlat(mode) ? flatLook() : solidLook(holdsOverlay && !isOverlay(view_, layer_));
-        if (request_.kind || !request_.opacity) look.kind = kind_;
+        if (request_.kind || (!request_.opacity && followsKind(view_, layer_))) look.kind = kind_;
         look.window = window_;
         look.water = values_.water;
         look.gamma = request_.gamma.value_or(1);
-        look.threshold = request_.threshold.value_or(request_.opacity ? 0 : look.threshold);
-        look.isovalue = chooseIsovalue(look.threshold);
+        const bool keepsUsualThreshold = !request_.opacity && !layer_.ids && mode != Mode::Isosurface;
+        look.threshold = request_.threshold.value_or(keepsUsualThreshold ? look.threshold : 0);
+        look.isovalue = request_.isovalue.value_or(usualIsovalue());
+        // What is clear has no surface, so the surface moves out to where the values start to show.
+        if (std::abs(look.isovalue) < request_.threshold) look.isovalue = look.threshold;
         if (mode == Mode::Isosurface) look.color = {{look.isovalue, surfaceColor(look.isovalue)}};
         if (request_.opacity) look.opacity = atPhysicalValues(*request_.opacity, window_, water);
         if (request_.color) look.color = atPhysicalValues(*request_.color, window_, water);
@@ -97,7 +106,7 @@ public:
             if (mode == Mode::Slice) look.outline = request_.outline.value_or(0);
             const bool overImage = isFlat(mode) && !view_.layers.front().look.labels && look.outline == 0;
             look.labels = completeLabels(*request_.labels, header_, layer_.channel, overImage ? 0.5 : 1);
-            look.labels->threshold = look.threshold = request_.threshold.value_or(0);
+            look.labels->threshold = look.threshold;
         }
         return look;
     }
@@ -119,7 +128,9 @@ private:
 
     [[nodiscard]] DataKind chooseKind() const {
         if (request_.kind) return *request_.kind;
-        const DataKind kind = guessKind(header_, values_);
+        // A summary that is there only for the camera or a colour bar must not change the picture.
+        static const ValueSummary kUnknown;
+        const DataKind kind = guessKind(header_, followsKind(view_, layer_) ? values_ : kUnknown);
         // Most formats cannot say that they hold a PET or a map of activity, but that is what people lay over
         // a scan.
         const bool unknown =
@@ -155,8 +166,7 @@ private:
     }
 
     [[nodiscard]] bool hasTwoSides() const {
-        return kind_ == DataKind::Signed && window_.low < 0 && window_.high > 0 &&
-               !isPlainImage(view_, request_);
+        return kind_ == DataKind::Signed && window_.low < 0 && window_.high > 0;
     }
 
     [[nodiscard]] bool isInverted() const { return header_.inverted || fileLook().inverted; }
@@ -169,8 +179,8 @@ private:
             ramp.low = std::min(ramp.low, ramp.high / 2);
         } else if (isInverted()) {
             const bool stated = request_.window || fileWindow();
-            return {stated ? window_.high : std::lerp(window_.high, values_.threshold, 0.8), window_.low,
-                    window_.scale};
+            const double foot = std::lerp(window_.high, std::max(values_.threshold, window_.low), 0.8);
+            return {stated ? window_.high : foot, window_.low, window_.scale};
         } else if (!request_.window && fileWindow() && kind_ != DataKind::Ct && ramp.span() > 0 &&
                    (window_.low > values_.window.low || window_.high < values_.window.high)) {
             // A file's window was chosen for slices, and often takes in background that would be fog in 3D.
@@ -265,13 +275,6 @@ private:
         return styled(glassStyleOf(request_.window ? DataKind::Anatomy : kind_), ramp());
     }
 
-    [[nodiscard]] double chooseIsovalue(double threshold) const {
-        const double isovalue = request_.isovalue.value_or(usualIsovalue());
-        // What is clear has no surface, so the surface moves out to where the values start to show.
-        return std::abs(isovalue) < threshold && (request_.threshold || !request_.isovalue) ? threshold
-                                                                                            : isovalue;
-    }
-
     [[nodiscard]] double usualIsovalue() const {
         if (request_.window) return window_.at(0.5);
         if (kind_ == DataKind::Ct) return values_.water.value_or(0) + 300;
@@ -301,13 +304,11 @@ private:
 }  // namespace
 
 bool needsSummary(const ResolvedView& view, const ResolvedLayer& layer) {
-    const LookRequest& look = layer.look;
-    if (view.fitsContent()) return true;
-    if (layer.ids) return false;
-    // Only the values can say whether a colour bar is in Hounsfield units.
-    if (view.settings.overlays.colorBar && layer.volume->header().valueUnit.empty()) return true;
-    if (!look.window || (look.usesHounsfieldUnits() && mayBeShiftedCt(layer.volume->header()))) return true;
-    return !(look.opacity && look.color) && !isPlainImage(view, look);
+    const VolumeHeader& header = layer.volume->header();
+    // Only the values can say where a CT's water lies, and whether a colour bar is in Hounsfield units.
+    const bool needsWater = (layer.look.usesHounsfieldUnits() && mayBeShiftedCt(header)) ||
+                            (view.settings.overlays.colorBar && header.valueUnit.empty() && !layer.ids);
+    return followsKind(view, layer) || view.fitsContent() || needsWater;
 }
 
 std::vector<Look> completeLooks(const ResolvedView& view, std::span<const SummaryPtr> summaries) {

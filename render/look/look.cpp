@@ -14,7 +14,9 @@ Level heightAt(const std::vector<ControlPoint<Level>>& points, double value, Sca
     if (after == points.end()) return points.back().level;
     const auto before = after - 1;
     const Window segment{before->value, after->value, before->value > 0 ? scale : Scale::Linear};
-    return before->level + (after->level - before->level) * segment.fractionOf(value);
+    // Two values that differ in their last digits may have the same logarithm.
+    const double fraction = segment.fractionOf(value);
+    return before->level + (after->level - before->level) * (std::isfinite(fraction) ? fraction : 0);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace voxcast {
 
 /// How one layer's values are drawn. The points are at physical values.
 struct Look {
-    /// This is empty if the view gives an opacity curve of its own, and names no kind.
+    /// This is empty unless the view names a kind, or the opacity comes from one.
     std::optional<DataKind> kind;
     Window window;
     /// A value's fraction of the window is raised to this power before its colour is looked up.

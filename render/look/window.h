@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "render/view/view.h"
@@ -16,13 +17,17 @@ struct Window {
     [[nodiscard]] double span() const { return high - low; }
 
     [[nodiscard]] double at(double fraction) const {
-        return scale == Scale::Log ? low * std::pow(high / low, fraction) : low + fraction * span();
+        if (scale == Scale::Linear) return low + fraction * span();
+        // A curve may reach far past the window, and its points must stay finite.
+        constexpr double kLargestExponent = 690;
+        return std::exp(std::clamp(std::lerp(std::log(low), std::log(high), fraction), -kLargestExponent,
+                                   kLargestExponent));
     }
 
     /// The inverse of at(). In a logarithmic window, a value that is not positive lies infinitely far below.
     [[nodiscard]] double fractionOf(double value) const {
         if (scale == Scale::Linear) return (value - low) / span();
-        return value > 0 ? std::log(value / low) / std::log(high / low) : -HUGE_VAL;
+        return value > 0 ? (std::log(value) - std::log(low)) / (std::log(high) - std::log(low)) : -HUGE_VAL;
     }
 };
 

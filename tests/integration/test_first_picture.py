@@ -260,3 +260,19 @@ def test_an_orbit_turns_about_the_content_and_keeps_it_in_the_picture(cli, tmp_p
     for frame in range(4):
         lit = decode((tmp_path / f"turn-00{frame}.png").read_bytes()).max(axis=2) > 24
         assert ndimage.center_of_mass(lit) == pytest.approx((31.5, 31.5), abs=2) and 0.3 < lit.mean() < 0.8
+
+
+def test_a_colour_bar_changes_no_look(served):
+    scan = {"volume": "ct.nii", "window": [0, 1], "opacity": [[100, 0], [900, 0.1]], "color": "red"}
+    view = {"layers": [{}, scan]}
+    assert filled(served, "mr.nii", **view)["layers"] == filled(served, "mr.nii", overlays={"colorBar": True}, **view)["layers"]
+
+
+@pytest.mark.parametrize("name", ["decades.npy", "z.nii", "ct.nii", "a-constant.nii"])
+def test_extreme_scales_give_a_picture_and_a_view_that_is_valid(served, name):
+    for layer in [{"window": [5e-324, 1e60]}, {"window": [1, 1 + 3e-16]}, {"gamma": 0.01}, {"gamma": 100},
+                  {"threshold": 1e60}, {"threshold": 1e-300}]:
+        for mode in ["composite", "isosurface", "mip"]:
+            view = {"size": [8, 8], "mode": mode, "transferScale": -1000, "camera": {"fit": "content"},
+                    "overlays": {"colorBar": True}, "layers": [{"scale": "log", **layer}]}
+            assert (picture(served, name, **filled(served, name, **view)) == picture(served, name, **view)).all(), view
