@@ -4,8 +4,18 @@ import { layerLimits, viewLimits } from "#view-schema";
 import { clamp } from "../math/vector";
 import type { JsonObject } from "../protocol/json";
 import type { Facts, Preset } from "../protocol/replies";
-import { shifted } from "./transfer";
-import { isFlat, type Color, type ColorPoint, type Interval, type Layer, type View } from "./view";
+import { positive } from "./scale";
+import { relativeTo, shifted } from "./transfer";
+import {
+  isFlat,
+  type Color,
+  type ColorPoint,
+  type Interval,
+  type Kind,
+  type Layer,
+  type OpacityPoint,
+  type View,
+} from "./view";
 import type { Extras, Workspace } from "./workspace";
 
 export interface Entry {
@@ -14,6 +24,9 @@ export interface Entry {
   readonly extras: Omit<Extras, "hidden">;
 }
 
+/** A volume's facts, and whether the server has found that its values are plainly labels. */
+export type Known = Facts & { readonly plainLabels?: boolean };
+
 /** How a layer appears on the slices, beyond what its entry says. */
 export interface Slicing {
   readonly overlay: boolean;
@@ -21,12 +34,39 @@ export interface Slicing {
   readonly slab: boolean;
   /** How many of the picture's pixels span one CSS pixel. */
   readonly pixelRatio: number;
+  /** What the layer's preset gives it. */
+  readonly preset?: Layer;
 }
 
 export const MOST_LAYERS = viewLimits.layers.maxItems;
 /** The width of a label's outline, in CSS pixels. */
 export const OUTLINE_WIDTH = 2;
 const SOFT_TISSUE: Interval = [-160, 240];
+const SOLID_KINDS: readonly (Kind | undefined)[] = ["anatomy", "ct", "industrial", "density"];
+/** The `fade` of an overlay that has an `opacity` and no `fade`. */
+const PLAIN_FADE: OpacityPoint[] = [
+  [0, 0],
+  [0.25, 1],
+];
+
+/** Solid matter is a grey image on slices, even as an overlay. Any other overlay has its colours from 3D. */
+export function isSolid(kind: Kind | undefined): boolean {
+  return SOLID_KINDS.includes(kind);
+}
+
+/** Whether a layer has a window or a curve of its own, in place of those that the server would choose. */
+export function givesLook({ window, opacity, color }: Layer): boolean {
+  return Boolean(window ?? opacity ?? color);
+}
+
+/** The server takes no layer for labels that says anything about its values. */
+export function speaksOfValues(layer: Layer): boolean {
+  const { preset, kind, scale, gamma, threshold, gradientOpacity, isovalue } = layer;
+  return (
+    givesLook(layer) ||
+    (preset ?? kind ?? scale ?? gamma ?? threshold ?? gradientOpacity ?? isovalue) !== undefined
+  );
+}
 
 export function isRgb({ channelInfo }: Facts): boolean {
   return (
@@ -91,6 +131,45 @@ export function tinted(entry: Entry, tint: Color, flat: boolean): Entry {
   return { ...entry, layer: { ...layer, ...look }, extras: { ...entry.extras, tint, color: undefined } };
 }
 
+/**
+ * Gives a layer its look for slices and projections, or that for 3D. The window and colours that would spoil
+ * the other are put aside until the mode changes back. A layer with one look keeps its window.
+ */
+export function withOtherLook(entry: Entry, oneLook: boolean, flat: boolean): Entry {
+  const { window, color, relative } = entry.layer;
+  const { aside, tint } = entry.extras;
+  if (oneLook) {
+    if (!tint) return entry;
+    const { layer, extras } = tinted(entry, tint, flat);
+    if (flat)
+      return { ...entry, layer, extras: { ...extras, aside: color && !relative ? { color } : undefined } };
+    return { ...entry, layer: { ...layer, ...aside }, extras: { ...extras, aside: undefined } };
+  }
+  const next = aside ?? { color: typeof color === "string" ? color : undefined };
+  return {
+    ...entry,
+    layer: { ...entry.layer, window: next.window, color: next.color },
+    extras: { ...entry.extras, aside: (window ?? color) && { window, color } },
+  };
+}
+
+/**
+ * Makes all of a layer's windows positive if its scale is logarithmic, since the server would refuse any other.
+ * That includes the window of its preset.
+ */
+export function withSoundWindows(entry: Entry, preset: Layer | undefined): Entry {
+  const { layer, extras } = entry;
+  if (layer.scale !== "log") return entry;
+  const mended = <T extends { window?: Interval }>(part: T): T =>
+    part.window ? { ...part, window: positive(part.window) } : part;
+  const aside = extras.aside && mended(extras.aside);
+  return {
+    ...entry,
+    layer: mended({ ...layer, window: layer.window ?? preset?.window }),
+    extras: { ...mended(extras), aside },
+  };
+}
+
 /** Returns the fields that stay when a layer gets another look. */
 function besideLook(layer: Layer): Layer {
   const { volume, channel, time, matrix, interpolation, outline, mask, blend } = layer;
@@ -101,68 +180,103 @@ function besideLook(layer: Layer): Layer {
 export function withPreset(entry: Entry, preset: Preset | null, facts: Facts, flat: boolean): Entry {
   const { channel } = entry.layer;
   const look = preset?.view.layers?.[0];
-  const layer = { ...besideLook(entry.layer), preset: preset?.name };
+  const styled = {
+    ...entry,
+    layer: { ...besideLook(entry.layer), preset: preset?.name },
+    extras: { ...entry.extras, aside: undefined, threshold: undefined },
+  };
   const tint = entry.extras.tint ?? (flat && facts.channels > 1 && facts.channelInfo[channel ?? 0]?.color);
-  return tint && !look?.color ? tinted({ ...entry, layer }, tint, flat) : { ...entry, layer };
+  return tint && !look?.color ? tinted(styled, tint, flat) : styled;
 }
 
-export function isLabelMap({ layer }: Entry, facts: Facts | undefined): boolean {
-  return Boolean(layer.labels ?? (facts?.labels && !layer.opacity && !layer.color));
+export function isLabelMap({ layer }: Entry, facts: Known | undefined): boolean {
+  if (layer.labels) return true;
+  return facts?.labels
+    ? !layer.opacity && !layer.color
+    : Boolean(facts?.plainLabels) && !speaksOfValues(layer);
 }
 
-/** Drops `interpolation`, which filters an image but decides whether labels are smooth or blocks. */
-export function asLabelMap(entry: Entry, labelled: boolean): Entry {
-  return { ...entry, layer: { ...entry.layer, labels: labelled ? {} : undefined, interpolation: undefined } };
+/**
+ * Starts a layer afresh with the default look of a kind of data, or of the kind that the server finds. A
+ * change to or from labels drops `interpolation`, which filters an image but decides whether labels are
+ * smooth or blocks.
+ */
+export function withKind(entry: Entry, kind: Kind | "labels" | undefined, facts: Known | undefined): Entry {
+  const layer = { ...besideLook(entry.layer), ...(kind === "labels" ? { labels: {} } : { kind }) };
+  const fresh = { ...entry, layer, extras: {} };
+  const same = isLabelMap(fresh, facts) === isLabelMap(entry, facts);
+  return same ? fresh : { ...fresh, layer: { ...layer, interpolation: undefined } };
 }
 
 /** A volume that the server has not described yet may be a label map, which filtering must leave alone. */
-export function takesFiltering(entry: Entry, facts: Facts | undefined): boolean {
+export function takesFiltering(entry: Entry, facts: Known | undefined): boolean {
   return facts !== undefined && !isLabelMap(entry, facts);
 }
 
-export function isOutlined(entry: Entry, facts: Facts | undefined, slab: boolean): boolean {
+export function isOutlined(entry: Entry, facts: Known | undefined, slab: boolean): boolean {
   return !slab && isLabelMap(entry, facts) && (entry.layer.outline ?? 0) > 0;
+}
+
+/** Returns the value up to which an opacity curve is clear, if it starts out clear. */
+function footOf({ opacity = [], relative }: Layer): number | undefined {
+  return relative ? undefined : opacity[opacity.findIndex(([, alpha]) => alpha > 0) - 1]?.[0];
+}
+
+/** Returns what the slices take over from an overlay's look in 3D. Its curves are relative. */
+function sharedWithSlices(layer: Layer): Layer {
+  const { window, color, relative, scale, kind, threshold = 0 } = layer;
+  const foot = (kind && footOf(layer)) ?? 0;
+  return {
+    window,
+    color: typeof color === "object" && !relative ? window && relativeTo(color, window, scale) : color,
+    threshold: foot > threshold ? foot : layer.threshold,
+  };
+}
+
+function imageOnSlices(
+  { layer, extras }: Entry,
+  facts: Facts | undefined,
+  { overlay, preset }: Slicing,
+): Layer {
+  const { gamma, channel = 0, kind = preset?.kind } = layer;
+  // The server chooses no logarithmic scale for a 3D look of the view's own, and the slices must agree.
+  const scale = layer.scale ?? (givesLook({ ...preset, ...layer }) ? "linear" : undefined);
+  const shared = overlay && !isSolid(kind) && facts?.channels === 1 ? sharedWithSlices(layer) : {};
+  const water = scale === "log" || (kind && !isSolid(kind)) ? null : (facts?.water ?? null);
+  const usual = water === null ? undefined : shifted({ window: SOFT_TISSUE }, water).window;
+  // The server would draw a channel that is left on its own in grey.
+  const tint = extras.tint ?? (facts && facts.channels > 1 && facts.channelInfo[channel]?.color);
+  const { opacity, fade = PLAIN_FADE } = extras;
+  return {
+    ...{ kind, scale, gamma, relative: true },
+    window: extras.window ?? shared.window ?? usual,
+    threshold: extras.threshold ?? shared.threshold ?? layer.threshold,
+    color: extras.color ?? (tint ? ramp(tint, [0, 1]) : shared.color),
+    opacity:
+      overlay && opacity !== undefined
+        ? fade.map(([fraction, share]): OpacityPoint => [fraction, share * opacity])
+        : undefined,
+  };
 }
 
 /**
  * Returns the layer as a slice shows it. `facts` is undefined until the server has described the layer's
  * volume.
  */
-export function sliceLayer(
-  entry: Entry,
-  facts: Facts | undefined,
-  { overlay, slab, pixelRatio }: Slicing,
-): Layer {
-  const { channel, labels, outline = 0 } = entry.layer;
-  const outlined = isOutlined(entry, facts, slab);
-  const width = clamp(Math.round(outline * pixelRatio), 1, layerLimits.outline.maximum);
+export function sliceLayer(entry: Entry, facts: Known | undefined, slicing: Slicing): Layer {
+  const { labels, outline = 0 } = entry.layer;
+  const outlined = isOutlined(entry, facts, slicing.slab);
+  const width = clamp(Math.round(outline * slicing.pixelRatio), 1, layerLimits.outline.maximum);
   const data = { ...besideLook(entry.layer), outline: outlined ? width : undefined };
+  if (!isLabelMap(entry, facts)) return { ...data, ...imageOnSlices(entry, facts, slicing) };
   // An outline hides too little of the image to need fading.
-  const opacity = outlined ? 1 : sliceOpacity(entry, overlay);
-  if (isLabelMap(entry, facts)) {
-    const styles = Object.entries({ ...labels, default: { opacity: 1, ...labels?.default } });
-    const dimmed = styles.map(
-      ([id, style]) => [id, { ...style, opacity: style.opacity && opacity }] as const,
-    );
-    return { ...data, labels: Object.fromEntries(dimmed) };
-  }
-  const water = facts?.water ?? null;
-  const usual = water === null ? undefined : shifted({ window: SOFT_TISSUE }, water).window;
-  const tint = entry.extras.tint ?? (facts && facts.channels > 1 && facts.channelInfo[channel ?? 0]?.color);
-  return {
-    ...data,
-    window: entry.extras.window ?? usual,
-    relative: true,
-    color: entry.extras.color ?? (tint ? ramp(tint, [0, 1]) : undefined),
-    opacity: overlay
-      ? [
-          [0, 0],
-          [0.25, opacity],
-        ]
-      : undefined,
-  };
+  const opacity = outlined ? 1 : labelOpacity(entry, slicing.overlay);
+  const styles = Object.entries({ ...labels, default: { opacity: 1, ...labels?.default } });
+  const dimmed = styles.map(([id, style]) => [id, { ...style, opacity: style.opacity && opacity }] as const);
+  return { ...data, labels: Object.fromEntries(dimmed) };
 }
 
-export function sliceOpacity({ extras }: Entry, overlay: boolean): number {
+/** Returns the opacity of filled labels on the slices. */
+export function labelOpacity({ extras }: Entry, overlay: boolean): number {
   return extras.opacity ?? (overlay ? 0.5 : 1);
 }

@@ -35,6 +35,9 @@ export class Store {
   /** Why `viewer` cannot be used. It stays in the document until the user changes what belongs there. */
   readonly workspaceFault = computed(() => this.reading.value.fault);
 
+  /** May add to each patch what must change with it, in the same step to undo. */
+  completePatch = (patch: JsonObject): JsonObject => patch;
+
   private gesture: "none" | "begun" | "recorded" = "none";
   private series = { name: "", time: 0 };
 
@@ -67,7 +70,8 @@ export class Store {
   }
 
   /** Applies a merge patch. */
-  edit(patch: JsonObject, series = ""): void {
+  edit(change: JsonObject, series = ""): void {
+    const patch = this.completePatch(change);
     let document = this.document.value;
     if (isObject(patch.viewer)) {
       const viewer = this.workspaceFault.value === null ? { version: WORKSPACE_VERSION } : null;

@@ -1,6 +1,7 @@
 /** Edits of a transfer function, whose points are at physical values and in ascending order. */
 
 import { clamp, perAxis, rounded } from "../math/vector";
+import { fractionOf, roundValueAt, valueAt, type Scale } from "./scale";
 import type { Color, ColorPoint, Interval, Layer, OpacityPoint } from "./view";
 
 export type Point = OpacityPoint | ColorPoint;
@@ -9,32 +10,83 @@ export type Transfer = Readonly<{
   window: Interval;
   opacity: readonly OpacityPoint[];
   color: readonly ColorPoint[];
+  scale?: Scale;
+  gamma?: number;
+  threshold?: number;
 }>;
 
 const DIGITS = 7;
 
 /** Returns null unless the layer gives its window and both curves in physical values. */
-export function transferOf({ window, opacity, color, relative }: Layer): Transfer | null {
-  return window && opacity && typeof color === "object" && !relative ? { window, opacity, color } : null;
+export function transferOf(layer: Layer): Transfer | null {
+  const { window, opacity, color, scale, gamma, threshold } = layer;
+  return window && opacity && typeof color === "object" && !layer.relative
+    ? { window, opacity, color, scale, gamma, threshold }
+    : null;
 }
 
 /**
- * Returns the curve's point at `value`. A curve is linear between its points and constant beyond its ends.
+ * Returns the curve's point at `value`. A curve is straight between its points on that scale, and constant
+ * beyond its ends.
  */
-export function pointAt<P extends Point>(points: readonly P[], value: number): P {
+export function pointAt<P extends Point>(points: readonly P[], value: number, scale?: Scale): P {
   const after = points.find((point) => point[0] > value);
   const before = points.filter((point) => point[0] <= value).at(-1);
   const [from, to] = [before ?? after, after ?? before];
   if (!from || !to) throw new Error("A curve has no points.");
-  const share = from === to ? 0 : (value - from[0]) / (to[0] - from[0]);
+  const share = from === to ? 0 : fractionOf(value, [from[0], to[0]], from[0] > 0 ? scale : "linear");
   return from.map((component, i) =>
     i === 0 ? value : component + share * ((to[i] ?? component) - component),
   ) as P;
 }
 
-export function colorAt(points: readonly ColorPoint[], value: number): Color {
-  const [, ...color] = pointAt(points, value);
+export function colorAt(points: readonly ColorPoint[], value: number, scale?: Scale): Color {
+  const [, ...color] = pointAt(points, value, scale);
   return color;
+}
+
+function raised(value: number, power: number, { window, scale }: Transfer): number {
+  const inside = power !== 1 && value > window[0] && value < window[1];
+  return inside ? valueAt(fractionOf(value, window, scale) ** power, window, scale) : value;
+}
+
+/** Returns where the colour curve is read for a value. The two differ because of the gamma. */
+export function lookupOf(transfer: Transfer, value: number): number {
+  return raised(value, transfer.gamma ?? 1, transfer);
+}
+
+/** The inverse of `lookupOf`. */
+export function valueWithLookup(transfer: Transfer, lookup: number): number {
+  return raised(lookup, 1 / (transfer.gamma ?? 1), transfer);
+}
+
+/** Returns the corners of the opacity that is drawn within `domain`, with the jumps at the threshold. */
+export function drawnOpacity(
+  { opacity, scale, threshold = 0 }: Transfer,
+  [low, high]: Interval,
+): OpacityPoint[] {
+  const stretch = (from: number, to: number): OpacityPoint[] =>
+    from < to
+      ? [
+          pointAt(opacity, from, scale),
+          ...opacity.filter(([value]) => value > from && value < to),
+          pointAt(opacity, to, scale),
+        ]
+      : [];
+  const [from, to] = [clamp(-threshold, low, high), clamp(threshold, low, high)];
+  if (from === to) return stretch(low, high);
+  return [...stretch(low, from), [from, 0], [to, 0], ...stretch(to, high)];
+}
+
+/** Returns the interval from the lowest point to the highest. */
+export function spanOf(points: readonly Point[]): Interval {
+  const values = points.map(([value]) => value);
+  return [Math.min(...values), Math.max(...values)];
+}
+
+/** Returns the highest opacity of a curve. */
+export function peakOf(points: readonly OpacityPoint[]): number {
+  return Math.max(...points.map(([, opacity]) => opacity));
 }
 
 /** Inserts a point in order, and returns the new curve and the point's index. */
@@ -68,17 +120,22 @@ function mapValues<P extends Point>(points: readonly P[], map: (value: number) =
   return points.map(([value, ...components]) => [rounded(map(value), DIGITS + 3), ...components] as P);
 }
 
+/** Returns a curve whose values are fractions of the window. */
+export function relativeTo<P extends Point>(points: readonly P[], window: Interval, scale?: Scale): P[] {
+  // JSON has no infinity.
+  return mapValues(points, (value) => Math.max(fractionOf(value, window, scale), -1e6));
+}
+
 /** Moves and stretches a layer's own points along with its window. */
 export function withWindow<L extends Layer>(layer: L, from: Interval, window: Interval): L {
-  const map = (value: number) =>
-    window[0] + ((value - from[0]) * (window[1] - window[0])) / (from[1] - from[0]);
-  const { opacity, color, isovalue, relative } = layer;
+  const { opacity, color, isovalue, relative, scale } = layer;
+  const map = (value: number) => valueAt(fractionOf(value, from, scale), window, scale);
   return {
     ...layer,
     window,
     ...(opacity && !relative && { opacity: mapValues(opacity, map) }),
     ...(typeof color === "object" && !relative && { color: mapValues(color, map) }),
-    ...(isovalue !== undefined && { isovalue: map(isovalue) }),
+    ...(isovalue !== undefined && { isovalue: rounded(map(isovalue)) }),
   };
 }
 
@@ -87,8 +144,8 @@ export function shifted<L extends Layer & { window: Interval }>(layer: L, by: nu
 }
 
 /** Spreads a colour map's points, which run from 0 to 1, over an interval. */
-export function spread(points: readonly ColorPoint[], [low, high]: Interval): ColorPoint[] {
-  return mapValues(points, (fraction) => low + fraction * (high - low));
+export function spread(points: readonly ColorPoint[], interval: Interval, scale?: Scale): ColorPoint[] {
+  return mapValues(points, (fraction) => valueAt(fraction, interval, scale));
 }
 
 /** Rounds a window's ends to three digits of its width. */
@@ -102,11 +159,15 @@ function roundedWindow([low, high]: Interval): Interval {
  * Dragging right widens the window, and dragging down darkens the picture. Distances are fractions of the
  * picture's size.
  */
-export function draggedWindow([low, high]: Interval, right: number, down: number): Interval {
-  const width = (high - low) * 8 ** right;
-  const centre = (low + high) / 2 + down * 2 * (high - low);
-  const window = roundedWindow([centre - width / 2, centre + width / 2]);
-  return window[0] < window[1] ? window : [low, high];
+export function draggedWindow(from: Interval, right: number, down: number, scale?: Scale): Interval {
+  const [middle, reach] = [0.5 + 2 * down, 8 ** right / 2];
+  const ends = (at: typeof valueAt): Interval => [
+    at(middle - reach, from, scale),
+    at(middle + reach, from, scale),
+  ];
+  const window = scale === "log" ? ends(roundValueAt) : roundedWindow(ends(valueAt));
+  const sound = window[0] < window[1] && (scale !== "log" || (window[0] > 1e-60 && window[1] < 1e60));
+  return sound ? window : from;
 }
 
 /** Returns the values below which the shares `from` and `to` of a histogram lie. */

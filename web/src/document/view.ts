@@ -9,8 +9,12 @@ export type { Color, ColorMap, Crop, LabelStyle, Layer, OpacityPoint, Plane, Vie
 
 export type Mode = NonNullable<View["mode"]>;
 export type Interpolation = NonNullable<Layer["interpolation"]>;
+export type Kind = NonNullable<Layer["kind"]>;
 export type Interval = NonNullable<Layer["window"]>;
 export type ColorPoint = Exclude<Layer["color"], string | undefined>[number];
+
+/** The view that a volume opens with, and that its thumbnails start from. */
+export const FIRST_VIEW = { camera: { fit: "content" } } as const;
 
 export function asView(view: Json | undefined): View {
   return check(viewSchema, view, "view");

@@ -26,6 +26,14 @@ const extrasSchema = object({
   window: v.optional(numbers(2)),
   color: v.optional(colorMapSchema),
   opacity: v.optional(v.number()),
+  fade: v.optional(list(numbers(2), 1)),
+  threshold: v.optional(v.number()),
+  aside: v.optional(
+    object({
+      window: v.optional(numbers(2)),
+      color: v.optional(v.union([colorMapSchema, list(numbers(4), 1)])),
+    }),
+  ),
 });
 
 const versionSchema = object({ version: v.nullish(v.number(), WORKSPACE_VERSION) });
@@ -34,6 +42,7 @@ const workspaceSchema = object({
   layout: v.optional(oneOf("3d", "slice", "four")),
   plane: v.optional(oneOf(0, 1, 2)),
   crosshair: v.optional(numbers(3)),
+  focus: v.optional(numbers(3)),
   slices: v.optional(list(poseSchema, 3, 3)),
   slab: v.optional(object({ mode: oneOf("mip", "minip", "average"), thickness: positive })),
   layers: v.optional(list(extrasSchema)),

@@ -9,7 +9,9 @@ export interface Shortcut {
   run(viewer: Viewer, which: number): void;
 }
 
-export const TOOL_KEYS: Readonly<Record<Tool, string>> = {
+type KeyedTool = Exclude<Tool, "focus">;
+
+export const TOOL_KEYS: Readonly<Record<KeyedTool, string>> = {
   navigate: "Escape",
   distance: "d",
   angle: "a",
@@ -17,7 +19,7 @@ export const TOOL_KEYS: Readonly<Record<Tool, string>> = {
   clip: "x",
 };
 
-const toolShortcut = (tool: Tool, does: string): Shortcut => ({
+const toolShortcut = (tool: KeyedTool, does: string): Shortcut => ({
   keys: [TOOL_KEYS[tool]],
   does,
   run: ({ tools }) => tools.toggle(tool),

@@ -108,6 +108,12 @@ export function withProjection(camera: Camera, orthographic: boolean, clearance:
     : { position: at(away), target, up, fov: USUAL_FOV };
 }
 
+/** Returns the `focus` that makes a point sharp. A point behind the camera gives the nearest focus. */
+export function focusOn(camera: Camera, point: Vector): number {
+  const depth = dot(minus(point, camera.position), screenAxes(camera).forward);
+  return rounded(Math.max(depth, distance(camera.position, camera.target) / ZOOM_RANGE));
+}
+
 /**
  * Whether the camera defines a picture: it stands apart from its target, and `up` is not along its line of
  * sight.

@@ -22,7 +22,9 @@ export const listingSchema = object({
 
 export const looksSchema = object({
   presets: list(object({ name: presetSchema, description: v.string(), view: viewSchema })),
-  colorMaps: list(object({ name: colorMapSchema, color: list(numbers(4), 1) })),
+  colorMaps: list(
+    object({ name: colorMapSchema, color: list(numbers(4), 1), diverging: v.optional(v.boolean()) }),
+  ),
 });
 
 export const accessSchema = object({
@@ -67,6 +69,7 @@ export type ListEntry = v.InferOutput<typeof entrySchema>;
 export type Listing = v.InferOutput<typeof listingSchema>;
 export type Looks = v.InferOutput<typeof looksSchema>;
 export type Preset = Looks["presets"][number];
+export type ColorMapEntry = Looks["colorMaps"][number];
 export type Access = v.InferOutput<typeof accessSchema>;
 export type Channel = v.InferOutput<typeof channelSchema>;
 export type Facts = v.InferOutput<typeof factsSchema>;

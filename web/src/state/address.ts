@@ -1,5 +1,6 @@
 /** What the page's URL says: `?volume=ID#view=JSON&ui=none&token=TOKEN`. */
 
+import { FIRST_VIEW } from "../document/view";
 import { parseObject, type JsonObject } from "../protocol/json";
 import { applyPatch } from "../protocol/merge-patch";
 
@@ -33,10 +34,11 @@ export function cleanToken(text: string): string | null {
 
 export function readAddress(url: URL): Address {
   const fragment = new URLSearchParams(url.hash.slice(1));
-  const view = parseDocument(fragment.get("view") ?? "{}");
+  const text = fragment.get("view");
+  const view = text === null ? FIRST_VIEW : parseDocument(text);
   const volume = url.searchParams.get("volume");
   return {
-    document: { ...(volume && { volume }), ...view },
+    document: { ...(volume && { volume }), ...(view ?? FIRST_VIEW) },
     unreadable: view === null,
     showControls: fragment.get("ui") !== "none",
     token: cleanToken(fragment.get("token") ?? ""),

@@ -1,7 +1,18 @@
-import { computed } from "@preact/signals";
-import { entriesOf, sliceLayer, type Entry } from "../document/layers";
+import { computed, effect, signal } from "@preact/signals";
+import {
+  entriesOf,
+  givesLook,
+  isLabelMap,
+  isSolid,
+  sliceLayer,
+  speaksOfValues,
+  type Entry,
+  type Known,
+} from "../document/layers";
 import type { Store } from "../document/store";
-import { nonEmpty, type Interval, type Layer } from "../document/view";
+import type { Scale } from "../document/scale";
+import { shifted, spanOf, transferOf } from "../document/transfer";
+import { nonEmpty, type Interval, type Kind, type Layer } from "../document/view";
 import type { Workspace } from "../document/workspace";
 import { tidyCamera } from "../math/camera";
 import { Grid } from "../math/grid";
@@ -10,7 +21,6 @@ import type { Size } from "../math/size";
 import { fittingHeight, planeNames, sliceCamera, Stack, usualPoses } from "../math/slices";
 import { perAxis, unit, type Axis } from "../math/vector";
 import type { JsonObject } from "../protocol/json";
-import type { Facts } from "../protocol/replies";
 import type { Library } from "./library";
 import { Pane } from "./pane";
 
@@ -57,6 +67,9 @@ export class Display {
   /** The visible layers, in the order of the view's `layers`. */
   readonly shownEntries = computed(() => this.entries.value.filter(({ visible }) => visible));
 
+  /** Whether the server opens each volume as labels. A volume's facts say so only if its file does. */
+  private readonly opensAsLabels = signal<ReadonlyMap<string | undefined, boolean>>(new Map());
+
   readonly main: Pane;
   readonly slices: [Pane, Pane, Pane];
   readonly panes: readonly Pane[];
@@ -71,6 +84,7 @@ export class Display {
         new Pane(`slice${plane}`, plane, (size, pixelRatio) => this.sliceView(plane, size, pixelRatio)),
     );
     this.panes = [this.main, ...this.slices];
+    for (const pane of this.panes) effect(() => this.noteLabels(pane));
   }
 
   get shownPanes(): readonly Pane[] {
@@ -86,6 +100,10 @@ export class Display {
     return this.library.looks.value.presets.find((preset) => preset.name === name);
   }
 
+  colorMapNamed(name: Layer["color"]) {
+    return this.library.looks.value.colorMaps.find((map) => map.name === name);
+  }
+
   stack(plane: Axis): Stack | undefined {
     const [grid, poses] = [this.grid.value, this.poses.value];
     return grid && poses && new Stack(grid, unit(poses[plane].forward));
@@ -95,8 +113,21 @@ export class Display {
     return (layer.volume ?? this.volume.value) !== this.volume.value;
   }
 
-  factsOf({ layer }: Entry): Facts | undefined {
-    return layer.volume === undefined ? this.facts.value : this.library.factsOf(layer.volume);
+  factsOf({ layer }: Entry): Known | undefined {
+    const facts = layer.volume === undefined ? this.facts.value : this.library.factsOf(layer.volume);
+    const plainLabels = this.opensAsLabels.value.get(layer.volume ?? this.volume.value);
+    return facts && { ...facts, plainLabels };
+  }
+
+  isLabelMap(entry: Entry): boolean {
+    return isLabelMap(entry, this.factsOf(entry));
+  }
+
+  /** Returns what a layer's preset gives it, in the volume's own values. */
+  presetOf(entry: Entry): Layer | undefined {
+    const look = this.presetNamed(entry.layer.preset)?.view.layers?.[0];
+    const water = this.factsOf(entry)?.water;
+    return look?.window && water ? shifted({ ...look, window: look.window }, water) : look;
   }
 
   channelOf(entry: Entry) {
@@ -111,11 +142,20 @@ export class Display {
   }
 
   /**
-   * A channel or an overlay has one window and colour everywhere. A scan has one look for slices and another
-   * for 3D.
+   * A channel, and an overlay that glows, has one window and colour everywhere. A scan has one look for
+   * slices and another for 3D, even as an overlay.
    */
   hasOneLook(entry: Entry): boolean {
-    return this.isOverlay(entry) || (this.factsOf(entry)?.channels ?? 1) > 1;
+    const kind = givesLook(entry.layer) ? entry.layer.kind : this.kindOf(entry);
+    return (this.isOverlay(entry) && !isSolid(kind)) || (this.factsOf(entry)?.channels ?? 1) > 1;
+  }
+
+  kindOf(entry: Entry): Kind | undefined {
+    return entry.layer.kind ?? this.panes.map((pane) => this.completeLayer(entry, pane)?.kind).find(Boolean);
+  }
+
+  scaleOf(entry: Entry, onSlices: boolean): Scale {
+    return entry.layer.scale ?? this.shownLayer(entry, onSlices)?.scale ?? "linear";
   }
 
   /** The layer with its defaults, as the server last described it for that pane. */
@@ -125,17 +165,48 @@ export class Display {
     return layers?.length === shown.length ? layers[shown.indexOf(entry)] : undefined;
   }
 
+  /** The layer with its defaults in 3D, or on the slices. If those are not on the page, the other stands in. */
+  shownLayer(entry: Entry, onSlices: boolean): Layer | undefined {
+    const panes = onSlices ? [...this.slices, this.main] : this.panes;
+    return panes.map((pane) => this.completeLayer(entry, pane)).find(Boolean);
+  }
+
   /** Returns a layer's window in 3D, or on the slices. */
   windowOf(entry: Entry, onSlices: boolean): Interval {
     const own = onSlices ? this.sliceLayer(entry).window : entry.layer.window;
-    const panes = onSlices ? [...this.slices, this.main] : this.panes;
-    const filled = panes.map((pane) => this.completeLayer(entry, pane)?.window).find(Boolean);
-    return nonEmpty(own ?? filled ?? this.channelOf(entry)?.range ?? [0, 1]);
+    const usual = this.rampOf(entry, onSlices) ?? this.shownLayer(entry, onSlices)?.window;
+    return nonEmpty(own ?? usual ?? this.channelOf(entry)?.range ?? [0, 1]);
+  }
+
+  /**
+   * The default colours of signed data, and of an overlay that glows, span only a part of the default window,
+   * but the whole of a window that the view gives. So that part, which this returns, is the window that
+   * leaves the picture as it is.
+   */
+  rampOf(entry: Entry, onSlices: boolean): Interval | undefined {
+    const shown = transferOf(this.shownLayer(entry, onSlices) ?? {});
+    const oneLook = this.hasOneLook(entry);
+    const own = onSlices && !oneLook ? this.sliceLayer(entry) : { ...this.presetOf(entry), ...entry.layer };
+    if (!shown || givesLook(own) || this.factsOf(entry)?.channels !== 1) return undefined;
+    // A ramp that falls, as it does where the features are dark, would rise over a window.
+    const rises = (shown.opacity[0]?.[1] ?? 0) <= (shown.opacity.at(-1)?.[1] ?? 0);
+    const span = spanOf([...shown.opacity, ...shown.color]);
+    return rises && span[0] < span[1] && (oneLook || this.kindOf(entry) === "signed") ? span : undefined;
+  }
+
+  private noteLabels({ described }: Pane): void {
+    const { asked, complete } = described.value ?? {};
+    for (const [i, { labels }] of complete?.layers?.entries() ?? []) {
+      const layer = { preset: i === 0 ? asked?.preset : undefined, ...asked?.layers?.[i] };
+      const [volume, known] = [layer.volume ?? asked?.volume, this.opensAsLabels.peek()];
+      if (!layer.labels && !speaksOfValues(layer) && Boolean(known.get(volume)) !== Boolean(labels))
+        this.opensAsLabels.value = new Map(known).set(volume, Boolean(labels));
+    }
   }
 
   private sliceLayer(entry: Entry, pixelRatio = 1): Layer {
     const slicing = { overlay: this.isOverlay(entry), slab: this.hasSlab.value, pixelRatio };
-    return sliceLayer(entry, this.factsOf(entry), slicing);
+    return sliceLayer(entry, this.factsOf(entry), { ...slicing, preset: this.presetOf(entry) });
   }
 
   private sliceView(plane: Axis, size: Size, pixelRatio: number): JsonObject | null {

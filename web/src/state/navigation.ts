@@ -1,36 +1,63 @@
 import type { Store } from "../document/store";
+import { FIRST_VIEW } from "../document/view";
 import type { Layout } from "../document/workspace";
-import { centreOn, lookAlong, tidyCamera, visibleHeight, withProjection, type Camera } from "../math/camera";
+import {
+  centreOn,
+  focusOn,
+  lookAlong,
+  screenAxes,
+  tidyCamera,
+  visibleHeight,
+  withProjection,
+  type Camera,
+} from "../math/camera";
 import { turnedPoses } from "../math/slices";
-import { AXES, scaled, tidy, WORLD_AXES, type Axis, type Vector } from "../math/vector";
+import { AXES, plus, scaled, tidy, WORLD_AXES, type Axis, type Vector } from "../math/vector";
 import type { Json } from "../protocol/json";
+import { CameraPin } from "./camera-pin";
 import type { Display } from "./display";
 import type { Pane } from "./pane";
 
 /** Where the panes look: their cameras, the crosshair and the layout. */
 export class Navigation {
-  /**
-   * The camera that `reset` returns to. It comes from a link that was written by hand; otherwise it is
-   * undefined, and the server fits one.
-   */
+  /** The camera that `reset` returns to, if a link that was written by hand gave one. */
   home: Json | undefined;
 
   constructor(
     private readonly store: Store,
     private readonly display: Display,
-  ) {}
+  ) {
+    const pin = new CameraPin(store, display.main);
+    store.completePatch = (patch) => pin.addTo(patch);
+  }
 
   /** Applies `move` to a pane's camera. `move` also receives the volume's diagonal as `scale`. */
   moveCamera(pane: Pane, move: (camera: Camera, scale: number) => Camera, series = ""): void {
     const [before, grid, poses] = [pane.camera.value, this.display.grid.value, this.display.poses.value];
     if (!before) return;
     const camera = tidyCamera(move(before, grid?.diagonal ?? visibleHeight(before)));
-    if (pane.plane === null) this.store.edit({ camera }, series);
-    else if (poses && "height" in camera) {
+    if (pane.plane === null) {
+      const point = this.pointInFocus(before);
+      const focus = point && focusOn(camera, point);
+      this.store.edit({ camera: { ...camera, focus }, viewer: point && { focus: tidy(point) } }, series);
+    } else if (poses && "height" in camera) {
       const moved = { centre: camera.target, height: camera.height };
       const slices = poses.map((pose, plane) => (plane === pane.plane ? { ...pose, ...moved } : pose));
       this.store.edit({ viewer: { slices } }, series);
     }
+  }
+
+  setAperture(aperture: number): void {
+    const camera = this.display.main.camera.value;
+    this.store.edit({ camera: { ...(camera && tidyCamera(camera)), aperture } });
+  }
+
+  /** Keeps a point sharp, wherever the camera goes. Without a point, the camera's target is sharp. */
+  focusOn(point: Vector | null): void {
+    const camera = this.display.main.camera.value;
+    if (!camera) return;
+    const [sound, focus] = [tidyCamera(camera), point && tidy(point)];
+    this.store.edit({ camera: { ...sound, focus: focus && focusOn(sound, focus) }, viewer: { focus } });
   }
 
   /** Looks at the side of the volume that faces `side`, which is one of the world's axes. */
@@ -92,13 +119,23 @@ export class Navigation {
   }
 
   reset(): void {
-    const { slices, crosshair } = this.store.workspace.value;
+    const { slices, crosshair, focus } = this.store.workspace.value;
+    const aperture = this.store.view.value.camera?.aperture;
     this.store.beginGesture();
     this.store.edit({
       camera: null,
-      ...((slices ?? crosshair) && { viewer: { slices: null, crosshair: null } }),
+      ...((slices ?? crosshair ?? focus) && { viewer: { slices: null, crosshair: null, focus: null } }),
     });
-    this.store.edit({ camera: this.home });
+    this.store.edit({ camera: this.home ?? FIRST_VIEW.camera });
+    if (aperture !== undefined) this.store.edit({ camera: { aperture } });
     this.store.endGesture();
+  }
+
+  /** A `focus` that was written by hand comes with no point, so it stands for the one straight ahead. */
+  private pointInFocus(camera: Camera): Vector | undefined {
+    const [focus, point] = [this.store.view.value.camera?.focus, this.store.workspace.value.focus];
+    if (focus === undefined) return undefined;
+    if (point && focusOn(camera, point) === focus) return point;
+    return plus(camera.position, screenAxes(camera).forward, focus);
   }
 }

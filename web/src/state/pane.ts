@@ -55,8 +55,9 @@ export class Pane {
     return view && { ...view, size: box.device };
   });
 
-  /** A recent view with every default filled in. */
-  readonly complete = signal<View | null>(null);
+  /** A recent view as it was sent, and with every default filled in. */
+  readonly described = signal<{ asked: View; complete: View } | null>(null);
+  readonly complete = computed(() => this.described.value?.complete ?? null);
   /** The view with the camera that the server fitted, and the partial `camera` that it was fitted for. */
   private readonly fitted = signal<{ request: JsonObject["camera"]; view: View } | null>(null);
   readonly camera = computed(() => this.cameraFor(this.wanted.value));
@@ -121,7 +122,7 @@ export class Pane {
     batch(() => {
       this.level.value = 0;
       this.shown.value = null;
-      this.complete.value = null;
+      this.described.value = null;
       this.fitted.value = null;
       this.problem.value = null;
     });
@@ -260,10 +261,10 @@ export class Pane {
     if (remote !== this.remote) return;
     // If the server refused the view, the answer describes an older view and is dropped.
     if (reply?.type === "get" && remote.view) {
-      const complete = readable(reply.view);
+      const [asked, complete] = [readable(view), readable(reply.view)];
       batch(() => {
-        this.complete.value = complete;
-        if (!cameraOf(readable(view))) this.fitted.value = { request: view.camera, view: complete };
+        this.described.value = { asked, complete };
+        if (!cameraOf(asked)) this.fitted.value = { request: view.camera, view: complete };
       });
     } else if (!remote.view) {
       remote.asked = null;

@@ -1,4 +1,5 @@
 import { effect, signal, type ReadonlySignal, type Signal } from "@preact/signals";
+import { FIRST_VIEW } from "../document/view";
 import { HttpError, type Api } from "../net/api";
 import type { JsonObject } from "../protocol/json";
 
@@ -68,7 +69,7 @@ export class Thumbnails {
     order.outdated = false;
     const before = order.result.peek();
     order.result.value = await this.api
-      .render(order.volume, { ...order.view, size: [SIDE, SIDE], samples: 2, format: "jpeg" })
+      .render(order.volume, { ...FIRST_VIEW, ...order.view, size: [SIDE, SIDE], samples: 2, format: "jpeg" })
       .then(
         (image) => ({ url: URL.createObjectURL(image) }),
         // A thumbnail that failed with the connection is tried again when the server is back.

@@ -7,7 +7,7 @@ import { screenAxes } from "../math/camera";
 import { distance, tidy, type Vector } from "../math/vector";
 import type { Display } from "./display";
 
-export type Tool = "navigate" | "distance" | "angle" | "crop" | "clip";
+export type Tool = "navigate" | "distance" | "angle" | "crop" | "clip" | "focus";
 
 export const MOST_CLIP_PLANES = viewLimits.clip.maxItems;
 

@@ -1,5 +1,6 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { Store } from "../document/store";
+import { FIRST_VIEW } from "../document/view";
 import { WORKSPACE_VERSION } from "../document/workspace";
 import type { Vector } from "../math/vector";
 import { Api } from "../net/api";
@@ -17,6 +18,7 @@ import { Session } from "./session";
 import { Thumbnails } from "./thumbnails";
 import { Tools } from "./tools";
 import { Uploads, type PathedFile } from "./uploads";
+import { ValueEditor } from "./value-editor";
 import { tabHidden } from "./visibility";
 
 export type PanelName = "library" | "look" | "layers" | "tools" | "share";
@@ -34,6 +36,7 @@ export class Viewer {
   readonly display = new Display(this.store, this.library);
   readonly navigation = new Navigation(this.store, this.display);
   readonly lookEditor = new LookEditor(this.store, this.display);
+  readonly valueEditor = new ValueEditor(this.store, this.display, this.lookEditor);
   readonly tools = new Tools(this.store, this.display);
   readonly playback = new Playback(this.store, this.display);
   readonly uploads = new Uploads(this.api, this.library);
@@ -104,13 +107,17 @@ export class Viewer {
     if (volume === this.display.volume.value) return;
     const { layout, plane } = this.store.workspace.value;
     this.navigation.home = undefined;
-    this.store.replace({ volume, ...(layout && { viewer: { version: WORKSPACE_VERSION, layout, plane } }) });
+    this.store.replace({
+      volume,
+      ...FIRST_VIEW,
+      ...(layout && { viewer: { version: WORKSPACE_VERSION, layout, plane } }),
+    });
   }
 
   /** Lets the user escape from a view that the server refuses or fails on. */
   showDefaultView(): void {
     this.navigation.home = undefined;
-    this.store.replace({ volume: this.display.volume.value });
+    this.store.replace({ volume: this.display.volume.value, ...FIRST_VIEW });
     this.session.open();
   }
 

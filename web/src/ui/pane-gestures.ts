@@ -1,7 +1,7 @@
 import { draggedWindow } from "../document/transfer";
 import { MIDDLE_BUTTON, RIGHT_BUTTON, type Drag, type Gestures } from "../input/pointer";
 import { orbit, pan, zoom } from "../math/camera";
-import { gap, type Pixel } from "../math/vector";
+import { gap, type Pixel, type Vector } from "../math/vector";
 import { handlesOf, pointAt, type Handle } from "../overlay/handles";
 import type { Pane } from "../state/pane";
 import type { Viewer } from "../state/viewer";
@@ -36,7 +36,7 @@ export class PaneGestures implements Gestures {
   ) {}
 
   drag(at: Pixel, press: PointerEvent): Drag {
-    const { tools, lookEditor, display } = this.viewer;
+    const { tools, lookEditor, valueEditor, display } = this.viewer;
     const { clientWidth, clientHeight } = this.element;
     this.hover(null);
     if (press.button === RIGHT_BUTTON)
@@ -51,13 +51,12 @@ export class PaneGestures implements Gestures {
       if (tools.draft.value.length === 0) this.tap(at);
       return { move: (_from, to) => this.hover(to), end: (to) => this.tap(to) };
     }
-    const start = lookEditor.selected.value && display.windowOf(lookEditor.selected.value, true);
+    const entry = lookEditor.selected.value;
+    const start = entry && { window: display.windowOf(entry, true), scale: display.scaleOf(entry, true) };
     return {
       move: (_from, to) => {
-        if (start)
-          lookEditor.setDraggedWindow(
-            draggedWindow(start, (to[0] - at[0]) / clientWidth, (to[1] - at[1]) / clientHeight),
-          );
+        const [right, down] = [(to[0] - at[0]) / clientWidth, (to[1] - at[1]) / clientHeight];
+        if (start) valueEditor.setDraggedWindow(draggedWindow(start.window, right, down, start.scale));
       },
     };
   }
@@ -71,13 +70,15 @@ export class PaneGestures implements Gestures {
     const { tools, navigation, display, onPick } = this.viewer;
     this.hover(at);
     if (onPick) void this.pane.pick(at).then((picked) => picked && onPick(picked));
+    const missed = () => this.viewer.announce("There is no surface there");
     if (tools.measuring) {
-      pointAt(
-        this.pane,
-        at,
-        (point) => tools.addPoint(point),
-        () => this.viewer.announce("There is no surface there"),
-      );
+      pointAt(this.pane, at, (point) => tools.addPoint(point), missed);
+    } else if (tools.active.value === "focus") {
+      const focus = (point: Vector) => {
+        navigation.focusOn(point);
+        tools.choose("navigate");
+      };
+      pointAt(this.pane, at, focus, missed);
     } else if (this.pane.plane !== null || display.layout.value === "four") {
       pointAt(this.pane, at, (point) => navigation.setCrosshair(point));
     }

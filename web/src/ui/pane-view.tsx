@@ -23,6 +23,7 @@ function SliceControls({ plane }: { plane: Axis }) {
   if (!stack || !crosshair) return null;
   const index = stack.indexOf(crosshair);
   const [low, high] = entry ? display.windowOf(entry, true) : [];
+  const logarithmic = entry && display.scaleOf(entry, true) === "log";
   const { slab } = store.workspace.value;
 
   return (
@@ -31,7 +32,11 @@ function SliceControls({ plane }: { plane: Axis }) {
         {slab && <p>{`Slab ${formatNumber(slab.thickness, 3)} ${display.unit.value}`}</p>}
         <p class="position">{`${stack.stored ? "" : "Oblique "}${index + 1} / ${stack.count}`}</p>
         {low !== undefined && high !== undefined && (
-          <p>{`W ${formatNumber(high - low)} L ${formatNumber((low + high) / 2)}`}</p>
+          <p>
+            {logarithmic
+              ? `${formatNumber(low)} to ${formatNumber(high)}, log`
+              : `W ${formatNumber(high - low)} L ${formatNumber((low + high) / 2)}`}
+          </p>
         )}
       </div>
       {/* The slider would cover the crop box's handle at that edge. */}
@@ -122,7 +127,7 @@ export function PaneView({ pane }: { pane: Pane }) {
   const controls = showControls.value && pane.hasPicture.value;
   return (
     <div
-      class={`pane ${pane.plane === null && !tools.measuring ? "turnable" : "pointable"}`}
+      class={`pane ${pane.plane === null && !tools.measuring && tools.active.value !== "focus" ? "turnable" : "pointable"}`}
       data-pane={pane.name}
     >
       <Picture pane={pane} />

@@ -1,5 +1,4 @@
 import { useState } from "preact/hooks";
-import { isLabelMap } from "../document/layers";
 import { formatNumber } from "../math/measure";
 import { clamp } from "../math/vector";
 import type { Viewer } from "../state/viewer";
@@ -11,6 +10,7 @@ const TOOL_HINTS = {
   angle: "Pick three points; the second is the corner",
   crop: "Drag the dots to crop the 3D picture",
   clip: "Drag the dot to move the plane, and the ring to tilt it",
+  focus: "Pick the point that should be sharp",
 };
 
 function hintFor({ tools, display }: Viewer): string {
@@ -42,7 +42,7 @@ function Readout() {
     const value = layers[i];
     if (typeof value !== "number") return [];
     const facts = display.factsOf(entry);
-    if (!isLabelMap(entry, facts))
+    if (!display.isLabelMap(entry))
       return [`${entries.length > 1 ? `${display.nameOf(entry)}:` : "Value"} ${formatNumber(value, 5)}`];
     const named = facts?.labels?.find(
       ({ label, channel }) => label === value && channel === (entry.layer.channel ?? 0),

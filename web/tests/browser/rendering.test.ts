@@ -1,5 +1,5 @@
 import { expect, type Page } from "@playwright/test";
-import { click, type, viewInAddress } from "./support/controls";
+import { click, type, unfold, viewInAddress } from "./support/controls";
 import { test } from "./support/fixtures";
 import { finalPicture, openPicture, type Picture } from "./support/picture";
 import { CHANNELS, CLOUD, PATIENT, writePyramid } from "./support/volumes";
@@ -25,10 +25,6 @@ const ball = (opacity: number) => ({
 
 const middle = (picture: Picture, right = 0, up = 0) =>
   picture.at(picture.width / 2 + right, picture.height / 2 - up)[0] ?? NaN;
-
-async function unfold(page: Page, title: string): Promise<void> {
-  await page.locator("summary", { hasText: title }).click();
-}
 
 async function set(page: Page, label: string, value: number): Promise<Picture> {
   await type(page, `${label} value`, String(value));

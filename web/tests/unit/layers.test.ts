@@ -1,11 +1,11 @@
 import { expect, test } from "@playwright/test";
 import {
-  asLabelMap,
   entriesOf,
   entriesPatch,
   sliceLayer,
   takesFiltering,
   tinted,
+  withKind,
   withPreset,
   type Entry,
   type Slicing,
@@ -71,6 +71,6 @@ test("filtering reaches only what is known to be an image", () => {
 });
 
 test("an image's filtering does not become its labels' blocks, nor the other way round", () => {
-  expect(asLabelMap(entryOf({ interpolation: "nearest" }), true).layer).toEqual({ labels: {} });
-  expect(asLabelMap(entryOf({ labels: {}, interpolation: "nearest" }), false).layer).toEqual({});
+  expect(withKind(entryOf({ interpolation: "nearest" }), "labels", scan).layer).toEqual({ labels: {} });
+  expect(withKind(entryOf({ labels: {}, interpolation: "nearest" }), undefined, scan).layer).toEqual({});
 });

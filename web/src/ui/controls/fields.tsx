@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { fractionOf, roundValueAt, type Scale } from "../../document/scale";
 import { fromHex, toHex } from "../../document/transfer";
 import type { Color } from "../../document/view";
 import { formatNumber } from "../../math/measure";
@@ -41,11 +42,31 @@ interface SliderProps extends NumberProps {
   readonly min: number;
   readonly max: number;
   readonly step?: number;
+  /** A logarithmic slider has its own steps. */
+  readonly scale?: Scale;
   /** The range that may be typed, if that is wider than the slider's. */
   readonly limits?: readonly [number, number];
 }
 
-export function RangeInput({ label, value, min, max, step, onChange }: SliderProps) {
+export const FINE_STEPS = 500;
+
+export function RangeInput({ label, value, min, max, step, scale, onChange }: SliderProps) {
+  if (scale === "log") {
+    return (
+      <input
+        type="range"
+        aria-label={label}
+        aria-valuetext={formatNumber(value)}
+        min={0}
+        max={FINE_STEPS}
+        step={1}
+        value={FINE_STEPS * clamp(fractionOf(value, [min, max], scale), 0, 1)}
+        onInput={({ currentTarget }) =>
+          onChange(roundValueAt(currentTarget.valueAsNumber / FINE_STEPS, [min, max], scale))
+        }
+      />
+    );
+  }
   return (
     <input
       type="range"

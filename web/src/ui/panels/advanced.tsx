@@ -1,8 +1,8 @@
-import { lightLimits, viewLimits } from "#view-schema";
+import { cameraLimits, lightLimits, viewLimits } from "#view-schema";
 import { isFlat, type Interpolation, type View } from "../../document/view";
 import { useViewer } from "../context";
-import { Folded, type Options } from "../controls/buttons";
-import { Check, Select, Slider } from "../controls/fields";
+import { Button, Folded, type Options } from "../controls/buttons";
+import { Check, Select, Slider, Swatch } from "../controls/fields";
 import { Settings, useFilledView } from "./settings";
 
 const FILTERS: Options<Interpolation> = [
@@ -16,6 +16,7 @@ const OUTSIDES: Options<View["outside"]> = [
   ["repeat", "Repeated"],
   ["mirror", "Mirrored"],
 ];
+const FIRST_TOP_COLOR = [0.2, 0.25, 0.33];
 
 function Level() {
   const { store, display } = useViewer();
@@ -63,10 +64,64 @@ function Opacity() {
   );
 }
 
+function DepthOfField() {
+  const { store, navigation, tools } = useViewer();
+  const { aperture = 0, focus } = store.view.value.camera ?? {};
+  return (
+    <>
+      <Slider
+        label="Lens blur"
+        min={0}
+        max={10}
+        limits={[cameraLimits.aperture.minimum, cameraLimits.aperture.maximum]}
+        value={aperture}
+        onChange={(degrees) => navigation.setAperture(degrees)}
+      />
+      {aperture > 0 && (
+        <div class="buttons">
+          <Button
+            label="Focus on a point"
+            pressed={tools.active.value === "focus"}
+            onClick={() => tools.toggle("focus")}
+          />
+          <Button
+            label="Focus on the centre"
+            disabled={focus === undefined}
+            onClick={() => navigation.focusOn(null)}
+          />
+        </div>
+      )}
+    </>
+  );
+}
+
+function Gradient() {
+  const { store } = useViewer();
+  const { backgroundTop } = store.view.value;
+  return (
+    <div class="row">
+      <Check
+        label="Gradient background"
+        checked={backgroundTop !== undefined}
+        onChange={(on) => store.edit({ backgroundTop: on ? FIRST_TOP_COLOR : null })}
+      />
+      {backgroundTop && (
+        <Swatch
+          label="Colour at the top"
+          color={backgroundTop}
+          onChange={(color) => store.edit({ backgroundTop: color }, "background")}
+        />
+      )}
+    </div>
+  );
+}
+
 export function Advanced() {
-  const { store, lookEditor } = useViewer();
+  const { store, lookEditor, display } = useViewer();
   const view = useFilledView();
   const entry = lookEditor.selected.value;
+  const in3d = display.layout.value !== "slice";
+  const pathTraced = view.lighting === "cinematic" && !isFlat(view);
   return (
     <Folded title="Advanced">
       {lookEditor.interpolation && (
@@ -104,7 +159,7 @@ export function Advanced() {
         value={view.samples ?? 1}
         onChange={(samples) => store.edit({ samples: Math.round(samples) })}
       />
-      {view.lighting === "cinematic" && !isFlat(view) && (
+      {pathTraced && (
         <Slider
           label="Bounces"
           min={1}
@@ -115,6 +170,15 @@ export function Advanced() {
           onChange={(bounces) => store.edit({ light: { bounces: Math.round(bounces) } })}
         />
       )}
+      {pathTraced && (
+        <Check
+          label="Remove grain"
+          checked={view.denoise ?? true}
+          onChange={(denoise) => store.edit({ denoise })}
+        />
+      )}
+      {in3d && !isFlat(view) && <DepthOfField />}
+      {in3d && <Gradient />}
       {view.mode === "composite" && <Opacity />}
       <Settings from={2} to={4} />
       {view.mode === "slice" && (

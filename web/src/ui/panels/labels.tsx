@@ -24,6 +24,21 @@ function labelsIn(facts: Facts, channel: number): { id: string; name: string }[]
     .map((id) => ({ id: String(id), name: `Label ${id}` }));
 }
 
+/** Returns the labels of a label map that are switched on, or undefined if all are. */
+export function shownLabels(
+  { layer: { labels = {}, channel = 0 } }: Entry,
+  facts: Facts,
+): number[] | undefined {
+  const ids = new Set([...labelsIn(facts, channel).map(({ id }) => id), ...Object.keys(labels)]);
+  ids.delete("default");
+  const shown = [...ids].filter((id) => isShown(labels, id));
+  return shown.length < ids.size ? shown.map(Number) : undefined;
+}
+
+function isShown(labels: NonNullable<Layer["labels"]>, id: string): boolean {
+  return (labels[id]?.opacity ?? labels.default?.opacity ?? 1) > 0;
+}
+
 export function LabelShape({ entry }: { entry: Entry }) {
   const { lookEditor } = useViewer();
   const { outline = 0, interpolation } = entry.layer;
@@ -104,7 +119,7 @@ export function Labels({ entry, facts }: { entry: Entry; facts: Facts }) {
           <li key={id} class="row">
             <Check
               label={name}
-              checked={(labels[id]?.opacity ?? labels.default?.opacity ?? 1) > 0}
+              checked={isShown(labels, id)}
               onChange={(on) => restyle(id, { opacity: on ? opacity : 0 })}
             />
             <Swatch

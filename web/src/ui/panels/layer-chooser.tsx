@@ -9,26 +9,18 @@ type Kind = "volume" | "labels" | "mesh";
 const MOST_CHOICES = 50;
 
 export function LayerChooser({ onDone }: { onDone: () => void }) {
-  const viewer = useViewer();
-  const { library, display, store, lookEditor, navigation } = viewer;
+  const { library, display, store, lookEditor, navigation } = useViewer();
   const [kind, setKind] = useState<Kind>("volume");
   const [search, setSearch] = useState("");
   const offered = library.listing.value?.[kind === "mesh" ? "meshes" : "volumes"] ?? [];
   const found = offered.filter(
     ({ id, name }) => id !== display.volume.value && matches(`${id} ${name}`, search),
   );
-  const add = async ({ id }: ListEntry) => {
+  const add = ({ id }: ListEntry) => {
     onDone();
-    if (kind === "volume") {
-      const opened = display.volume.value;
-      viewer.announce(`Reading ${library.nameOf(id)}…`);
-      await library.describe(id);
-      if (display.volume.value !== opened) return;
-    }
     store.beginGesture();
     if (kind === "mesh") store.edit({ meshes: [...(store.view.value.meshes ?? []), { mesh: id }] });
-    else if (kind === "labels") lookEditor.addLabels(id);
-    else lookEditor.addVolume(id, library.factsOf(id));
+    else lookEditor.add({ volume: id, ...(kind === "labels" && { labels: {} }) });
     // Only slices show how well labels fit the scan, so they come onto the page.
     if (kind === "labels" && display.layout.value === "3d") navigation.setLayout("four");
     store.endGesture();
@@ -49,7 +41,7 @@ export function LayerChooser({ onDone }: { onDone: () => void }) {
       <ul class="tree">
         {found.slice(0, MOST_CHOICES).map((entry) => (
           <li key={entry.id} class="volume">
-            <button type="button" onClick={() => void add(entry)}>
+            <button type="button" onClick={() => add(entry)}>
               <span class="names">
                 <span>{entry.name}</span>
                 {entry.id !== entry.name && <small>{entry.id}</small>}

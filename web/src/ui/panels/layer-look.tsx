@@ -2,19 +2,21 @@
 
 import type { Entry } from "../../document/layers";
 import { quantiles, shifted } from "../../document/transfer";
-import type { ColorMap, Interval } from "../../document/view";
+import type { Interval } from "../../document/view";
 import { equal } from "../../protocol/merge-patch";
 import { useViewer } from "../context";
 import { Select } from "../controls/fields";
-import { domainOf, IntervalField } from "../controls/interval";
+import { domainOf, IntervalField, useAxis } from "../controls/interval";
 import { titleOf, WINDOW_PREFIX } from "./presets";
 
 /** The shares of the voxels that "Auto" leaves below the two ends of a window. Most of a channel is background. */
 const AUTO_SHARES: Record<"scan" | "channel", Interval> = { scan: [0.05, 0.998], channel: [0.5, 0.9995] };
 
 export function AutoWindow({ entry }: { entry: Entry }) {
-  const { display, lookEditor } = useViewer();
+  const { display, valueEditor } = useViewer();
   const channel = display.channelOf(entry);
+  // The histogram's even bins cannot tell the lower decades apart.
+  if (display.scaleOf(entry, true) === "log") return null;
   return (
     <button
       type="button"
@@ -23,8 +25,9 @@ export function AutoWindow({ entry }: { entry: Entry }) {
       title="Fit the range to the bulk of the values"
       onClick={() =>
         channel &&
-        lookEditor.setWindow(
+        valueEditor.setWindow(
           entry,
+          true,
           quantiles(
             channel.histogram,
             domainOf(channel),
@@ -39,22 +42,21 @@ export function AutoWindow({ entry }: { entry: Entry }) {
 }
 
 export function WindowField({ entry, label, onSlices }: { entry: Entry; label: string; onSlices: boolean }) {
-  const { display, lookEditor } = useViewer();
-  const channel = display.channelOf(entry);
+  const { display, valueEditor } = useViewer();
+  const [channel, scale] = [display.channelOf(entry), display.scaleOf(entry, onSlices)];
+  const window = display.windowOf(entry, onSlices);
+  const domain = useAxis(channel, scale, window);
   return (
     <IntervalField
-      {...{ label, channel }}
-      domain={domainOf(channel)}
-      value={display.windowOf(entry, onSlices)}
-      onChange={(window) =>
-        onSlices ? lookEditor.setWindow(entry, window) : lookEditor.setWindowIn3d(entry, window)
-      }
+      {...{ label, channel, scale, domain }}
+      value={window}
+      onChange={(changed) => valueEditor.setWindow(entry, onSlices, changed)}
     />
   );
 }
 
 export function WindowPresets({ entry }: { entry: Entry }) {
-  const { display, lookEditor, library } = useViewer();
+  const { display, valueEditor, library } = useViewer();
   const water = display.factsOf(entry)?.water ?? null;
   if (water === null) return null;
   const windows = library.looks.value.presets.flatMap(({ name, view }) => {
@@ -67,28 +69,24 @@ export function WindowPresets({ entry }: { entry: Entry }) {
       label="Window"
       value={current}
       options={[[null, "Custom"], ...windows]}
-      onChange={(window) => window && lookEditor.setWindow(entry, window)}
+      onChange={(window) => window && valueEditor.setWindow(entry, true, window)}
     />
   );
 }
 
 export function ColorMapField({ entry, onSlices }: { entry: Entry; onSlices: boolean }) {
-  const { display, lookEditor, library } = useViewer();
-  const own = onSlices ? entry.extras.color : entry.layer.color;
-  const choose = (color: ColorMap | undefined) => {
-    if (display.hasOneLook(entry)) lookEditor.setColorMap(entry, color);
-    else if (onSlices) lookEditor.editExtras(entry, { color });
-    else lookEditor.editLayer(entry, { color });
-  };
+  const { display, valueEditor, library } = useViewer();
+  const shared = display.hasOneLook(entry) ? entry.layer.color : undefined;
+  const own = onSlices ? (entry.extras.color ?? shared) : entry.layer.color;
   return (
     <Select
       label="Colour map"
       value={typeof own === "string" ? own : undefined}
       options={[
-        [undefined, "None"],
+        [undefined, typeof own === "object" ? "Custom" : "Automatic"],
         ...library.looks.value.colorMaps.map(({ name }) => [name, titleOf(name)] as const),
       ]}
-      onChange={choose}
+      onChange={(name) => valueEditor.setColorMap(entry, onSlices, name)}
     />
   );
 }

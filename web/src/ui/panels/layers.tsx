@@ -1,19 +1,13 @@
 import { useState } from "preact/hooks";
-import {
-  asLabelMap,
-  isLabelMap,
-  isOutlined,
-  MOST_LAYERS,
-  sliceOpacity,
-  type Entry,
-} from "../../document/layers";
+import { isOutlined, MOST_LAYERS, type Entry } from "../../document/layers";
 import type { View } from "../../document/view";
 import { useViewer } from "../context";
 import { Button, IconButton } from "../controls/buttons";
 import { Check, Select, Slider, Swatch } from "../controls/fields";
-import { Labels, LabelShape } from "./labels";
+import { Labels, LabelShape, shownLabels } from "./labels";
 import { LayerChooser } from "./layer-chooser";
 import { AutoWindow, ColorMapField, WindowField } from "./layer-look";
+import { KindField, ThresholdField } from "./values";
 
 const MESH_COLOR = [0.85, 0.85, 0.85];
 
@@ -25,9 +19,7 @@ function reveal(card: HTMLElement | null): void {
 function MaskField({ entry }: { entry: Entry }) {
   const { display, lookEditor, library } = useViewer();
   const { mask } = entry.layer;
-  const maps = display.entries.value.filter(
-    (other) => display.isOverlay(other) && isLabelMap(other, display.factsOf(other)),
-  );
+  const maps = display.entries.value.filter((other) => display.isOverlay(other) && display.isLabelMap(other));
   if (maps.length === 0 && !mask) return null;
   // The mask's volume stays on offer after the layer of its label map has been removed.
   const volumes = new Set(
@@ -41,22 +33,30 @@ function MaskField({ entry }: { entry: Entry }) {
   const current = options.find(
     ([{ volume, invert }]) => volume === mask?.volume && invert === (mask.invert ?? false),
   )?.[0];
+  // A new mask has the labels that are switched on. Turning a mask inside out keeps its labels.
+  const maskOf = (chosen: { volume: string; invert: boolean }) => {
+    if (mask?.volume === chosen.volume) return { ...mask, ...chosen };
+    const map = maps.find(({ layer }) => layer.volume === chosen.volume);
+    const facts = map && display.factsOf(map);
+    return { ...chosen, labels: map && facts && shownLabels(map, facts) };
+  };
   return (
     <Select
       label="Show"
       options={[[undefined, "Everywhere"], ...options]}
       value={current}
-      onChange={(chosen) => lookEditor.editLayer(entry, { mask: chosen })}
+      onChange={(chosen) => lookEditor.editLayer(entry, { mask: chosen && maskOf(chosen) })}
     />
   );
 }
 
 function LayerCard({ entry, isNew }: { entry: Entry; isNew: boolean }) {
-  const { display, lookEditor } = useViewer();
+  const { display, lookEditor, valueEditor } = useViewer();
   const [name, facts, overlay] = [display.nameOf(entry), display.factsOf(entry), display.isOverlay(entry)];
-  const labelled = isLabelMap(entry, facts);
+  const labelled = display.isLabelMap(entry);
   const oneLook = display.hasOneLook(entry);
-  const { visible, extras } = entry;
+  const { visible } = entry;
+  const onSlices = display.layout.value !== "3d";
   return (
     <section class="section" aria-label={name} ref={isNew ? reveal : undefined}>
       <div class="row">
@@ -74,8 +74,8 @@ function LayerCard({ entry, isNew }: { entry: Entry; isNew: boolean }) {
         {visible && !labelled && oneLook && (
           <Swatch
             label={`Colour of ${name}`}
-            color={extras.tint ?? display.channelOf(entry)?.color ?? [1, 1, 1]}
-            onChange={(tint) => lookEditor.setTint(entry, tint)}
+            color={valueEditor.tintOf(entry)}
+            onChange={(tint) => valueEditor.setTint(entry, tint)}
           />
         )}
         {overlay && (
@@ -85,11 +85,8 @@ function LayerCard({ entry, isNew }: { entry: Entry; isNew: boolean }) {
       {visible && !labelled && (
         <>
           {!oneLook && <p class="hint">Window on the slices. The 3D picture has its own, under Look.</p>}
-          <WindowField
-            entry={entry}
-            label={`Range of ${name}`}
-            onSlices={!oneLook || display.layout.value !== "3d"}
-          />
+          <WindowField entry={entry} label={`Range of ${name}`} onSlices={!oneLook || onSlices} />
+          {display.kindOf(entry) === "signed" && <ThresholdField entry={entry} />}
           {(overlay || !oneLook) && <ColorMapField entry={entry} onSlices />}
           <MaskField entry={entry} />
           {overlay && (
@@ -102,23 +99,17 @@ function LayerCard({ entry, isNew }: { entry: Entry; isNew: boolean }) {
         </>
       )}
       {visible && labelled && <LabelShape entry={entry} />}
-      {visible && overlay && !isOutlined(entry, facts, display.hasSlab.value) && (
+      {visible && overlay && onSlices && !isOutlined(entry, facts, display.hasSlab.value) && (
         <Slider
           label="On slices"
           min={0}
           max={1}
-          value={sliceOpacity(entry, true)}
-          onChange={(opacity) => lookEditor.editExtras(entry, { opacity })}
+          value={valueEditor.sliceOpacityOf(entry)}
+          onChange={(opacity) => valueEditor.setSliceOpacity(entry, opacity)}
         />
       )}
       {visible && labelled && facts && <Labels entry={entry} facts={facts} />}
-      {visible && !overlay && facts?.channels === 1 && !facts.labels && facts.type.includes("int") && (
-        <Check
-          label="Its values are labels"
-          checked={labelled}
-          onChange={(on) => lookEditor.replace(entry, asLabelMap(entry, on))}
-        />
-      )}
+      {visible && facts?.channels === 1 && !facts.labels && <KindField entry={entry} />}
     </section>
   );
 }

@@ -1,3 +1,4 @@
+import { FIRST_VIEW } from "../../document/view";
 import { useEffect, useState } from "preact/hooks";
 import { chosenFiles } from "../../input/files";
 import { formatNumber } from "../../math/measure";
@@ -27,7 +28,7 @@ function VolumeRow({ entry, previews }: { entry: ListEntry; previews: boolean })
     if (!confirm(`Delete ${entry.name} from the server?`)) return;
     await api.remove(entry.id);
     await library.refresh();
-    if (display.volume.value === entry.id) viewer.store.replace({});
+    if (display.volume.value === entry.id) viewer.store.replace(FIRST_VIEW);
   };
   return (
     <li class="volume">

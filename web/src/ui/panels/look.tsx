@@ -1,15 +1,17 @@
 import { lightLimits } from "#view-schema";
+import type { Entry } from "../../document/layers";
 import { isFlat, type Mode, type View } from "../../document/view";
 import { rounded } from "../../math/vector";
 import { useViewer } from "../context";
 import { Folded, Section, Segments, type Options } from "../controls/buttons";
 import { Check, Select, Slider, Swatch } from "../controls/fields";
-import { domainOf } from "../controls/interval";
+import { useAxis } from "../controls/interval";
 import { Advanced } from "./advanced";
 import { AutoWindow, ColorMapField, WindowField, WindowPresets } from "./layer-look";
 import { Presets } from "./presets";
 import { Settings, useFilledView } from "./settings";
 import { TransferEditor } from "./transfer-editor";
+import { Values } from "./values";
 
 const PROJECTIONS = [
   ["mip", "Maximum (MIP)"],
@@ -27,6 +29,12 @@ const LIGHTINGS: Options<View["lighting"]> = [
   ["phong", "Lit"],
   ["shadows", "Shadows"],
   ["cinematic", "Cinematic"],
+];
+const ENVIRONMENTS: Options<NonNullable<View["light"]>["environment"]> = [
+  ["even", "Even"],
+  ["softbox", "Softbox"],
+  ["rim", "Rim light"],
+  ["sky", "Sky"],
 ];
 
 function LayerChoice() {
@@ -80,8 +88,22 @@ function Slices() {
   );
 }
 
-function Values() {
-  const { lookEditor, display, store } = useViewer();
+function Isovalue({ entry }: { entry: Entry }) {
+  const { lookEditor, display } = useViewer();
+  const scale = display.scaleOf(entry, false);
+  const [min, max] = useAxis(display.channelOf(entry), scale, display.windowOf(entry, false));
+  return (
+    <Slider
+      label="Surface at"
+      {...{ min, max, scale }}
+      value={entry.layer.isovalue ?? display.completeLayer(entry, display.main)?.isovalue ?? min}
+      onChange={(isovalue) => lookEditor.editLayer(entry, { isovalue })}
+    />
+  );
+}
+
+function ModeControls() {
+  const { lookEditor, valueEditor, display, store } = useViewer();
   const view = useFilledView();
   const entry = lookEditor.selected.value;
   if (!entry) return null;
@@ -104,22 +126,12 @@ function Values() {
       </>
     );
   }
-  if (view.mode === "isosurface") {
-    const [min, max] = domainOf(display.channelOf(entry));
-    const value = entry.layer.isovalue ?? display.completeLayer(entry, display.main)?.isovalue ?? min;
-    return (
-      <Slider
-        label="Threshold"
-        {...{ min, max, value }}
-        onChange={(isovalue) => lookEditor.editLayer(entry, { isovalue })}
-      />
-    );
-  }
-  const transfer = lookEditor.transferOf(entry);
+  if (view.mode === "isosurface") return <Isovalue entry={entry} />;
+  const transfer = valueEditor.transferOf(entry);
   return (
     transfer && (
       <TransferEditor
-        key={`${display.volume.value ?? ""} ${display.nameOf(entry)}`}
+        key={`${display.volume.value ?? ""} ${display.nameOf(entry)} ${transfer.scale ?? ""}`}
         entry={entry}
         transfer={transfer}
       />
@@ -135,6 +147,14 @@ function Light() {
     typeof intensity === "number" ? intensity : Math.max(...intensity);
   return (
     <Folded title="Light">
+      {lighting === "cinematic" && (
+        <Select
+          label="Surroundings"
+          options={ENVIRONMENTS}
+          value={light.environment}
+          onChange={(environment) => store.edit({ light: { environment } })}
+        />
+      )}
       <Slider
         label="Left to right"
         min={-3}
@@ -186,11 +206,11 @@ function Light() {
 function Rendering() {
   const { store, display, lookEditor, navigation } = useViewer();
   const view = useFilledView();
-  const [volume, facts, camera] = [display.volume.value, display.facts.value, display.main.camera.value];
+  const camera = display.main.camera.value;
   const lit = !isFlat(view);
   return (
     <>
-      {volume !== undefined && facts && <Presets volume={volume} facts={facts} />}
+      <Presets />
       <Section title="3D">
         <Select
           label="Mode"
@@ -198,7 +218,7 @@ function Rendering() {
           value={view.mode}
           onChange={(mode) => lookEditor.setMode(mode)}
         />
-        <Values />
+        <ModeControls />
       </Section>
       <Section title="Scene">
         {lit && (
@@ -238,6 +258,7 @@ export function LookPanel() {
       <LayerChoice />
       {layout !== "3d" && <Slices />}
       {layout !== "slice" && <Rendering />}
+      <Values />
       <Advanced />
     </>
   );

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { givesLook } from "../../document/layers";
 import type { Facts, Preset } from "../../protocol/replies";
 import { useViewer } from "../context";
 import { Section } from "../controls/buttons";
@@ -9,7 +10,7 @@ export const WINDOW_PREFIX = "window-";
 export function titleOf(name: string): string {
   const words = name
     .replace(/^(ct|window)-/, "")
-    .replace(/\b(ct|mr)\b/, (initials) => initials.toUpperCase())
+    .replace(/\b(ct|mr|pet)\b/, (initials) => initials.toUpperCase())
     .replaceAll("-", " ");
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
@@ -18,13 +19,19 @@ export function titleOf(name: string): string {
 function suits({ view }: Preset, facts: Facts): boolean {
   const [layer] = view.layers ?? [];
   if (facts.water !== null) return layer?.window !== undefined;
-  return !layer?.window && (facts.channels === 1 || !layer?.color);
+  return !layer?.window && (facts.channels === 1 || !(layer?.color ?? layer?.kind));
 }
 
-export function Presets({ volume, facts }: { volume: string; facts: Facts }) {
-  const { library, display, store, lookEditor, thumbnails } = useViewer();
+export function Presets() {
+  const { library, display, lookEditor, thumbnails } = useViewer();
   const [all, setAll] = useState(false);
-  const chosen = display.entries.value[0]?.layer.preset;
+  const entry = lookEditor.presetOverlay ?? display.entries.value[0];
+  const volume = lookEditor.presetOverlay?.layer.volume ?? display.volume.value;
+  const facts = volume === undefined ? undefined : library.factsOf(volume);
+  if (volume === undefined || !facts) return null;
+  const chosen = entry?.layer.preset;
+  // A channel's window and colour are its own under any preset.
+  const edited = entry && (facts.channels > 1 ? entry.layer.opacity : givesLook(entry.layer));
   const presets = library.looks.value.presets.filter(
     (preset) =>
       !preset.name.startsWith(WINDOW_PREFIX) && (all || preset.name === chosen || suits(preset, facts)),
@@ -42,8 +49,8 @@ export function Presets({ volume, facts }: { volume: string; facts: Facts }) {
             key={preset?.name}
             type="button"
             title={preset?.description ?? "Found from the volume's values"}
-            aria-pressed={preset?.name === chosen}
-            onClick={() => store.edit(lookEditor.presetPatch(preset))}
+            aria-pressed={preset?.name === chosen && !edited}
+            onClick={() => lookEditor.applyPreset(preset)}
           >
             <Thumbnail thumbnails={thumbnails} volume={volume} view={{ preset: preset?.name }} wanted />
             {preset ? titleOf(preset.name) : "Automatic"}

@@ -9,7 +9,7 @@ import { Slider } from "../controls/fields";
 import { Icon } from "../controls/icon";
 import { IntervalField } from "../controls/interval";
 
-function ToolButton({ tool, label }: { tool: Tool; label: string }) {
+function ToolButton({ tool, label }: { tool: Exclude<Tool, "focus">; label: string }) {
   const { tools } = useViewer();
   const pressed = tools.active.value === tool;
   return <Button icon={tool} {...{ label, pressed }} onClick={() => tools.toggle(tool)} />;

@@ -1,24 +1,27 @@
 import { useRef, useState } from "preact/hooks";
 import type { Entry } from "../../document/layers";
+import { fractionOf, roundValueAt, valueAt } from "../../document/scale";
 import {
-  colorAt,
+  drawnOpacity,
+  lookupOf,
   pointAt,
-  shifted,
-  spread,
+  spanOf,
   toHex,
+  valueWithLookup,
   withoutPoint,
   withPoint,
   withPointMoved,
+  withWindow,
   type Point,
   type Transfer,
 } from "../../document/transfer";
 import type { Interval } from "../../document/view";
 import { formatNumber } from "../../math/measure";
-import { clamp, rounded } from "../../math/vector";
+import { clamp } from "../../math/vector";
 import { useViewer } from "../context";
 import { IconButton } from "../controls/buttons";
 import { NumberField, Select, Swatch } from "../controls/fields";
-import { domainOf, Histogram } from "../controls/interval";
+import { Histogram, useAxis } from "../controls/interval";
 import { titleOf } from "./presets";
 
 type Curve = "opacity" | "color";
@@ -26,43 +29,71 @@ type Curve = "opacity" | "color";
 const GRADIENT_STOPS = 96;
 const ARROW_STEP = 0.01;
 
+/** Returns the value at which a point takes effect. The gamma moves that of a colour. */
+function valueOf(transfer: Transfer, [value, ...components]: Point): number {
+  return components.length > 1 ? valueWithLookup(transfer, value) : value;
+}
+
+function replaced(transfer: Transfer, curve: Curve, index: number, point: Point): Transfer {
+  return { ...transfer, [curve]: withPointMoved<Point>(transfer[curve], index, point) };
+}
+
+/** Makes a point take effect at `value`. An opacity point also rises by `rise`. */
+function moved(transfer: Transfer, curve: Curve, index: number, value: number, rise = 0): Transfer {
+  const point = transfer[curve][index];
+  if (!point) return transfer;
+  if (point.length === 2) return replaced(transfer, curve, index, [value, point[1] + rise]);
+  return replaced(transfer, curve, index, [lookupOf(transfer, value), point[1], point[2], point[3]]);
+}
+
 /** Edits opacity points over the histogram, and colour points on the track below it. */
 export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Transfer }) {
-  const { lookEditor, display, library } = useViewer();
+  const { lookEditor, valueEditor, display, library } = useViewer();
   const plot = useRef<HTMLDivElement>(null);
   const [choice, setChoice] = useState<{ curve: Curve; index: number }>({ curve: "opacity", index: 0 });
   const [zoomed, setZoomed] = useState<Interval | null>(null);
   const dragged = useRef<((event: PointerEvent) => void) | null>(null);
 
   const channel = display.channelOf(entry);
-  const domain = zoomed ?? domainOf(channel);
+  const { scale = "linear", threshold = 0 } = transfer;
+  const whole = useAxis(channel, scale, transfer.window);
+  const domain = zoomed ?? whole;
   const [low, high] = domain;
-  const share = (value: number) => clamp((value - low) / (high - low), 0, 1);
-  const set = (changed: Transfer, series = "") => lookEditor.setTransfer(entry, changed, series);
-  // Each change replaces the entry, so a drag must look up the current one and not keep the one that it began
-  // with.
-  const setWhileDragging = (changed: Transfer) =>
-    lookEditor.selected.value && lookEditor.setTransfer(lookEditor.selected.value, changed);
-  const moved = (curve: Curve, index: number, point: Point): Transfer => ({
-    ...transfer,
-    [curve]: withPointMoved<Point>(transfer[curve], index, point),
-  });
+  const share = (value: number) => clamp(fractionOf(value, domain, scale), 0, 1);
+  /** Moves a value by a share of the plot's width. A value outside the plot starts from its edge. */
+  const slid = (value: number, by: number) =>
+    by === 0 ? value : roundValueAt(share(value) + by, domain, scale);
+  const set = (changed: Transfer, series = "") => valueEditor.setTransfer(entry, changed, series);
 
+  /** Returns where the pointer is, in shares of the plot from its bottom left. */
   const locate = ({ clientX, clientY }: MouseEvent) => {
     const box = plot.current?.getBoundingClientRect() ?? new DOMRect();
-    const grain = 10 ** (Math.floor(Math.log10(high - low)) - 3);
-    const value = low + ((clientX - box.left) / box.width) * (high - low);
     return {
-      value: rounded(Math.round(value / grain) * grain),
-      opacity: Math.round((100 * (box.bottom - clientY)) / box.height) / 100,
+      x: (clientX - box.left) / box.width,
+      y: Math.round((100 * (box.bottom - clientY)) / box.height) / 100,
     };
   };
-  const beginDrag = (event: PointerEvent, follow: (by: number, opacity: number) => Transfer) => {
+  // Each change replaces the entry, so a drag must look up the current one and not keep the one that it began
+  // with.
+  const beginDrag = (
+    event: PointerEvent,
+    follow: (start: Transfer, right: number, up: number) => Transfer,
+  ) => {
     event.stopPropagation();
     (event.currentTarget as Element).setPointerCapture(event.pointerId);
-    const start = locate(event);
-    dragged.current = (next) =>
-      setWhileDragging(follow(locate(next).value - start.value, locate(next).opacity - start.opacity));
+    // A number that is still being typed belongs to the point that has been chosen until now.
+    if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
+    const start = lookEditor.selected.value && valueEditor.transferOf(lookEditor.selected.value);
+    const from = locate(event);
+    dragged.current = (next) => {
+      const [current, to] = [lookEditor.selected.value, locate(next)];
+      if (current && start) valueEditor.setTransfer(current, follow(start, to.x - from.x, to.y - from.y));
+    };
+  };
+  const shifted = (start: Transfer, by: number) => {
+    const end = (value: number) => roundValueAt(fractionOf(value, domain, scale) + by, domain, scale);
+    const window: Interval = [end(start.window[0]), end(start.window[1])];
+    return by !== 0 && window[0] < window[1] ? withWindow(start, start.window, window) : start;
   };
   const add = (curve: Curve, point: Point) => {
     const [points, index] = withPoint<Point>(transfer[curve], point);
@@ -71,14 +102,11 @@ export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Tr
   };
   const remove = (curve: Curve, index: number) =>
     set({ ...transfer, [curve]: withoutPoint<Point>(transfer[curve], index) });
-  const nudged = (curve: Curve, index: number, point: Point, by: number, opacity: number) =>
-    moved(
-      curve,
-      index,
-      point.length === 2
-        ? [point[0] + by, point[1] + opacity]
-        : [point[0] + by, point[1], point[2], point[3]],
-    );
+  const nudged = (start: Transfer, curve: Curve, index: number, right: number, up: number) => {
+    const point = start[curve][index];
+    return point ? moved(start, curve, index, slid(valueOf(start, point), right), up) : start;
+  };
+  const colorPointAt = (value: number) => pointAt(transfer.color, lookupOf(transfer, value), scale);
 
   const handle = (curve: Curve, point: Point, index: number) => (
     <button
@@ -88,7 +116,7 @@ export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Tr
       aria-label={`${curve === "color" ? "Colour" : "Opacity"} point ${index + 1}`}
       aria-pressed={choice.curve === curve && choice.index === index}
       style={{
-        left: `${100 * share(point[0])}%`,
+        left: `${100 * share(valueOf(transfer, point))}%`,
         top: curve === "color" ? "50%" : `${100 * (1 - point[1])}%`,
         color: toHex(curve === "color" ? point.slice(1) : [1, 1, 1]),
       }}
@@ -98,10 +126,8 @@ export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Tr
         remove(curve, index);
       }}
       onPointerDown={(event) => {
+        beginDrag(event, (start, right, up) => nudged(start, curve, index, right, up));
         setChoice({ curve, index });
-        beginDrag(event, (by, opacity) =>
-          nudged(curve, index, point, by + clamp(point[0], low, high) - point[0], opacity),
-        );
       }}
       onKeyDown={(event) => {
         const sign = (less: string, more: string) =>
@@ -109,13 +135,7 @@ export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Tr
         if (event.key === "Delete" || event.key === "Backspace") remove(curve, index);
         else if (event.key.startsWith("Arrow"))
           set(
-            nudged(
-              curve,
-              index,
-              point,
-              sign("ArrowLeft", "ArrowRight") * (high - low),
-              sign("ArrowDown", "ArrowUp"),
-            ),
+            nudged(transfer, curve, index, sign("ArrowLeft", "ArrowRight"), sign("ArrowDown", "ArrowUp")),
             "nudge",
           );
         else return;
@@ -124,23 +144,31 @@ export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Tr
     />
   );
 
-  const outline = [
-    pointAt(transfer.opacity, low),
-    ...transfer.opacity.filter(([value]) => value > low && value < high),
-    pointAt(transfer.opacity, high),
-  ].map(([value, opacity]) => [100 * share(value), 100 * (1 - opacity)] as const);
+  const outline = drawnOpacity(transfer, domain).map(
+    ([value, opacity]) => [100 * share(value), 100 * (1 - opacity)] as const,
+  );
   const stops = Array.from({ length: GRADIENT_STOPS }, (_, i) =>
-    toHex(colorAt(transfer.color, low + (i * (high - low)) / (GRADIENT_STOPS - 1))),
+    toHex(colorPointAt(valueAt(i / (GRADIENT_STOPS - 1), domain, scale)).slice(1)),
   );
   const background = `linear-gradient(to right, ${stops.join()})`;
   const { curve } = choice;
   const points: readonly Point[] = transfer[curve];
   const index = Math.min(choice.index, points.length - 1);
   const point = points[index] ?? [low, 0];
-  const values = transfer.opacity.map(([value]) => value);
-  const [first, last] = [Math.min(...values), Math.max(...values)];
-  const ramp: Interval = last > first ? [first, last] : transfer.window;
-  const margin = (ramp[1] - ramp[0]) / 2;
+  const [first, last] = spanOf(transfer.opacity);
+  const ramp: Interval = last > first && (scale === "linear" || first > 0) ? [first, last] : transfer.window;
+  const clear = threshold > 0 && (
+    <div
+      class="clear"
+      style={{ left: `${100 * share(-threshold)}%`, right: `${100 * (1 - share(threshold))}%` }}
+    />
+  );
+  const addAfter = () => {
+    const next = points[index + 1];
+    const middle = (share(valueOf(transfer, point)) + (next ? share(valueOf(transfer, next)) : 1)) / 2;
+    const value = valueAt(middle, domain, scale);
+    add(curve, curve === "color" ? colorPointAt(value) : pointAt(points, value, scale));
+  };
 
   return (
     <div
@@ -152,10 +180,13 @@ export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Tr
         class="plot"
         ref={plot}
         title="Drag to shift the whole ramp. Double-click to add or delete a point."
-        onPointerDown={(event) => beginDrag(event, (by) => (by === 0 ? transfer : shifted(transfer, by)))}
-        onDblClick={(event) => add("opacity", [locate(event).value, locate(event).opacity])}
+        onPointerDown={(event) => beginDrag(event, shifted)}
+        onDblClick={(event) =>
+          add("opacity", [roundValueAt(locate(event).x, domain, scale), locate(event).y])
+        }
       >
-        <Histogram channel={channel} domain={domain} />
+        <Histogram {...{ channel, domain, scale }} />
+        {clear}
         <div
           class="fill"
           style={{
@@ -172,8 +203,9 @@ export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Tr
         class="color-track"
         style={{ background }}
         title="Double-click to add or delete a colour"
-        onDblClick={(event) => add("color", pointAt(transfer.color, locate(event).value))}
+        onDblClick={(event) => add("color", colorPointAt(roundValueAt(locate(event).x, domain, scale)))}
       >
+        {clear}
         {transfer.color.map((color, i) => handle("color", color, i))}
       </div>
       <div class="row hint">
@@ -181,7 +213,7 @@ export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Tr
         <button
           type="button"
           class="quiet"
-          onClick={() => setZoomed(zoomed ? null : [ramp[0] - margin, ramp[1] + margin])}
+          onClick={() => setZoomed(zoomed ? null : [valueAt(-0.5, ramp, scale), valueAt(1.5, ramp, scale)])}
         >
           {zoomed ? "Show all values" : "Zoom to the ramp"}
         </button>
@@ -191,30 +223,24 @@ export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Tr
         <span class="hint">Value</span>
         <NumberField
           label="Point value"
-          value={point[0]}
-          onChange={(value) => set(nudged(curve, index, point, value - point[0], 0))}
+          value={valueOf(transfer, point)}
+          onChange={(value) => set(moved(transfer, curve, index, value))}
         />
         <span class="hint">{point.length === 2 ? "Opacity" : "Colour"}</span>
         {point.length === 2 ? (
           <NumberField
             label="Point opacity"
             value={point[1]}
-            onChange={(opacity) => set(moved(curve, index, [point[0], opacity]))}
+            onChange={(opacity) => set(replaced(transfer, curve, index, [point[0], opacity]))}
           />
         ) : (
           <Swatch
             label="Point colour"
             color={point.slice(1)}
-            onChange={(color) => set(moved(curve, index, [point[0], ...color]), "colour")}
+            onChange={(color) => set(replaced(transfer, curve, index, [point[0], ...color]), "colour")}
           />
         )}
-        <IconButton
-          icon="plus"
-          label="Add a point"
-          onClick={() =>
-            add(curve, pointAt(points, (point[0] + (points[index + 1]?.[0] ?? Math.max(high, point[0]))) / 2))
-          }
-        />
+        <IconButton icon="plus" label="Add a point" onClick={addAfter} />
         <IconButton
           icon="trash"
           label="Delete the point"
@@ -229,7 +255,7 @@ export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Tr
           [null, "Use a map…"],
           ...library.looks.value.colorMaps.map((map) => [map, titleOf(map.name)] as const),
         ]}
-        onChange={(map) => map && set({ ...transfer, color: spread(map.color, ramp) })}
+        onChange={(map) => map && valueEditor.spreadColorMap(entry, map, ramp)}
       />
     </div>
   );

@@ -15,6 +15,10 @@ export async function type(page: Page, label: string, text: string): Promise<voi
   await field.blur();
 }
 
+export async function unfold(page: Page, title: string): Promise<void> {
+  await page.locator("summary", { hasText: title }).click();
+}
+
 /** Clicks a button, and gives the file that it saves. */
 export async function saved(page: Page, button: string): Promise<Buffer> {
   const download = page.waitForEvent("download");

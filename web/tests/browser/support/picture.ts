@@ -77,6 +77,24 @@ export class Picture {
     return count;
   }
 
+  /** The greatest difference from `other` in any colour value, from 0 to 255. */
+  distance(other: Picture): number {
+    expect([other.width, other.height]).toEqual([this.width, this.height]);
+    return this.rgba.reduce((most, level, i) => Math.max(most, Math.abs(level - other.rgba.readUInt8(i))), 0);
+  }
+
+  /** How many pixels have far more red than blue, and how many the reverse. */
+  get temperatures(): { warm: number; cool: number } {
+    const leads = Array.from(
+      { length: this.width * this.height },
+      (_, pixel) => this.rgba.readUInt8(4 * pixel) - this.rgba.readUInt8(4 * pixel + 2),
+    );
+    return {
+      warm: leads.filter((lead) => lead > 70).length,
+      cool: leads.filter((lead) => lead < -70).length,
+    };
+  }
+
   private pixelsOf(colour: Colour): number[] {
     const fits = (pixel: number) =>
       COLOURS[colour].every((bright, i) => {

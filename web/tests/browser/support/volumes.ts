@@ -18,16 +18,15 @@ const series = (count: number, kind: string) =>
   `dimension: 4\nsizes: 32 32 32 ${count}\nspacings: 1 1 1 nan\nkinds: domain domain domain ${kind}`;
 
 /** Each field becomes a channel or a time point. Its coordinates are voxels from the volume's centre. */
-export function nrrd(fields: Field | Field[], geometry = PLAIN): Buffer {
-  const header = `NRRD0004\ntype: uint8\n${geometry}\nencoding: raw\n\n`;
+export function nrrd(fields: Field | Field[], geometry = PLAIN, type: "uint8" | "float" = "uint8"): Buffer {
+  const header = `NRRD0004\ntype: ${type}\nendian: little\n${geometry}\nencoding: raw\n\n`;
   const centred = (index: number) => (index % SIDE) - (SIDE - 1) / 2;
-  const blocks = [fields]
-    .flat()
-    .map((field) =>
-      Uint8Array.from({ length: SIDE ** 3 }, (_, i) =>
-        field(centred(i), centred(Math.floor(i / SIDE)), centred(Math.floor(i / SIDE ** 2))),
-      ),
+  const blocks = [fields].flat().map((field) => {
+    const values = Array.from({ length: SIDE ** 3 }, (_, i) =>
+      field(centred(i), centred(Math.floor(i / SIDE)), centred(Math.floor(i / SIDE ** 2))),
     );
+    return Buffer.from((type === "float" ? Float32Array.from(values) : Uint8Array.from(values)).buffer);
+  });
   return Buffer.concat([Buffer.from(header), ...blocks]);
 }
 
@@ -81,6 +80,29 @@ export function writeVolumes(folder: string): void {
   };
   mkdirSync(path.join(folder, "clinic"));
   for (const [name, bytes] of Object.entries(files)) writeFileSync(path.join(folder, name), bytes);
+}
+
+export const [CT, PET, SIGNED, DECADES] = ["ct.nrrd", "pet.nrrd", "signed.nrrd", "decades.nrrd"] as const;
+
+/** Writes volumes of the kinds that the server tells apart. All but the last lie where the patient does. */
+export function writeKinds(folder: string): void {
+  const spot =
+    (centreX: number): Field =>
+    (x, y, z) =>
+      Math.exp(-(Math.hypot(x - centreX, y, z) ** 2) / 10);
+  const radius: Field = (x, y, z) => Math.hypot(x, y, z);
+  const fields: Record<string, Field> = {
+    [CT]: (...at) => (radius(...at) < 10 ? 40 : radius(...at) < 12 ? 1000 : -1000),
+    [PET]: (...at) => (radius(...at) < 10 ? 1 + 20 * spot(4)(...at) : 0),
+    [SIGNED]: (x, y, z) => 8 * spot(5)(x, y, z) - 5 * spot(-5)(x, y, z) + 0.3 * Math.sin(x * y + 3 * z),
+  };
+  for (const [name, field] of Object.entries(fields))
+    writeFileSync(path.join(folder, name), nrrd(field, IN_PATIENT, "float"));
+  // The values rise from 1e-7 in the first column to 1e7 in the last.
+  writeFileSync(
+    path.join(folder, DECADES),
+    nrrd((x) => 10 ** ((14 * x) / (SIDE - 1)), PLAIN, "float"),
+  );
 }
 
 /** Returns a view that shows the markers in pure colours, from +z. */
