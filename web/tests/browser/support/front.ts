@@ -67,6 +67,6 @@ export async function startNginx(server: Server, scratch: string): Promise<Front
     writeFileSync(path.join(scratch, path.basename(file)), text.replace(from, to));
   };
   copy("docker/nginx/voxcast.conf", "127.0.0.1:8080", `127.0.0.1:${server.port}`);
-  copy("tests/deployment/nginx.conf", "PORT", String(port));
+  copy("tests/release/nginx.conf", "PORT", String(port));
   return start("nginx", ["-p", scratch, "-c", "nginx.conf"], `http://127.0.0.1:${port}/voxcast/`);
 }
