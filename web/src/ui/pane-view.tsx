@@ -34,7 +34,7 @@ function SliceControls({ plane }: { plane: Axis }) {
         {low !== undefined && high !== undefined && (
           <p>
             {logarithmic
-              ? `${formatNumber(low)} to ${formatNumber(high)}, log`
+              ? `Log ${formatNumber(low, 2)} to ${formatNumber(high, 2)}`
               : `W ${formatNumber(high - low)} L ${formatNumber((low + high) / 2)}`}
           </p>
         )}

@@ -107,6 +107,8 @@ test("a foreign frame in an allowed page cannot drive the viewer beside it", asy
   const foreign = await embed(page, await site());
   await askForBlue(foreign, "parent.frames[0]", viewer);
   await post(page, { type: "get", id: 1 });
-  await expect.poll(() => heard(page)).toContainEqual({ type: "get", id: 1, view: { volume: MARKERS } });
+  await expect
+    .poll(() => heard(page))
+    .toContainEqual({ type: "get", id: 1, view: { volume: MARKERS, camera: { fit: "content" } } });
   expect(await heard(foreign)).toEqual([]);
 });

@@ -17,7 +17,9 @@ const field = (page: Page, label: string) => page.getByLabel(label, { exact: tru
 /** Types a number that is hardly different, so that the look is written out but should stay as it is. */
 async function expectNoJump(page: Page, label: string): Promise<void> {
   const before = await both(page);
-  await type(page, label, String(1.001 * Number(await field(page, label).inputValue())));
+  const shown = Number(await field(page, label).inputValue());
+  expect(shown, label).not.toBe(0);
+  await type(page, label, String(1.001 * shown));
   const after = await both(page);
   for (const i of [0, 1] as const)
     expect(after[i].distance(before[i]), `${label} in pane ${i}`).toBeLessThan(8);
@@ -112,7 +114,7 @@ test("fourteen decades are edited on a logarithmic axis", async ({ page, server 
     (await finalPicture(page, "slice0")).at(slice.width / 2, slice.height / 2)[0] ?? NaN;
   expect(Math.abs((await grey()) - 128)).toBeLessThan(6);
   await expectNoJump(page, "Window to");
-  await expectNoJump(page, "Point opacity");
+  await expectNoJump(page, "Point value");
 
   // A value of 1 lies in the middle of the axis, and a seventh of the axis is two decades.
   await type(page, "Point value", "1");

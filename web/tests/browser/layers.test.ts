@@ -152,7 +152,9 @@ test("another volume and a mesh can be added and removed", async ({ page, server
   const alone = await openPicture(page, server.link({ volume: PATIENT, view: { samples: 1 } }));
   for (const name of ["Layers", "Add a volume, labels or a mesh", `atlas.nrrd ${ATLAS}`, "One slice"])
     await click(page, name);
-  await page.getByRole("region", { name: "atlas.nrrd" }).getByLabel("Colour map").selectOption("Green");
+  const card = page.getByRole("region", { name: "atlas.nrrd" });
+  await card.getByLabel("Kind of data").selectOption("Anatomy");
+  await card.getByLabel("Colour map").selectOption("Green");
   await type(page, "On slices value", "1");
   const slice = await finalPicture(page, "slice0");
   expect(slice.spot("green").x).toBeGreaterThan(slice.width / 2);

@@ -137,7 +137,7 @@ test.describe("the panel", () => {
     await click(page, "Flat");
     expect((await finalPicture(page)).differences(lit)).toBeGreaterThan(500);
     await page.getByLabel("Mode").selectOption("Maximum (MIP)");
-    await page.getByLabel("Background").fill("#0000ff");
+    await page.getByLabel("Background", { exact: true }).fill("#0000ff");
     const projection = await finalPicture(page);
     expect(projection.at(0, 0)).toEqual([0, 0, 255]);
     expect(projection.spot("white").area).toBeGreaterThan(500);
@@ -147,6 +147,7 @@ test.describe("the panel", () => {
         version: 1,
         viewer: { version: 1 },
         volume: CLOUD,
+        camera: { fit: "content" },
         lighting: "none",
         mode: "mip",
         background: [0, 0, 1],

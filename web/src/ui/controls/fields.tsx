@@ -29,6 +29,8 @@ export function NumberField({ label, value, onChange }: NumberProps) {
       class="number"
       aria-label={label}
       title={label}
+      // A number that lost the end of its exponent would read as another.
+      style={{ minWidth: `calc(${formatNumber(value).length}ch + 10px)` }}
       value={typed ?? formatNumber(value)}
       onFocus={({ currentTarget }) => currentTarget.select()}
       onInput={({ currentTarget }) => setTyped(currentTarget.value)}

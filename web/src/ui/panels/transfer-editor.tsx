@@ -18,6 +18,7 @@ import {
 import type { Interval } from "../../document/view";
 import { formatNumber } from "../../math/measure";
 import { clamp } from "../../math/vector";
+import { equal } from "../../protocol/merge-patch";
 import { useViewer } from "../context";
 import { IconButton } from "../controls/buttons";
 import { NumberField, Select, Swatch } from "../controls/fields";
@@ -85,9 +86,12 @@ export function TransferEditor({ entry, transfer }: { entry: Entry; transfer: Tr
     if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
     const start = lookEditor.selected.value && valueEditor.transferOf(lookEditor.selected.value);
     const from = locate(event);
+    let last = start;
     dragged.current = (next) => {
       const [current, to] = [lookEditor.selected.value, locate(next)];
-      if (current && start) valueEditor.setTransfer(current, follow(start, to.x - from.x, to.y - from.y));
+      const changed = start && follow(start, to.x - from.x, to.y - from.y);
+      if (current && changed && !equal(changed, last)) valueEditor.setTransfer(current, changed);
+      last = changed;
     };
   };
   const shifted = (start: Transfer, by: number) => {

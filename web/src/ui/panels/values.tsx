@@ -12,7 +12,7 @@ import { useAxis } from "../controls/interval";
 const KINDS: Readonly<Record<Kind | "labels", string>> = {
   anatomy: "Anatomy",
   ct: "CT",
-  pet: "PET or SPECT",
+  pet: "PET",
   dose: "Dose",
   signed: "Signed map",
   fluorescence: "Fluorescence",
