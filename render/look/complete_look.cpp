@@ -177,7 +177,7 @@ private:
         if (hasTwoSides()) {
             if (request_.window) ramp.high = std::max(-window_.low, window_.high);
             ramp.low = std::min(ramp.low, ramp.high / 2);
-        } else if (isInverted()) {
+        } else if (isInverted() || (request_.window && request_.kind == DataKind::Micrograph)) {
             const bool stated = request_.window || fileWindow();
             const double foot = std::lerp(window_.high, std::max(values_.threshold, window_.low), 0.8);
             return {stated ? window_.high : foot, window_.low, window_.scale};

@@ -276,9 +276,23 @@ ChannelStatistics Survey::statistics() const {
         header_.slope * stored.sum + static_cast<long double>(header_.intercept) * stored.count;
     ChannelStatistics statistics{{std::ranges::min(ends), std::ranges::max(ends), sum, stored.count}};
     statistics.water = water();
+    statistics.logHistogram = logHistogram(statistics.totals);
     if (!keepsOnlyASample())
         countInto(statistics.histogram.emplace(emptyHistogramOver(statistics.totals)), toPhysical(header_));
     return statistics;
+}
+
+std::optional<LogHistogram> Survey::logHistogram(const ValueTotals& totals) const {
+    if (totals.low < 0 || 20 * totals.sum >= static_cast<long double>(totals.high) * totals.count)
+        return std::nullopt;
+    const double least = totals.low > 0 ? totals.low : leastPositive();
+    if (!(totals.high > 1000 * least)) return std::nullopt;
+    Histogram histogram(std::log(least), std::log(totals.high), kStatisticsBins);
+    countInto(histogram, [physical = toPhysical(header_)](std::span<double> values) {
+        physical(values);
+        for (double& value : values) value = std::log(value);
+    });
+    return LogHistogram{{least, totals.high}, histogram.counts()};
 }
 
 std::optional<double> Survey::water() const {

@@ -24,11 +24,20 @@ struct ValueTotals {
 
 inline constexpr int kStatisticsBins = 256;
 
+/// Counts of the positive values in kStatisticsBins bins, which are equal on a logarithmic scale.
+struct LogHistogram {
+    std::array<double, 2> range;
+    std::vector<std::uint64_t> counts;
+};
+
 /// What users are told about a channel's finite physical values.
 struct ChannelStatistics {
     ValueTotals totals;
     /// kStatisticsBins bins over the range. It is missing where the survey kept only a sample of the values.
     std::optional<Histogram> histogram;
+    /// This is there only where `histogram` would crowd several decades into its first bins. It counts the
+    /// values that the survey kept.
+    std::optional<LogHistogram> logHistogram;
     /// The value of water, if the volume is a CT.
     std::optional<double> water;
 };
@@ -67,6 +76,7 @@ public:
     [[nodiscard]] std::optional<double> water() const;
 
 private:
+    [[nodiscard]] std::optional<LogHistogram> logHistogram(const ValueTotals& totals) const;
     template <typename Bits>
     void count(std::span<const Bits> patterns);
     void keep(std::span<const std::byte> values, std::int64_t firstIndex);

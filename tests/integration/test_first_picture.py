@@ -276,3 +276,16 @@ def test_extreme_scales_give_a_picture_and_a_view_that_is_valid(served, name):
             view = {"size": [8, 8], "mode": mode, "transferScale": -1000, "camera": {"fit": "content"},
                     "overlays": {"colorBar": True}, "layers": [{"scale": "log", **layer}]}
             assert (picture(served, name, **filled(served, name, **view)) == picture(served, name, **view)).all(), view
+
+
+def test_a_field_of_many_decades_has_a_histogram_of_its_logarithms(served):
+    values = next(values for name, _, values, _ in SAMPLES if name == "decades.npy").astype(float)
+    described = served.get("api/volume?volume=decades.npy").json["channelInfo"][0]["logHistogram"]
+    assert described["range"] == [values.min(), values.max()]
+    assert described["histogram"] == np.histogram(np.log(values), 256)[0].tolist()
+    assert served.get("api/volume?volume=ct.nii").json["channelInfo"][0]["logHistogram"] is None
+
+
+def test_a_micrograph_shows_its_dark_features_within_a_window_too(served):
+    (layer,) = filled(served, "stained.tif", layers=[{"kind": "micrograph", "window": [50, 150]}])["layers"]
+    assert layer["opacity"][0] == [50, 0.95] and layer["opacity"][-1] == [150, 0]

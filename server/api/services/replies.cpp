@@ -27,6 +27,10 @@ std::string channelName(const VolumeHeader& header, int channel) {
     return named ? header.channelLabels[channel].name : fmt::format("Channel {}", channel);
 }
 
+Json describeLogHistogram(const std::optional<LogHistogram>& histogram) {
+    return histogram ? Json{{"range", histogram->range}, {"histogram", histogram->counts}} : Json();
+}
+
 Json describeSegments(const VolumeHeader& header) {
     if (!header.labelMap) return nullptr;
     Json segments = Json::array();
@@ -62,11 +66,13 @@ Json describeVolume(const VolumePtr& volume, const Statistics& statistics, std::
     const std::vector<int> shown = defaultChannels(header);
     Json channels = Json::array();
     for (int channel = 0; channel < header.channels; ++channel) {
-        channels.push_back({{"name", channelName(header, channel)},
-                            {"color", listOf(channelColor(header, channel))},
-                            {"shown", std::ranges::binary_search(shown, channel)},
-                            {"range", orNull(statistics.channels[channel].totals.range())},
-                            {"histogram", statistics.channels[channel].histogram->counts()}});
+        channels.push_back(
+            {{"name", channelName(header, channel)},
+             {"color", listOf(channelColor(header, channel))},
+             {"shown", std::ranges::binary_search(shown, channel)},
+             {"range", orNull(statistics.channels[channel].totals.range())},
+             {"histogram", statistics.channels[channel].histogram->counts()},
+             {"logHistogram", describeLogHistogram(statistics.channels[channel].logHistogram)}});
     }
     std::vector<std::string> warnings = header.warnings;
     if (const std::size_t wanted = wantedChannels(header).size(); wanted > shown.size()) {

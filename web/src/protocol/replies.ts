@@ -43,6 +43,7 @@ const channelSchema = object({
   shown: v.boolean(),
   range: orNull(numbers(2)),
   histogram: list(v.number()),
+  logHistogram: orNull(object({ range: numbers(2), histogram: list(v.number()) })),
 });
 
 export const factsSchema = object({

@@ -19,14 +19,16 @@ export function Histogram({
   scale?: Scale;
 }) {
   if (!channel?.range) return null;
-  const { histogram, range } = channel;
-  const place = (bin: number) => fractionOf(valueAt(bin / histogram.length, range), domain, scale);
+  const logarithmic = scale === "log" ? channel.logHistogram : null;
+  const { histogram, range } = logarithmic ?? { histogram: channel.histogram, range: channel.range };
+  const edge = (bin: number) => valueAt(bin / histogram.length, range, logarithmic ? "log" : "linear");
+  const place = (bin: number) => fractionOf(edge(bin), domain, scale);
   const x = (bin: number) => clamp(place(bin), 0, 1).toFixed(4);
   // Where there are fewer distinct values than bins, the empty bins between them would make the plot a comb.
   const counts = histogram.map((count, bin) =>
     Math.max(count, Math.min(histogram[bin - 1] ?? 0, histogram[bin + 1] ?? 0)),
   );
-  // On a logarithmic axis the lower bins are wider, so each spreads its count over its width.
+  // On a logarithmic axis the lower of equal bins are wider, so each spreads its count over its width.
   const width = (bin: number) => place(bin + 1) - (Number.isFinite(place(bin)) ? place(bin) : 0);
   const heights = counts.map((count, bin) => {
     if (scale !== "log") return Math.log1p(count);
