@@ -18,7 +18,10 @@ constexpr glm::dvec3 kIvory(0.95, 0.9, 0.8);
 /// Lays a curve of fractions along a ramp, which may run downwards.
 template <typename Level>
 std::vector<ControlPoint<Level>> along(const Window& ramp, std::vector<ControlPoint<Level>> points) {
-    for (ControlPoint<Level>& point : points) point.value = ramp.at(point.value);
+    // A view can hold no greater number, and the curve may be written back into one.
+    constexpr double kLargest = 1e60;
+    for (ControlPoint<Level>& point : points)
+        point.value = std::clamp(ramp.at(point.value), -kLargest, kLargest);
     if (ramp.span() < 0) std::ranges::reverse(points);
     return points;
 }

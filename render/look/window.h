@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 
 #include "render/view/view.h"
@@ -18,10 +17,7 @@ struct Window {
 
     [[nodiscard]] double at(double fraction) const {
         if (scale == Scale::Linear) return low + fraction * span();
-        // A curve may reach far past the window, and its points must stay finite.
-        constexpr double kLargestExponent = 690;
-        return std::exp(std::clamp(std::lerp(std::log(low), std::log(high), fraction), -kLargestExponent,
-                                   kLargestExponent));
+        return std::exp(std::lerp(std::log(low), std::log(high), fraction));
     }
 
     /// The inverse of at(). In a logarithmic window, a value that is not positive lies infinitely far below.
