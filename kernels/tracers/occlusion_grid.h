@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/sampling/trilinear.h"
 #include "kernels/tracers/isosurface.h"
 #include "kernels/tracers/matter.h"
 #include "kernels/tracers/occlusion.h"
@@ -38,7 +39,7 @@ VOXCAST_HD float wallDepthIn(const Job& job, const Layer& layer, glm::vec3 corne
     float deepest = 0;
     VOXCAST_KEEP_LOOP
     for (int i = 0; i < 8; ++i) {
-        const glm::vec3 point = corner + glm::vec3(i & 1, i >> 1 & 1, i >> 2) * side;
+        const glm::vec3 point = corner + glm::vec3(cornerOf(i)) * side;
         const bool hidden = cutAway(job, point) || maskedOut<Sampler>(job, layer, point);
         if (layer.labels != 0) {
             const Part label = hidden ? kNothing : partAt<Sampler>(job, layer.labels, point);
@@ -81,7 +82,7 @@ VOXCAST_HD void buildOcclusionCell(const Job& job, int level, glm::ivec3 cell, f
     const bool translucent = job.method == Method::Composite;
     float parts[8] = {};
     for (int i = 0; i < 8 && (translucent || level > 0); ++i) {
-        const glm::ivec3 part = (cell - 1) * 2 + glm::ivec3(i & 1, i >> 1 & 1, i >> 2);
+        const glm::ivec3 part = (cell - 1) * 2 + cornerOf(i);
         const float side = grid.cellSide / 2;
         parts[i] = level == 0
                        ? side * extinctionAt<Sampler>(job, grid.corner + (glm::vec3(part) + 0.5F) * side)

@@ -14,8 +14,8 @@
 namespace voxcast {
 
 /// The most lanes that take long work. A GPU runs its lanes' jobs one after another, so every long turn under
-/// way adds to a short frame's wait. Only these lanes draw meshes,
-/// since each lane that does so keeps its own copies of them.
+/// way adds to a short frame's wait. Only these lanes draw meshes, since each lane that does so keeps its
+/// own copies of them.
 inline constexpr int kMostLongLanes = 2;
 
 /// Work for the lanes. A task runs in short turns, each of which may be on a different lane.

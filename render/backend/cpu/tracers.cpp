@@ -1,6 +1,7 @@
 // This file is compiled once for each instruction set, and must export no symbol but kTracers. The linker
 // keeps an arbitrary copy of a shared inline function, perhaps with instructions that the processor lacks. So
-// every call is inlined with `flatten`.
+// the functions here are `flatten`, and those that they must not inline are static or have a Sampler of this
+// instruction set among their template arguments. A test checks the object's symbols.
 #include "render/backend/cpu/tracers.h"
 
 #include "kernels/tracers/dispatch.h"

@@ -15,7 +15,6 @@ cudaTextureDesc linearFilter() {
 class CudaGradients final : public Gradients {
 public:
     CudaGradients(const kernels::TextureRef& texture, float scale, const CudaStream& stream) {
-        checkCuda(cudaGetDevice(&device_), "cudaGetDevice");
         const cudaChannelFormatDesc halves =
             cudaCreateChannelDesc(16, 16, 16, 16, cudaChannelFormatKindFloat);
         const glm::vec<3, std::size_t> size(kernels::gradientGridSize(texture.size));
@@ -30,15 +29,12 @@ public:
         synchronize(stream);
     }
 
-    // Eviction can happen on a thread that has not used the GPU yet.
-    ~CudaGradients() override { reportCuda(cudaSetDevice(device_), "cudaSetDevice"); }
-
     [[nodiscard]] unsigned long long object() const override { return object_.get(); }
 
 private:
-    int device_ = 0;
     CudaArray array_;
     CudaTextureObject object_;
+    DeviceOnDestruction device_;
 };
 
 /// The depths of an occlusion grid, with a texture object over them.
@@ -48,7 +44,6 @@ public:
                   const CudaStream& releaseStream)
         : CudaBuffer(grid.count() * sizeof(float) + kAlignment, stream, releaseStream),
           depths_(memory.as<void>()) {
-        checkCuda(cudaGetDevice(&device_), "cudaGetDevice");
         std::size_t spare = kAlignment;
         std::align(kAlignment, 1, depths_, spare);
         cudaResourceDesc image{.resType = cudaResourceTypePitch2D};
@@ -61,8 +56,6 @@ public:
                   "cudaCreateTextureObject");
     }
 
-    ~CudaOcclusion() override { reportCuda(cudaSetDevice(device_), "cudaSetDevice"); }
-
     [[nodiscard]] void* data() const override { return depths_; }
     [[nodiscard]] unsigned long long object() const override { return object_.get(); }
 
@@ -70,9 +63,9 @@ private:
     /// A texture over plain memory must start at a multiple of this.
     static constexpr std::size_t kAlignment = 512;
 
-    int device_ = 0;
     void* depths_;
     CudaTextureObject object_;
+    DeviceOnDestruction device_;
 };
 
 class CudaBuilder final : public Builder {

@@ -151,6 +151,12 @@ void copyToHost(void* host, const void* device, std::size_t bytes, const CudaStr
     synchronize(stream);
 }
 
+DeviceOnDestruction::DeviceOnDestruction() : device_(currentDevice()) {}
+
+DeviceOnDestruction::~DeviceOnDestruction() {
+    reportCuda(cudaSetDevice(device_), "cudaSetDevice");
+}
+
 DeviceMemory::DeviceMemory(std::size_t bytes) : device_(currentDevice()) {
     checkCuda(cudaMalloc(&address_, bytes), "cudaMalloc");
 }

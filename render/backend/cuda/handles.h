@@ -51,6 +51,19 @@ void copyToDevice(void* device, const void* host, std::size_t bytes, const CudaS
 /// Enqueues the copy, and waits until the stream's work is done.
 void copyToHost(void* host, const void* device, std::size_t bytes, const CudaStream& stream);
 
+/// Makes the device that was current when it was made current again when it is destroyed. As the last member
+/// of a class, it lets the others be freed on a thread that has not used the GPU yet, as in an eviction.
+class DeviceOnDestruction {
+public:
+    DeviceOnDestruction();
+    DeviceOnDestruction(const DeviceOnDestruction&) = delete;
+    DeviceOnDestruction& operator=(const DeviceOnDestruction&) = delete;
+    ~DeviceOnDestruction();
+
+private:
+    int device_;
+};
+
 /// Owns a block of the GPU's memory.
 class DeviceMemory {
 public:
