@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/data/film.h"
 #include "kernels/data/layer.h"
 
 // A job holds all that one launch of the ray caster needs. Its positions are in scene space, which is world
@@ -101,14 +102,6 @@ struct BackdropPixel {
     std::uint8_t color[4] = {};
 };
 
-/// The sums of a pixel's samples so far: premultiplied colour, and transmittance.
-struct alignas(16) PixelSum {
-    float red;
-    float green;
-    float blue;
-    float transmittance;
-};
-
 /// What a job writes for each pixel. The rows of its `rect` are packed, from the top.
 enum class Output : std::uint8_t {
     Rgb,
@@ -117,6 +110,8 @@ enum class Output : std::uint8_t {
     Depth,
     /// The job only adds to the sums.
     None,
+    /// The job draws guide rays in place of paths, and only adds to the clues.
+    Guides,
 };
 
 /// The parameters of one kernel launch, which draws the tile `rect`. All its pointers are borrowed.
@@ -168,8 +163,10 @@ struct Job {
     const BackdropPixel* backdrop = nullptr;
     int surfaces = 0;
     /// The sums of each pixel of `rect`, or null. They hold the samples before `samples.first`, and the job
-    /// adds its own samples to them.
+    /// adds its own samples to them. Such a job writes no pixels.
     PixelSum* sums = nullptr;
+    /// The same for the denoiser's clues. A sample's path must be drawn before its guide ray.
+    Clues* clues = nullptr;
     Output output = Output::Rgb;
 };
 

@@ -194,6 +194,10 @@ VOXCAST_HD float largestOf(glm::vec3 values) {
     return greater(values.x, greater(values.y, values.z));
 }
 
+VOXCAST_HD float meanOf(glm::vec3 values) {
+    return (values.x + values.y + values.z) * (1.0F / 3);
+}
+
 /// Returns the unit vector along the axis that has the largest value.
 VOXCAST_HD glm::vec3 axisOfLargest(glm::vec3 values) {
     const float most = largestOf(values);

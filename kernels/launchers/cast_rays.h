@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/launchers/launch.h"
+#include "kernels/launchers/timing.h"
 #include "kernels/sampling/hardware_sampler.h"
 #include "kernels/sampling/patch_bounds.h"
 #include "kernels/tracers/dispatch.h"
@@ -42,12 +42,6 @@ template <typename Sampler, Features kFeatures, bool Lit>
 inline constexpr bool kHasOneRayKernel<Compositing<Sampler, kFeatures, Lit>> =
     kFeatures.layers == Layering::One || !kFeatures.boundaries;
 
-__device__ inline unsigned long long nanoseconds() {
-    unsigned long long time = 0;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
-    return time;
-}
-
 /// The texture unit serves a quad of four threads at once, and is a fifth slower if they read different
 /// planes of the texture. So a quad takes a row or a column of pixels, whichever crosses fewer planes.
 inline bool quadsAreColumns(const Job& job) {
@@ -63,8 +57,7 @@ template <typename Tracer, bool OneRay>
 __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor<Tracer>)
     castRays(const __grid_constant__ Job job, std::uint8_t* output, const Span* patches, bool columns,
              CastClock* clock) {
-    if ((blockIdx.x | blockIdx.y | threadIdx.x | threadIdx.y | threadIdx.z) == 0)
-        clock->started = nanoseconds();
+    noteStart(clock);
     const glm::ivec2 patch(blockIdx.x * 2 + threadIdx.z, blockIdx.y);
     const glm::ivec2 inRect = patch * kPatchSide + (columns ? glm::ivec2(threadIdx.y, threadIdx.x)
                                                             : glm::ivec2(threadIdx.x, threadIdx.y));
@@ -77,20 +70,13 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor<Tracer
 /// spans.
 const Span* launchPatchBounds(const Job& job, Span* patches, CUstream_st* stream);
 
-void launchClockEnd(CastClock* clock, CUstream_st* stream);
-
 template <typename Tracer, bool OneRay>
 void launchRays(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock, CUstream_st* stream) {
     const Span* bounds = launchPatchBounds(job, patches, stream);
     const glm::ivec2 count = patchesOf(job.rect);
-    // The priority's value stays zero, which is the lowest.
-    cudaLaunchAttribute priority{};
-    priority.id = cudaLaunchAttributePriority;
-    const cudaLaunchConfig_t launch{
-        dim3((count.x + 1) / 2, count.y), dim3(kPatchSide, kPatchSide, 2), 0, stream, &priority, 1};
-    // The caller gets any error from cudaGetLastError.
-    static_cast<void>(cudaLaunchKernelEx(&launch, castRays<Tracer, OneRay>, job, output, bounds,
-                                         quadsAreColumns(job), clock));
+    launchUnhurried(castRays<Tracer, OneRay>, dim3((count.x + 1) / 2, count.y),
+                    dim3(kPatchSide, kPatchSide, 2), stream, job, output, bounds, quadsAreColumns(job),
+                    clock);
 }
 
 }  // namespace voxcast::kernels

@@ -21,8 +21,13 @@ struct CastClock {
 void launchRayCaster(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock,
                      CUstream_st* stream);
 
-/// Casts as above, and counts the fetches of voxels into pinned memory. Returns false, having done nothing,
-/// unless the job composites one layer, with no extras or shadows and with one ray a pixel.
+/// Makes the pixels of the job's rectangle from a film. `memory` has Development::bytesFor() them.
+void launchDevelopment(const Job& job, const Film& film, void* memory, std::uint8_t* output, CastClock* clock,
+                       CUstream_st* stream);
+
+/// Casts as launchRayCaster() does, and counts the fetches of voxels into pinned memory. Returns false,
+/// having done nothing, unless the job composites one layer, with no extras or shadows and with one ray a
+/// pixel.
 bool launchFetchCount(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock,
                       unsigned long long* count, CUstream_st* stream);
 

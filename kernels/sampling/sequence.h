@@ -45,23 +45,39 @@ VOXCAST_HD float fractionOf(std::uint32_t reversed) {
     return static_cast<float>(reverseBits(reversed) >> 8U) * 0x1p-24F;
 }
 
+/// Returns the least power of two that is at least `total`.
+VOXCAST_HD std::uint32_t strataFor(int total) {
+    std::uint32_t strata = 1;
+    while (strata < static_cast<std::uint32_t>(total)) strata *= 2;
+    return strata;
+}
+
 /// Returns a sample's position within its pixel. All pixels share it, so that OpenGL can rasterise meshes at
 /// the same offset. If the total is a power of two, the positions average to the pixel's centre.
 VOXCAST_HD glm::vec2 sampleOffset(int sample, int total) {
-    std::uint32_t strata = 1;
-    while (strata < static_cast<std::uint32_t>(total)) strata *= 2;
+    const std::uint32_t strata = strataFor(total);
     // Flipping a digit keeps the points stratified, and takes them off the diagonal.
     const std::uint32_t partner = (sobolPartner(sample) ^ 2U) & (strata - 1);
     return glm::vec2(fractionOf(sample), fractionOf(partner)) + 0.5F / static_cast<float>(strata);
 }
 
+/// Moves each of a byte's bits to twice its place.
+VOXCAST_HD std::uint32_t spreadBits(std::uint32_t bits) {
+    bits = (bits | bits << 4U) & 0x0f0fU;
+    bits = (bits | bits << 2U) & 0x3333U;
+    return (bits | bits << 1U) & 0x5555U;
+}
+
 /// Yields pairs of numbers for one sample of one pixel. Each pair is well spread over the pixel's samples,
-/// and is independent of the other pairs.
+/// and is independent of the other pairs. The pixels of a square take consecutive parts of one sequence, in
+/// Morton's order. Neighbours therefore err in opposite directions, which a filter and the eye both cancel.
 class Sequence {
 public:
-    VOXCAST_HD Sequence(glm::ivec2 pixel, int sample)
-        : seed_(mixBits(pixel.x * 0x9e3779b1U ^ pixel.y * 0x85ebca77U)),
-          reversedSample_(reverseBits(sample)) {}
+    /// `total` is at most 2^16.
+    VOXCAST_HD Sequence(glm::ivec2 pixel, int sample, int total)
+        : seed_(mixBits((pixel.x >> 8) * 0x9e3779b1U ^ (pixel.y >> 8) * 0x85ebca77U)),
+          reversedSample_(reverseBits(
+              (spreadBits(pixel.x & 255) | spreadBits(pixel.y & 255) << 1U) * strataFor(total) + sample)) {}
 
     /// Returns the next pair. Both numbers are at least 0 and less than 1.
     VOXCAST_HD glm::vec2 next() {

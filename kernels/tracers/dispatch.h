@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "kernels/tracers/compositing.h"
+#include "kernels/tracers/guiding.h"
 #include "kernels/tracers/path_tracing.h"
 #include "kernels/tracers/projecting.h"
 #include "kernels/tracers/slicing.h"
@@ -50,6 +51,7 @@ void dispatchMarching(const Job& job, const Launch& launch) {
     }
     withConstant(needed.extras || needed.layers != Layering::One, [&]<bool All>(std::bool_constant<All>) {
         constexpr Features kFeatures = All ? kAllFeatures : Features{};
+        if (job.output == Output::Guides) return launchWith<GuidingThroughMatter<Sampler, kFeatures>>(launch);
         if (job.pathTraced) return launchWith<PathTracing<FlightThroughMatter<Sampler, kFeatures>>>(launch);
         launchWith<Shadowing<Sampler, kFeatures>>(launch);
     });
@@ -62,6 +64,8 @@ void dispatchTracer(const Job& job, const Launch& launch) {
         switch (job.method) {
             case Method::Composite: return dispatchMarching<Sampler>(job, launch);
             case Method::Isosurface:
+                if (job.output == Output::Guides)
+                    return launchWith<GuidingToIsosurface<Sampler, Extras>>(launch);
                 if (job.pathTraced)
                     return launchWith<PathTracing<FlightToIsosurface<Sampler, Extras>>>(launch);
                 return launchWith<Isosurfaces<Sampler, Extras>>(launch);

@@ -2,66 +2,10 @@
 
 #include "kernels/tracers/isosurface.h"
 #include "kernels/tracers/march.h"
+#include "kernels/tracers/scattering.h"
 
 // The path tracer, which draws cinematic lighting.
 namespace voxcast::kernels {
-
-/// Returns the direction whose angle to `axis` has this cosine. `turn` goes from 0 to 1 around the axis.
-VOXCAST_HD glm::vec3 directionAbout(glm::vec3 axis, float cosine, float turn) {
-    const glm::vec3 other = std::fabs(axis.x) < 0.7F ? glm::vec3(1, 0, 0) : glm::vec3(0, 1, 0);
-    const glm::vec3 first = glm::normalize(glm::cross(axis, other));
-    const float sine = std::sqrt(greater(0, 1 - cosine * cosine));
-    const float angle = 6.2831853F * turn;
-    return axis * cosine + (first * std::cos(angle) + glm::cross(axis, first) * std::sin(angle)) * sine;
-}
-
-/// How matter scatters light: either as fog, evenly to all sides, or as a matt surface under a glossy coat.
-/// Only the matter's colour absorbs light.
-class Scattering {
-public:
-    VOXCAST_HD Scattering(const Matter& matter, glm::vec3 incoming, float specular, bool onSurface)
-        : albedo_(toLinear(matter.color)) {
-        if (!onSurface) return;
-        normal_ = glm::normalize(matter.normal);
-        mirrored_ = glm::reflect(incoming, normal_);
-        // This is Schlick's Fresnel term, weakened as on a rough surface.
-        const float grazing = 1 - std::fabs(glm::dot(incoming, normal_));
-        gloss_ = lesser(1, specular * (0.2F + grazing * grazing * grazing * grazing * grazing));
-    }
-
-    /// Returns the surface's normal, or zero for fog.
-    [[nodiscard]] VOXCAST_HD glm::vec3 normal() const { return normal_; }
-
-    /// Returns how much of a distant light is sent back along the ray. A white matt surface that faces the
-    /// light gives 1.
-    [[nodiscard]] VOXCAST_HD glm::vec3 reflect(glm::vec3 towardsLight) const {
-        if (normal_ == glm::vec3(0)) return albedo_ / 4.0F;
-        const float cosine = glm::dot(normal_, towardsLight);
-        if (cosine <= 0) return glm::vec3(0);
-        const float lobe = std::pow(greater(0, glm::dot(mirrored_, towardsLight)), kShininess);
-        return albedo_ * ((1 - gloss_) * cosine) + gloss_ * lobe * (kShininess + 1) / 2;
-    }
-
-    /// Picks the path's next direction, and takes the absorbed light out of `throughput`.
-    VOXCAST_HD glm::vec3 scatter(glm::vec2 random, glm::vec3& throughput) const {
-        if (random.x < gloss_) {
-            const glm::vec3 direction =
-                directionAbout(mirrored_, std::pow(random.x / gloss_, 1 / (kShininess + 1)), random.y);
-            return glm::dot(direction, normal_) < 0 ? glm::reflect(direction, normal_) : direction;
-        }
-        throughput *= albedo_;
-        if (normal_ == glm::vec3(0)) return directionAbout({0, 0, 1}, 2 * random.x - 1, random.y);
-        return directionAbout(normal_, std::sqrt((random.x - gloss_) / (1 - gloss_)), random.y);
-    }
-
-private:
-    static constexpr float kShininess = 40;
-
-    glm::vec3 albedo_;
-    glm::vec3 normal_{0};
-    glm::vec3 mirrored_{0};
-    float gloss_ = 0;
-};
 
 /// Where a ray collides with matter, if it does.
 struct Collision {
@@ -141,53 +85,110 @@ struct FlightToIsosurface {
     }
 };
 
+/// The light of one path, with the parts of it that PathSum describes.
+struct PathLight : Composite {
+    float direct = 0;
+    float unshadowed = 0;
+    float albedo = 0;
+
+    VOXCAST_HD void addBehind(const PathLight& part, float brightness) {
+        direct += part.direct * (transmittance * brightness);
+        unshadowed += part.unshadowed * (transmittance * brightness);
+        albedo += part.albedo * (transmittance * brightness);
+        Composite::addBehind(part, brightness);
+    }
+
+    /// A mesh has no noise. To the denoiser it is matter in full light, which nothing else reaches.
+    VOXCAST_HD void addMesh(glm::vec3 light, float opacity, float at) {
+        direct += meanOf(light) * (transmittance * opacity);
+        unshadowed += meanOf(light) * (transmittance * opacity);
+        Composite::addMesh(light, opacity, at);
+    }
+
+    VOXCAST_HD void addTo(Clues& clues) const {
+        const float indirect = meanOf(color) - direct;
+        clues.paths += {direct, unshadowed, albedo, direct * direct / (unshadowed + 1e-12F),
+                        indirect * indirect / (albedo + 1e-12F)};
+    }
+};
+
 /// The tracer that follows one path of light backwards, and samples the key light at every collision.
 template <typename Flight>
-struct PathTracing {
-    static VOXCAST_HD Composite trace(const Job& job, const RaySample& raySample) {
-        // A shadow ray stops at this optical depth, past which too little light remains to matter.
-        constexpr float kDark = 7;
-        Sequence& random = *raySample.random;
-        RaySample path = raySample;
-        Ray& ray = path.ray;
-        glm::vec3 throughput(1);
-        glm::vec3 light(0);
-        for (int bounce = 0;; ++bounce) {
-            const glm::vec2 flight = random.next();
-            path.phase = flight.y;
-            const Collision hit = Flight::fly(job, path, -std::log(1 - flight.x), true);
-            if (!hit.happened) {
-                if (bounce == 0) return {};
-                light += throughput * job.light.ambient;
-                break;
-            }
-            if (bounce == job.light.bounces) break;
-
-            const glm::vec2 choice = random.next();
-            const Scattering scattering(hit.matter, ray.direction, job.light.specular,
-                                        choice.x < glm::length(hit.matter.normal));
-            ray.origin = ray.at(hit.depth) + scattering.normal() * (Flight::kLift * job.voxelSide);
-
-            const glm::vec2 onDisc = random.next();
-            const float cosine = inverseSqrt(1 + job.light.spread * job.light.spread * onDisc.x);
-            const Ray toLight{ray.origin, directionAbout(job.light.towards, cosine, onDisc.y)};
-            const glm::vec3 direct = throughput * job.light.key * scattering.reflect(toLight.direction);
-            if (direct != glm::vec3(0)) {
-                const Collision shadow =
-                    Flight::fly(job, {toLight, sectionOf(job, toLight), flight.y, nullptr}, kDark, false);
-                if (!shadow.happened) light += direct * std::exp(-shadow.crossed);
-            }
-
-            ray.direction = scattering.scatter(random.next(), throughput);
-            path.section = sectionOf(job, ray);
-            path.visible = wholeRay();
-            // Russian roulette ends paths at random once most of their light is gone.
-            const float survival = lesser(1, 2 * largestOf(throughput));
-            if (choice.y >= survival) break;
-            throughput /= survival;
+class PathTracing {
+public:
+    static VOXCAST_HD PathLight trace(const Job& job, const RaySample& sample) {
+        PathTracing path(job, sample);
+        // Rays onwards and rays to the light take turns, so that the kernel holds only one copy of the march.
+        VOXCAST_KEEP_LOOP
+        for (bool toLight = false;; toLight = !toLight) {
+            const glm::vec2 random = sample.random->next();
+            path.leg_.phase = random.y;
+            const float range = (toLight ? kSureDepth : 0) - std::log(1 - random.x);
+            Collision hit;
+            if (!toLight || path.direct_ != glm::vec3(0))
+                hit = Flight::fly(job, path.leg_, range, !toLight && path.bounces_ < job.light.bounces);
+            if (!(toLight ? path.takeKeyLight(hit) : path.collide(hit))) return path.seen_;
         }
-        return {light, 0};
     }
+
+private:
+    /// A ray to the light measures its optical depth up to here. Past that it ends at random, as other rays
+    /// do, which is right on average and far shorter.
+    static constexpr float kSureDepth = 2;
+
+    VOXCAST_HD PathTracing(const Job& job, const RaySample& sample) : job_(job), leg_(sample) {}
+
+    /// Ends a ray onwards, and aims at the key light. Returns whether the path goes on.
+    VOXCAST_HD bool collide(const Collision& hit) {
+        const Light& light = job_.light;
+        if (!hit.happened && bounces_ > 0) seen_.color += throughput_ * light.ambient;
+        if (!hit.happened || bounces_ == light.bounces) return false;
+
+        Sequence& random = *leg_.random;
+        const glm::vec2 choice = random.next();
+        const Scattering scattering(hit.matter, leg_.ray.direction, light.specular,
+                                    choice.x < glm::length(hit.matter.normal));
+        if (++bounces_ == 1) {
+            const Preview preview(hit.matter.color, scattering.normal(), leg_.ray.direction, light);
+            seen_.transmittance = 0;
+            seen_.albedo = meanOf(preview.albedo);
+            seen_.unshadowed = meanOf(preview.unshadowed);
+        }
+        const glm::vec2 onDisc = random.next();
+        const float cosine = inverseSqrt(1 + light.spread * light.spread * onDisc.x);
+        leg_.ray.origin = leg_.ray.at(hit.depth) + scattering.normal() * (Flight::kLift * job_.voxelSide);
+        aim(directionAbout(light.towards, cosine, onDisc.y));
+        direct_ = throughput_ * light.key * scattering.reflect(leg_.ray.direction);
+
+        onwards_ = scattering.scatter(random.next(), throughput_);
+        // Russian roulette ends paths at random once most of their light is gone.
+        const float survival = lesser(1, 2 * largestOf(throughput_));
+        throughput_ *= choice.y < survival ? 1 / survival : 0;
+        return true;
+    }
+
+    /// Ends a ray to the light, and aims onwards. Returns whether the path goes on.
+    VOXCAST_HD bool takeKeyLight(const Collision& shadow) {
+        if (!shadow.happened) seen_.color += direct_ * std::exp(-lesser(shadow.crossed, kSureDepth));
+        if (bounces_ == 1) seen_.direct = meanOf(seen_.color);
+        aim(onwards_);
+        return throughput_ != glm::vec3(0);
+    }
+
+    VOXCAST_HD void aim(glm::vec3 direction) {
+        leg_.ray.direction = direction;
+        leg_.section = sectionOf(job_, leg_.ray);
+        leg_.visible = wholeRay();
+    }
+
+    const Job& job_;
+    RaySample leg_;
+    PathLight seen_;
+    int bounces_ = 0;
+    glm::vec3 throughput_{1};
+    /// What the ray to the light brings if nothing is in its way, and where the path goes after it.
+    glm::vec3 direct_{0};
+    glm::vec3 onwards_{0};
 };
 
 }  // namespace voxcast::kernels

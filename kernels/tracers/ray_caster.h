@@ -1,23 +1,28 @@
 #pragma once
 
 #include <cstring>
+#include <utility>
 
 #include "kernels/sampling/ray.h"
-#include "kernels/tracers/shading.h"
+#include "kernels/tracers/pixels.h"
 
 // The ray caster, which turns a job into pixels. A Tracer is a type that draws one mode: its trace() returns
 // what one ray sees of the layers.
 namespace voxcast::kernels {
 
+/// What a tracer's ray sees. It is a Composite, to which a tracer may add what the denoiser needs.
+template <typename Tracer>
+using SeenBy = decltype(Tracer::trace(std::declval<Job>(), std::declval<RaySample>()));
+
 /// Traces one ray together with the mesh surfaces that it meets. Meshes are drawn over a slice or a
 /// projection. In the other modes they lie among the matter, at their own depth.
 template <typename Tracer>
-VOXCAST_HD Composite traceWithSurfaces(const Job& job, RaySample raySample, std::size_t pixelIndex) {
+VOXCAST_HD SeenBy<Tracer> traceWithSurfaces(const Job& job, RaySample raySample, std::size_t pixelIndex) {
     const Section whole = raySample.section;
     const bool flat = job.method >= Method::Extreme;
     const float perDepth = 1 / glm::dot(raySample.ray.direction, job.camera.forward);
     const std::size_t plane = static_cast<std::size_t>(job.rect.width) * job.rect.height;
-    Composite result;
+    SeenBy<Tracer> result;
     float from = 0;
     for (int i = 0; result.transmittance > 0; ++i) {
         const BackdropPixel surface =
@@ -26,38 +31,14 @@ VOXCAST_HD Composite traceWithSurfaces(const Job& job, RaySample raySample, std:
         if (!flat || to == kInfinity) {
             raySample.section = {{greater(from, whole.span.enter), lesser(to, whole.span.exit)},
                                  from > whole.span.enter ? glm::vec3(0) : whole.face};
-            const Composite part = Tracer::trace(job, raySample);
-            result.color += part.color * (result.transmittance * job.brightness);
-            if (result.transmittance > 0.5F && part.depth < kInfinity) result.depth = part.depth;
-            result.transmittance *= part.transmittance;
+            result.addBehind(Tracer::trace(job, raySample), job.brightness);
         }
         if (to == kInfinity) break;
         const glm::vec3 color = glm::vec3(surface.color[0], surface.color[1], surface.color[2]) / 255.0F;
-        if (result.transmittance > 0.5F) result.depth = to;
-        result.add(job.filmic ? toLinear(color) : color, static_cast<float>(surface.color[3]) / 255);
+        result.addMesh(job.filmic ? toLinear(color) : color, static_cast<float>(surface.color[3]) / 255, to);
         if (!flat) from = to;
     }
     return result;
-}
-
-VOXCAST_HD std::uint8_t toByte(float fraction) {
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative.
-    return static_cast<std::uint8_t>(clamped(fraction, 0.0F, 1.0F) * 255 + 0.5F);
-}
-
-VOXCAST_HD void writePixel(const Job& job, Composite pixel, std::size_t index, std::uint8_t* output) {
-    pixel.add(glm::vec3(job.background), job.background.w);
-    std::uint8_t* bytes = output + index * (job.output == Output::Rgba ? 4 : 3);
-    if (job.output == Output::Rgba) {
-        // PNG's alpha is not premultiplied, so matter that is brighter than it is opaque must cover more.
-        const float brightest = largestOf(pixel.color);
-        const float alpha = clamped(brightest, 1 - pixel.transmittance, 1.0F);
-        if (alpha > 0) pixel.color /= alpha;
-        bytes[3] = toByte(alpha);
-    }
-    bytes[0] = toByte(pixel.color.x);
-    bytes[1] = toByte(pixel.color.y);
-    bytes[2] = toByte(pixel.color.z);
 }
 
 /// Whether each pixel has one ray, which meets no mesh, and is written as a colour. Most moving frames do.
@@ -82,20 +63,25 @@ VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* out
         const PixelSum earlier = job.sums[index];
         sum = {{earlier.red, earlier.green, earlier.blue}, earlier.transmittance};
     }
+    constexpr bool kLeavesClues = !std::is_same_v<SeenBy<Tracer>, Composite>;
+    if (kLeavesClues && job.clues && summed && samples.first == 0) job.clues[index] = {};
     if (seesNothing) sum.transmittance += static_cast<float>(samples.count);
     for (int sample = samples.first; sample < samples.first + samples.count && !seesNothing; ++sample) {
-        Sequence random(pixel, sample);
+        Sequence random(pixel, sample, samples.total);
         const bool alone = samples.total == 1;
         const glm::vec2 point =
             glm::vec2(pixel) + (alone ? glm::vec2(0.5F) : sampleOffset(sample, samples.total));
         const Ray ray = cameraRay(job.camera, point, job.imageSize);
         const RaySample raySample{ray, sectionOf(job, ray), alone ? 0.5F : random.next().x, &random, visible};
-        Composite seen;
+        SeenBy<Tracer> seen;
         if constexpr (OneRay) {
             seen = Tracer::trace(job, raySample);
             seen.color *= job.brightness;
         } else {
             seen = traceWithSurfaces<Tracer>(job, raySample, index);
+        }
+        if constexpr (kLeavesClues) {
+            if (job.clues) seen.addTo(job.clues[index]);
         }
         sum = {sum.color + seen.color, sum.transmittance + seen.transmittance, seen.depth};
     }
@@ -104,13 +90,8 @@ VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* out
         std::memcpy(output + index * sizeof(float), &sum.depth, sizeof(float));
     if (!OneRay && job.output > Output::Rgba) return;
 
-    const auto count = static_cast<float>(samples.count + (summed ? samples.first : 0));
-    Composite mean{sum.color / count, sum.transmittance / count};
-    if (const float alpha = 1 - mean.transmittance; job.filmic && alpha > 0) {
-        const glm::vec3 light = mean.color / alpha;
-        mean.color = glm::vec3(toneMap(light.x), toneMap(light.y), toneMap(light.z)) * alpha;
-    }
-    writePixel(job, mean, index, output);
+    const auto count = static_cast<float>(samples.count);
+    writePixel(job, {sum.color / count, sum.transmittance / count}, index, output);
 }
 
 }  // namespace voxcast::kernels

@@ -71,6 +71,18 @@ struct Composite {
         color += sampleColor * weight;
         transmittance -= weight;
     }
+
+    /// Adds what the next section of the ray sees.
+    VOXCAST_HD void addBehind(const Composite& part, float brightness) {
+        color += part.color * (transmittance * brightness);
+        if (transmittance > 0.5F && part.depth < kInfinity) depth = part.depth;
+        transmittance *= part.transmittance;
+    }
+
+    VOXCAST_HD void addMesh(glm::vec3 meshColor, float opacity, float at) {
+        if (transmittance > 0.5F) depth = at;
+        add(meshColor, opacity);
+    }
 };
 
 }  // namespace voxcast::kernels

@@ -105,9 +105,12 @@ public:
     /// OpenGL's copies can only be freed on the lane's own thread.
     virtual void dropEvictedMeshes() noexcept = 0;
 
-    /// Starts drawing into a Buffer's `canvas`, or else into the target. Follow it with one of the next
-    /// three calls; the job has ended once that returns or throws.
+    /// Starts drawing into a Buffer's `canvas`, or else into the target. Follow it with wait(),
+    /// readPixels() or encodeJpeg(); the job has ended once that returns or throws.
     virtual void cast(const kernels::Job& job, std::uint8_t* canvas) = 0;
+    /// Does the same, but makes the pixels of the job's rectangle from the film. The rectangle must be whole
+    /// rows, and the film must hold those around it as far as the denoiser reaches.
+    virtual void develop(const kernels::Job& job, const kernels::Film& film, std::uint8_t* canvas) = 0;
     virtual void wait() = 0;
     /// Copies what the last job drew into the target.
     virtual void readPixels(std::span<std::uint8_t> pixels) = 0;
@@ -130,6 +133,8 @@ struct BackendLimits {
     double turnMilliseconds = 0;
     /// Fewer pixels than this leave the processor partly idle, so a smaller job would be no shorter.
     double fewestJobPixels = 0;
+    /// Working out a smooth surface wherever a ray meets it is about this much slower than reading it.
+    double slowdownWithoutSurfaces = 1;
 
     /// The most steps for a job, until one like it has been timed.
     [[nodiscard]] double firstSteps() const { return stepsPerJob / 4; }

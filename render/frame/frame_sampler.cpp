@@ -1,7 +1,8 @@
 #include "render/frame/frame_sampler.h"
-#include "render/view/ray_steps.h"
 
 #include <algorithm>
+
+#include "render/view/ray_steps.h"
 
 namespace voxcast {
 namespace {
@@ -11,7 +12,8 @@ constexpr int kMostSamplesAtOnce = 16;
 constexpr double kMostStepsAtOnce = 1 << 16;
 /// With fewer samples, a path-traced frame would look worse than the quick one that it replaces.
 constexpr int kFewestSamplesShown = 4;
-/// The sums of a tile this small are not counted against the pool.
+/// A rolling film, which is not counted against the pool, has tiles this small. So has a denoised picture,
+/// which bounds the denoiser's turns and its working memory.
 constexpr double kSmallTilePixels = 1 << 18;
 
 }  // namespace
@@ -30,62 +32,74 @@ FrameSampler::FrameSampler(const FrameRequest& request, const ResolvedView& view
       stepsPerRay_(stepsPerRay(view, false)),
       viewSamples_(view.settings.samples),
       frameSamples_(viewSamples_),
-      sums_(request.sums) {
-    if (spec_.rows && sums_ && sums_->buffer && sums_->samples >= viewSamples_) {
-        extent_ = Extent::FinishedPicture;
+      sums_(request.sums),
+      endRow_(spec_.size[1]) {
+    const bool denoised = isPathTraced(view.settings) && view.settings.denoise &&
+                          (viewSamples_ < kernels::kConvergedSamples || spec_.milliseconds);
+    // Earlier sums serve a strip only if they are finished, since all their rows must have the same samples.
+    if (!sums_ || (spec_.rows && !(sums_->buffer && sums_->film.samples >= viewSamples_))) sums_ = makeSums();
+    const int samplesOfLastFrame = sums_->film.samples;
+    FilmShape shape{spec_.size[0], spec_.size[1], denoised};
+    if (!sums_->buffer && !spec_.rows && tiling.isOneTile())
+        *sums_ = shape.sumsIn(pool.tryAllocate(shape.bytes(), lane));
+    rolls_ = !sums_->buffer;
+    if (rolls_ || denoised) tiling.resize(kSmallTilePixels);
+    if (!rolls_) {
+        samplesBefore_ = sums_->film.samples;
         return;
     }
-    if (!sums_ || spec_.rows) sums_ = makeSums();
-    const int samplesOfLastFrame = sums_->samples;
-    if (!sums_->buffer) {
-        *sums_ = {};
-        if (tiling.isOneTile())
-            sums_->buffer = pool.tryAllocate(tiling.pixelsInAll() * sizeof(kernels::PixelSum), lane);
-    }
-    if (sums_->buffer) {
-        extent_ = Extent::Frame;
-        return;
-    }
-    tiling.resize(kSmallTilePixels);
-    sums_->buffer = lane.allocate(tiling.mostTilePixels() * sizeof(kernels::PixelSum));
+
+    reach_ = denoised ? kernels::kDenoiserReach : 0;
+    row_ = firstRow_ = std::max(0, tiling.area().y - reach_);
+    endRow_ = std::min(endRow_, tiling.area().y + tiling.area().height + reach_);
+    shape.rows = std::min(shape.rows, tiling.tile().height + 2 * reach_);
+    *sums_ = shape.sumsIn(lane.allocate(shape.bytes()));
     // Each such frame starts from nothing, so it goes twice as far as the last.
     if (spec_.milliseconds)
         frameSamples_ = std::min(viewSamples_, std::max(kFewestSamplesShown, 2 * samplesOfLastFrame));
 }
 
-bool FrameSampler::addSamples(const kernels::PixelRect& tile, double elapsedMs, PreparedJob& prepared,
-                              Lane& lane) {
-    if (!tileSampler_) {
-        // A new tile starts with no samples, and the last tile's time says little about its own.
-        if (extent_ == Extent::Tile) *sums_ = {sums_->buffer};
-        tileSampler_.emplace(tile, *sums_, limits_.firstSteps() / stepsPerRay_, limits_);
-        samplesBefore_ = sums_->samples;
+bool FrameSampler::beginRows(const kernels::PixelRect& tile) {
+    const int needed = rolls_ ? std::min(endRow_, tile.y + tile.height + reach_) : endRow_;
+    if (row_ >= needed) return false;
+    // New rows start with no samples, and the last rows' time says little about their own.
+    if (rolls_) {
+        sums_->film.samples = 0;
+        sums_->passMilliseconds = 0;
     }
-    const bool outOfTime = extent_ == Extent::Frame && spec_.milliseconds && elapsedMs >= *spec_.milliseconds;
-    if (outOfTime && tileSampler_->betweenPasses())
-        frameSamples_ =
-            std::min(viewSamples_, std::max({kFewestSamplesShown, samplesBefore_ + 1, sums_->samples}));
-    if (sums_->samples >= frameSamples_) return false;
-    tileSampler_->drawTurn(prepared, frameSamples_, lane);
+    // A job's rows must lie together in the film.
+    const int rows = std::min(needed - row_, film().rows - row_ % film().rows);
+    rowsUnderWay_.emplace(kernels::PixelRect{0, row_, film().width, rows}, *sums_,
+                          limits_.firstSteps() / stepsPerRay_, limits_);
     return true;
 }
 
-void FrameSampler::finishTile(kernels::Job& job, kernels::Output output) {
-    const std::size_t rowsAbove = extent_ == Extent::FinishedPicture ? job.rect.y : 0;
-    job.samples.first = sums_->samples;
-    job.samples.count = 0;
-    job.sums = sums_->pixels() + rowsAbove * spec_.size[0];
-    job.output = output;
-    tileSampler_.reset();
+bool FrameSampler::addSamples(const kernels::PixelRect& tile, double elapsedMs, PreparedJob& prepared,
+                              Lane& lane) {
+    const bool outOfTime = !rolls_ && spec_.milliseconds && elapsedMs >= *spec_.milliseconds;
+    while (rowsUnderWay_ || beginRows(tile)) {
+        if (outOfTime && rowsUnderWay_->betweenPasses())
+            frameSamples_ =
+                std::min(viewSamples_, std::max({kFewestSamplesShown, samplesBefore_ + 1, film().samples}));
+        if (film().samples < frameSamples_) {
+            rowsUnderWay_->drawTurn(prepared, frameSamples_, lane);
+            return true;
+        }
+        row_ += rowsUnderWay_->rows();
+        rowsUnderWay_.reset();
+    }
+    return false;
+}
+
+double FrameSampler::fraction() const {
+    const double begun = rowsUnderWay_ ? 1.0 * rowsUnderWay_->rows() * film().samples / frameSamples_ : 0;
+    return (row_ - firstRow_ + begun) / (endRow_ - firstRow_);
 }
 
 void FrameSampler::endFrame(bool succeeded) {
-    if (!succeeded || !laterFrameWantsSums()) sums_->buffer = nullptr;
-}
-
-bool FrameSampler::laterFrameWantsSums() const {
-    if (extent_ == Extent::FinishedPicture) return spec_.rows->first + spec_.rows->count < spec_.size[1];
-    return extent_ == Extent::Frame && spec_.milliseconds;
+    const bool wantedLater =
+        spec_.rows ? spec_.rows->first + spec_.rows->count < spec_.size[1] : spec_.milliseconds.has_value();
+    if (!succeeded || rolls_ || !wantedLater) sums_->buffer = nullptr;
 }
 
 }  // namespace voxcast

@@ -12,39 +12,32 @@ namespace voxcast {
 /// all would hold its lane for too long.
 bool needsSums(const ResolvedView& view);
 
-/// Finds the sums for a frame that needs them, and fills them tile by tile.
+/// Finds a film for a frame that needs sums, and fills it ahead of the frame's tiles. The film holds the
+/// whole picture if the pool has room for that. Otherwise it holds one tile and the rows that the denoiser
+/// reads around it, and rolls down the picture.
 class FrameSampler {
 public:
-    /// It makes the tiles small if the pool has no room for the whole frame's sums. It borrows `request` and
-    /// `limits`.
+    /// It may make the tiles smaller. It borrows `request` and `limits`.
     FrameSampler(const FrameRequest& request, const ResolvedView& view, const BackendLimits& limits,
                  Tiling& tiling, SumsPool& pool, Lane& lane);
 
-    /// Adds one turn's samples to the tile. Returns false, having drawn nothing, once the tile has enough.
-    /// `elapsedMs` is how long the frame has taken so far.
+    /// Draws one turn of the samples that the tile needs. Returns false, having drawn nothing, once it has
+    /// them all. `elapsedMs` is how long the frame has taken so far.
     bool addSamples(const kernels::PixelRect& tile, double elapsedMs, PreparedJob& prepared, Lane& lane);
 
-    /// Makes `job` turn the sums of its rectangle into pixels. The next samples are for another tile.
-    void finishTile(kernels::Job& job, kernels::Output output);
+    /// The film from which a tile that has its samples is developed. A frame with a time limit may stop short
+    /// of the view's samples.
+    [[nodiscard]] const kernels::Film& film() const { return sums_->film; }
 
     /// Frees the sums, unless the frame succeeded and a later one will go on from them.
     void endFrame(bool succeeded);
 
-    /// How many samples each pixel of the frame gets. A frame with a time limit may stop short of the view's.
-    [[nodiscard]] int frameSamples() const { return frameSamples_; }
-    [[nodiscard]] double tileFraction() const { return static_cast<double>(sums_->samples) / frameSamples_; }
+    /// How much of the frame's sampling is done.
+    [[nodiscard]] double fraction() const;
 
 private:
-    /// What the sums cover.
-    enum class Extent {
-        /// One tile at a time. Such sums cannot serve the next frame.
-        Tile,
-        Frame,
-        /// The whole picture, with all its samples, of which this frame shows a strip.
-        FinishedPicture,
-    };
-
-    [[nodiscard]] bool laterFrameWantsSums() const;
+    /// Starts on the next rows, if the tile needs any more.
+    bool beginRows(const kernels::PixelRect& tile);
 
     const FrameSpec& spec_;
     const BackendLimits& limits_;
@@ -52,9 +45,15 @@ private:
     int viewSamples_;
     int frameSamples_;
     std::shared_ptr<Sums> sums_;
-    Extent extent_ = Extent::Tile;
-    std::optional<TileSampler> tileSampler_;
-    /// How many samples the tile had from earlier frames.
+    bool rolls_ = false;
+    /// How many rows above and below a tile need their samples too.
+    int reach_ = 0;
+    /// The frame samples the rows from `firstRow_` to before `endRow_`, and has finished those before `row_`.
+    int firstRow_ = 0;
+    int endRow_;
+    int row_ = 0;
+    std::optional<TileSampler> rowsUnderWay_;
+    /// How many samples the film had from earlier frames.
     int samplesBefore_ = 0;
 };
 

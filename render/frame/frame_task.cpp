@@ -1,5 +1,7 @@
 #include "render/frame/frame_task.h"
 
+#include <cmath>
+
 #include "render/base/cancellation.h"
 #include "render/base/stopwatch.h"
 #include "render/frame/frame_sampler.h"
@@ -95,7 +97,8 @@ private:
             services_.cache);
         scene_.workingRoom = nullptr;
         if (output_) return;
-        if (prepared_->slowdown > 1 && !summed_) tiling_.resize(sizer_.startSlowed(prepared_->slowdown));
+        if (prepared_->lacksSurfaces && !summed_)
+            tiling_.resize(sizer_.startSlowed(services_.limits.slowdownWithoutSurfaces));
         if (request_.measuresTextures && !scene_.layers.empty() && !prepared_->meshes)
             frame_.textureUse = lane.measureTextures(prepared_->job);
         if (summed_) sampler_.emplace(request_, view(), services_.limits, tiling_, services_.sumsPool, lane);
@@ -118,7 +121,7 @@ private:
         if (sampler_ &&
             sampler_->addSamples(tiling_.tile(), frame_.renderMs + frame_.waitMs, *prepared_, lane)) {
             frame_.renderMs += endTurn();
-            reportProgress(sampler_->tileFraction());
+            reportProgress(tiling_.pixelsBefore());
             return true;
         }
 
@@ -126,19 +129,22 @@ private:
         const double renderMs = preparingMs + castTile(lane);
         frame_.renderMs += renderMs;
         frame_.encodeMs += std::max(0.0, endTurn() - renderMs);
-        reportProgress(1);
+        reportProgress(tiling_.pixelsBefore() + tiling_.tilePixels());
         return moveToNextTile(lane.castMilliseconds());
     }
 
     /// Makes the present tile's pixels, and returns how long its meshes and rays took.
     double castTile(Lane& lane) {
         prepared_->job.rect = tiling_.tile();
+        double meshesMs = 0;
         if (sampler_) {
-            sampler_->finishTile(prepared_->job, pixelFormat());
-            frame_.samples = sampler_->frameSamples();
+            prepared_->job.output = pixelFormat();
+            lane.develop(prepared_->job, sampler_->film(), output_->canvasOf(tiling_));
+            frame_.samples = sampler_->film().samples;
             frame_.complete = frame_.samples == view().settings.samples;
+        } else {
+            meshesMs = prepared_->cast(lane, output_->canvasOf(tiling_));
         }
-        const double meshesMs = prepared_->cast(lane, output_->canvasOf(tiling_));
         output_->collect(tiling_, lane);
         return meshesMs + lane.castMilliseconds();
     }
@@ -152,11 +158,12 @@ private:
         return !last;
     }
 
-    void reportProgress(double tileFraction) const {
+    void reportProgress(std::size_t pixelsMade) const {
+        // Nearly all of a summed frame's time goes into its samples.
+        constexpr double kSampling = 0.9;
         if (!request_.drawn) return;
-        const double pixels = static_cast<double>(tiling_.pixelsBefore()) +
-                              tileFraction * static_cast<double>(tiling_.tilePixels());
-        request_.drawn(pixels / static_cast<double>(tiling_.pixelsInAll()));
+        const double made = static_cast<double>(pixelsMade) / static_cast<double>(tiling_.pixelsInAll());
+        request_.drawn(sampler_ ? std::lerp(made, sampler_->fraction(), kSampling) : made);
     }
 
     Scene scene_;

@@ -20,9 +20,6 @@ namespace {
 
 static_assert(kMaxLayers == kernels::kMaxLayers && 6 + kMaxClipPlanes + 2 == kernels::kMaxCuts);
 
-/// On a GPU, working out a smooth surface wherever a ray meets it is about this much slower than reading it.
-constexpr double kSlowdownWithoutSurfaces = 4096;
-
 kernels::Method methodOf(const ViewSettings& settings) {
     using enum kernels::Method;
     if (settings.mode == Mode::Slice) return Slice;
@@ -126,7 +123,7 @@ std::optional<MeshPass> meshPassOf(const kernels::Job& job, const Scene& scene) 
 
 double PreparedJob::cast(Lane& lane, std::uint8_t* canvas) {
     const Stopwatch stopwatch;
-    job.surfaces = meshes && job.samples.count > 0 ? meshes->surfaces : 0;
+    job.surfaces = meshes ? meshes->surfaces : 0;
     if (job.surfaces > 0) {
         meshes->rect = job.rect;
         meshes->sampleOffset = kernels::sampleOffset(job.samples.first, job.samples.total);
@@ -165,7 +162,7 @@ PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, Reso
         addOcclusion(job, scene, builder, lane, leaser);
     const bool storesGradients =
         spec.lossy && samples == 1 && job.method == kernels::Method::Composite && !job.pathTraced;
-    if (!builder.speedUp(storesGradients)) prepared.slowdown = kSlowdownWithoutSurfaces;
+    prepared.lacksSurfaces = !builder.speedUp(storesGradients);
     prepared.meshes = meshPassOf(job, scene);
     return prepared;
 }

@@ -26,8 +26,8 @@ struct PreparedJob {
     std::optional<MeshPass> meshes;
     /// These keep the job's tables and maps resident, as the scene does its textures.
     Leases leases;
-    /// About how many times as long as usual its rays take, for lack of room for what speeds them up.
-    double slowdown = 1;
+    /// Whether its rays must work out the surfaces of labels or masks, since there is no room to store them.
+    bool lacksSurfaces = false;
 
     /// Rasterises the meshes, starts the job, and returns the milliseconds that the meshes took. A job with
     /// meshes may have at most one sample.

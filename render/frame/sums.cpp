@@ -14,6 +14,17 @@ std::shared_ptr<Sums> makeSums() {
     return std::make_shared<Sums>();
 }
 
+std::size_t FilmShape::bytes() const {
+    return (sizeof(kernels::PixelSum) + (hasClues ? sizeof(kernels::Clues) : 0)) * width * rows;
+}
+
+Sums FilmShape::sumsIn(std::shared_ptr<Buffer> buffer) const {
+    if (!buffer) return {};
+    auto* sums = static_cast<kernels::PixelSum*>(buffer->data());
+    auto* clues = reinterpret_cast<kernels::Clues*>(sums + static_cast<std::size_t>(width) * rows);
+    return {std::move(buffer), {sums, hasClues ? clues : nullptr, width, rows}};
+}
+
 std::shared_ptr<Buffer> SumsPool::tryAllocate(std::size_t bytes, Lane& lane) {
     const std::size_t most = cache_.budget() / 16;
     if (*used_ + bytes > most) dropStalled();

@@ -14,16 +14,21 @@ namespace voxcast {
 
 /// What the frames of one view, at one size, have sampled so far.
 struct Sums {
-    /// A PixelSum for each pixel, in the back end's memory. It is null between frames if the pool had no
-    /// room.
+    /// The memory of the film, on the back end. It is null between frames if the pool had no room.
     std::shared_ptr<Buffer> buffer;
-    int samples = 0;
+    kernels::Film film;
     /// How long one sample of every pixel took.
     double passMilliseconds = 0;
+};
 
-    [[nodiscard]] kernels::PixelSum* pixels() const {
-        return static_cast<kernels::PixelSum*>(buffer->data());
-    }
+struct FilmShape {
+    int width;
+    int rows;
+    bool hasClues;
+
+    [[nodiscard]] std::size_t bytes() const;
+    /// Lays such a film, with no samples yet, into a buffer of bytes(). The buffer may be null.
+    [[nodiscard]] Sums sumsIn(std::shared_ptr<Buffer> buffer) const;
 };
 
 /// Gives out the buffers for whole frames' sums and canvases, up to a sixteenth of the memory budget.

@@ -18,8 +18,12 @@ public:
 
     /// Whether every pixel has the same number of samples.
     [[nodiscard]] bool betweenPasses() const { return row_ == 0; }
+    [[nodiscard]] int rows() const { return tile_.height; }
 
 private:
+    /// Draws the guide rays of the samples that `paths` has just drawn, and returns how long they took.
+    static double drawGuides(const kernels::Job& paths, Lane& lane);
+
     kernels::PixelRect tile_;
     Sums& sums_;
     double firstPixels_;

@@ -7,6 +7,7 @@
 #include <oneapi/tbb/info.h>
 
 #include "render/backend/cpu/cpu_builder.h"
+#include "render/backend/cpu/cpu_developer.h"
 #include "render/backend/cpu/cpu_rays.h"
 #include "render/backend/cpu/cpu_texture.h"
 #include "render/backend/gl/egl.h"
@@ -69,6 +70,12 @@ public:
         castMilliseconds_ = stopwatch.milliseconds();
     }
 
+    void develop(const kernels::Job& job, const kernels::Film& film, std::uint8_t* canvas) override {
+        const Stopwatch stopwatch;
+        developer_.develop(job, film, canvas ? canvas : target_.get());
+        castMilliseconds_ = stopwatch.milliseconds();
+    }
+
     void wait() override {}
 
     void readPixels(std::span<std::uint8_t> pixels) override {
@@ -87,6 +94,7 @@ private:
     const InstructionSet& instructions_;
     std::unique_ptr<Builder> builder_ = makeCpuBuilder(instructions_);
     std::unique_ptr<std::uint8_t[]> target_ = std::make_unique_for_overwrite<std::uint8_t[]>(kTargetBytes);
+    CpuDeveloper developer_;
     double castMilliseconds_ = 0;
     std::optional<LaneGraphics> graphics_;
 };
@@ -104,7 +112,8 @@ public:
                    .memory = freeHostMemory() / 4 * 3,
                    .stepsPerJob = 1.2e8 * threads,
                    .turnMilliseconds = 30,
-                   .fewestJobPixels = 1024.0 * threads};
+                   .fewestJobPixels = 1024.0 * threads,
+                   .slowdownWithoutSurfaces = 4096};
     }
 
     [[nodiscard]] const BackendInfo& info() const override { return info_; }

@@ -53,7 +53,8 @@ public:
                    .memory = defaultBudget(options.lanes.value_or(kDefaultLanes)),
                    .stepsPerJob = 8e9,
                    .turnMilliseconds = 2,
-                   .fewestJobPixels = 1 << 18};
+                   .fewestJobPixels = 1 << 18,
+                   .slowdownWithoutSurfaces = 4096};
     }
 
     [[nodiscard]] const BackendInfo& info() const override { return info_; }

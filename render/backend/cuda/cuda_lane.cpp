@@ -5,6 +5,7 @@
 
 #include "kernels/launchers/launch.h"
 #include "kernels/sampling/patch_bounds.h"
+#include "kernels/tracers/development.h"
 #include "render/backend/cuda/cuda_builder.h"
 #include "render/backend/cuda/device.h"
 #include "render/backend/cuda/shared_pbo.h"
@@ -131,6 +132,22 @@ public:
         checkCuda(cudaGetLastError(), "launching the ray caster");
     }
 
+    void develop(const kernels::Job& job, const kernels::Film& film, std::uint8_t* canvas) override {
+        // The lane's last job has ended, so nothing uses the memory that is replaced.
+        if (const std::size_t bytes = kernels::Development::bytesFor(job, film); bytes > developingBytes_) {
+            developingBytes_ = 0;
+            developing_.emplace(bytes, stream_, releaseStream_);
+            developingBytes_ = bytes;
+        }
+        lastJob_ = {};
+        foreseenMilliseconds_.reset();
+        sinceCast_ = {};
+        clock()->ended = 0;
+        kernels::launchDevelopment(job, film, developing_ ? developing_->as<void>() : nullptr,
+                                   canvas ? canvas : target(), clock(), stream_.get());
+        checkCuda(cudaGetLastError(), "launching the development of a film");
+    }
+
     void wait() override {
         const UnderWay counted(*busyLanes_);
         // The driver wakes sleeping threads one at a time, and only 6,000 to 8,000 a second. Polling the
@@ -202,6 +219,9 @@ private:
     PinnedMemory staging_ = makePinned(kStagingBytes);
     PinnedMemory clock_ = makePinned(sizeof(kernels::CastClock));
     DeviceMemory patches_{sizeof(kernels::Span) * kMostPatches};
+    /// The denoiser's working memory, which grows to what the largest tile has needed.
+    std::optional<DeviceMemory> developing_;
+    std::size_t developingBytes_ = 0;
     Stopwatch sinceCast_;
     decltype(likenessOf({})) lastJob_{};
     double castBeforeLast_ = 0;

@@ -73,7 +73,7 @@ TEST_P(Frames, StripsOfAFinishedPictureComeFromItsSumsAndTheLastFreesThem) {
     request.view = resolved(view, {volume});
     request.spec.milliseconds.reset();
     EXPECT_TRUE(std::isinf(psnr(drawInStrips(own, request), whole)));
-    EXPECT_EQ(withSums + tables - own.residentBytes(), kSide * kSide * 16);
+    EXPECT_EQ(withSums + tables - own.residentBytes(), kSide * kSide * 80);
 }
 
 TEST_P(Frames, AJpegInTurnsIsTheOneDrawnAtOnce) {

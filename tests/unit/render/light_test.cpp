@@ -9,10 +9,6 @@ namespace {
 
 VOXCAST_ON_BOTH_BACKENDS(Light);
 
-double toDisplay(double linear) {
-    return std::pow(linear, 1 / 2.2);
-}
-
 /// The mean light of a path-traced picture's red, where it is below the tone curve's shoulder.
 double meanLight(const Image& image) {
     double sum = 0;
@@ -118,9 +114,12 @@ TEST_P(Light, WhiteMatterVanishesInAFurnace) {
     View view = furnace(glm::dvec3(15.5), 36, 24, 32);
     view.settings.background = {glm::dvec3(toDisplay(0.4)), 1};
     view.layers = {{layerOf(kWhite, {{0, 0.03}, {2, 0.03}, {5, 0.4}})}};
-    const Image image = draw(view, lumps);
-    for (int i = 0; i < 24 * 24; ++i) expectColor(image, i % 24, i / 24, kWhite * toDisplay(0.4), 3);
-    EXPECT_NEAR(meanLight(image), 0.4, 0.003);
+    for (const bool denoise : {true, false}) {
+        view.settings.denoise = denoise;
+        const Image image = draw(view, lumps);
+        for (int i = 0; i < 24 * 24; ++i) expectColor(image, i % 24, i / 24, kWhite * toDisplay(0.4), 3);
+        EXPECT_NEAR(meanLight(image), 0.4, 0.003);
+    }
 
     // Grey matter must not.
     view.layers->front().look.color = ColorCurve{{{0, kWhite * 0.9}}};
@@ -208,11 +207,13 @@ TEST_P(Light, SlowPassesAreNotCutIntoStripsTooThinToFillTheProcessor) {
     const auto backend = makeBackend({.backend = GetParam()});
     const auto lane = backend->makeLane();
     const BackendLimits limits{.turnMilliseconds = 3, .fewestJobPixels = 1000};
-    Sums sums{.buffer = lane->allocate(sizeof(kernels::PixelSum) * 64 * 64), .passMilliseconds = 1e6};
+    const FilmShape shape{64, 64, false};
+    Sums sums = shape.sumsIn(lane->allocate(shape.bytes()));
+    sums.passMilliseconds = 1e6;
     TileSampler sampler({0, 0, 64, 64}, sums, 1, limits);
     PreparedJob empty{.job = {.camera = {.forward = {0, 0, 1}}, .imageSize = {64, 64}}};
     int turns = 0;
-    for (; sums.samples == 0; ++turns) sampler.drawTurn(empty, 1, *lane);
+    for (; sums.film.samples == 0; ++turns) sampler.drawTurn(empty, 1, *lane);
     EXPECT_EQ(turns, 4);
 }
 
@@ -237,7 +238,7 @@ TEST_P(Light, ConvergingFramesImproveAndEndOnTheSamePictureWithOrWithoutRoomForT
         const std::size_t converging = own.residentBytes();
         request.spec.milliseconds.reset();
         EXPECT_EQ(psnr(decodePng(renderAndWait(own, request).image), atOnce), kIdentical);
-        EXPECT_EQ(converging - own.residentBytes(), memory > (1 << 20) ? 40 * 40 * 16 : 0);
+        EXPECT_EQ(converging - own.residentBytes(), memory > (1 << 20) ? 40 * 40 * 80 : 0);
     }
 }
 

@@ -141,6 +141,7 @@ struct MockLane : Lane {
     MOCK_METHOD(Builder&, builder, (), (override));
     MOCK_METHOD(const kernels::BackdropPixel*, drawMeshes, (const MeshPass&), (override));
     MOCK_METHOD(void, cast, (const kernels::Job&, std::uint8_t*), (override));
+    MOCK_METHOD(void, develop, (const kernels::Job&, const kernels::Film&, std::uint8_t*), (override));
     MOCK_METHOD(void, wait, (), (override));
     MOCK_METHOD(void, readPixels, (std::span<std::uint8_t>), (override));
     MOCK_METHOD(EncodedImage, encodeJpeg, (const std::uint8_t*, int, int, int), (override));

@@ -26,6 +26,11 @@ inline void expectColor(const Image& image, int x, int y, glm::dvec3 color, doub
     }
 }
 
+/// Returns the display value of path-traced light below the tone curve's shoulder.
+inline double toDisplay(double linear) {
+    return std::pow(linear, 1 / 2.2);
+}
+
 inline double absorbed(double opacity, double length) {
     return 1 - std::pow(1 - opacity, length);
 }
