@@ -59,7 +59,7 @@ def measure(name: str, setting: Setting) -> rows.Row:
     try:
         return ROWS[name](setting)
     except FAILURES as error:
-        return rows.Row(name, f"Failed: {error}".replace("|", "\\|"), {"error": str(error)})
+        return rows.Row(name, rows.failure_cell(error), {"error": str(error)})
 
 
 def main() -> None:

@@ -5,24 +5,17 @@ from __future__ import annotations
 
 import argparse
 import json
-import re
 import sys
 from pathlib import Path
 
-from parts.command import cleaning_up, parser_with_shared_options, some_of
+from parts.command import cleaning_up, parse_size, parser_with_shared_options, some_of
 from parts.everyday import VIEWS, Everyday
 from parts.programs import FAILURES, Json
-from parts.rows import shown
+from parts.rows import failure_cell, shown
 from parts.setting import Setting
 
 # A moving viewer takes 30 frames a second, and a quarter of the machine is kept spare.
 FRAMES_FOR_A_VIEWER = 40
-
-
-def parse_size(text: str) -> list[int]:
-    if not re.fullmatch(r"[1-9][0-9]*x[1-9][0-9]*", text):
-        raise argparse.ArgumentTypeError(f"{text} is not a size such as 1920x1080")
-    return [int(side) for side in text.split("x")]
 
 
 def parse_options() -> argparse.Namespace:
@@ -57,7 +50,7 @@ def measure(name: str, everyday: Everyday, options: argparse.Namespace) -> Json:
 
 def cells(result: Json) -> list[str]:
     if "error" in result:
-        return [f"Failed: {result['error']}".replace("|", "\\|"), "", ""]
+        return [failure_cell(result["error"]), "", ""]
     rate = result["framesPerSecond"]
     digits = 0 if rate >= 10 else 1
     return [shown(rate, "", digits), shown(result["delayMs"], " ms"), f"{result['viewers']:,}"]

@@ -125,6 +125,21 @@ def test_a_view_that_cannot_be_made_fails_alone(ct, tmp_path):
     assert "has no bone" in failed and " ms |" in measured
 
 
+def test_the_path_tracing_table_gives_the_psnr_of_its_own_pictures(ct, tmp_path):
+    result = subprocess.run(
+        [sys.executable, ROOT / "scripts/bench/paths.py", ct.path, "--binary", BINARY, "--backend", "cpu",
+         "--seconds", "0.02", "--size", "48x40", "--views", "skin", "--samples", "2", "--reference", "64",
+         "--pictures", tmp_path], capture_output=True, text=True, timeout=5 * PATIENCE,
+        env=environment(TMPDIR=tmp_path))
+    assert result.returncode == 0, result.stderr
+    (row,) = [line.strip("| ").split(" | ") for line in result.stdout.splitlines()[2:]]
+    reference, denoised, plain = (decode((tmp_path / f"skin-{name}.png").read_bytes())[..., :3] / 255
+                                  for name in ("64", "2-denoised", "2"))
+    psnr = [-10 * np.log10(np.mean((picture - reference) ** 2)) for picture in (denoised, plain)]
+    assert [row[0], row[1], row[2], row[4]] == ["`skin`", "2", f"{psnr[0]:.1f} dB", f"{psnr[1]:.1f} dB"]
+    assert psnr[0] > psnr[1]
+
+
 @pytest.mark.parametrize("arguments, message", [
     ([], "is not a CT"),
     (["--views", "plain,fog"], "there is no view fog"),

@@ -1,8 +1,9 @@
-"""What the command lines of table.py and views.py share."""
+"""What the command lines of the scripts share."""
 
 from __future__ import annotations
 
 import argparse
+import re
 import signal
 import sys
 from collections.abc import Callable, Collection
@@ -20,6 +21,12 @@ def parser_with_shared_options(description: str, seconds: float) -> argparse.Arg
                         help=f"how long each run measures ({seconds})")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every figure here")
     return parser
+
+
+def parse_size(text: str) -> list[int]:
+    if not re.fullmatch(r"[1-9][0-9]*x[1-9][0-9]*", text):
+        raise argparse.ArgumentTypeError(f"{text} is not a size such as 1920x1080")
+    return [int(side) for side in text.split("x")]
 
 
 def some_of(known: Collection[str], kind: str) -> Callable[[str], list[str]]:

@@ -25,6 +25,10 @@ def shown(value: float | None, unit: str, digits: int = 2, per: float = 1) -> st
     return "unknown" if value is None else f"{value / per:,.{digits}f}{unit}"
 
 
+def failure_cell(error: object) -> str:
+    return f"Failed: {error}".replace("|", "\\|")
+
+
 def delays(report: Json) -> str:
     delay = report["delayMs"]
     return f"{shown(delay['median'], ' ms')} median, {shown(delay['p99'], ' ms')} 99th percentile"
