@@ -18,7 +18,7 @@ struct alignas(16) PixelSum {
 /// What the denoiser needs to know of a pixel's paths, apart from their light. Each member is a sum of the
 /// mean of three colours.
 struct PathSum {
-    /// The key light that reached the eye from the first collision, and about what would have without
+    /// The lamps' light that reached the eye from the first collision, and about what would have without
     /// shadows.
     float direct;
     float unshadowed;
@@ -49,7 +49,8 @@ struct alignas(16) Clues {
     GuideSum guides;
 };
 
-/// Only so many of a pixel's first samples have a guide ray too, which is enough for smooth edges.
+/// Only so many of a pixel's first samples have a guide ray too, which is enough for smooth edges. It is too
+/// few for a lens.
 inline constexpr int kGuidedSamples = 16;
 
 /// With this many samples a picture is no longer denoised.
@@ -66,6 +67,8 @@ struct Film {
     Clues* clues = nullptr;
     int width = 0;
     int rows = 0;
+    /// So many of the first samples have a guide ray.
+    int mostGuided = 0;
     int samples = 0;
 
     [[nodiscard]] VOXCAST_HD std::size_t indexOf(glm::ivec2 pixel) const {

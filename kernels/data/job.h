@@ -28,6 +28,10 @@ struct Camera {
     glm::vec3 right{};
     glm::vec3 up{};
     bool orthographic = false;
+    /// The rays of a pixel start all over the lens, and meet at the depth `focus`. A radius of 0 is a
+    /// pinhole.
+    float lensRadius = 0;
+    float focus = 1;
 };
 
 /// A cut keeps the points p with dot(normal, p) >= offset. The normal has length 1.
@@ -40,13 +44,22 @@ struct Cut {
 /// brightness that it gives to white matter that faces it.
 struct Light {
     glm::vec3 towards{};
-    /// The tangent of the disc's angular radius.
-    float spread = 0;
     glm::vec3 key{};
     glm::vec3 ambient{};
     float specular = 0;
     int bounces = 0;
 };
+
+/// A distant disc of light. Its strength is measured as in Light.
+struct Lamp {
+    glm::vec3 towards{};
+    /// The tangent of the disc's angular radius.
+    float spread = 0;
+    glm::vec3 strength{};
+};
+
+/// The key light, and up to three discs of an environment.
+inline constexpr int kMaxLamps = 4;
 
 /// The grid from which shadows are computed. It lies along the axes of scene space, and holds the optical
 /// depth across each cell. Each further level has cells twice as wide, and a border of clear cells surrounds
@@ -146,6 +159,9 @@ struct Job {
     bool filmic = false;
     bool pathTraced = false;
     Light light;
+    /// The first lamp is the key light again. Only a filmic job has more.
+    Lamp lamps[kMaxLamps];
+    int lampCount = 1;
     /// If the grid's `depths` is null, lit matter gets no shadows from it.
     OcclusionGrid occlusion;
     /// The typical side of a voxel, in scene space.
@@ -154,7 +170,11 @@ struct Job {
     /// A ray stops once its transmittance has fallen to this.
     float minTransmittance = 0;
     float brightness = 1;
+    /// The background is premultiplied by its opacity. If it is `graded`, that is its colour at the picture's
+    /// top edge, and it changes by `backgroundPerRow` on the way down.
     glm::vec4 background{0, 0, 0, 1};
+    glm::vec4 backgroundPerRow{0};
+    bool graded = false;
 
     glm::ivec2 imageSize{};
     PixelRect rect;

@@ -3,7 +3,7 @@
 #include "kernels/tracers/shading.h"
 
 // The denoiser. Guide rays tell, without noise, what colour a pixel's matter has and how it would be lit if
-// nothing were in the way. So only two things must come from the paths: the share of the key light that
+// nothing were in the way. So only two things must come from the paths: the share of the lamps' light that
 // arrives, and the strength of all other light. Both vary far more slowly than the picture, and are averaged
 // between pixels that the guides and the variances say are alike. Each level of the filter takes nine pixels,
 // twice as far apart as the level before.
@@ -77,7 +77,7 @@ struct DenoiserLevel {
 };
 
 VOXCAST_HD float guideRaysIn(const Film& film) {
-    return static_cast<float>(film.samples < kGuidedSamples ? film.samples : kGuidedSamples);
+    return static_cast<float>(clamped(film.samples, 0, film.mostGuided));
 }
 
 /// Returns a colour's hue, with a mean of 1. It is a little paler, so that light can be divided by it.

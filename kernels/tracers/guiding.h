@@ -14,12 +14,13 @@ struct GuideRay : Composite {
     glm::vec3 normal{0};
     float depths = 0;
 
-    VOXCAST_HD void addMatter(const Preview& matter, glm::vec3 facingNormal, float at, float opacity) {
+    VOXCAST_HD void addMatter(glm::vec3 albedo, glm::vec3 light, glm::vec3 facingNormal, float at,
+                              float opacity) {
         const float weight = transmittance * opacity;
-        unshadowed += matter.unshadowed * weight;
+        unshadowed += light * weight;
         normal += facingNormal * weight;
         depths += at * weight;
-        add(matter.albedo, opacity);
+        add(albedo, opacity);
     }
 
     VOXCAST_HD void addBehind(const GuideRay& part, float brightness) {
@@ -30,7 +31,7 @@ struct GuideRay : Composite {
     }
 
     VOXCAST_HD void addMesh(glm::vec3 light, float opacity, float at) {
-        addMatter({glm::vec3(0), light}, glm::vec3(0), at, opacity);
+        addMatter(glm::vec3(0), light, glm::vec3(0), at, opacity);
     }
 
     VOXCAST_HD void addTo(Clues& clues) const {
@@ -53,24 +54,32 @@ public:
     template <int N>
     VOXCAST_HD bool add(const Run<N>& run, float origin, const MatterRun<N>& matter) {
         Vectors<N> normals;
-        Vectors<N> albedos;
-        Vectors<N> unshadowed;
+        Vectors<N> albedos{};
+        Vectors<N> unshadowed{};
         float opacities[N];
-        const Light light = job_.light;
+        const float specular = job_.light.specular;
+        const glm::vec3 direction = direction_;
         VOXCAST_TOGETHER
         for (int k = 0; k < N; ++k) {
-            normals.set(k, facing(matter.gradient[k], direction_));
-            const Preview preview(matter.color[k], normals[k], direction_, light);
-            albedos.set(k, preview.albedo);
-            unshadowed.set(k, preview.unshadowed);
+            normals.set(k, facing(matter.gradient[k], direction));
             opacities[k] = opacityOf(matter.opticalDepth[k]);
+        }
+        VOXCAST_KEEP_LOOP
+        for (int i = 0; i < job_.lampCount; ++i) {
+            const Lamp lamp = job_.lamps[i];
+            VOXCAST_TOGETHER
+            for (int k = 0; k < N; ++k) {
+                const Preview preview(matter.color[k], normals[k], direction, specular);
+                albedos.set(k, preview.albedo());
+                unshadowed.set(k, unshadowed[k] + preview.litBy(lamp));
+            }
         }
         VOXCAST_UNROLL
         for (int k = 0; k < N; ++k) {
             if (opacities[k] == 0 || seen_.transmittance == 0) continue;
             // A path never stops short, so the sample at which this ray does takes all that is left.
             const bool last = seen_.transmittance * (1 - opacities[k]) <= job_.minTransmittance;
-            seen_.addMatter({albedos[k], unshadowed[k]}, normals[k], origin + run.t[k],
+            seen_.addMatter(albedos[k], unshadowed[k], normals[k], origin + run.t[k],
                             last ? 1 : opacities[k]);
         }
         return seen_.transmittance > 0;
@@ -90,11 +99,13 @@ template <typename Sampler, bool Extras>
 struct GuidingToIsosurface {
     static VOXCAST_HD GuideRay trace(const Job& job, const RaySample& sample) {
         const SurfaceHit hit = nearestHit<Sampler, Extras>(job, sample, true);
+        if (hit.depth == kInfinity) return {};
+        const Preview preview(hit.matter.color, hit.matter.normal, sample.ray.direction, job.light.specular);
+        glm::vec3 light(0);
+        VOXCAST_KEEP_LOOP
+        for (int i = 0; i < job.lampCount; ++i) light += preview.litBy(job.lamps[i]);
         GuideRay seen;
-        if (hit.depth < kInfinity) {
-            seen.addMatter({hit.matter.color, hit.matter.normal, sample.ray.direction, job.light},
-                           hit.matter.normal, hit.depth, 1);
-        }
+        seen.addMatter(preview.albedo(), light, hit.matter.normal, hit.depth, 1);
         return seen;
     }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/sampling/ray.h"
+#include "kernels/tracers/scattering.h"
 
 // Soft shadows and ambient occlusion without noise: cones are traced through ever coarser copies of the
 // scene's optical depth.
@@ -8,6 +9,10 @@ namespace voxcast::kernels {
 
 /// The greatest optical depth that a cell holds. Depths are interpolated, so more would widen its shadow.
 inline constexpr float kDeepestCell = 3;
+
+/// The path tracer's fog scatters to all sides, and so sends only about this share of a lamp's light to the
+/// eye.
+inline constexpr float kFogReflects = 0.35F;
 
 /// Interpolates a level's optical depth. `at` is measured in cells of the finest level, from the grid's
 /// corner.
@@ -22,13 +27,14 @@ struct Visibility {
     float ambient;
 };
 
+/// Traces a cone towards a lamp, and returns the share of its light that arrives.
 template <typename Sampler>
-VOXCAST_HD float keyVisibility(const OcclusionGrid& grid, const Light& light, glm::vec3 at) {
+VOXCAST_HD float lampVisibility(const OcclusionGrid& grid, const Lamp& lamp, glm::vec3 at) {
     // So many steps are taken together, so that their fetches overlap.
     constexpr int kTogether = 4;
     constexpr int kCoarsest = OcclusionGrid::kLevels - 1;
-    const int stepsPerLevel = static_cast<int>(clamped(1 / light.spread, 4.0F, 32.0F));
-    const float exit = spanInBox({at + 2.0F, light.towards}, glm::vec3(grid.cells + 4)).exit;
+    const int stepsPerLevel = static_cast<int>(clamped(1 / lamp.spread, 4.0F, 32.0F));
+    const float exit = spanInBox({at + 2.0F, lamp.towards}, glm::vec3(grid.cells + 4)).exit;
     float depth = 0;
     float distance = 0;
     const auto goesOn = [&] { return distance < exit && depth < 2 * kDeepestCell; };
@@ -40,7 +46,7 @@ VOXCAST_HD float keyVisibility(const OcclusionGrid& grid, const Light& light, gl
         while (distance < end && goesOn()) {
             VOXCAST_UNROLL
             for (int i = 0; i < kTogether; ++i) {
-                const float more = depthAt<Sampler>(grid, level, at + light.towards * (distance + side / 2));
+                const float more = depthAt<Sampler>(grid, level, at + lamp.towards * (distance + side / 2));
                 depth += distance < end ? more : 0;
                 distance += distance < end ? side : 0;
             }
@@ -86,8 +92,27 @@ template <typename Sampler>
 VOXCAST_OUTLINED_ON_CPU Visibility visibilityAt(const Job& job, glm::vec3 point, glm::vec3 normal) {
     const OcclusionGrid& grid = job.occlusion;
     const glm::vec3 at = (point - grid.corner) / grid.cellSide;
-    return {keyVisibility<Sampler>(grid, job.light, at + normal * 2.0F),
+    return {lampVisibility<Sampler>(grid, job.lamps[0], at + normal * 2.0F),
             ambientVisibility<Sampler>(grid, at + normal * 0.5F, normal)};
+}
+
+/// Returns how brightly the lamps of the environment light white matter. `normal` is as in Matter.
+template <typename Sampler>
+VOXCAST_OUTLINED_ON_CPU glm::vec3 environmentLightAt(const Job& job, glm::vec3 point, glm::vec3 normal) {
+    const OcclusionGrid& grid = job.occlusion;
+    const glm::vec3 at = (point - grid.corner) / grid.cellSide + normal * 2.0F;
+    const float surface = lesser(1, glm::length(normal));
+    glm::vec3 light(0);
+    VOXCAST_KEEP_LOOP
+    for (int i = 1; i < job.lampCount; ++i) {
+        const Lamp& lamp = job.lamps[i];
+        const float cosine = glm::dot(normal, lamp.towards) / (surface + 1e-6F);
+        // This is the mean cosine over the lamp's disc.
+        const float slant = 2 / (1 + std::sqrt(1 + lamp.spread * lamp.spread));
+        light += lamp.strength * (lerp(kFogReflects, slant * shareFacing(lamp, cosine), surface) *
+                                  lampVisibility<Sampler>(grid, lamp, at));
+    }
+    return light;
 }
 
 }  // namespace voxcast::kernels

@@ -112,7 +112,7 @@ struct PathLight : Composite {
     }
 };
 
-/// The tracer that follows one path of light backwards, and samples the key light at every collision.
+/// The tracer that follows one path of light backwards, and samples a lamp at every collision.
 template <typename Flight>
 class PathTracing {
 public:
@@ -127,7 +127,7 @@ public:
             Collision hit;
             if (!toLight || path.direct_ != glm::vec3(0))
                 hit = Flight::fly(job, path.leg_, range, !toLight && path.bounces_ < job.light.bounces);
-            if (!(toLight ? path.takeKeyLight(hit) : path.collide(hit))) return path.seen_;
+            if (!(toLight ? path.takeDirectLight(hit) : path.collide(hit))) return path.seen_;
         }
     }
 
@@ -138,7 +138,7 @@ private:
 
     VOXCAST_HD PathTracing(const Job& job, const RaySample& sample) : job_(job), leg_(sample) {}
 
-    /// Ends a ray onwards, and aims at the key light. Returns whether the path goes on.
+    /// Ends a ray onwards, and aims at a lamp. Returns whether the path goes on.
     VOXCAST_HD bool collide(const Collision& hit) {
         const Light& light = job_.light;
         if (!hit.happened && bounces_ > 0) seen_.color += throughput_ * light.ambient;
@@ -148,17 +148,17 @@ private:
         const glm::vec2 choice = random.next();
         const Scattering scattering(hit.matter, leg_.ray.direction, light.specular,
                                     choice.x < glm::length(hit.matter.normal));
+        glm::vec2 onDisc = random.next();
+        const Lamp lamp = pickLamp(job_, scattering.normal(), onDisc.x);
         if (++bounces_ == 1) {
-            const Preview preview(hit.matter.color, scattering.normal(), leg_.ray.direction, light);
+            const Preview preview(hit.matter.color, scattering.normal(), leg_.ray.direction, light.specular);
             seen_.transmittance = 0;
-            seen_.albedo = meanOf(preview.albedo);
-            seen_.unshadowed = meanOf(preview.unshadowed);
+            seen_.albedo = meanOf(preview.albedo());
+            seen_.unshadowed = meanOf(preview.litBy(lamp));
         }
-        const glm::vec2 onDisc = random.next();
-        const float cosine = inverseSqrt(1 + light.spread * light.spread * onDisc.x);
         leg_.ray.origin = leg_.ray.at(hit.depth) + scattering.normal() * (Flight::kLift * job_.voxelSide);
-        aim(directionAbout(light.towards, cosine, onDisc.y));
-        direct_ = throughput_ * light.key * scattering.reflect(leg_.ray.direction);
+        aim(directionAbout(lamp.towards, inverseSqrt(1 + lamp.spread * lamp.spread * onDisc.x), onDisc.y));
+        direct_ = throughput_ * lamp.strength * scattering.reflect(leg_.ray.direction);
 
         onwards_ = scattering.scatter(random.next(), throughput_);
         // Russian roulette ends paths at random once most of their light is gone.
@@ -168,7 +168,7 @@ private:
     }
 
     /// Ends a ray to the light, and aims onwards. Returns whether the path goes on.
-    VOXCAST_HD bool takeKeyLight(const Collision& shadow) {
+    VOXCAST_HD bool takeDirectLight(const Collision& shadow) {
         if (!shadow.happened) seen_.color += direct_ * std::exp(-lesser(shadow.crossed, kSureDepth));
         if (bounces_ == 1) seen_.direct = meanOf(seen_.color);
         aim(onwards_);

@@ -16,7 +16,14 @@ VOXCAST_HD void writePixel(const Job& job, Composite pixel, std::size_t index, s
         const glm::vec3 light = pixel.color / alpha;
         pixel.color = glm::vec3(toneMap(light.x), toneMap(light.y), toneMap(light.z)) * alpha;
     }
-    pixel.add(glm::vec3(job.background), job.background.w);
+    glm::vec4 background = job.background;
+    if (job.graded) {
+        // The row is worked out afresh, so that no register has to keep it while the ray is traced.
+        const int row = job.rect.y + static_cast<int>(index) / job.rect.width;
+        background += job.backgroundPerRow * (static_cast<float>(row) + 0.5F);
+    }
+    pixel.color += glm::vec3(background) * pixel.transmittance;
+    pixel.transmittance -= pixel.transmittance * background.w;
     std::uint8_t* bytes = output + index * (job.output == Output::Rgba ? 4 : 3);
     if (job.output == Output::Rgba) {
         // PNG's alpha is not premultiplied, so matter that is brighter than it is opaque must cover more.

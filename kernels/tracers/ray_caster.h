@@ -69,9 +69,7 @@ VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* out
     for (int sample = samples.first; sample < samples.first + samples.count && !seesNothing; ++sample) {
         Sequence random(pixel, sample, samples.total);
         const bool alone = samples.total == 1;
-        const glm::vec2 point =
-            glm::vec2(pixel) + (alone ? glm::vec2(0.5F) : sampleOffset(sample, samples.total));
-        const Ray ray = cameraRay(job.camera, point, job.imageSize);
+        const Ray ray = sampleRay(job, pixel, sample, samples.total);
         const RaySample raySample{ray, sectionOf(job, ray), alone ? 0.5F : random.next().x, &random, visible};
         SeenBy<Tracer> seen;
         if constexpr (OneRay) {

@@ -67,39 +67,70 @@ private:
     float gloss_ = 0;
 };
 
+/// Returns about how much of a lamp falls on a surface, whose normal has this cosine with the lamp's middle.
+/// It is never quite zero.
+VOXCAST_HD float shareFacing(const Lamp& lamp, float cosine) {
+    const float squared = cosine * cosine + 0.005F + 0.2F * lamp.spread * lamp.spread;
+    return (cosine + squared * inverseSqrt(squared)) / 2;
+}
+
 /// A quick likeness of what Scattering gives on average, for the denoiser. It need not be exact, since the
 /// denoiser measures by how much the paths differ from it.
-struct Preview {
-    glm::vec3 albedo;
-    /// The key light that is sent back along the ray, if nothing shades the matter.
-    glm::vec3 unshadowed;
-
-    VOXCAST_HD Preview(glm::vec3 givenAlbedo, glm::vec3 givenLight)
-        : albedo(givenAlbedo), unshadowed(givenLight) {}
-
+class Preview {
+public:
     /// `normal` is as in Matter.
-    VOXCAST_HD Preview(glm::vec3 color, glm::vec3 normal, glm::vec3 incoming, const Light& light) {
+    VOXCAST_HD Preview(glm::vec3 color, glm::vec3 normal, glm::vec3 incoming, float specular)
+        : linear_(color * color * (0.75F + 0.25F * color)), incoming_(incoming) {
         const float lengthSquared = glm::dot(normal, normal);
         const float inverseLength = inverseSqrt(lengthSquared + 1e-30F);
-        const float surface = saturated(lengthSquared * inverseLength);
-        const float away = glm::dot(normal, incoming) * inverseLength;
-        const float cosine = glm::dot(normal, light.towards) * inverseLength;
-        const float gloss = glossOf(light.specular, away) * surface;
+        normal_ = normal * inverseLength;
+        surface_ = saturated(lengthSquared * inverseLength);
+        gloss_ = glossOf(specular, glm::dot(normal_, incoming)) * surface_;
+    }
 
-        // The light's disc softens both the highlight and the edge of the lit side.
-        const float blur = light.spread * light.spread;
-        const float squared = cosine * cosine + 0.005F + 0.2F * blur;
-        const float facingLight = (cosine + squared * inverseSqrt(squared)) / 2;
-        float lobe = saturated(glm::dot(light.towards, incoming) - 2 * cosine * away);
+    [[nodiscard]] VOXCAST_HD glm::vec3 albedo() const { return linear_ * (1 - gloss_) + gloss_; }
+
+    /// Returns the lamp's light that is sent back along the ray, if nothing shades the matter.
+    [[nodiscard]] VOXCAST_HD glm::vec3 litBy(const Lamp& lamp) const {
+        const float cosine = glm::dot(normal_, lamp.towards);
+        const float facing = shareFacing(lamp, cosine);
+        float lobe = saturated(glm::dot(lamp.towards, incoming_) - 2 * cosine * glm::dot(normal_, incoming_));
         VOXCAST_IN_TURN
         for (int doubling = 0; doubling < 5; ++doubling) lobe *= lobe;
-        lobe *= 18 * saturated(8 * facingLight) * reciprocal(1 + 4 * blur);
-
-        const glm::vec3 linear = color * color * (0.75F + 0.25F * color);
-        albedo = linear * (1 - gloss) + gloss;
-        unshadowed =
-            light.key * (linear * ((surface - gloss) * facingLight + (1 - surface) / 4) + gloss * lobe);
+        // A wide lamp has a fainter highlight.
+        lobe *= 18 * saturated(8 * facing) * reciprocal(1 + 4 * lamp.spread * lamp.spread);
+        return lamp.strength *
+               (linear_ * ((surface_ - gloss_) * facing + (1 - surface_) / 4) + gloss_ * lobe);
     }
+
+private:
+    glm::vec3 linear_;
+    glm::vec3 incoming_;
+    glm::vec3 normal_;
+    float surface_;
+    float gloss_;
 };
+
+/// Picks one of the job's lamps, by about how much each lights matter with this normal. Its strength is
+/// divided by its chance, so that it stands for them all. `random` is from 0 to 1, and is left fit for
+/// another use.
+VOXCAST_HD Lamp pickLamp(const Job& job, glm::vec3 normal, float& random) {
+    if (job.lampCount == 1) return job.lamps[0];
+    const auto weightOf = [&](const Lamp& lamp) {
+        const float share = normal == glm::vec3(0) ? 1 : shareFacing(lamp, glm::dot(normal, lamp.towards));
+        return meanOf(lamp.strength) * share + 1e-20F;
+    };
+    float total = 0;
+    VOXCAST_KEEP_LOOP
+    for (int i = 0; i < job.lampCount; ++i) total += weightOf(job.lamps[i]);
+    float left = random * total;
+    int picked = 0;
+    VOXCAST_KEEP_LOOP
+    for (; picked + 1 < job.lampCount && left >= weightOf(job.lamps[picked]); ++picked)
+        left -= weightOf(job.lamps[picked]);
+    const Lamp& lamp = job.lamps[picked];
+    random = saturated(left / weightOf(lamp));
+    return {lamp.towards, lamp.spread, lamp.strength * (total / weightOf(lamp))};
+}
 
 }  // namespace voxcast::kernels

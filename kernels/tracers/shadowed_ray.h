@@ -16,8 +16,7 @@ struct LitSample {
     VOXCAST_HD LitSample(const Job& job, const Matter& matter, glm::vec3 direction)
         : color(job.filmic ? toLinear(matter.color) : matter.color),
           normal(matter.normal),
-          // The path tracer's fog scatters to all sides, and so sends less to the eye.
-          reflection(reflectPhong(matter.normal, direction, job.light, job.filmic ? 0.35F : 1)) {}
+          reflection(reflectPhong(matter.normal, direction, job.light, job.filmic ? kFogReflects : 1)) {}
 };
 
 /// Samples that are lit together, at their mean position. Every member but `weight` is a weighted sum.
@@ -47,7 +46,11 @@ struct LitGroup {
         // light onwards.
         const glm::vec3 returned = color * ((job.filmic ? 0.8F : 0.4F) * (1 - seen.ambient) / weight);
         const glm::vec3 ambient = seen.ambient / (1.0F - returned);
-        return color * job.light.ambient * ambient + (diffuse * job.light.key + highlight) * seen.key;
+        const glm::vec3 lit =
+            color * job.light.ambient * ambient + (diffuse * job.light.key + highlight) * seen.key;
+        if (job.lampCount == 1) return lit;
+        return lit + color * environmentLightAt<Sampler>(job, ray.at(depth / weight), normal / weight) /
+                         (1.0F - returned);
     }
 };
 

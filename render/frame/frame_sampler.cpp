@@ -39,7 +39,8 @@ FrameSampler::FrameSampler(const FrameRequest& request, const ResolvedView& view
     // Earlier sums serve a strip only if they are finished, since all their rows must have the same samples.
     if (!sums_ || (spec_.rows && !(sums_->buffer && sums_->film.samples >= viewSamples_))) sums_ = makeSums();
     const int samplesOfLastFrame = sums_->film.samples;
-    FilmShape shape{spec_.size[0], spec_.size[1], denoised};
+    const int mostGuided = view.camera.aperture > 0 ? kernels::kConvergedSamples : kernels::kGuidedSamples;
+    FilmShape shape{spec_.size[0], spec_.size[1], denoised ? mostGuided : 0};
     if (!sums_->buffer && !spec_.rows && tiling.isOneTile())
         *sums_ = shape.sumsIn(pool.tryAllocate(shape.bytes(), lane));
     rolls_ = !sums_->buffer;

@@ -16,6 +16,10 @@ StepTime& stepTimeOf(Account& account, const ViewSettings& settings) {
         .at(static_cast<std::size_t>(settings.lighting));
 }
 
+bool isSeeThrough(const ViewSettings& settings) {
+    return settings.background.w < 1 || (settings.backgroundTop && settings.backgroundTop->w < 1);
+}
+
 kernels::PixelRect areaOf(const FrameSpec& spec) {
     const Strip rows = spec.rows.value_or(Strip{0, spec.size[1]});
     return {0, rows.first, spec.size[0], rows.count};
@@ -34,7 +38,7 @@ public:
                  .level = view().level,
                  .provisional = scene_.provisional,
                  .samples = request_.spec.quick ? 1 : view().settings.samples},
-          hasAlpha_(frame_.spec.format == ImageFormat::Png && view().settings.background.w < 1),
+          hasAlpha_(frame_.spec.format == ImageFormat::Png && isSeeThrough(view().settings)),
           summed_(!frame_.spec.quick && needsSums(view())),
           tiling_(areaOf(frame_.spec), view().meshes.empty() ? kMostTilePixels : kMostMeshPixels),
           sizer_(services.limits, stepsPerRay(view(), frame_.spec.quick) * frame_.samples,

@@ -7,7 +7,7 @@
 #include <glm/matrix.hpp>
 #include <glm/trigonometric.hpp>
 
-#include "kernels/sampling/sequence.h"
+#include "kernels/sampling/ray.h"
 #include "render/base/stopwatch.h"
 #include "render/cache/occlusion_layout.h"
 #include "render/cache/resident_texture.h"
@@ -51,14 +51,40 @@ void placeCamera(kernels::Job& job, const ResolvedView& view) {
                   .up = axes.up * halfHeight,
                   .orthographic = camera.height.has_value()};
     job.sliceDepth = static_cast<float>(glm::distance(eye, camera.target) / view.stepLength);
+    if (camera.aperture == 0 || job.samples.total == 1 || isFlat(view.settings.mode)) return;
+    const double focus =
+        std::clamp(camera.focus.value_or(glm::distance(eye, camera.target)) / view.stepLength, 1e-6, 1e9);
+    job.camera.focus = static_cast<float>(focus);
+    job.camera.lensRadius = static_cast<float>(focus * std::tan(glm::radians(camera.aperture) / 2));
+}
 
+void placeLights(kernels::Job& job, const ResolvedView& view) {
+    const CameraAxes axes = axesOf(view.camera);
+    const auto lampAt = [&](const glm::dvec3& direction, double angle, const glm::dvec3& strength) {
+        return kernels::Lamp{glm::normalize(glm::dmat3(axes.right, axes.up, -axes.forward) * direction),
+                             static_cast<float>(std::tan(glm::radians(angle))), strength};
+    };
     const Light& light = view.light;
-    job.light = {.towards = glm::normalize(glm::dmat3(axes.right, axes.up, -axes.forward) * light.direction),
-                 .spread = static_cast<float>(std::tan(glm::radians(light.angle))),
-                 .key = light.key,
-                 .ambient = light.ambient,
+    const Studio studio = studioOf(job.filmic ? light.environment : Environment::Even);
+    const kernels::Lamp key = lampAt(light.direction, light.angle, light.key);
+    job.light = {.towards = key.towards,
+                 .key = key.strength,
+                 .ambient = light.ambient * studio.even,
                  .specular = static_cast<float>(light.specular),
                  .bounces = light.bounces};
+    job.lamps[0] = key;
+    for (const StudioLamp& lamp : studio.lamps)
+        job.lamps[job.lampCount++] = lampAt(lamp.direction, lamp.angle, light.ambient * lamp.strength);
+}
+
+void placeBackground(kernels::Job& job, const ViewSettings& settings) {
+    const auto premultiplied = [&](const glm::dvec4& color) {
+        return glm::dvec4(glm::dvec3(color), 1) * (job.output == kernels::Output::Rgba ? color.w : 1);
+    };
+    const glm::dvec4 top = premultiplied(settings.backgroundTop.value_or(settings.background));
+    job.background = top;
+    job.backgroundPerRow = (premultiplied(settings.background) - top) / static_cast<double>(job.imageSize.y);
+    job.graded = settings.backgroundTop.has_value();
 }
 
 void placeCuts(kernels::Job& job, const ResolvedView& view) {
@@ -127,6 +153,7 @@ double PreparedJob::cast(Lane& lane, std::uint8_t* canvas) {
     if (job.surfaces > 0) {
         meshes->rect = job.rect;
         meshes->sampleOffset = kernels::sampleOffset(job.samples.first, job.samples.total);
+        meshes->onLens = kernels::placeOnLens(job.camera, job.samples.first, job.samples.total);
         job.backdrop = lane.drawMeshes(*meshes);
     }
     const double meshesMs = stopwatch.milliseconds();
@@ -145,14 +172,14 @@ PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, Reso
                                  .pathTraced = isPathTraced(settings) && !spec.quick,
                                  .minTransmittance = static_cast<float>(1 - settings.maxOpacity),
                                  .brightness = static_cast<float>(settings.brightness),
-                                 .background = settings.background,
                                  .imageSize = spec.imageSize,
                                  .rect = {0, 0, spec.imageSize.x, spec.imageSize.y},
                                  .samples = {0, samples, samples},
                                  .output = spec.output}};
     kernels::Job& job = prepared.job;
-    if (spec.output != kernels::Output::Rgba) job.background.w = 1;
+    placeBackground(job, settings);
     placeCamera(job, view);
+    placeLights(job, view);
     placeCuts(job, view);
 
     const Leaser leaser{cache, prepared.leases, scene.workingRoom.get()};

@@ -15,14 +15,14 @@ std::shared_ptr<Sums> makeSums() {
 }
 
 std::size_t FilmShape::bytes() const {
-    return (sizeof(kernels::PixelSum) + (hasClues ? sizeof(kernels::Clues) : 0)) * width * rows;
+    return (sizeof(kernels::PixelSum) + (mostGuided > 0 ? sizeof(kernels::Clues) : 0)) * width * rows;
 }
 
 Sums FilmShape::sumsIn(std::shared_ptr<Buffer> buffer) const {
     if (!buffer) return {};
     auto* sums = static_cast<kernels::PixelSum*>(buffer->data());
     auto* clues = reinterpret_cast<kernels::Clues*>(sums + static_cast<std::size_t>(width) * rows);
-    return {std::move(buffer), {sums, hasClues ? clues : nullptr, width, rows}};
+    return {std::move(buffer), {sums, mostGuided > 0 ? clues : nullptr, width, rows, mostGuided}};
 }
 
 std::shared_ptr<Buffer> SumsPool::tryAllocate(std::size_t bytes, Lane& lane) {

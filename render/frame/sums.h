@@ -24,7 +24,8 @@ struct Sums {
 struct FilmShape {
     int width;
     int rows;
-    bool hasClues;
+    /// This is 0 for a film that is not denoised, and so has no clues.
+    int mostGuided;
 
     [[nodiscard]] std::size_t bytes() const;
     /// Lays such a film, with no samples yet, into a buffer of bytes(). The buffer may be null.

@@ -5,10 +5,10 @@
 
 namespace voxcast {
 
-double TileSampler::drawGuides(const kernels::Job& paths, Lane& lane) {
+double TileSampler::drawGuides(const kernels::Job& paths, Lane& lane) const {
     kernels::Job job = paths;
-    job.samples.count = std::min(job.samples.count, kernels::kGuidedSamples - job.samples.first);
-    if (!job.clues || job.samples.count <= 0) return 0;
+    job.samples.count = std::min(job.samples.count, sums_.film.mostGuided - job.samples.first);
+    if (job.samples.count <= 0) return 0;
     job.sums = nullptr;
     job.output = kernels::Output::Guides;
     // Paths take no notice of the view's `maxOpacity`, and less than this is lost in a byte.

@@ -22,7 +22,7 @@ public:
 
 private:
     /// Draws the guide rays of the samples that `paths` has just drawn, and returns how long they took.
-    static double drawGuides(const kernels::Job& paths, Lane& lane);
+    double drawGuides(const kernels::Job& paths, Lane& lane) const;
 
     kernels::PixelRect tile_;
     Sums& sums_;

@@ -5,17 +5,35 @@ namespace {
 
 /// The default light is above and to the left of the camera, since a light at the eye would flatten shapes.
 /// It lies further to the side if it casts shadows.
-Light usualLight(Lighting lighting) {
+Light usualLight(Lighting lighting, Environment environment) {
     Light light{{-0.3, 0.4, 1}, 10, glm::dvec3(0.75), glm::dvec3(0.25), 0.2, 5};
     if (lighting == Lighting::Shadows) {
         light.direction = {-0.5, 0.6, 1};
         light.key = glm::dvec3(0.62);
         light.ambient = glm::dvec3(0.46);
     }
-    if (lighting == Lighting::Cinematic) {
-        light.direction = {-1, 0.9, 1};
-        light.key = {1, 0.94, 0.85};
-        light.ambient = {0.11, 0.13, 0.17};
+    if (lighting != Lighting::Cinematic) return light;
+    light.direction = {-1, 0.9, 1};
+    // An environment with lamps of its own does more of the work, and the key light does less.
+    switch (environment) {
+        case Environment::Even:
+            light.key = {1, 0.94, 0.85};
+            light.ambient = {0.11, 0.13, 0.17};
+            break;
+        case Environment::Softbox:
+            light.angle = 30;
+            light.key = {0.6, 0.58, 0.55};
+            light.ambient = glm::dvec3(0.22);
+            break;
+        case Environment::Rim:
+            light.key = {0.3, 0.28, 0.26};
+            light.ambient = glm::dvec3(0.9);
+            break;
+        case Environment::Sky:
+            light.angle = 2;
+            light.key = {0.85, 0.7, 0.48};
+            light.ambient = glm::dvec3(0.3);
+            break;
     }
     return light;
 }
@@ -23,14 +41,32 @@ Light usualLight(Lighting lighting) {
 }  // namespace
 
 Light resolveLight(const LightRequest& request, Lighting lighting) {
-    const Light usual = usualLight(lighting);
+    const Environment environment = request.environment.value_or(Environment::Even);
+    const Light usual = usualLight(lighting, environment);
     return {request.direction.value_or(usual.direction),
             request.angle.value_or(usual.angle),
             request.key.value_or(usual.key),
             request.ambient.value_or(usual.ambient),
             request.specular.value_or(usual.specular),
             request.bounces.value_or(usual.bounces),
-            request.environment.value_or(usual.environment)};
+            environment};
+}
+
+Studio studioOf(Environment environment) {
+    // A lamp gives as much light in all as an even surround of a quarter of its strength.
+    switch (environment) {
+        case Environment::Softbox:
+            return {glm::dvec3(0.3),
+                    {{{1, 0.1, 0.8}, 35, {1.6, 1.7, 1.8}}, {{0, 1, -0.2}, 35, glm::dvec3(1.1)}}};
+        case Environment::Rim:
+            return {glm::dvec3(0.04),
+                    {{{-1, 0.3, -0.7}, 20, {1.1, 1.8, 2.8}}, {{1, 0.4, -0.6}, 20, {2.6, 1.94, 1.28}}}};
+        case Environment::Sky:
+            return {{0.26, 0.34, 0.45},
+                    {{{0, 1, 0.2}, 55, {1.3, 2, 3.3}}, {{0, -1, 0.3}, 55, {0.55, 0.4, 0.25}}}};
+        case Environment::Even: break;
+    }
+    return {glm::dvec3(1), {}};
 }
 
 }  // namespace voxcast

@@ -207,7 +207,7 @@ TEST_P(Light, SlowPassesAreNotCutIntoStripsTooThinToFillTheProcessor) {
     const auto backend = makeBackend({.backend = GetParam()});
     const auto lane = backend->makeLane();
     const BackendLimits limits{.turnMilliseconds = 3, .fewestJobPixels = 1000};
-    const FilmShape shape{64, 64, false};
+    const FilmShape shape{64, 64, 0};
     Sums sums = shape.sumsIn(lane->allocate(shape.bytes()));
     sums.passMilliseconds = 1e6;
     TileSampler sampler({0, 0, 64, 64}, sums, 1, limits);

@@ -61,6 +61,19 @@ inline VolumePtr distanceField(glm::dvec3 spacing = glm::dvec3(1)) {
                       [=](glm::dvec3 index) { return glm::distance(origin + index * spacing, kCentre); });
 }
 
+/// Makes a mesh of one parallelogram, which reaches `u` and `v` to either side of its centre.
+inline MeshFilePtr sheetMesh(glm::dvec3 centre, glm::dvec3 u, glm::dvec3 v) {
+    static std::atomic<int> count = 0;
+    const glm::dvec3 half = glm::abs(u) + glm::abs(v);
+    const Mesh mesh{centre - half,
+                    centre + half,
+                    {half - u - v, half + u - v, half - u + v, half + u + v},
+                    std::vector<glm::vec3>(4, glm::normalize(glm::cross(u, v))),
+                    {0, 1, 2, 2, 1, 3}};
+    return std::make_shared<const MeshFile>(MeshFile{"sheet " + std::to_string(++count), mesh.low, mesh.high,
+                                                     2, mesh.bytes(), [mesh] { return Mesh(mesh); }});
+}
+
 /// The share of the pixels that are not black.
 inline double coverage(const Image& image) {
     int shown = 0;
