@@ -30,7 +30,7 @@ FrameSampler::FrameSampler(const FrameRequest& request, const ResolvedView& view
     : spec_(request.spec),
       limits_(limits),
       stepsPerRay_(stepsPerRay(view, false)),
-      viewSamples_(view.settings.samples),
+      viewSamples_(spec_.samplesOf(view.settings)),
       frameSamples_(viewSamples_),
       sums_(request.sums),
       endRow_(spec_.size[1]) {

@@ -37,11 +37,11 @@ public:
           frame_{.spec = request_.spec,
                  .level = view().level,
                  .provisional = scene_.provisional,
-                 .samples = request_.spec.quick ? 1 : view().settings.samples},
+                 .samples = request_.spec.samplesOf(view().settings)},
           hasAlpha_(frame_.spec.format == ImageFormat::Png && isSeeThrough(view().settings)),
-          summed_(!frame_.spec.quick && needsSums(view())),
+          summed_(!frame_.spec.hasOneRay() && needsSums(view())),
           tiling_(areaOf(frame_.spec), view().meshes.empty() ? kMostTilePixels : kMostMeshPixels),
-          sizer_(services.limits, stepsPerRay(view(), frame_.spec.quick) * frame_.samples,
+          sizer_(services.limits, stepsPerRay(view(), frame_.spec.hasOneRay()) * frame_.samples,
                  stepTimeOf(*request_.account, view().settings)) {
         // A summed tile is sampled in many short jobs, so it need not be small.
         if (!summed_) tiling_.resize(sizer_.first(static_cast<double>(tiling_.pixelsInAll())));
@@ -77,7 +77,7 @@ public:
     [[nodiscard]] const ResolvedView& view() const override { return *scene_.view; }
 
     [[nodiscard]] double turns() const override {
-        const double steps = stepsPerRay(view(), frame_.spec.quick) * frame_.samples;
+        const double steps = stepsPerRay(view(), frame_.spec.hasOneRay()) * frame_.samples;
         return steps * static_cast<double>(tiling_.pixelsInAll()) / services_.limits.firstSteps();
     }
 
@@ -95,10 +95,13 @@ private:
 
     void prepare(Lane& lane) {
         const FrameSpec& spec = frame_.spec;
-        prepared_ = prepareJob(
-            scene_,
-            {{spec.size[0], spec.size[1]}, pixelFormat(), spec.quick, spec.format == ImageFormat::Jpeg}, lane,
-            services_.cache);
+        prepared_ = prepareJob(scene_,
+                               {{spec.size[0], spec.size[1]},
+                                pixelFormat(),
+                                spec.quick,
+                                spec.format == ImageFormat::Jpeg,
+                                spec.paths},
+                               lane, services_.cache);
         scene_.workingRoom = nullptr;
         if (output_) return;
         if (prepared_->lacksSurfaces && !summed_)
@@ -145,7 +148,7 @@ private:
             prepared_->job.output = pixelFormat();
             lane.develop(prepared_->job, sampler_->film(), output_->canvasOf(tiling_));
             frame_.samples = sampler_->film().samples;
-            frame_.complete = frame_.samples == view().settings.samples;
+            frame_.complete = frame_.samples == frame_.spec.samplesOf(view().settings);
         } else {
             meshesMs = prepared_->cast(lane, output_->canvasOf(tiling_));
         }

@@ -164,12 +164,12 @@ double PreparedJob::cast(Lane& lane, std::uint8_t* canvas) {
 PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, ResourceCache& cache) {
     const ResolvedView& view = *scene.view;
     const ViewSettings& settings = view.settings;
-    const int samples = spec.quick ? 1 : settings.samples;
+    const int samples = spec.quick ? std::max(1, spec.paths) : settings.samples;
     PreparedJob prepared{.job = {.method = methodOf(settings),
                                  .addsColors = view.mix == Mix::Add,
                                  .lit = settings.lighting != Lighting::None,
                                  .filmic = isPathTraced(settings),
-                                 .pathTraced = isPathTraced(settings) && !spec.quick,
+                                 .pathTraced = isPathTraced(settings) && (!spec.quick || spec.paths > 0),
                                  .minTransmittance = static_cast<float>(1 - settings.maxOpacity),
                                  .brightness = static_cast<float>(settings.brightness),
                                  .imageSize = spec.imageSize,

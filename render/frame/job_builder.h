@@ -18,6 +18,8 @@ struct JobSpec {
     bool quick = false;
     /// Allows stored gradients, which make a pixel's last bit depend on how much memory there is to spare.
     bool lossy = false;
+    /// Has the meaning of FrameSpec::paths.
+    int paths = 0;
 };
 
 struct PreparedJob {

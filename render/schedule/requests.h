@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <functional>
@@ -48,7 +49,7 @@ struct FrameSpec {
     std::array<int, 2> size{};
     ImageFormat format = ImageFormat::Jpeg;
     int quality = 85;
-    /// A quick frame has one ray a pixel, and imitates path tracing without its noise.
+    /// Unless it has `paths`, a quick frame has one ray a pixel, and imitates path tracing without its noise.
     bool quick = false;
     /// Lets a frame that was given Sums stop short of the view's samples after about this long.
     std::optional<double> milliseconds;
@@ -57,6 +58,13 @@ struct FrameSpec {
     std::optional<Strip> rows;
     /// A resting frame improves on one that its client already has, so it gives way to other frames.
     bool resting = false;
+    /// A quick frame of a path-traced view traces this many paths for each pixel.
+    int paths = 0;
+
+    [[nodiscard]] bool hasOneRay() const { return quick && paths == 0; }
+    [[nodiscard]] int samplesOf(const ViewSettings& view) const {
+        return quick ? std::max(1, paths) : view.samples;
+    }
 
     static FrameSpec of(const ViewSettings& view) { return {view.size, view.format, view.quality}; }
 };

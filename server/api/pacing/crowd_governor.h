@@ -14,9 +14,11 @@ struct Machine {
     double quickPixels;
     /// A frame with fewer pixels than this looks poor, and costs hardly less unless its rays are slow.
     double fewestUsefulPixels;
+    /// Whether moving frames may be path traced.
+    bool tracesMovingFrames = false;
 
     static Machine cpu() { return {512 * 512, 160 * 160}; }
-    static Machine gpu() { return {8192.0 * 8192, 384 * 216}; }
+    static Machine gpu() { return {8192.0 * 8192, 384 * 216, true}; }
 };
 
 /// Works out how many pixels each moving frame may have, so that all of a server's moving panes get 30 frames

@@ -49,14 +49,20 @@ FramePlanner::Plan FramePlanner::take(LinkShare link, Time now) {
     Plan plan{FrameSpec::of(settings_)};
     FrameSpec& spec = plan.spec;
     spec.resting = !moving();
+    wantsPaths_ = adaptive() && moving() && isPathTraced(settings_) && settings_.denoise &&
+                  sizer_.load().machine().tracesMovingFrames;
+    if (spec.resting && !lastResting_) paths_.noteRest();
     if (!adaptive()) {
         stage_ = Stage::Idle;
     } else if (moving()) {
         sizer_.load().noteMoving(now);
         spec = sizer_.moving(settings_, bytesPerSecond_);
+        if (wantsPaths_)
+            spec.paths =
+                std::min(settings_.samples, paths_.pathsFor(pixelsOf(spec.size), sizer_.load().share()));
         plan.ticket = sizer_.load().started(spec);
         const bool lowered = spec.size != settings_.size || spec.quality != settings_.quality;
-        stage_ = lowered ? Stage::FullSize : afterFullSize();
+        stage_ = lowered && spec.paths == 0 ? Stage::FullSize : afterFullSize();
     } else if (stage_ == Stage::FullSize) {
         spec.quick = true;
         cut(plan, afterFullSize());
@@ -83,10 +89,11 @@ void FramePlanner::abandoned() {
 void FramePlanner::finished(const Frame& frame, Time now) {
     underWay_.reset();
     sizer_.observe(frame);
+    if (wantsPaths_) paths_.observe(frame);
     lastMilliseconds_ = frame.waitMs + frame.renderMs + frame.encodeMs;
     lastResting_ = frame.spec.resting;
     if (!frame.spec.resting) restedAt_ = now + kRest;
-    if (isProvisional(frame) && !moving()) stage_ = Stage::FullSize;
+    if (isProvisional(frame) && !moving() && frame.spec.paths == 0) stage_ = Stage::FullSize;
     if (frame.spec.milliseconds && frame.complete && stage_ == Stage::Converging) stage_ = Stage::Lossless;
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "api/pacing/frame_sizer.h"
+#include "api/pacing/path_governor.h"
 
 namespace voxcast {
 
@@ -14,8 +15,9 @@ struct LinkShare {
 };
 
 /// Decides which frames a pane's view gets, one at a time. An adaptive view gets a quick frame first. After a
-/// rest it gets a full-size frame, unless the quick one was full-size; then converging frames, if it is path
-/// traced; and last the finished picture without loss. Any other view gets one frame, as it asks.
+/// rest it gets a full-size frame, unless the quick one was full-size or had paths; then converging frames,
+/// if it is path traced; and last the finished picture without loss. Any other view gets one frame, as it
+/// asks.
 class FramePlanner {
 public:
     using Time = net::Clock::time_point;
@@ -85,6 +87,9 @@ private:
     void cut(Plan& plan, Stage next);
 
     FrameSizer sizer_;
+    PathGovernor paths_;
+    /// Whether the frame under way is a moving one that has paths, or would with time to spare.
+    bool wantsPaths_ = false;
     ViewSettings settings_;
     Stage stage_ = Stage::Idle;
     /// The first row of the next strip.

@@ -11,11 +11,6 @@ constexpr double kLongRoundTrip = 0.1;
 /// The fractional parts of this number's multiples lie evenly between 0 and 1.
 constexpr double kEvenSpread = std::numbers::phi;
 
-/// Moves a mean halfway to a value, by their ratio, so that one stall does not outweigh many frames.
-double halfway(double mean, double value) {
-    return std::sqrt(mean * value);
-}
-
 }  // namespace
 
 void LoadGovernor::allowFor(double roundTrip) {
@@ -36,8 +31,10 @@ bool LoadGovernor::prefersFewer(double pixels, double fewerPixels, const CrowdGo
 
 CrowdGovernor::Ticket LoadGovernor::started(const FrameSpec& spec) {
     const double pixels = pixelsOf(spec.size);
+    // A frame gets paths only as far as they fit into its share.
     const bool light =
-        usual_ && usual_->milliseconds * std::max(1.0, pixels / usual_->pixels) <= share().milliseconds;
+        spec.paths > 0 ||
+        (usual_ && usual_->milliseconds * std::max(1.0, pixels / usual_->pixels) <= share().milliseconds);
     ticket_ = crowd_->started(pane_, pixels, light);
     return ticket_;
 }
@@ -45,6 +42,8 @@ CrowdGovernor::Ticket LoadGovernor::started(const FrameSpec& spec) {
 void LoadGovernor::observe(const Frame& frame) {
     constexpr double kInstant = 0.001;
     crowd_->finished(ticket_, frame.waitMs);
+    // A slow frame with paths gives up its paths, not its size.
+    if (frame.spec.paths > 0) return;
     const Cost own{pixelsOf(frame.spec.size), std::max(frame.renderMs + frame.encodeMs, kInstant)};
     const double balanced =
         own.pixels * std::max(frame.encodeMs, kInstant) / std::max(frame.renderMs, kInstant);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <memory>
 #include <optional>
 
@@ -11,6 +12,11 @@ namespace voxcast {
 
 inline double pixelsOf(const std::array<int, 2>& size) {
     return static_cast<double>(size[0]) * size[1];
+}
+
+/// Moves a mean halfway to a value, by their ratio, so that one stall does not outweigh many frames.
+inline double halfway(double mean, double value) {
+    return std::sqrt(mean * value);
 }
 
 /// Works out how many pixels of a pane's moving picture the machine has time for. Two things limit them: how
@@ -28,6 +34,7 @@ public:
           quickPixels_(crowd_->machine().quickPixels),
           balancedPixels_(crowd_->machine().fewestUsefulPixels) {}
 
+    [[nodiscard]] const Machine& machine() const { return crowd_->machine(); }
     [[nodiscard]] CrowdGovernor::Share share() const { return crowd_->share(); }
     /// Returns whether a frame of `pixels` should give way to the next size, which has `fewerPixels`. The
     /// present size is kept until it passes its limits by the factor `leeway`.

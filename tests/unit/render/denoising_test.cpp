@@ -48,6 +48,17 @@ TEST_P(Denoising, BringsFewSamplesCloserToManyAndLeavesManyAlone) {
     }
 }
 
+TEST_P(Denoising, AQuickFrameWithPathsIsThePictureOfThatManySamples) {
+    const VolumePtr volume = dentedBall();
+    FrameRequest request{.view = resolved(dentedView(256, true), {volume})};
+    request.spec = FrameSpec::of(request.view->settings);
+    request.spec.quick = true;
+    request.spec.paths = 2;
+    const Frame frame = renderAndWait(renderer(), request);
+    EXPECT_EQ(frame.samples, 2);
+    EXPECT_EQ(psnr(decodePng(frame.image), draw(dentedView(2, true), volume)), kIdentical);
+}
+
 TEST_P(Denoising, TwoSamplesOfAMattSphereFollowLambertsLaw) {
     View view = tracedView(kCentre, 24, 48, 2);
     const glm::dvec3 light = glm::normalize(glm::dvec3(1, 1, 2));

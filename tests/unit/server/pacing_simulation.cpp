@@ -159,7 +159,9 @@ void World::startDueFrames(Client& client) {
 }
 
 double World::raysMsOf(const QueuedFrame& queued) const {
-    return queued.client->habits.cost * processor_.msPerMegapixel *
+    const Habits& habits = queued.client->habits;
+    const int paths = queued.plan.spec.paths;
+    return habits.cost * (paths > 0 ? habits.passCost * (paths + 1) : 1) * processor_.msPerMegapixel *
            std::pow(megapixelsOf(queued.plan.spec), processor_.exponent);
 }
 

@@ -72,6 +72,9 @@ struct Habits {
     double detail = 1;
     /// The time of this client's rays, relative to the processor's figure.
     double cost = 1;
+    /// How many times as long as that each pass of a moving frame with paths takes, and so does its
+    /// denoising.
+    double passCost = 1;
 };
 
 /// A frame that a client has decoded and shown.
