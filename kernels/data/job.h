@@ -115,6 +115,13 @@ struct BackdropPixel {
     std::uint8_t color[4] = {};
 };
 
+inline constexpr int kMaxMeshes = 64;
+
+/// The colour and opacity of each mesh.
+struct MeshColors {
+    std::uint8_t colors[kMaxMeshes][4];
+};
+
 /// What a job writes for each pixel. The rows of its `rect` are packed, from the top.
 enum class Output : std::uint8_t {
     Rgb,
@@ -162,8 +169,12 @@ struct Job {
     /// The first lamp is the key light again. Only a filmic job has more.
     Lamp lamps[kMaxLamps];
     int lampCount = 1;
-    /// If the grid's `depths` is null, lit matter gets no shadows from it.
+    /// If the grid's `depths` is null, lit matter gets no shadows from it. A path-traced job's grid holds
+    /// only the meshes, since its paths meet all else.
     OcclusionGrid occlusion;
+    /// For building that grid: the meshes' optical depth in each of its finest cells, with no border; or
+    /// null.
+    const float* meshDepths = nullptr;
     /// The typical side of a voxel, in scene space.
     float voxelSide = 1;
 
@@ -179,8 +190,10 @@ struct Job {
     glm::ivec2 imageSize{};
     PixelRect rect;
     SampleRange samples;
-    /// The rasterised meshes, as `surfaces` images of `rect`, with the nearest surface first.
+    /// The rasterised meshes, as `surfaces` images of `rect`, with the nearest surface first. Each image
+    /// starts `backdropPlane` pixels after the last.
     const BackdropPixel* backdrop = nullptr;
+    std::size_t backdropPlane = 0;
     int surfaces = 0;
     /// The sums of each pixel of `rect`, or null. They hold the samples before `samples.first`, and the job
     /// adds its own samples to them. Such a job writes no pixels.
@@ -190,6 +203,6 @@ struct Job {
     Output output = Output::Rgb;
 };
 
-static_assert(sizeof(Job) <= 4000, "a kernel's parameters must fit in 4 KiB");
+static_assert(sizeof(Job) <= 3800, "a kernel's parameters must fit in 4 KiB");
 
 }  // namespace voxcast::kernels

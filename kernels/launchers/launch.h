@@ -35,6 +35,10 @@ inline constexpr double kCachedFetches = 1 << 29;
 /// Makes kCachedFetches fetches that all hit the cache, to measure the texture units' best rate.
 void launchCachedFetches(const TextureRef& texture, CastClock* clock, CUstream_st* stream);
 
+/// Lights the surfaces of the job's rectangle in place, as lightMeshPixel() describes.
+void launchMeshLighting(const Job& job, const MeshColors& meshes, BackdropPixel* surfaces,
+                        CUstream_st* stream);
+
 /// Fills a cudaSurfaceObject_t as TextureRef::gradients describes.
 void launchGradients(const TextureRef& texture, float scale, unsigned long long surface, CUstream_st* stream);
 

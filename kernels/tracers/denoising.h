@@ -101,7 +101,16 @@ struct LightAround {
     float light = 0;
     /// What the matter that the paths met would have sent with an exposure of 1.
     float met = 0;
+    /// The squared deviations from zero of the paths, and of the pixels' means.
     float squares = 0;
+    float squaresOfMeans = 0;
+
+    VOXCAST_HD void add(float pixelLight, float pixelMet, float pixelSquares) {
+        light += pixelLight;
+        met += pixelMet;
+        squares += pixelSquares;
+        squaresOfMeans += pixelLight * pixelLight * reciprocal(pixelMet + kNextToNothing);
+    }
 
     /// Returns the exposure of the middle pixel, from its own sums. `perPath` is what a path that collides is
     /// expected to meet.
@@ -112,9 +121,12 @@ struct LightAround {
         // missed still needs a value.
         const float paths = lesser(3 * static_cast<float>(samples), ownMet / (perPath + kNextToNothing));
         const float mean = light / (met + kNextToNothing);
+        // What differs between the pixels may be a real edge, and counts as noise only while they have few
+        // paths.
+        const float within = greater(0, squares - squaresOfMeans) / (met + kNextToNothing);
+        const float inAll = greater(0, squares / (met + kNextToNothing) - mean * mean);
         // Nine pixels can agree by chance, so the variance is never taken to be zero.
-        const float variance =
-            greater(0, squares / (met + kNextToNothing) - mean * mean) + 0.08F * mean * mean + 0.0005F;
+        const float variance = within + inAll / static_cast<float>(samples) + 0.08F * mean * mean + 0.0005F;
         return {ownMet > kNextToNothing ? ownLight / ownMet : Value(mean), paths + 0.001F,
                 variance / (paths + 0.025F)};
     }
@@ -122,25 +134,25 @@ struct LightAround {
 
 /// Returns a pixel's exposure before any filtering. The pixel must have some coverage.
 VOXCAST_HD Exposure exposureAt(const Film& film, glm::ivec2 pixel, glm::ivec2 imageSize) {
-    PathSum around{};
-    float allLight = 0;
+    LightAround directAround;
+    LightAround indirectAround;
     for (int y = pixel.y - 1; y <= pixel.y + 1; ++y) {
         for (int x = pixel.x - 1; x <= pixel.x + 1; ++x) {
             if (x < 0 || y < 0 || x >= imageSize.x || y >= imageSize.y) continue;
             const std::size_t index = film.indexOf({x, y});
-            around += film.clues[index].paths;
-            allLight += meanOf(film.sums[index].color());
+            const PathSum paths = film.clues[index].paths;
+            directAround.add(paths.direct, paths.unshadowed, paths.directSquares);
+            indirectAround.add(meanOf(film.sums[index].color()) - paths.direct, paths.albedo,
+                               paths.indirectSquares);
         }
     }
     const std::size_t index = film.indexOf(pixel);
     const auto [paths, guides] = film.clues[index];
     const float unshadowed = meanOf(guides.unshadowed);
     const glm::vec3 direct = guides.unshadowed * (paths.direct / (unshadowed + kNextToNothing));
-    return {LightAround{around.direct, around.unshadowed, around.directSquares}.estimate(
-                paths.direct, paths.unshadowed, unshadowed / guides.coverage, film.samples),
-            LightAround{allLight - around.direct, around.albedo, around.indirectSquares}.estimate(
-                (film.sums[index].color() - direct) / tintOf(guides.albedo), paths.albedo,
-                meanOf(guides.albedo) / guides.coverage, film.samples)};
+    return {directAround.estimate(paths.direct, paths.unshadowed, unshadowed / guides.coverage, film.samples),
+            indirectAround.estimate((film.sums[index].color() - direct) / tintOf(guides.albedo), paths.albedo,
+                                    meanOf(guides.albedo) / guides.coverage, film.samples)};
 }
 
 /// Averages one pixel's estimate with those of others.

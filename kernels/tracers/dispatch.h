@@ -52,7 +52,8 @@ void dispatchMarching(const Job& job, const Launch& launch) {
     withConstant(needed.extras || needed.layers != Layering::One, [&]<bool All>(std::bool_constant<All>) {
         constexpr Features kFeatures = All ? kAllFeatures : Features{};
         if (job.output == Output::Guides) return launchWith<GuidingThroughMatter<Sampler, kFeatures>>(launch);
-        if (job.pathTraced) return launchWith<PathTracing<FlightThroughMatter<Sampler, kFeatures>>>(launch);
+        if (job.pathTraced)
+            return launchWith<PathTracing<Sampler, FlightThroughMatter<Sampler, kFeatures>>>(launch);
         launchWith<Shadowing<Sampler, kFeatures>>(launch);
     });
 }
@@ -67,7 +68,7 @@ void dispatchTracer(const Job& job, const Launch& launch) {
                 if (job.output == Output::Guides)
                     return launchWith<GuidingToIsosurface<Sampler, Extras>>(launch);
                 if (job.pathTraced)
-                    return launchWith<PathTracing<FlightToIsosurface<Sampler, Extras>>>(launch);
+                    return launchWith<PathTracing<Sampler, FlightToIsosurface<Sampler, Extras>>>(launch);
                 return launchWith<Isosurfaces<Sampler, Extras>>(launch);
             case Method::Extreme: return launchWith<Projecting<Sampler, Extras, Extreme>>(launch);
             case Method::Average: return launchWith<Projecting<Sampler, Extras, Mean>>(launch);

@@ -92,6 +92,8 @@ VOXCAST_HD void buildOcclusionCell(const Job& job, int level, glm::ivec3 cell, f
     const glm::vec3 corner = grid.corner + glm::vec3(cell - 1) * grid.cellSide;
     for (int i = translucent ? job.valueLayers : 0; i < job.layerCount && level == 0; ++i)
         sum += wallDepthIn<Sampler>(job, job.layers[i], corner, grid.cellSide);
+    if (level == 0 && job.meshDepths && !cutAway(job, corner + grid.cellSide / 2))
+        sum += job.meshDepths[linearIndex(cell - 1, grid.cells)];
     depth = lesser(kDeepestCell, sum);
 }
 

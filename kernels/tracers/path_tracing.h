@@ -2,6 +2,7 @@
 
 #include "kernels/tracers/isosurface.h"
 #include "kernels/tracers/march.h"
+#include "kernels/tracers/occlusion.h"
 #include "kernels/tracers/scattering.h"
 
 // The path tracer, which draws cinematic lighting.
@@ -113,7 +114,7 @@ struct PathLight : Composite {
 };
 
 /// The tracer that follows one path of light backwards, and samples a lamp at every collision.
-template <typename Flight>
+template <typename Sampler, typename Flight>
 class PathTracing {
 public:
     static VOXCAST_HD PathLight trace(const Job& job, const RaySample& sample) {
@@ -127,6 +128,12 @@ public:
             Collision hit;
             if (!toLight || path.direct_ != glm::vec3(0))
                 hit = Flight::fly(job, path.leg_, range, !toLight && path.bounces_ < job.light.bounces);
+            // Meshes dim the light from outside, but do not scatter it.
+            if (job.occlusion.depths && !hit.happened && path.bounces_ > 0) {
+                const float share = path.shareThroughMeshes();
+                path.direct_ *= share;
+                if (!toLight) path.throughput_ *= share;
+            }
             if (!(toLight ? path.takeDirectLight(hit) : path.collide(hit))) return path.seen_;
         }
     }
@@ -173,6 +180,15 @@ private:
         if (bounces_ == 1) seen_.direct = meanOf(seen_.color);
         aim(onwards_);
         return throughput_ != glm::vec3(0);
+    }
+
+    [[nodiscard]] VOXCAST_HD float shareThroughMeshes() const {
+        constexpr float kNarrow = 0.05F;
+        const OcclusionGrid& grid = job_.occlusion;
+        const Ray& ray = leg_.ray;
+        // The ray starts a little ahead, so that a mesh does not shade the matter that pokes through it.
+        return lampVisibility<Sampler>(grid, {ray.direction, kNarrow},
+                                       (ray.origin - grid.corner) / grid.cellSide + ray.direction * 2.0F);
     }
 
     VOXCAST_HD void aim(glm::vec3 direction) {

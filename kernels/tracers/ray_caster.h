@@ -21,12 +21,11 @@ VOXCAST_HD SeenBy<Tracer> traceWithSurfaces(const Job& job, RaySample raySample,
     const Section whole = raySample.section;
     const bool flat = job.method >= Method::Extreme;
     const float perDepth = 1 / glm::dot(raySample.ray.direction, job.camera.forward);
-    const std::size_t plane = static_cast<std::size_t>(job.rect.width) * job.rect.height;
     SeenBy<Tracer> result;
     float from = 0;
     for (int i = 0; result.transmittance > 0; ++i) {
         const BackdropPixel surface =
-            i < job.surfaces ? job.backdrop[i * plane + pixelIndex] : BackdropPixel{};
+            i < job.surfaces ? job.backdrop[i * job.backdropPlane + pixelIndex] : BackdropPixel{};
         const float to = surface.depth * perDepth;
         if (!flat || to == kInfinity) {
             raySample.section = {{greater(from, whole.span.enter), lesser(to, whole.span.exit)},

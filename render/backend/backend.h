@@ -95,6 +95,8 @@ public:
     /// The bytes are uninitialised.
     virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
     virtual std::unique_ptr<Buffer> upload(std::span<const std::byte> bytes) = 0;
+    /// Copies from the back end's own memory, and returns once that is done.
+    virtual void copy(const void* from, std::size_t bytes, Buffer& to) = 0;
     virtual Builder& builder() = 0;
 
     /// Gives nothing on a processor without texture units.
@@ -102,6 +104,9 @@ public:
 
     /// Rasterises with OpenGL, for the next job on this lane. Throws where there is no OpenGL.
     virtual const kernels::BackdropPixel* drawMeshes(const MeshPass& pass) = 0;
+    /// Gives colours and shadows to what drawMeshes() has just drawn with normals, as
+    /// kernels::lightMeshPixel() describes. It returns once that is done.
+    virtual void lightMeshes(const kernels::Job& job, const kernels::MeshColors& meshes) = 0;
     /// OpenGL's copies can only be freed on the lane's own thread.
     virtual void dropEvictedMeshes() noexcept = 0;
 

@@ -103,6 +103,8 @@ private:
                                 spec.paths},
                                lane, services_.cache);
         scene_.workingRoom = nullptr;
+        if (prepared_->meshes)
+            prepared_->meshes->keepIn(services_.sumsPool, tiling_.area().y + tiling_.area().height);
         if (output_) return;
         if (prepared_->lacksSurfaces && !summed_)
             tiling_.resize(sizer_.startSlowed(services_.limits.slowdownWithoutSurfaces));

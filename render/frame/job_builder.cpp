@@ -7,18 +7,17 @@
 #include <glm/matrix.hpp>
 #include <glm/trigonometric.hpp>
 
-#include "kernels/sampling/ray.h"
 #include "render/base/stopwatch.h"
-#include "render/cache/occlusion_layout.h"
-#include "render/cache/resident_texture.h"
 #include "render/frame/layer_builder.h"
+#include "render/frame/shadow_grids.h"
 #include "render/view/cuts.h"
 #include "render/volume/geometry.h"
 
 namespace voxcast {
 namespace {
 
-static_assert(kMaxLayers == kernels::kMaxLayers && 6 + kMaxClipPlanes + 2 == kernels::kMaxCuts);
+static_assert(kMaxMeshes == kernels::kMaxMeshes && kMaxLayers == kernels::kMaxLayers &&
+              6 + kMaxClipPlanes + 2 == kernels::kMaxCuts);
 
 kernels::Method methodOf(const ViewSettings& settings) {
     using enum kernels::Method;
@@ -100,23 +99,6 @@ void placeCuts(kernels::Job& job, const ResolvedView& view) {
     if (view.settings.outside == Outside::Mirror) job.outside = kernels::Addressing::Mirror;
 }
 
-void addOcclusion(kernels::Job& job, const Scene& scene, const LayerBuilder& layers, Lane& lane,
-                  const Leaser& leaser) {
-    const ResolvedView& view = *scene.view;
-    // The grid takes labels and masks as blocks. If its cells were finer than those, the blocks' corners
-    // would cast specks of shadow on the smooth surface.
-    const double voxelSide = std::max<double>(view.voxelSide / view.stepLength, layers.longestSmoothedSide());
-    job.occlusion = occlusionGridFor(view.extent / view.stepLength, voxelSide);
-    ResourceCache::Origin origin;
-    if (!scene.layers.empty()) origin = scene.layers.front().texture->lifetime;
-    const auto& grid = leaser.need(bufferKey("occlusion", layers.matter(), std::span(job.cuts, job.cutCount),
-                                             job.method, job.occlusion.cells, job.occlusion.cellSide),
-                                   job.occlusion.count() * sizeof(float), "a grid of shadows", origin,
-                                   [&] { return lane.builder().buildOcclusionGrid(job); });
-    job.occlusion.depths = static_cast<const float*>(grid->data());
-    job.occlusion.object = grid->object();
-}
-
 std::optional<MeshPass> meshPassOf(const kernels::Job& job, const Scene& scene) {
     const ResolvedView& view = *scene.view;
     MeshPass pass{.camera = job.camera,
@@ -125,9 +107,10 @@ std::optional<MeshPass> meshPassOf(const kernels::Job& job, const Scene& scene) 
                   .towardsLight = job.light.towards,
                   .ambient = job.light.ambient,
                   .key = job.light.key,
-                  .specular = job.light.specular};
+                  .specular = job.light.specular,
+                  .cuts = {job.cuts, job.cuts + job.cutCount}};
     if (view.settings.lighting == Lighting::Cinematic) {
-        // These lights are meant for linear sums, and meshes are shaded in display values.
+        // These lights are meant for linear sums, and meshes without shadows are shaded in display values.
         pass.ambient = glm::sqrt(job.light.ambient);
         pass.key = glm::sqrt(job.light.key + job.light.ambient) * 0.9F - pass.ambient * 0.9F;
     }
@@ -149,13 +132,7 @@ std::optional<MeshPass> meshPassOf(const kernels::Job& job, const Scene& scene) 
 
 double PreparedJob::cast(Lane& lane, std::uint8_t* canvas) {
     const Stopwatch stopwatch;
-    job.surfaces = meshes ? meshes->surfaces : 0;
-    if (job.surfaces > 0) {
-        meshes->rect = job.rect;
-        meshes->sampleOffset = kernels::sampleOffset(job.samples.first, job.samples.total);
-        meshes->onLens = kernels::placeOnLens(job.camera, job.samples.first, job.samples.total);
-        job.backdrop = lane.drawMeshes(*meshes);
-    }
+    if (meshes) meshes->attachTo(job, lane);
     const double meshesMs = stopwatch.milliseconds();
     lane.cast(job, canvas);
     return meshesMs;
@@ -185,12 +162,18 @@ PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, Reso
     const Leaser leaser{cache, prepared.leases, scene.workingRoom.get()};
     LayerBuilder builder(scene, job, lane, leaser);
     builder.addLayers();
-    if (castsShadows(settings) && !job.pathTraced && spec.output != kernels::Output::Depth)
-        addOcclusion(job, scene, builder, lane, leaser);
+    std::optional<MeshPass> meshes = meshPassOf(job, scene);
+    kernels::OcclusionGrid shadows;
+    if (castsShadows(settings) && (meshes || !job.pathTraced) && spec.output != kernels::Output::Depth) {
+        const ShadowGrids grids(job, scene, meshes ? meshes->draws : std::span<const MeshDraw>(), builder,
+                                lane, leaser);
+        shadows = grids.ofEverything();
+        job.occlusion = job.pathTraced ? grids.ofMeshes() : shadows;
+    }
+    if (meshes) prepared.meshes.emplace(std::move(*meshes), shadows);
     const bool storesGradients =
         spec.lossy && samples == 1 && job.method == kernels::Method::Composite && !job.pathTraced;
     prepared.lacksSurfaces = !builder.speedUp(storesGradients);
-    prepared.meshes = meshPassOf(job, scene);
     return prepared;
 }
 

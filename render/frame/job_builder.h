@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "render/backend/backend.h"
-#include "render/backend/gl/mesh_rasteriser.h"
+#include "render/frame/backdrops.h"
 #include "render/frame/leaser.h"
 #include "render/scene/scene.h"
 
@@ -25,13 +25,13 @@ struct JobSpec {
 struct PreparedJob {
     /// The job covers the whole picture and every sample. Narrow `rect` and `samples` to run a part.
     kernels::Job job;
-    std::optional<MeshPass> meshes;
+    std::optional<Backdrops> meshes;
     /// These keep the job's tables and maps resident, as the scene does its textures.
     Leases leases;
     /// Whether its rays must work out the surfaces of labels or masks, since there is no room to store them.
     bool lacksSurfaces = false;
 
-    /// Rasterises the meshes, starts the job, and returns the milliseconds that the meshes took. A job with
+    /// Gets the meshes, starts the job, and returns the milliseconds that the meshes took. A job with
     /// meshes may have at most one sample.
     double cast(Lane& lane, std::uint8_t* canvas = nullptr);
 };

@@ -32,7 +32,7 @@ struct FilmShape {
     [[nodiscard]] Sums sumsIn(std::shared_ptr<Buffer> buffer) const;
 };
 
-/// Gives out the buffers for whole frames' sums and canvases, up to a sixteenth of the memory budget.
+/// Gives out the buffers for whole frames' sums, canvases and meshes, up to a sixteenth of the memory budget.
 /// Thread-safe.
 class SumsPool {
 public:

@@ -10,6 +10,8 @@
 #include "render/backend/cpu/cpu_developer.h"
 #include "render/backend/cpu/cpu_rays.h"
 #include "render/backend/cpu/cpu_texture.h"
+#include "render/backend/cpu/for_each_cell.h"
+#include "render/backend/cpu/tracers.h"
 #include "render/backend/gl/egl.h"
 #include "render/backend/gl/mesh_rasteriser.h"
 #include "render/base/error.h"
@@ -43,6 +45,10 @@ public:
         return buffer;
     }
 
+    void copy(const void* from, std::size_t bytes, Buffer& to) override {
+        std::memcpy(to.data(), from, bytes);
+    }
+
     Builder& builder() override { return *builder_; }
 
     const kernels::BackdropPixel* drawMeshes(const MeshPass& pass) override {
@@ -58,6 +64,12 @@ public:
                                    pass.rect.height);
         readPixelBuffer(graphics_->pixels, std::as_writable_bytes(std::span(graphics_->surfaces)));
         return graphics_->surfaces.data();
+    }
+
+    void lightMeshes(const kernels::Job& job, const kernels::MeshColors& meshes) override {
+        forEachCell({job.rect.width, job.rect.height, 1}, [&](glm::ivec3 at, std::size_t /*index*/) {
+            instructions_.tracers->lightMeshPixel(job, meshes, glm::ivec2(at), graphics_->surfaces.data());
+        });
     }
 
     void dropEvictedMeshes() noexcept override {

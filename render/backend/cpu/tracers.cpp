@@ -5,6 +5,7 @@
 #include "render/backend/cpu/tracers.h"
 
 #include "kernels/tracers/dispatch.h"
+#include "kernels/tracers/mesh_lighting.h"
 #include "kernels/tracers/occlusion_grid.h"
 #include "kernels/tracers/ray_caster.h"
 #include "render/backend/cpu/vector_sampler.h"
@@ -25,6 +26,11 @@ __attribute__((flatten)) void drawPatch(const kernels::Job& job, kernels::PixelR
                                         kernels::Span visible, std::uint8_t* output) {
     kernels::dispatchTracer<VectorSampler>(
         job, [&]<typename Tracer>() { drawPatchWith<Tracer>(job, patch, visible, output); });
+}
+
+__attribute__((flatten)) void lightMeshPixel(const kernels::Job& job, const kernels::MeshColors& meshes,
+                                             glm::ivec2 inRect, kernels::BackdropPixel* surfaces) {
+    kernels::lightMeshPixel<VectorSampler>(job, meshes, inRect, surfaces);
 }
 
 __attribute__((flatten)) void buildOcclusionCell(const kernels::Job& job, int level, glm::ivec3 cell,
@@ -59,6 +65,6 @@ __attribute__((flatten)) void smoothCell(const kernels::Boundary& boundary, kern
 
 }  // namespace
 
-constinit const Tracers kTracers{drawPatch, buildOcclusionCell, markBoundaryCell, smoothCell};
+constinit const Tracers kTracers{drawPatch, lightMeshPixel, buildOcclusionCell, markBoundaryCell, smoothCell};
 
 }  // namespace voxcast::VOXCAST_INSTRUCTION_SET

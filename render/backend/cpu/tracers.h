@@ -11,6 +11,8 @@ struct Tracers {
     /// `visible`.
     void (*drawPatch)(const kernels::Job& job, kernels::PixelRect patch, kernels::Span visible,
                       std::uint8_t* output);
+    void (*lightMeshPixel)(const kernels::Job& job, const kernels::MeshColors& meshes, glm::ivec2 inRect,
+                           kernels::BackdropPixel* surfaces);
     void (*buildOcclusionCell)(const kernels::Job& job, int level, glm::ivec3 cell, float* depths);
     /// Returns kernels::initialDistance() for a boundary's cell.
     std::uint8_t (*markBoundaryCell)(const kernels::Boundary& boundary, glm::ivec3 cell,

@@ -83,6 +83,12 @@ public:
         return buffer;
     }
 
+    void copy(const void* from, std::size_t bytes, Buffer& to) override {
+        checkCuda(cudaMemcpyAsync(to.data(), from, bytes, cudaMemcpyDeviceToDevice, stream_.get()),
+                  "cudaMemcpyAsync");
+        synchronize(stream_);
+    }
+
     Builder& builder() override { return *builder_; }
 
     std::optional<TextureUse> measureTextures(const kernels::Job& job) override {
@@ -112,6 +118,13 @@ public:
         // Waiting here keeps OpenGL's time from being counted as time queued behind other lanes.
         synchronize(stream_);
         return surfaces;
+    }
+
+    void lightMeshes(const kernels::Job& job, const kernels::MeshColors& meshes) override {
+        auto* surfaces = reinterpret_cast<kernels::BackdropPixel*>(surfaces_->forCuda());
+        kernels::launchMeshLighting(job, meshes, surfaces, stream_.get());
+        checkCuda(cudaGetLastError(), "launching the lighting of meshes");
+        synchronize(stream_);
     }
 
     void dropEvictedMeshes() noexcept override {

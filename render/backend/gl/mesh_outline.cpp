@@ -29,6 +29,21 @@ std::vector<LineSegment> crossSection(const Mesh& mesh, const glm::dvec4& plane)
     return segments;
 }
 
+std::vector<LineSegment> clipped(std::vector<LineSegment> segments, const std::vector<glm::dvec4>& planes) {
+    for (const glm::dvec4& plane : planes) {
+        const auto heightOf = [&](const glm::dvec3& point) { return glm::dot(plane, glm::dvec4(point, 1)); };
+        std::erase_if(segments, [&](const LineSegment& segment) {
+            return heightOf(segment.from) < 0 && heightOf(segment.to) < 0;
+        });
+        for (auto& [from, to] : segments) {
+            const double start = heightOf(from);
+            const double end = heightOf(to);
+            if (start < 0 || end < 0) (start < 0 ? from : to) = glm::mix(from, to, start / (start - end));
+        }
+    }
+    return segments;
+}
+
 Mesh ribbonsAlong(const std::vector<LineSegment>& segments, const glm::dmat4& toPixels) {
     // Ends overlap by this many pixels, which closes the gaps at bends.
     constexpr double kOverlap = 0.5;

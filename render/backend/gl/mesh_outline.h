@@ -19,6 +19,9 @@ struct LineSegment {
 /// `mesh.positions`.
 std::vector<LineSegment> crossSection(const Mesh& mesh, const glm::dvec4& plane);
 
+/// Returns the parts of the segments where dot(plane, (position, 1)) >= 0 for all the planes.
+std::vector<LineSegment> clipped(std::vector<LineSegment> segments, const std::vector<glm::dvec4>& planes);
+
 /// Returns triangles in pixel coordinates that draw the segments two pixels wide. `toPixels` may include
 /// perspective.
 Mesh ribbonsAlong(const std::vector<LineSegment>& segments, const glm::dmat4& toPixels);

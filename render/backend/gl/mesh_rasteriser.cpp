@@ -27,7 +27,9 @@ uniform mat4 toRayAndDepth;
 uniform mat3 normalToScene;
 out vec4 rayAndDepth;
 out vec3 sceneNormal;
+out vec3 meshPosition;
 void main() {
+    meshPosition = position;
     gl_Position = toClip * vec4(position, 1.0);
     rayAndDepth = toRayAndDepth * vec4(position, 1.0);
     sceneNormal = normalToScene * normal;
@@ -44,14 +46,24 @@ uniform vec3 towardsLight;
 uniform vec3 ambient;
 uniform vec3 key;
 uniform float specular;
+uniform bool writesNormals;
+uniform uint index;
+uniform vec4 cuts[14];
+uniform int cutCount;
+in vec3 meshPosition;
 in vec4 rayAndDepth;
 in vec3 sceneNormal;
 layout(location = 0) out uvec2 pixel;
 
-vec3 shade() {
-    vec3 towardsEye = -normalize(rayAndDepth.xyz);
-    vec3 n = dot(sceneNormal, sceneNormal) > 1e-30 ? normalize(sceneNormal) : towardsEye;
-    if (dot(n, towardsEye) < 0.0) n = -n;
+uint packedNormal(vec3 n) {
+    vec2 unfolded = n.xy / (abs(n.x) + abs(n.y) + abs(n.z));
+    vec2 signs = vec2(n.x < 0.0 ? -1.0 : 1.0, n.y < 0.0 ? -1.0 : 1.0);
+    if (n.z < 0.0) unfolded = (1.0 - abs(unfolded.yx)) * signs;
+    uvec2 steps = uvec2((unfolded + 1.0) * 2047.0 + 0.5);
+    return steps.x | (steps.y << 12u);
+}
+
+vec3 shade(vec3 n, vec3 towardsEye) {
     float highlight = max(0.0, dot(reflect(-towardsLight, n), towardsEye));
     for (int doubling = 0; doubling < 4; ++doubling) highlight *= highlight;
     return color.rgb * (ambient + key * max(0.0, dot(n, towardsLight))) + specular * highlight;
@@ -61,11 +73,20 @@ void main() {
     float order = rayAndDepth.w * depthScale;
     if (order < 0.0) discard;
     if (peeling && order <= texelFetch(peeledDepths, ivec2(gl_FragCoord.xy), 0).r) discard;
+    for (int i = 0; i < cutCount; ++i) {
+        if (dot(cuts[i], vec4(meshPosition, 1.0)) < 0.0) discard;
+    }
     gl_FragDepth = order;
-    uvec4 bytes = uvec4(clamp(vec4(lit ? shade() : color.rgb, color.a), 0.0, 1.0) * 255.0 + 0.5);
+    vec3 towardsEye = -normalize(rayAndDepth.xyz);
+    vec3 n = dot(sceneNormal, sceneNormal) > 1e-30 ? normalize(sceneNormal) : towardsEye;
+    if (dot(n, towardsEye) < 0.0) n = -n;
+    vec4 shaded = vec4(lit ? shade(n, towardsEye) : color.rgb, color.a);
+    uvec4 bytes = uvec4(clamp(shaded, 0.0, 1.0) * 255.0 + 0.5);
     pixel = uvec2(floatBitsToUint(depthStart + rayAndDepth.w),
                   bytes.r | (bytes.g << 8u) | (bytes.b << 16u) | (bytes.a << 24u));
+    if (writesNormals) pixel.y = packedNormal(n) | (index << 24u);
 })";
+static_assert(kernels::kMaxCuts == 14, "the fragment shader has room for this many");
 
 /// One draw call. Its matrices act on the positions in its buffers.
 struct DrawCall {
@@ -75,6 +96,8 @@ struct DrawCall {
     /// Gives the ray's direction in xyz, and in w the depth beyond DepthRange::start.
     glm::dmat4 toRayAndDepth{0};
     glm::dmat3 normalToScene{1};
+    unsigned index = 0;
+    std::vector<glm::dvec4> cuts;
     /// The end of each batch, in triangles. It is empty if the call is drawn at once.
     std::vector<std::size_t> batchEnds;
 };
@@ -127,6 +150,21 @@ glm::dmat4 lensShear(const MeshPass& pass) {
     shear[2] += onLens / double{pass.camera.focus};
     shear[3] -= onLens;
     return shear;
+}
+
+/// Returns the pass's cuts as planes over Mesh::positions.
+std::vector<glm::dvec4> cutsOf(const MeshDraw& draw, const MeshPass& pass) {
+    // A face that lies in a cut must be kept whole, whatever the rounding.
+    constexpr double kSlack = 1e-3;
+    const glm::dvec3 origin(draw.meshToScene * glm::dvec4(draw.mesh->low, 1));
+    std::vector<glm::dvec4> planes;
+    planes.reserve(pass.cuts.size());
+    for (const kernels::Cut& cut : pass.cuts) {
+        const glm::dvec3 normal(cut.normal);
+        planes.emplace_back(normal * glm::dmat3(draw.meshToScene),
+                            glm::dot(normal, origin) - cut.offset + kSlack);
+    }
+    return planes;
 }
 
 glm::dvec4 depthRow(const MeshDraw& draw, const kernels::Camera& camera) {
@@ -275,7 +313,8 @@ private:
             const glm::dvec4 depth = depthRow(draw, pass.camera) - glm::dvec4(0, 0, 0, range.start);
             calls.push_back({cache_.get(draw.mesh), draw.color, viewToClip * toView(draw, pass.camera),
                              fromRows(rows[0], rows[1], rows[2], depth),
-                             normalMatrix(glm::dmat3(draw.meshToScene))});
+                             normalMatrix(glm::dmat3(draw.meshToScene)),
+                             static_cast<unsigned>(&draw - pass.draws.data()), cutsOf(draw, pass)});
             divide(calls.back(), *draw.mesh, pass);
         }
         return calls;
@@ -293,8 +332,8 @@ private:
             });
             sections_.push_back(
                 found != earlier.end() ? *found : Section{draw.mesh, plane, crossSection(*draw.mesh, plane)});
-            const Mesh ribbons =
-                ribbonsAlong(sections_.back().segments, viewToPixels(pass) * toView(draw, pass.camera));
+            const Mesh ribbons = ribbonsAlong(clipped(sections_.back().segments, cutsOf(draw, pass)),
+                                              viewToPixels(pass) * toView(draw, pass.camera));
             if (ribbons.indices.empty()) continue;
             calls.push_back({std::make_shared<MeshBuffers>(ribbons), draw.color, pixelsToClip(pass.rect)});
             divide(calls.back(), ribbons, pass);
@@ -318,6 +357,7 @@ private:
         glUniform3fv(uniform("ambient"), 1, &pass.ambient.x);
         glUniform3fv(uniform("key"), 1, &pass.key.x);
         glUniform1f(uniform("specular"), pass.specular);
+        glUniform1i(uniform("writesNormals"), pass.writesNormals);
     }
 
     void drawOne(const DrawCall& call, const MeshPass& pass, Clock::time_point start) {
@@ -328,6 +368,10 @@ private:
         glUniformMatrix4fv(uniform("toRayAndDepth"), 1, GL_FALSE, &toRayAndDepth[0].x);
         glUniformMatrix3fv(uniform("normalToScene"), 1, GL_FALSE, &normalToScene[0].x);
         glUniform4fv(uniform("color"), 1, &call.color.x);
+        glUniform1ui(uniform("index"), call.index);
+        const std::vector<glm::vec4> cuts(call.cuts.begin(), call.cuts.end());
+        glUniform1i(uniform("cutCount"), static_cast<GLint>(cuts.size()));
+        if (!cuts.empty()) glUniform4fv(uniform("cuts"), static_cast<GLsizei>(cuts.size()), &cuts.front().x);
         if (call.batchEnds.empty()) call.buffers->draw(0, call.buffers->triangles());
         for (std::size_t first = 0; const std::size_t end : call.batchEnds) {
             call.buffers->draw(std::exchange(first, end), end);

@@ -41,6 +41,11 @@ struct MeshPass {
     glm::vec3 ambient{};
     glm::vec3 key{};
     float specular = 0;
+    /// If this is set, a surface gets no colour. Its first three bytes hold its normal, for
+    /// kernels::packedNormalOf(), and the fourth its index in `draws`.
+    bool writesNormals = false;
+    /// Only what all of these keep is drawn.
+    std::vector<kernels::Cut> cuts;
     /// If this is set, as it is for slices, the pass draws only the unlit lines where meshes cross the plane
     /// at this depth.
     std::optional<float> outlineDepth;

@@ -1,7 +1,8 @@
 add_executable(voxcast_render_tests
   closed_form_test.cpp cpu_test.cpp denoising_test.cpp
   flat_test.cpp frame_test.cpp job_test.cpp labels_test.cpp layers_test.cpp
-  light_test.cpp mesh_budget_test.cpp mesh_rasteriser_test.cpp picture_test.cpp sharing_test.cpp
+  light_test.cpp mesh_budget_test.cpp mesh_light_test.cpp
+  mesh_rasteriser_test.cpp picture_test.cpp sharing_test.cpp
   skipping_test.cpp studio_test.cpp
   support.cpp surfaces_test.cpp survey_test.cpp driver_advice_test.cpp)
 target_link_libraries(voxcast_render_tests

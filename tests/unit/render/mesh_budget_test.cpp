@@ -4,6 +4,7 @@
 #include "render/backend/gl/mesh_rasteriser.h"
 #include "render/backend/make_backend.h"
 #include "render/base/cancellation.h"
+#include "render/frame/backdrops.h"
 #include "render/frame/pick_task.h"
 #include "watched_volume.h"
 
@@ -140,6 +141,8 @@ struct MockLane : Lane {
     MOCK_METHOD(BufferPtr, upload, (std::span<const std::byte>), (override));
     MOCK_METHOD(Builder&, builder, (), (override));
     MOCK_METHOD(const kernels::BackdropPixel*, drawMeshes, (const MeshPass&), (override));
+    MOCK_METHOD(void, lightMeshes, (const kernels::Job&, const kernels::MeshColors&), (override));
+    MOCK_METHOD(void, copy, (const void*, std::size_t, Buffer&), (override));
     MOCK_METHOD(void, cast, (const kernels::Job&, std::uint8_t*), (override));
     MOCK_METHOD(void, develop, (const kernels::Job&, const kernels::Film&, std::uint8_t*), (override));
     MOCK_METHOD(void, wait, (), (override));
@@ -159,6 +162,26 @@ struct MockBackend : Backend {
     MOCK_METHOD(std::unique_ptr<TextureBuilder>, startTexture, (glm::ivec3, kernels::TexelType), (override));
     MOCK_METHOD(std::unique_ptr<Lane>, makeLane, (), (override));
 };
+
+TEST(MeshLanes, RasteriseEachPlaceInAPixelOnceForAllBandsAndSamples) {
+    const std::shared_ptr<Backend> backend = makeBackend({.backend = BackendChoice::Cpu});
+    const auto real = backend->makeLane();
+    for (const auto& [samples, passes] : {std::pair{1, 1}, {256, Backdrops::kPlaces}}) {
+        ::testing::NiceMock<MockLane> lane;
+        ON_CALL(lane, allocate).WillByDefault([&](std::size_t bytes) { return real->allocate(bytes); });
+        EXPECT_CALL(lane, drawMeshes).Times(passes);
+        ResourceCache cache(1 << 24);
+        SumsPool pool(backend, cache);
+        Backdrops backdrops({}, {});
+        backdrops.keepIn(pool, 64);
+        kernels::Job job{.imageSize = {64, 64}};
+        for (int turn = 0; turn < 4 * samples; ++turn) {
+            job.rect = {0, turn % 4 * 16, 64, 16};
+            job.samples = {turn / 4, 1, samples};
+            backdrops.attachTo(job, lane);
+        }
+    }
+}
 
 TEST(MeshLanes, AreAllWokenToDropTheirCopies) {
     std::atomic<int> drops = 0;

@@ -102,7 +102,7 @@ TEST_P(Studios, AnEdgeOutOfFocusIsBlurredByTheDiscOfTheLens) {
             View view = viewAlongZ({31.5, 31.5, 0}, 20, 20);
             view.settings.samples = 128;
             view.opacityDistance = 1e-3;
-            view.layers = {{layerOf(kWhite, {{0, asMesh ? 0 : 1}})}};
+            view.layers = {{layerOf(kWhite, {{0, asMesh ? 0.0 : 1.0}})}};
             if (asMesh) view.meshes = {{"sheet", kWhite}};
             if (!orthographic) view.camera.height.reset();
             view.camera.fov = 2 * glm::degrees(std::atan(10.0 / 200));

@@ -1,0 +1,83 @@
+#include "render/frame/backdrops.h"
+
+#include <algorithm>
+
+#include "kernels/sampling/ray.h"
+#include "kernels/tracers/pixels.h"
+
+namespace voxcast {
+namespace {
+
+std::size_t pixelsIn(const kernels::PixelRect& rect) {
+    return static_cast<std::size_t>(rect.width) * rect.height;
+}
+
+kernels::MeshColors colorsOf(const MeshPass& pass) {
+    kernels::MeshColors meshes{};
+    for (std::size_t i = 0; i < pass.draws.size(); ++i) {
+        for (int c = 0; c < 4; ++c) meshes.colors[i][c] = kernels::toByte(pass.draws[i].color[c]);
+    }
+    return meshes;
+}
+
+}  // namespace
+
+Backdrops::Backdrops(MeshPass pass, const kernels::OcclusionGrid& shadows)
+    : pass_(std::move(pass)), shadows_(shadows) {
+    pass_.writesNormals = shadows.depths != nullptr;
+}
+
+void Backdrops::keepIn(SumsPool& pool, int endRow) {
+    pool_ = &pool;
+    endRow_ = endRow;
+}
+
+void Backdrops::cover(const kernels::PixelRect& rect, int width) {
+    if (rect.y >= area_.y && rect.y + rect.height <= area_.y + area_.height) return;
+    area_ = {0, rect.y, width, std::max(rect.height, std::min(endRow_ - rect.y, kMostMeshPixels / width))};
+    kept_ = {};
+}
+
+const kernels::BackdropPixel* Backdrops::rasterise(kernels::Job job, kernels::PixelRect rect,
+                                                   kernels::SampleRange place, Lane& lane) {
+    pass_.rect = rect;
+    pass_.sampleOffset = kernels::sampleOffset(place.first, place.total);
+    pass_.onLens = kernels::placeOnLens(job.camera, place.first, place.total);
+    const kernels::BackdropPixel* surfaces = lane.drawMeshes(pass_);
+    if (pass_.writesNormals) {
+        job.rect = rect;
+        job.samples = place;
+        job.occlusion = shadows_;
+        lane.lightMeshes(job, colorsOf(pass_));
+    }
+    return surfaces;
+}
+
+void Backdrops::attachTo(kernels::Job& job, Lane& lane) {
+    job.surfaces = pass_.surfaces;
+    // Through a lens, each sample sees the meshes from a place of its own.
+    const bool shared = job.camera.lensRadius == 0;
+    const int places = shared ? std::min(job.samples.total, kPlaces) : job.samples.total;
+    const kernels::SampleRange place{job.samples.first % places, 1, places};
+
+    if (shared && pool_) {
+        cover(job.rect, job.imageSize.x);
+        std::shared_ptr<Buffer>& kept = kept_.at(place.first);
+        if (!kept && (pixelsIn(job.rect) < pixelsIn(area_) || job.samples.total > places)) {
+            const std::size_t bytes = sizeof(kernels::BackdropPixel) * job.surfaces * pixelsIn(area_);
+            std::shared_ptr<Buffer> buffer = pool_->tryAllocate(bytes, lane);
+            if (buffer) lane.copy(rasterise(job, area_, place, lane), bytes, *buffer);
+            kept = std::move(buffer);
+        }
+        if (kept) {
+            job.backdrop = static_cast<const kernels::BackdropPixel*>(kept->data()) +
+                           static_cast<std::size_t>(job.rect.y - area_.y) * area_.width + job.rect.x;
+            job.backdropPlane = pixelsIn(area_);
+            return;
+        }
+    }
+    job.backdrop = rasterise(job, job.rect, place, lane);
+    job.backdropPlane = pixelsIn(job.rect);
+}
+
+}  // namespace voxcast

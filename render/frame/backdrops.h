@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+
+#include "render/backend/gl/mesh_rasteriser.h"
+#include "render/frame/sums.h"
+
+namespace voxcast {
+
+/// Gives a frame's jobs their rasterised meshes. A pixel's samples share a few places within it, and where
+/// the pool has room, each place is rasterised once for all the frame's tiles and samples. The picture is the
+/// same without that room.
+class Backdrops {
+public:
+    /// So many places within a pixel make a mesh's edges smooth.
+    static constexpr int kPlaces = 8;
+
+    /// If `shadows` has its depths, the meshes are lit through that grid.
+    Backdrops(MeshPass pass, const kernels::OcclusionGrid& shadows);
+
+    /// Lets it keep what it rasterises, for a frame that ends before `endRow`. It borrows the pool.
+    void keepIn(SumsPool& pool, int endRow);
+
+    /// Sets the backdrop of a job with one sample. It lasts until this is called again, or the lane draws
+    /// other meshes.
+    void attachTo(kernels::Job& job, Lane& lane);
+
+private:
+    /// The result lies in the lane's own memory.
+    const kernels::BackdropPixel* rasterise(kernels::Job job, kernels::PixelRect rect,
+                                            kernels::SampleRange place, Lane& lane);
+    /// Moves `area_` to start at `rect`, unless it holds that already.
+    void cover(const kernels::PixelRect& rect, int width);
+
+    MeshPass pass_;
+    kernels::OcclusionGrid shadows_;
+    SumsPool* pool_ = nullptr;
+    int endRow_ = 0;
+    /// The whole rows that are kept, and their surfaces for each place that has been rasterised.
+    kernels::PixelRect area_;
+    std::array<std::shared_ptr<Buffer>, kPlaces> kept_;
+};
+
+}  // namespace voxcast

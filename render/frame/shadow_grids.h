@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+
+#include "render/backend/gl/mesh_rasteriser.h"
+#include "render/frame/layer_builder.h"
+
+namespace voxcast {
+
+/// Finds or builds the grids of shadows for a job, and leases them.
+class ShadowGrids {
+public:
+    /// The job must have its layers and cuts. It borrows `layers`, `lane` and `leaser`.
+    ShadowGrids(const kernels::Job& job, const Scene& scene, std::span<const MeshDraw> draws,
+                const LayerBuilder& layers, Lane& lane, const Leaser& leaser);
+
+    [[nodiscard]] kernels::OcclusionGrid ofEverything() const { return lease(job_, layers_.matter()); }
+    [[nodiscard]] kernels::OcclusionGrid ofMeshes() const;
+
+private:
+    [[nodiscard]] kernels::OcclusionGrid lease(const kernels::Job& job, const Ingredients& matter) const;
+
+    kernels::Job job_;
+    const LayerBuilder& layers_;
+    Lane& lane_;
+    const Leaser& leaser_;
+    ResourceCache::Origin origin_;
+    /// The grid's layout, and the meshes that lie in it.
+    Ingredients meshesInGrid_;
+};
+
+}  // namespace voxcast
