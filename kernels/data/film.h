@@ -27,11 +27,6 @@ struct PathSum {
     /// The sums of direct^2 / unshadowed, and of (all other light)^2 / albedo. They give the variances.
     float directSquares;
     float indirectSquares;
-
-    VOXCAST_HD void operator+=(const PathSum& more) {
-        *this = {direct + more.direct, unshadowed + more.unshadowed, albedo + more.albedo,
-                 directSquares + more.directSquares, indirectSquares + more.indirectSquares};
-    }
 };
 
 /// The same for rays that blend all the matter in their way, and so have no noise. Each member is weighted by
@@ -43,6 +38,9 @@ struct GuideSum {
     float depth;
     float coverage;
 };
+
+/// This keeps a quotient finite where there is no light or no matter.
+inline constexpr float kNextToNothing = 1e-12F;
 
 struct alignas(16) Clues {
     PathSum paths;

@@ -28,10 +28,9 @@ struct Camera {
     glm::vec3 right{};
     glm::vec3 up{};
     bool orthographic = false;
-    /// The rays of a pixel start all over the lens, and meet at the depth `focus`. A radius of 0 is a
-    /// pinhole.
-    float lensRadius = 0;
-    float focus = 1;
+    /// Depths are measured along this. It differs from `forward` only for a camera off the middle of its
+    /// lens.
+    glm::vec3 depthAxis{};
 };
 
 /// A cut keeps the points p with dot(normal, p) >= offset. The normal has length 1.
@@ -181,11 +180,10 @@ struct Job {
     /// A ray stops once its transmittance has fallen to this.
     float minTransmittance = 0;
     float brightness = 1;
-    /// The background is premultiplied by its opacity. If it is `graded`, that is its colour at the picture's
-    /// top edge, and it changes by `backgroundPerRow` on the way down.
+    /// The background of the picture's top row, premultiplied by its opacity, and how it changes on the way
+    /// down.
     glm::vec4 background{0, 0, 0, 1};
     glm::vec4 backgroundPerRow{0};
-    bool graded = false;
 
     glm::ivec2 imageSize{};
     PixelRect rect;

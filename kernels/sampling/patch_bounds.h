@@ -84,9 +84,9 @@ VOXCAST_HD Span visibleSpanIn(const Layer& layer, const PatchCone& cone) {
 }
 
 /// Whether the job's patches can be bounded. This needs a distance map for every layer. In a
-/// projection, cells that a map skips may still show, and rays through a lens leave their patch's cone.
+/// projection, cells that a map skips may still show.
 VOXCAST_HD bool boundsPatches(const Job& job) {
-    bool mapped = job.method <= Method::Isosurface && job.camera.lensRadius == 0;
+    bool mapped = job.method <= Method::Isosurface;
     for (int i = 0; i < job.layerCount; ++i) mapped = mapped && job.layers[i].distances;
     return mapped;
 }

@@ -33,25 +33,6 @@ VOXCAST_HD Ray cameraRay(const Camera& camera, glm::vec2 point, glm::ivec2 image
     return {camera.position, glm::normalize(camera.forward + across)};
 }
 
-/// Returns where a sample's rays pass through the lens, measured from its middle.
-VOXCAST_HD glm::vec3 placeOnLens(const Camera& camera, int sample, int total) {
-    const glm::vec2 onDisc = sampleOnDisc(sample, total) * camera.lensRadius;
-    return glm::normalize(camera.right) * onDisc.x + glm::normalize(camera.up) * onDisc.y;
-}
-
-/// Returns the ray of one of a pixel's samples. A lone ray passes through the middle of the pixel and the
-/// lens.
-VOXCAST_HD Ray sampleRay(const Job& job, glm::ivec2 pixel, int sample, int total) {
-    const Camera& camera = job.camera;
-    const glm::vec2 offset = total == 1 ? glm::vec2(0.5F) : sampleOffset(sample, total);
-    const Ray ray = cameraRay(camera, glm::vec2(pixel) + offset, job.imageSize);
-    if (total == 1 || camera.lensRadius == 0) return ray;
-    const glm::vec3 onLens = placeOnLens(camera, sample, total);
-    return {
-        ray.origin + onLens,
-        glm::normalize(ray.direction - onLens * (glm::dot(ray.direction, camera.forward) / camera.focus))};
-}
-
 /// Returns 1 / direction, kept finite even for a ray along an axis, so that no product with it is NaN.
 VOXCAST_HD glm::vec3 safeInverse(glm::vec3 direction) {
     const auto invert = [](float d) { return reciprocal(std::fabs(d) < 1e-20F ? 1e-20F : d); };

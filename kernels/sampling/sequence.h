@@ -61,15 +61,6 @@ VOXCAST_HD glm::vec2 sampleOffset(int sample, int total) {
     return glm::vec2(fractionOf(sample), fractionOf(partner)) + 0.5F / static_cast<float>(strata);
 }
 
-/// Returns a sample's place on a disc of radius 1. All pixels share it, as they do sampleOffset(). The
-/// samples come in opposite pairs on a sunflower's spiral, so that even a few are centred and evenly spread.
-VOXCAST_HD glm::vec2 sampleOnDisc(int sample, int total) {
-    const auto pair = static_cast<std::uint32_t>(sample / 2);
-    const float radius = std::sqrt(fractionOf(pair) + 0.5F / static_cast<float>(strataFor((total + 1) / 2)));
-    const float angle = static_cast<float>(pair * 0x9e3779b9U) * (3.14159265F * 0x1p-32F);
-    return glm::vec2(std::cos(angle), std::sin(angle)) * (sample % 2 == 0 ? radius : -radius);
-}
-
 /// Moves each of a byte's bits to twice its place.
 VOXCAST_HD std::uint32_t spreadBits(std::uint32_t bits) {
     bits = (bits | bits << 4U) & 0x0f0fU;

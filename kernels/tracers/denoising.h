@@ -13,9 +13,6 @@ inline constexpr int kDenoiserLevels = 5;
 inline constexpr int kReachOfLevels = (1 << kDenoiserLevels) - 1;
 static_assert(kDenoiserReach == kReachOfLevels + 1, "the variance is measured one pixel further");
 
-/// This keeps a quotient finite where there is no light or no matter.
-inline constexpr float kNextToNothing = 1e-12F;
-
 /// What a pixel's guide rays saw on average. A pixel with no coverage takes no part in the filter.
 struct alignas(16) Guide {
     glm::vec3 color;
@@ -40,8 +37,8 @@ struct alignas(16) Exposure {
     Estimate<glm::vec3> indirect;
 };
 
-/// How much each difference between two pixels counts against averaging them.
-struct Strictness {
+/// The ways in which two pixels can differ, or how much each of them counts against averaging the two.
+struct Differences {
     float distance;
     float normal;
     float color;
@@ -54,22 +51,22 @@ struct Strictness {
 /// samples.
 struct DenoiserLevel {
     int spacing = 1;
-    Strictness direct{};
-    Strictness indirect{};
+    Differences direct{};
+    Differences indirect{};
 
     DenoiserLevel() = default;
 
     DenoiserLevel(int level, int samples) : spacing(1 << level) {
-        const auto scaled = [&](const Strictness& first, float perLevel, float distancePerLevel) {
+        const auto scaled = [&](const Differences& first, float perLevel, float distancePerLevel) {
             const auto power = [&](float base) { return std::pow(base, static_cast<float>(level)); };
             const float bySamples = std::pow(static_cast<float>(samples), 0.17F);
             const float factor = bySamples * power(perLevel);
-            return Strictness{first.distance * bySamples * power(distancePerLevel),
-                              first.normal * factor,
-                              first.color * factor,
-                              first.depth * factor,
-                              first.coverage * factor,
-                              first.light};
+            return Differences{first.distance * bySamples * power(distancePerLevel),
+                               first.normal * factor,
+                               first.color * factor,
+                               first.depth * factor,
+                               first.coverage * factor,
+                               first.light};
         };
         direct = scaled({0.2F, 1.3F, 12, 0.15F, 0.6F, 0.15F}, 2.7F, 2.1F);
         indirect = scaled({0.3F, 2.6F, 6, 0.075F, 0.15F, 0.025F}, 1.7F, 1.3F);
@@ -101,7 +98,7 @@ struct LightAround {
     float light = 0;
     /// What the matter that the paths met would have sent with an exposure of 1.
     float met = 0;
-    /// The squared deviations from zero of the paths, and of the pixels' means.
+    /// The sums of the squared exposures of the paths, and of the pixels, each weighted by what it met.
     float squares = 0;
     float squaresOfMeans = 0;
 
@@ -120,13 +117,15 @@ struct LightAround {
         // A path that meets unusually bright matter must not outweigh all others, and a pixel whose paths all
         // missed still needs a value.
         const float paths = lesser(3 * static_cast<float>(samples), ownMet / (perPath + kNextToNothing));
-        const float mean = light / (met + kNextToNothing);
+        const float perMet = met > kNextToNothing ? 1 / met : 0;
+        const float mean = light * perMet;
         // What differs between the pixels may be a real edge, and counts as noise only while they have few
         // paths.
-        const float within = greater(0, squares - squaresOfMeans) / (met + kNextToNothing);
-        const float inAll = greater(0, squares / (met + kNextToNothing) - mean * mean);
+        const float within = greater(0, squares - squaresOfMeans) * perMet;
+        const float inAll = greater(0, squares * perMet - mean * mean);
         // Nine pixels can agree by chance, so the variance is never taken to be zero.
-        const float variance = within + inAll / static_cast<float>(samples) + 0.08F * mean * mean + 0.0005F;
+        const float variance = within + inAll / greater(1, lesser(paths, static_cast<float>(samples))) +
+                               0.08F * mean * mean + 0.0005F;
         return {ownMet > kNextToNothing ? ownLight / ownMet : Value(mean), paths + 0.001F,
                 variance / (paths + 0.025F)};
     }
@@ -159,11 +158,11 @@ VOXCAST_HD Exposure exposureAt(const Film& film, glm::ivec2 pixel, glm::ivec2 im
 template <typename Value>
 class Average {
 public:
-    VOXCAST_HD Average(const Estimate<Value>& own, const Strictness& strictness)
+    VOXCAST_HD Average(const Estimate<Value>& own, const Differences& strictness)
         : own_(own), strictness_(strictness) {}
 
     /// `unlike` holds the differences between the two pixels, apart from that of their light.
-    VOXCAST_HD void add(const Estimate<Value>& other, const Strictness& unlike) {
+    VOXCAST_HD void add(const Estimate<Value>& other, const Differences& unlike) {
         const float step = meanOf(glm::vec3(other.value - own_.value));
         const float light = step * step * reciprocal(own_.variance + other.variance + kNextToNothing);
         const float share =
@@ -184,7 +183,7 @@ public:
 
 private:
     Estimate<Value> own_;
-    Strictness strictness_;
+    Differences strictness_;
     Estimate<Value> sum_{Value(0), 0, 0};
     float shares_ = 0;
 };
@@ -208,11 +207,11 @@ VOXCAST_HD Exposure smoothed(const Job& job, const DenoiserLevel& level, glm::iv
         const int away = (offset.y * job.imageSize.x + offset.x) * level.spacing;
         const Guide other = guide[away];
         if (other.coverage == 0) continue;
-        const Strictness unlike{.distance = static_cast<float>(offset.x * offset.x + offset.y * offset.y),
-                                .normal = glm::dot(other.normal - own.normal, other.normal - own.normal),
-                                .color = glm::dot(other.color - own.color, other.color - own.color),
-                                .depth = std::fabs(other.depth - own.depth) * perDepth,
-                                .coverage = std::fabs(other.coverage - own.coverage)};
+        const Differences unlike{.distance = static_cast<float>(offset.x * offset.x + offset.y * offset.y),
+                                 .normal = glm::dot(other.normal - own.normal, other.normal - own.normal),
+                                 .color = glm::dot(other.color - own.color, other.color - own.color),
+                                 .depth = std::fabs(other.depth - own.depth) * perDepth,
+                                 .coverage = std::fabs(other.coverage - own.coverage)};
         const Exposure theirs = exposure[away];
         direct.add(theirs.direct, unlike);
         indirect.add(theirs.indirect, unlike);

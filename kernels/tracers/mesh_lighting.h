@@ -22,8 +22,9 @@ VOXCAST_HD glm::vec3 packedNormalOf(const BackdropPixel& surface) {
 template <typename Sampler>
 VOXCAST_HD void lightMeshPixel(const Job& job, const MeshColors& meshes, glm::ivec2 inRect,
                                BackdropPixel* surfaces) {
+    const glm::vec2 pixel(job.rect.x + inRect.x, job.rect.y + inRect.y);
     const Ray ray =
-        sampleRay(job, inRect + glm::ivec2(job.rect.x, job.rect.y), job.samples.first, job.samples.total);
+        cameraRay(job.camera, pixel + sampleOffset(job.samples.first, job.samples.total), job.imageSize);
     const OcclusionGrid& grid = job.occlusion;
     const glm::vec3 gridSize = glm::vec3(grid.cells) * grid.cellSide;
     VOXCAST_KEEP_LOOP
@@ -38,13 +39,11 @@ VOXCAST_HD void lightMeshPixel(const Job& job, const MeshColors& meshes, glm::iv
         // A cone from far outside the grid would take long to get there, so it starts nearer.
         const float reach = 4 * largestOf(gridSize);
         const glm::vec3 point =
-            glm::clamp(ray.at(surface.depth / glm::dot(ray.direction, job.camera.forward)),
+            glm::clamp(ray.at(surface.depth / glm::dot(ray.direction, job.camera.depthAxis)),
                        grid.corner - reach, grid.corner + gridSize + reach);
         const glm::vec3 light = group.shade<Sampler>(job, {point, ray.direction});
-        VOXCAST_UNROLL
-        for (int c = 0; c < 3; ++c)
-            surface.color[c] = toByte(job.filmic ? std::pow(light[c], 1 / kGamma) : light[c]);
-        surface.color[3] = own[3];
+        const glm::vec3 color = job.filmic ? fromLinear(light) : light;
+        surface = {surface.depth, {toByte(color.x), toByte(color.y), toByte(color.z), own[3]}};
     }
 }
 

@@ -10,10 +10,6 @@ namespace voxcast::kernels {
 /// The greatest optical depth that a cell holds. Depths are interpolated, so more would widen its shadow.
 inline constexpr float kDeepestCell = 3;
 
-/// The path tracer's fog scatters to all sides, and so sends only about this share of a lamp's light to the
-/// eye.
-inline constexpr float kFogReflects = 0.35F;
-
 /// Interpolates a level's optical depth. `at` is measured in cells of the finest level, from the grid's
 /// corner.
 template <typename Sampler>
@@ -96,21 +92,21 @@ VOXCAST_OUTLINED_ON_CPU Visibility visibilityAt(const Job& job, glm::vec3 point,
             ambientVisibility<Sampler>(grid, at + normal * 0.5F, normal)};
 }
 
-/// Returns how brightly the lamps of the environment light white matter. `normal` is as in Matter.
+/// Returns the light of the environment's lamps that matter sends back along a ray. The ray starts at the
+/// matter, and `normal` is as in Matter.
 template <typename Sampler>
-VOXCAST_OUTLINED_ON_CPU glm::vec3 environmentLightAt(const Job& job, glm::vec3 point, glm::vec3 normal) {
+VOXCAST_OUTLINED_ON_CPU glm::vec3 environmentLightAt(const Job& job, const Ray& ray, glm::vec3 albedo,
+                                                     glm::vec3 normal) {
     const OcclusionGrid& grid = job.occlusion;
-    const glm::vec3 at = (point - grid.corner) / grid.cellSide + normal * 2.0F;
-    const float surface = lesser(1, glm::length(normal));
+    const glm::vec3 at = (ray.origin - grid.corner) / grid.cellSide + normal * 2.0F;
+    const Preview preview(fromLinear(albedo), normal, ray.direction, job.light.specular);
     glm::vec3 light(0);
     VOXCAST_KEEP_LOOP
     for (int i = 1; i < job.lampCount; ++i) {
         const Lamp& lamp = job.lamps[i];
-        const float cosine = glm::dot(normal, lamp.towards) / (surface + 1e-6F);
         // This is the mean cosine over the lamp's disc.
         const float slant = 2 / (1 + std::sqrt(1 + lamp.spread * lamp.spread));
-        light += lamp.strength * (lerp(kFogReflects, slant * shareFacing(lamp, cosine), surface) *
-                                  lampVisibility<Sampler>(grid, lamp, at));
+        light += preview.litBy(lamp) * (slant * lampVisibility<Sampler>(grid, lamp, at));
     }
     return light;
 }

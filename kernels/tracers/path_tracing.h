@@ -108,8 +108,10 @@ struct PathLight : Composite {
 
     VOXCAST_HD void addTo(Clues& clues) const {
         const float indirect = meanOf(color) - direct;
-        clues.paths += {direct, unshadowed, albedo, direct * direct / (unshadowed + 1e-12F),
-                        indirect * indirect / (albedo + 1e-12F)};
+        PathSum& sum = clues.paths;
+        sum = {sum.direct + direct, sum.unshadowed + unshadowed, sum.albedo + albedo,
+               sum.directSquares + direct * direct / (unshadowed + kNextToNothing),
+               sum.indirectSquares + indirect * indirect / (albedo + kNextToNothing)};
     }
 };
 

@@ -16,12 +16,9 @@ VOXCAST_HD void writePixel(const Job& job, Composite pixel, std::size_t index, s
         const glm::vec3 light = pixel.color / alpha;
         pixel.color = glm::vec3(toneMap(light.x), toneMap(light.y), toneMap(light.z)) * alpha;
     }
-    glm::vec4 background = job.background;
-    if (job.graded) {
-        // The row is worked out afresh, so that no register has to keep it while the ray is traced.
-        const int row = job.rect.y + static_cast<int>(index) / job.rect.width;
-        background += job.backgroundPerRow * (static_cast<float>(row) + 0.5F);
-    }
+    // Keeping the row through the ray's march, or a branch here, would make the GPU spill more registers.
+    const unsigned row = job.rect.y + static_cast<unsigned>(index) / job.rect.width;
+    const glm::vec4 background = job.background + job.backgroundPerRow * static_cast<float>(row);
     pixel.color += glm::vec3(background) * pixel.transmittance;
     pixel.transmittance -= pixel.transmittance * background.w;
     std::uint8_t* bytes = output + index * (job.output == Output::Rgba ? 4 : 3);

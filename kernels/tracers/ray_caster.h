@@ -20,7 +20,7 @@ template <typename Tracer>
 VOXCAST_HD SeenBy<Tracer> traceWithSurfaces(const Job& job, RaySample raySample, std::size_t pixelIndex) {
     const Section whole = raySample.section;
     const bool flat = job.method >= Method::Extreme;
-    const float perDepth = 1 / glm::dot(raySample.ray.direction, job.camera.forward);
+    const float perDepth = 1 / glm::dot(raySample.ray.direction, job.camera.depthAxis);
     SeenBy<Tracer> result;
     float from = 0;
     for (int i = 0; result.transmittance > 0; ++i) {
@@ -68,7 +68,9 @@ VOXCAST_HD void renderPixel(const Job& job, glm::ivec2 inRect, std::uint8_t* out
     for (int sample = samples.first; sample < samples.first + samples.count && !seesNothing; ++sample) {
         Sequence random(pixel, sample, samples.total);
         const bool alone = samples.total == 1;
-        const Ray ray = sampleRay(job, pixel, sample, samples.total);
+        const glm::vec2 point =
+            glm::vec2(pixel) + (alone ? glm::vec2(0.5F) : sampleOffset(sample, samples.total));
+        const Ray ray = cameraRay(job.camera, point, job.imageSize);
         const RaySample raySample{ray, sectionOf(job, ray), alone ? 0.5F : random.next().x, &random, visible};
         SeenBy<Tracer> seen;
         if constexpr (OneRay) {

@@ -52,6 +52,10 @@ VOXCAST_HD glm::vec3 toLinear(glm::vec3 color) {
     return {std::pow(color.x, kGamma), std::pow(color.y, kGamma), std::pow(color.z, kGamma)};
 }
 
+VOXCAST_HD glm::vec3 fromLinear(glm::vec3 light) {
+    return {std::pow(light.x, 1 / kGamma), std::pow(light.y, 1 / kGamma), std::pow(light.z, 1 / kGamma)};
+}
+
 /// Maps linear light to a display value. The curve is straight up to 0.5 and then bends towards 1, and gamma
 /// is applied after it.
 VOXCAST_HD float toneMap(float light) {

@@ -16,7 +16,8 @@ struct LitSample {
     VOXCAST_HD LitSample(const Job& job, const Matter& matter, glm::vec3 direction)
         : color(job.filmic ? toLinear(matter.color) : matter.color),
           normal(matter.normal),
-          reflection(reflectPhong(matter.normal, direction, job.light, job.filmic ? kFogReflects : 1)) {}
+          // The path tracer's fog scatters to all sides, and so sends less to the eye.
+          reflection(reflectPhong(matter.normal, direction, job.light, job.filmic ? 0.35F : 1)) {}
 };
 
 /// Samples that are lit together, at their mean position. Every member but `weight` is a weighted sum.
@@ -49,7 +50,8 @@ struct LitGroup {
         const glm::vec3 lit =
             color * job.light.ambient * ambient + (diffuse * job.light.key + highlight) * seen.key;
         if (job.lampCount == 1) return lit;
-        return lit + color * environmentLightAt<Sampler>(job, ray.at(depth / weight), normal / weight) /
+        const Ray atMatter{ray.at(depth / weight), ray.direction};
+        return lit + environmentLightAt<Sampler>(job, atMatter, color / weight, normal / weight) * weight /
                          (1.0F - returned);
     }
 };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/sampling/ray.h"
+#include "kernels/sampling/sequence.h"
 #include "kernels/tracers/pixels.h"
 
 namespace voxcast {
@@ -22,8 +22,8 @@ kernels::MeshColors colorsOf(const MeshPass& pass) {
 
 }  // namespace
 
-Backdrops::Backdrops(MeshPass pass, const kernels::OcclusionGrid& shadows)
-    : pass_(std::move(pass)), shadows_(shadows) {
+Backdrops::Backdrops(MeshPass pass, const kernels::OcclusionGrid& shadows, bool throughLens)
+    : pass_(std::move(pass)), shadows_(shadows), throughLens_(throughLens) {
     pass_.writesNormals = shadows.depths != nullptr;
 }
 
@@ -42,7 +42,7 @@ const kernels::BackdropPixel* Backdrops::rasterise(kernels::Job job, kernels::Pi
                                                    kernels::SampleRange place, Lane& lane) {
     pass_.rect = rect;
     pass_.sampleOffset = kernels::sampleOffset(place.first, place.total);
-    pass_.onLens = kernels::placeOnLens(job.camera, place.first, place.total);
+    pass_.camera = job.camera;
     const kernels::BackdropPixel* surfaces = lane.drawMeshes(pass_);
     if (pass_.writesNormals) {
         job.rect = rect;
@@ -55,12 +55,10 @@ const kernels::BackdropPixel* Backdrops::rasterise(kernels::Job job, kernels::Pi
 
 void Backdrops::attachTo(kernels::Job& job, Lane& lane) {
     job.surfaces = pass_.surfaces;
-    // Through a lens, each sample sees the meshes from a place of its own.
-    const bool shared = job.camera.lensRadius == 0;
-    const int places = shared ? std::min(job.samples.total, kPlaces) : job.samples.total;
+    const int places = std::min(job.samples.total, kPlaces);
     const kernels::SampleRange place{job.samples.first % places, 1, places};
 
-    if (shared && pool_) {
+    if (pool_ && !throughLens_) {
         cover(job.rect, job.imageSize.x);
         std::shared_ptr<Buffer>& kept = kept_.at(place.first);
         if (!kept && (pixelsIn(job.rect) < pixelsIn(area_) || job.samples.total > places)) {

@@ -15,8 +15,9 @@ public:
     /// So many places within a pixel make a mesh's edges smooth.
     static constexpr int kPlaces = 8;
 
-    /// If `shadows` has its depths, the meshes are lit through that grid.
-    Backdrops(MeshPass pass, const kernels::OcclusionGrid& shadows);
+    /// If `shadows` has its depths, the meshes are lit through that grid. Through a lens, each sample sees
+    /// them from a place of its own, and nothing is kept.
+    Backdrops(MeshPass pass, const kernels::OcclusionGrid& shadows, bool throughLens);
 
     /// Lets it keep what it rasterises, for a frame that ends before `endRow`. It borrows the pool.
     void keepIn(SumsPool& pool, int endRow);
@@ -34,6 +35,7 @@ private:
 
     MeshPass pass_;
     kernels::OcclusionGrid shadows_;
+    bool throughLens_;
     SumsPool* pool_ = nullptr;
     int endRow_ = 0;
     /// The whole rows that are kept, and their surfaces for each place that has been rasterised.

@@ -21,7 +21,7 @@ constexpr double kSmallTilePixels = 1 << 18;
 bool needsSums(const ResolvedView& view) {
     const int samples = view.settings.samples;
     if (isPathTraced(view.settings)) return true;
-    return samples > 1 && (!view.meshes.empty() || samples > kMostSamplesAtOnce ||
+    return samples > 1 && (!view.meshes.empty() || hasDepthOfField(view) || samples > kMostSamplesAtOnce ||
                            samples * stepsPerRay(view, false) > kMostStepsAtOnce);
 }
 
@@ -39,7 +39,7 @@ FrameSampler::FrameSampler(const FrameRequest& request, const ResolvedView& view
     // Earlier sums serve a strip only if they are finished, since all their rows must have the same samples.
     if (!sums_ || (spec_.rows && !(sums_->buffer && sums_->film.samples >= viewSamples_))) sums_ = makeSums();
     const int samplesOfLastFrame = sums_->film.samples;
-    const int mostGuided = view.camera.aperture > 0 ? kernels::kConvergedSamples : kernels::kGuidedSamples;
+    const int mostGuided = hasDepthOfField(view) ? kernels::kConvergedSamples : kernels::kGuidedSamples;
     FilmShape shape{spec_.size[0], spec_.size[1], denoised ? mostGuided : 0};
     if (!sums_->buffer && !spec_.rows && tiling.isOneTile())
         *sums_ = shape.sumsIn(pool.tryAllocate(shape.bytes(), lane));

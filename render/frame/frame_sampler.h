@@ -9,7 +9,7 @@
 namespace voxcast {
 
 /// Whether the view's samples must be added up in memory over several jobs, because one job that drew them
-/// all would hold its lane for too long.
+/// all would hold its lane for too long, or because each has its own meshes or camera.
 bool needsSums(const ResolvedView& view);
 
 /// Finds a film for a frame that needs sums, and fills it ahead of the frame's tiles. The film holds the

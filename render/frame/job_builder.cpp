@@ -48,13 +48,16 @@ void placeCamera(kernels::Job& job, const ResolvedView& view) {
                   .forward = axes.forward,
                   .right = axes.right * halfWidth,
                   .up = axes.up * halfHeight,
-                  .orthographic = camera.height.has_value()};
+                  .orthographic = camera.height.has_value(),
+                  .depthAxis = axes.forward};
     job.sliceDepth = static_cast<float>(glm::distance(eye, camera.target) / view.stepLength);
-    if (camera.aperture == 0 || job.samples.total == 1 || isFlat(view.settings.mode)) return;
-    const double focus =
-        std::clamp(camera.focus.value_or(glm::distance(eye, camera.target)) / view.stepLength, 1e-6, 1e9);
-    job.camera.focus = static_cast<float>(focus);
-    job.camera.lensRadius = static_cast<float>(focus * std::tan(glm::radians(camera.aperture) / 2));
+}
+
+Lens lensOf(const kernels::Job& job, const ResolvedView& view) {
+    const Camera& camera = view.camera;
+    const double distance = camera.focus.value_or(glm::distance(camera.position, camera.target));
+    const double focus = std::clamp(distance / view.stepLength, 1e-6, 1e9);
+    return {job.camera, focus * std::tan(glm::radians(camera.aperture) / 2), focus};
 }
 
 void placeLights(kernels::Job& job, const ResolvedView& view) {
@@ -81,9 +84,10 @@ void placeBackground(kernels::Job& job, const ViewSettings& settings) {
         return glm::dvec4(glm::dvec3(color), 1) * (job.output == kernels::Output::Rgba ? color.w : 1);
     };
     const glm::dvec4 top = premultiplied(settings.backgroundTop.value_or(settings.background));
-    job.background = top;
-    job.backgroundPerRow = (premultiplied(settings.background) - top) / static_cast<double>(job.imageSize.y);
-    job.graded = settings.backgroundTop.has_value();
+    const glm::dvec4 perRow =
+        (premultiplied(settings.background) - top) / static_cast<double>(job.imageSize.y);
+    job.background = top + perRow / 2.0;
+    job.backgroundPerRow = perRow;
 }
 
 void placeCuts(kernels::Job& job, const ResolvedView& view) {
@@ -130,8 +134,13 @@ std::optional<MeshPass> meshPassOf(const kernels::Job& job, const Scene& scene) 
 
 }  // namespace
 
+bool hasDepthOfField(const ResolvedView& view) {
+    return view.camera.aperture > 0 && !isFlat(view.settings.mode);
+}
+
 double PreparedJob::cast(Lane& lane, std::uint8_t* canvas) {
     const Stopwatch stopwatch;
+    if (lens) job.camera = lens->cameraFor(job.samples);
     if (meshes) meshes->attachTo(job, lane);
     const double meshesMs = stopwatch.milliseconds();
     lane.cast(job, canvas);
@@ -156,6 +165,7 @@ PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, Reso
     kernels::Job& job = prepared.job;
     placeBackground(job, settings);
     placeCamera(job, view);
+    if (samples > 1 && hasDepthOfField(view)) prepared.lens = lensOf(job, view);
     placeLights(job, view);
     placeCuts(job, view);
 
@@ -170,7 +180,7 @@ PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, Reso
         shadows = grids.ofEverything();
         job.occlusion = job.pathTraced ? grids.ofMeshes() : shadows;
     }
-    if (meshes) prepared.meshes.emplace(std::move(*meshes), shadows);
+    if (meshes) prepared.meshes.emplace(std::move(*meshes), shadows, prepared.lens.has_value());
     const bool storesGradients =
         spec.lossy && samples == 1 && job.method == kernels::Method::Composite && !job.pathTraced;
     prepared.lacksSurfaces = !builder.speedUp(storesGradients);

@@ -5,6 +5,7 @@
 #include "render/backend/backend.h"
 #include "render/frame/backdrops.h"
 #include "render/frame/leaser.h"
+#include "render/frame/lens.h"
 #include "render/scene/scene.h"
 
 namespace voxcast {
@@ -26,15 +27,18 @@ struct PreparedJob {
     /// The job covers the whole picture and every sample. Narrow `rect` and `samples` to run a part.
     kernels::Job job;
     std::optional<Backdrops> meshes;
+    std::optional<Lens> lens;
     /// These keep the job's tables and maps resident, as the scene does its textures.
     Leases leases;
     /// Whether its rays must work out the surfaces of labels or masks, since there is no room to store them.
     bool lacksSurfaces = false;
 
     /// Gets the meshes, starts the job, and returns the milliseconds that the meshes took. A job with
-    /// meshes may have at most one sample.
+    /// meshes or a lens may have at most one sample.
     double cast(Lane& lane, std::uint8_t* canvas = nullptr);
 };
+
+bool hasDepthOfField(const ResolvedView& view);
 
 /// Translates a scene into the kernel's terms, making on `lane` whatever tables and maps the cache lacks.
 /// Any lane can then run the job.

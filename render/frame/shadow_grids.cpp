@@ -12,8 +12,8 @@ ShadowGrids::ShadowGrids(const kernels::Job& job, const Scene& scene, std::span<
     // The grid takes labels and masks as blocks. If its cells were finer than those, the blocks' corners
     // would cast specks of shadow on the smooth surface.
     const double voxelSide = std::max<double>(view.voxelSide / view.stepLength, layers.longestSmoothedSide());
-    const kernels::OcclusionGrid& grid = job_.occlusion =
-        occlusionGridAround(view.extent / view.stepLength, voxelSide, draws);
+    job_.occlusion = occlusionGridAround(view.extent / view.stepLength, voxelSide, draws);
+    const kernels::OcclusionGrid& grid = job_.occlusion;
     if (!scene.layers.empty()) origin_ = scene.layers.front().texture->lifetime;
     meshesInGrid_.add(grid.cells, grid.cellSide, grid.corner);
     if (draws.empty()) return;

@@ -26,9 +26,10 @@ void TileSampler::drawTurn(PreparedJob& prepared, int wanted, Lane& lane) {
     const double mostStrips = static_cast<double>(tile_.width) * tile_.height / limits_.fewestJobPixels;
     const double strips = std::max(1.0, std::round(std::min(1 / passes, mostStrips)));
     const int rows = std::min(static_cast<int>(std::ceil(tile_.height / strips)), tile_.height - row_);
-    // A job has the meshes of only one sample.
-    const int count =
-        prepared.meshes ? 1 : static_cast<int>(std::clamp<double>(passes, 1, wanted - film.samples));
+    // A job has the meshes and the camera of only one sample.
+    const int count = prepared.meshes || prepared.lens
+                          ? 1
+                          : static_cast<int>(std::clamp<double>(passes, 1, wanted - film.samples));
 
     kernels::Job& job = prepared.job;
     job.rect = {tile_.x, tile_.y + row_, tile_.width, rows};

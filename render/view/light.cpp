@@ -22,17 +22,18 @@ Light usualLight(Lighting lighting, Environment environment) {
             break;
         case Environment::Softbox:
             light.angle = 30;
-            light.key = {0.6, 0.58, 0.55};
-            light.ambient = glm::dvec3(0.22);
+            light.key = glm::dvec3(0.15);
+            light.ambient = glm::dvec3(0.42);
             break;
         case Environment::Rim:
             light.key = {0.3, 0.28, 0.26};
             light.ambient = glm::dvec3(0.9);
             break;
         case Environment::Sky:
+            light.direction = {-1, 0.35, 0.5};
             light.angle = 2;
-            light.key = {0.85, 0.7, 0.48};
-            light.ambient = glm::dvec3(0.3);
+            light.key = {1.2, 0.8, 0.4};
+            light.ambient = glm::dvec3(0.24);
             break;
     }
     return light;
@@ -56,14 +57,14 @@ Studio studioOf(Environment environment) {
     // A lamp gives as much light in all as an even surround of a quarter of its strength.
     switch (environment) {
         case Environment::Softbox:
-            return {glm::dvec3(0.3),
-                    {{{1, 0.1, 0.8}, 35, {1.6, 1.7, 1.8}}, {{0, 1, -0.2}, 35, glm::dvec3(1.1)}}};
+            return {glm::dvec3(0.1),
+                    {{{0.2, 1, 0.5}, 35, glm::dvec3(3)}, {{1, -0.1, 0.1}, 30, {0.5, 0.6, 0.7}}}};
         case Environment::Rim:
             return {glm::dvec3(0.04),
                     {{{-1, 0.3, -0.7}, 20, {1.1, 1.8, 2.8}}, {{1, 0.4, -0.6}, 20, {2.6, 1.94, 1.28}}}};
         case Environment::Sky:
-            return {{0.26, 0.34, 0.45},
-                    {{{0, 1, 0.2}, 55, {1.3, 2, 3.3}}, {{0, -1, 0.3}, 55, {0.55, 0.4, 0.25}}}};
+            return {{0.2, 0.32, 0.53},
+                    {{{0.2, 1, 0.3}, 55, {1.1, 2, 3.8}}, {{0, -1, 0.3}, 55, {0.42, 0.3, 0.18}}}};
         case Environment::Even: break;
     }
     return {glm::dvec3(1), {}};

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Path traces everyday views of a CT with ever more samples, and prints their quality and delay as a table."""
+"""Path traces everyday views of a CT with ever more samples, and prints a table of quality and delay."""
 
 from __future__ import annotations
 
@@ -62,7 +62,8 @@ def measure(name: str, everyday: Everyday, options: argparse.Namespace) -> list[
         return np.asarray(Image.open(io.BytesIO(png)), float)
 
     def figures(samples: int, denoise: bool) -> Json:
-        report = setting.bench(view={**view, "samples": samples, "denoise": denoise}, volume_id=view["volume"])
+        timed = {**view, "samples": samples, "denoise": denoise}
+        report = setting.bench(view=timed, volume_id=view["volume"])
         return {"psnr": psnr(picture(samples, denoise), reference), "delayMs": report["delayMs"]["median"]}
 
     reference = picture(options.reference, False)

@@ -131,25 +131,11 @@ glm::dmat4 toEye(const MeshDraw& draw, const kernels::Camera& camera) {
     return matrix;
 }
 
-glm::dmat3 sceneToView(const kernels::Camera& camera) {
-    return glm::inverse(
-        glm::dmat3(glm::dvec3(camera.right), glm::dvec3(-camera.up), glm::dvec3(camera.forward)));
-}
-
 /// Returns the matrix from Mesh::positions to multiples of the camera's right, down and forward vectors. This
 /// undoes cameraRay().
 glm::dmat4 toView(const MeshDraw& draw, const kernels::Camera& camera) {
-    return glm::dmat4(sceneToView(camera)) * toEye(draw, camera);
-}
-
-/// Returns the shear of toView()'s coordinates after which the middle of the lens sees what the pass's own
-/// place on it did. It leaves the plane in focus and all depths as they are.
-glm::dmat4 lensShear(const MeshPass& pass) {
-    const glm::dvec4 onLens(glm::dvec2(sceneToView(pass.camera) * glm::dvec3(pass.onLens)), 0, 0);
-    glm::dmat4 shear(1);
-    shear[2] += onLens / double{pass.camera.focus};
-    shear[3] -= onLens;
-    return shear;
+    const glm::dmat3 axes(glm::dvec3(camera.right), glm::dvec3(-camera.up), glm::dvec3(camera.forward));
+    return glm::dmat4(glm::inverse(axes)) * toEye(draw, camera);
 }
 
 /// Returns the pass's cuts as planes over Mesh::positions.
@@ -299,7 +285,7 @@ private:
     }
 
     std::vector<DrawCall> surfaces(const MeshPass& pass, const DepthRange& range) {
-        const glm::dmat4 viewToClip = pixelsToClip(pass.rect) * viewToPixels(pass) * lensShear(pass);
+        const glm::dmat4 viewToClip = pixelsToClip(pass.rect) * viewToPixels(pass);
         std::vector<DrawCall> calls;
         for (const MeshDraw& draw : pass.draws) {
             // An invisible mesh would use up one of the few surfaces that a pixel has.

@@ -31,8 +31,6 @@ struct MeshPass {
     kernels::PixelRect rect;
     /// Where in each pixel the ray passes.
     glm::vec2 sampleOffset{0.5F};
-    /// Where the rays pass through the camera's lens, measured from its middle.
-    glm::vec3 onLens{0};
     /// How many of each pixel's nearest surfaces to find, up to 4.
     int surfaces = 1;
     /// Two-sided Phong lighting: color * (ambient + key * n.l) + specular * (r.v)^16.

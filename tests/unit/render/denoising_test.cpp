@@ -25,7 +25,7 @@ View tracedView(glm::dvec3 target, double height, int side, int samples) {
 }
 
 View dentedView(int samples, bool denoise) {
-    View view = tracedView(glm::dvec3(15.5), 36, 36, samples);
+    View view = tracedView(glm::dvec3(15.5), 36, 48, samples);
     view.settings.denoise = denoise;
     view.layers = {{layerOf({0.9, 0.7, 0.5}, {{-2, 0}, {0, 0.03}, {2, 0.03}, {5, 0.6}})}};
     view.layers->front().look.isovalue = 3;

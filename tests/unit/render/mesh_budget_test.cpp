@@ -172,7 +172,7 @@ TEST(MeshLanes, RasteriseEachPlaceInAPixelOnceForAllBandsAndSamples) {
         EXPECT_CALL(lane, drawMeshes).Times(passes);
         ResourceCache cache(1 << 24);
         SumsPool pool(backend, cache);
-        Backdrops backdrops({}, {});
+        Backdrops backdrops({}, {}, false);
         backdrops.keepIn(pool, 64);
         kernels::Job job{.imageSize = {64, 64}};
         for (int turn = 0; turn < 4 * samples; ++turn) {
