@@ -19,14 +19,11 @@ double passesFor(int paths) {
 
 }  // namespace
 
-double PathGovernor::guessedPassMs() const {
-    return kImitationsInPass * imitationMs_.value_or(0);
-}
-
 int PathGovernor::pathsFor(double pixels, const CrowdGovernor::Share& share) const {
     if (!imitationMs_ || share.queueMs > 0) return 0;
-    const double passMs = pixels * passMs_.value_or(guessedPassMs());
-    int paths = kMostPaths;
+    const double passMs = pixels * passMs_.value_or(kImitationsInPass * *imitationMs_);
+    // Starting with one path bounds the delay that a wrong guess causes.
+    int paths = std::clamp(2 * lastPaths_, 1, kMostPaths);
     while (paths > 0 &&
            passesFor(paths) * passMs > share.milliseconds * (paths > lastPaths_ ? kRoomForMore : 1))
         paths /= 2;
@@ -46,7 +43,7 @@ void PathGovernor::observe(const Frame& frame) {
 }
 
 void PathGovernor::noteRest() {
-    if (passMs_ && lastPaths_ == 0) passMs_ = std::min(*passMs_, halfway(*passMs_, guessedPassMs()));
+    if (lastPaths_ == 0) passMs_.reset();
 }
 
 }  // namespace voxcast

@@ -17,14 +17,11 @@ public:
     /// Takes in a moving frame of a path-traced view, with or without paths.
     void observe(const Frame& frame);
 
-    /// Doubts a slow measurement, so that the next movement may try paths again. Doing so only after a rest
+    /// Forgets a slow measurement, so that the next movement may try paths again. Doing so only after a rest
     /// keeps a drag from flickering between the two looks.
     void noteRest();
 
 private:
-    /// The time of a pass over one pixel, as far as the imitation's time suggests it.
-    [[nodiscard]] double guessedPassMs() const;
-
     /// These are the milliseconds for one pixel.
     std::optional<double> imitationMs_;
     std::optional<double> passMs_;
