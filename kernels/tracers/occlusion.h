@@ -93,10 +93,10 @@ VOXCAST_OUTLINED_ON_CPU Visibility visibilityAt(const Job& job, glm::vec3 point,
 }
 
 /// Returns the light of the environment's lamps that matter sends back along a ray. The ray starts at the
-/// matter, and `normal` is as in Matter.
+/// matter, and `normal` is as in Matter. `ambientShare` is how much of the ambient light reaches it.
 template <typename Sampler>
 VOXCAST_OUTLINED_ON_CPU glm::vec3 environmentLightAt(const Job& job, const Ray& ray, glm::vec3 albedo,
-                                                     glm::vec3 normal) {
+                                                     glm::vec3 normal, float ambientShare) {
     const OcclusionGrid& grid = job.occlusion;
     const glm::vec3 at = (ray.origin - grid.corner) / grid.cellSide + normal * 2.0F;
     const Preview preview(fromLinear(albedo), normal, ray.direction, job.light.specular);
@@ -106,7 +106,10 @@ VOXCAST_OUTLINED_ON_CPU glm::vec3 environmentLightAt(const Job& job, const Ray& 
         const Lamp& lamp = job.lamps[i];
         // This is the mean cosine over the lamp's disc.
         const float slant = 2 / (1 + std::sqrt(1 + lamp.spread * lamp.spread));
-        light += preview.litBy(lamp) * (slant * lampVisibility<Sampler>(grid, lamp, at));
+        // No cone is as wide as a large lamp, which is therefore shaded more as the ambient light is.
+        const float share =
+            lerp(lampVisibility<Sampler>(grid, lamp, at), ambientShare, saturated(lamp.spread - 0.25F));
+        light += preview.litBy(lamp) * (slant * share);
     }
     return light;
 }

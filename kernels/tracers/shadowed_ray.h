@@ -51,8 +51,9 @@ struct LitGroup {
             color * job.light.ambient * ambient + (diffuse * job.light.key + highlight) * seen.key;
         if (job.lampCount == 1) return lit;
         const Ray atMatter{ray.at(depth / weight), ray.direction};
-        return lit + environmentLightAt<Sampler>(job, atMatter, color / weight, normal / weight) * weight /
-                         (1.0F - returned);
+        return lit +
+               environmentLightAt<Sampler>(job, atMatter, color / weight, normal / weight, seen.ambient) *
+                   weight / (1.0F - returned);
     }
 };
 

@@ -52,7 +52,7 @@ def psnr(picture: Floats, reference: Floats) -> float | None:
 
 def measure(name: str, everyday: Everyday, options: argparse.Namespace) -> list[Json]:
     setting = everyday.setting
-    view = {**setting.view, **VIEWS[name](everyday), "lighting": "cinematic"}
+    view: Json = {**setting.view, **VIEWS[name](everyday), "lighting": "cinematic"}
 
     def picture(samples: int, denoise: bool) -> Floats:
         png = setting.server.draw(view["volume"],
@@ -62,7 +62,7 @@ def measure(name: str, everyday: Everyday, options: argparse.Namespace) -> list[
         return np.asarray(Image.open(io.BytesIO(png)), float)
 
     def figures(samples: int, denoise: bool) -> Json:
-        timed = {**view, "samples": samples, "denoise": denoise}
+        timed: Json = {**view, "samples": samples, "denoise": denoise}
         report = setting.bench(view=timed, volume_id=view["volume"])
         return {"psnr": psnr(picture(samples, denoise), reference), "delayMs": report["delayMs"]["median"]}
 
