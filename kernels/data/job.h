@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/data/film.h"
 #include "kernels/data/layer.h"
 
 // A job holds all that one launch of the ray caster needs. Its positions are in scene space, which is world
@@ -27,6 +28,9 @@ struct Camera {
     glm::vec3 right{};
     glm::vec3 up{};
     bool orthographic = false;
+    /// Depths are measured along this. It differs from `forward` only for a camera off the middle of its
+    /// lens.
+    glm::vec3 depthAxis{};
 };
 
 /// A cut keeps the points p with dot(normal, p) >= offset. The normal has length 1.
@@ -39,13 +43,22 @@ struct Cut {
 /// brightness that it gives to white matter that faces it.
 struct Light {
     glm::vec3 towards{};
-    /// The tangent of the disc's angular radius.
-    float spread = 0;
     glm::vec3 key{};
     glm::vec3 ambient{};
     float specular = 0;
     int bounces = 0;
 };
+
+/// A distant disc of light. Its strength is measured as in Light.
+struct Lamp {
+    glm::vec3 towards{};
+    /// The tangent of the disc's angular radius.
+    float spread = 0;
+    glm::vec3 strength{};
+};
+
+/// The key light, and up to three discs of an environment.
+inline constexpr int kMaxLamps = 4;
 
 /// The grid from which shadows are computed. It lies along the axes of scene space, and holds the optical
 /// depth across each cell. Each further level has cells twice as wide, and a border of clear cells surrounds
@@ -101,12 +114,11 @@ struct BackdropPixel {
     std::uint8_t color[4] = {};
 };
 
-/// The sums of a pixel's samples so far: premultiplied colour, and transmittance.
-struct alignas(16) PixelSum {
-    float red;
-    float green;
-    float blue;
-    float transmittance;
+inline constexpr int kMaxMeshes = 64;
+
+/// The colour and opacity of each mesh.
+struct MeshColors {
+    std::uint8_t colors[kMaxMeshes][4];
 };
 
 /// What a job writes for each pixel. The rows of its `rect` are packed, from the top.
@@ -117,6 +129,8 @@ enum class Output : std::uint8_t {
     Depth,
     /// The job only adds to the sums.
     None,
+    /// The job draws guide rays in place of paths, and only adds to the clues.
+    Guides,
 };
 
 /// The parameters of one kernel launch, which draws the tile `rect`. All its pointers are borrowed.
@@ -151,28 +165,42 @@ struct Job {
     bool filmic = false;
     bool pathTraced = false;
     Light light;
-    /// If the grid's `depths` is null, lit matter gets no shadows from it.
+    /// The first lamp is the key light again. Only a filmic job has more.
+    Lamp lamps[kMaxLamps];
+    int lampCount = 1;
+    /// If the grid's `depths` is null, lit matter gets no shadows from it. A path-traced job's grid holds
+    /// only the meshes, since its paths meet all else.
     OcclusionGrid occlusion;
+    /// For building that grid: the meshes' optical depth in each of its finest cells, with no border; or
+    /// null.
+    const float* meshDepths = nullptr;
     /// The typical side of a voxel, in scene space.
     float voxelSide = 1;
 
     /// A ray stops once its transmittance has fallen to this.
     float minTransmittance = 0;
     float brightness = 1;
+    /// The background of the picture's top row, premultiplied by its opacity, and how it changes on the way
+    /// down.
     glm::vec4 background{0, 0, 0, 1};
+    glm::vec4 backgroundPerRow{0};
 
     glm::ivec2 imageSize{};
     PixelRect rect;
     SampleRange samples;
-    /// The rasterised meshes, as `surfaces` images of `rect`, with the nearest surface first.
+    /// The rasterised meshes, as `surfaces` images of `rect`, with the nearest surface first. Each image
+    /// starts `backdropPlane` pixels after the last.
     const BackdropPixel* backdrop = nullptr;
+    std::size_t backdropPlane = 0;
     int surfaces = 0;
     /// The sums of each pixel of `rect`, or null. They hold the samples before `samples.first`, and the job
-    /// adds its own samples to them.
+    /// adds its own samples to them. Such a job writes no pixels.
     PixelSum* sums = nullptr;
+    /// The same for the denoiser's clues. A sample's path must be drawn before its guide ray.
+    Clues* clues = nullptr;
     Output output = Output::Rgb;
 };
 
-static_assert(sizeof(Job) <= 4000, "a kernel's parameters must fit in 4 KiB");
+static_assert(sizeof(Job) <= 3800, "a kernel's parameters must fit in 4 KiB");
 
 }  // namespace voxcast::kernels

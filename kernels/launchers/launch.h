@@ -21,14 +21,23 @@ struct CastClock {
 void launchRayCaster(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock,
                      CUstream_st* stream);
 
-/// Casts as above, and counts the fetches of voxels into pinned memory. Returns false, having done nothing,
-/// unless the job composites one layer, with no extras or shadows and with one ray a pixel.
+/// Makes the pixels of the job's rectangle from a film. `memory` has Development::bytesFor() them.
+void launchDevelopment(const Job& job, const Film& film, void* memory, std::uint8_t* output, CastClock* clock,
+                       CUstream_st* stream);
+
+/// Casts as launchRayCaster() does, and counts the fetches of voxels into pinned memory. Returns false,
+/// having done nothing, unless the job composites one layer, with no extras or shadows and with one ray a
+/// pixel.
 bool launchFetchCount(const Job& job, std::uint8_t* output, Span* patches, CastClock* clock,
                       unsigned long long* count, CUstream_st* stream);
 
 inline constexpr double kCachedFetches = 1 << 29;
 /// Makes kCachedFetches fetches that all hit the cache, to measure the texture units' best rate.
 void launchCachedFetches(const TextureRef& texture, CastClock* clock, CUstream_st* stream);
+
+/// Lights the surfaces of the job's rectangle in place, as lightMeshPixel() describes.
+void launchMeshLighting(const Job& job, const MeshColors& meshes, BackdropPixel* surfaces,
+                        CUstream_st* stream);
 
 /// Fills a cudaSurfaceObject_t as TextureRef::gradients describes.
 void launchGradients(const TextureRef& texture, float scale, unsigned long long surface, CUstream_st* stream);

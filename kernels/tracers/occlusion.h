@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/sampling/ray.h"
+#include "kernels/tracers/scattering.h"
 
 // Soft shadows and ambient occlusion without noise: cones are traced through ever coarser copies of the
 // scene's optical depth.
@@ -22,13 +23,14 @@ struct Visibility {
     float ambient;
 };
 
+/// Traces a cone towards a lamp, and returns the share of its light that arrives.
 template <typename Sampler>
-VOXCAST_HD float keyVisibility(const OcclusionGrid& grid, const Light& light, glm::vec3 at) {
+VOXCAST_HD float lampVisibility(const OcclusionGrid& grid, const Lamp& lamp, glm::vec3 at) {
     // So many steps are taken together, so that their fetches overlap.
     constexpr int kTogether = 4;
     constexpr int kCoarsest = OcclusionGrid::kLevels - 1;
-    const int stepsPerLevel = static_cast<int>(clamped(1 / light.spread, 4.0F, 32.0F));
-    const float exit = spanInBox({at + 2.0F, light.towards}, glm::vec3(grid.cells + 4)).exit;
+    const int stepsPerLevel = static_cast<int>(clamped(1 / lamp.spread, 4.0F, 32.0F));
+    const float exit = spanInBox({at + 2.0F, lamp.towards}, glm::vec3(grid.cells + 4)).exit;
     float depth = 0;
     float distance = 0;
     const auto goesOn = [&] { return distance < exit && depth < 2 * kDeepestCell; };
@@ -40,7 +42,7 @@ VOXCAST_HD float keyVisibility(const OcclusionGrid& grid, const Light& light, gl
         while (distance < end && goesOn()) {
             VOXCAST_UNROLL
             for (int i = 0; i < kTogether; ++i) {
-                const float more = depthAt<Sampler>(grid, level, at + light.towards * (distance + side / 2));
+                const float more = depthAt<Sampler>(grid, level, at + lamp.towards * (distance + side / 2));
                 depth += distance < end ? more : 0;
                 distance += distance < end ? side : 0;
             }
@@ -86,8 +88,30 @@ template <typename Sampler>
 VOXCAST_OUTLINED_ON_CPU Visibility visibilityAt(const Job& job, glm::vec3 point, glm::vec3 normal) {
     const OcclusionGrid& grid = job.occlusion;
     const glm::vec3 at = (point - grid.corner) / grid.cellSide;
-    return {keyVisibility<Sampler>(grid, job.light, at + normal * 2.0F),
+    return {lampVisibility<Sampler>(grid, job.lamps[0], at + normal * 2.0F),
             ambientVisibility<Sampler>(grid, at + normal * 0.5F, normal)};
+}
+
+/// Returns the light of the environment's lamps that matter sends back along a ray. The ray starts at the
+/// matter, and `normal` is as in Matter. `ambientShare` is how much of the ambient light reaches it.
+template <typename Sampler>
+VOXCAST_OUTLINED_ON_CPU glm::vec3 environmentLightAt(const Job& job, const Ray& ray, glm::vec3 albedo,
+                                                     glm::vec3 normal, float ambientShare) {
+    const OcclusionGrid& grid = job.occlusion;
+    const glm::vec3 at = (ray.origin - grid.corner) / grid.cellSide + normal * 2.0F;
+    const Preview preview(fromLinear(albedo), normal, ray.direction, job.light.specular);
+    glm::vec3 light(0);
+    VOXCAST_KEEP_LOOP
+    for (int i = 1; i < job.lampCount; ++i) {
+        const Lamp& lamp = job.lamps[i];
+        // This is the mean cosine over the lamp's disc.
+        const float slant = 2 / (1 + std::sqrt(1 + lamp.spread * lamp.spread));
+        // No cone is as wide as a large lamp, which is therefore shaded more as the ambient light is.
+        const float share =
+            lerp(lampVisibility<Sampler>(grid, lamp, at), ambientShare, saturated(lamp.spread - 0.25F));
+        light += preview.litBy(lamp) * (slant * share);
+    }
+    return light;
 }
 
 }  // namespace voxcast::kernels

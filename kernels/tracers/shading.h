@@ -52,6 +52,10 @@ VOXCAST_HD glm::vec3 toLinear(glm::vec3 color) {
     return {std::pow(color.x, kGamma), std::pow(color.y, kGamma), std::pow(color.z, kGamma)};
 }
 
+VOXCAST_HD glm::vec3 fromLinear(glm::vec3 light) {
+    return {std::pow(light.x, 1 / kGamma), std::pow(light.y, 1 / kGamma), std::pow(light.z, 1 / kGamma)};
+}
+
 /// Maps linear light to a display value. The curve is straight up to 0.5 and then bends towards 1, and gamma
 /// is applied after it.
 VOXCAST_HD float toneMap(float light) {
@@ -70,6 +74,18 @@ struct Composite {
         const float weight = transmittance * opacity;
         color += sampleColor * weight;
         transmittance -= weight;
+    }
+
+    /// Adds what the next section of the ray sees.
+    VOXCAST_HD void addBehind(const Composite& part, float brightness) {
+        color += part.color * (transmittance * brightness);
+        if (transmittance > 0.5F && part.depth < kInfinity) depth = part.depth;
+        transmittance *= part.transmittance;
+    }
+
+    VOXCAST_HD void addMesh(glm::vec3 meshColor, float opacity, float at) {
+        if (transmittance > 0.5F) depth = at;
+        add(meshColor, opacity);
     }
 };
 

@@ -47,7 +47,13 @@ struct LitGroup {
         // light onwards.
         const glm::vec3 returned = color * ((job.filmic ? 0.8F : 0.4F) * (1 - seen.ambient) / weight);
         const glm::vec3 ambient = seen.ambient / (1.0F - returned);
-        return color * job.light.ambient * ambient + (diffuse * job.light.key + highlight) * seen.key;
+        const glm::vec3 lit =
+            color * job.light.ambient * ambient + (diffuse * job.light.key + highlight) * seen.key;
+        if (job.lampCount == 1) return lit;
+        const Ray atMatter{ray.at(depth / weight), ray.direction};
+        return lit +
+               environmentLightAt<Sampler>(job, atMatter, color / weight, normal / weight, seen.ambient) *
+                   weight / (1.0F - returned);
     }
 };
 

@@ -1,5 +1,7 @@
 #include "render/frame/frame_task.h"
 
+#include <cmath>
+
 #include "render/base/cancellation.h"
 #include "render/base/stopwatch.h"
 #include "render/frame/frame_sampler.h"
@@ -12,6 +14,10 @@ namespace {
 StepTime& stepTimeOf(Account& account, const ViewSettings& settings) {
     return account.stepTimes.at(static_cast<std::size_t>(settings.mode))
         .at(static_cast<std::size_t>(settings.lighting));
+}
+
+bool isSeeThrough(const ViewSettings& settings) {
+    return settings.background.w < 1 || (settings.backgroundTop && settings.backgroundTop->w < 1);
 }
 
 kernels::PixelRect areaOf(const FrameSpec& spec) {
@@ -31,11 +37,11 @@ public:
           frame_{.spec = request_.spec,
                  .level = view().level,
                  .provisional = scene_.provisional,
-                 .samples = request_.spec.quick ? 1 : view().settings.samples},
-          hasAlpha_(frame_.spec.format == ImageFormat::Png && view().settings.background.w < 1),
-          summed_(!frame_.spec.quick && needsSums(view())),
+                 .samples = request_.spec.samplesOf(view().settings)},
+          hasAlpha_(frame_.spec.format == ImageFormat::Png && isSeeThrough(view().settings)),
+          summed_(!frame_.spec.hasOneRay() && needsSums(view())),
           tiling_(areaOf(frame_.spec), view().meshes.empty() ? kMostTilePixels : kMostMeshPixels),
-          sizer_(services.limits, stepsPerRay(view(), frame_.spec.quick) * frame_.samples,
+          sizer_(services.limits, stepsPerRay(view(), frame_.spec.hasOneRay()) * frame_.samples,
                  stepTimeOf(*request_.account, view().settings)) {
         // A summed tile is sampled in many short jobs, so it need not be small.
         if (!summed_) tiling_.resize(sizer_.first(static_cast<double>(tiling_.pixelsInAll())));
@@ -71,7 +77,7 @@ public:
     [[nodiscard]] const ResolvedView& view() const override { return *scene_.view; }
 
     [[nodiscard]] double turns() const override {
-        const double steps = stepsPerRay(view(), frame_.spec.quick) * frame_.samples;
+        const double steps = stepsPerRay(view(), frame_.spec.hasOneRay()) * frame_.samples;
         return steps * static_cast<double>(tiling_.pixelsInAll()) / services_.limits.firstSteps();
     }
 
@@ -89,13 +95,19 @@ private:
 
     void prepare(Lane& lane) {
         const FrameSpec& spec = frame_.spec;
-        prepared_ = prepareJob(
-            scene_,
-            {{spec.size[0], spec.size[1]}, pixelFormat(), spec.quick, spec.format == ImageFormat::Jpeg}, lane,
-            services_.cache);
+        prepared_ = prepareJob(scene_,
+                               {{spec.size[0], spec.size[1]},
+                                pixelFormat(),
+                                spec.quick,
+                                spec.format == ImageFormat::Jpeg,
+                                spec.paths},
+                               lane, services_.cache);
         scene_.workingRoom = nullptr;
+        if (prepared_->meshes)
+            prepared_->meshes->keepIn(services_.sumsPool, tiling_.area().y + tiling_.area().height);
         if (output_) return;
-        if (prepared_->slowdown > 1 && !summed_) tiling_.resize(sizer_.startSlowed(prepared_->slowdown));
+        if (prepared_->lacksSurfaces && !summed_)
+            tiling_.resize(sizer_.startSlowed(services_.limits.slowdownWithoutSurfaces));
         if (request_.measuresTextures && !scene_.layers.empty() && !prepared_->meshes)
             frame_.textureUse = lane.measureTextures(prepared_->job);
         if (summed_) sampler_.emplace(request_, view(), services_.limits, tiling_, services_.sumsPool, lane);
@@ -118,7 +130,7 @@ private:
         if (sampler_ &&
             sampler_->addSamples(tiling_.tile(), frame_.renderMs + frame_.waitMs, *prepared_, lane)) {
             frame_.renderMs += endTurn();
-            reportProgress(sampler_->tileFraction());
+            reportProgress(tiling_.pixelsBefore());
             return true;
         }
 
@@ -126,19 +138,22 @@ private:
         const double renderMs = preparingMs + castTile(lane);
         frame_.renderMs += renderMs;
         frame_.encodeMs += std::max(0.0, endTurn() - renderMs);
-        reportProgress(1);
+        reportProgress(tiling_.pixelsBefore() + tiling_.tilePixels());
         return moveToNextTile(lane.castMilliseconds());
     }
 
     /// Makes the present tile's pixels, and returns how long its meshes and rays took.
     double castTile(Lane& lane) {
         prepared_->job.rect = tiling_.tile();
+        double meshesMs = 0;
         if (sampler_) {
-            sampler_->finishTile(prepared_->job, pixelFormat());
-            frame_.samples = sampler_->frameSamples();
-            frame_.complete = frame_.samples == view().settings.samples;
+            prepared_->job.output = pixelFormat();
+            lane.develop(prepared_->job, sampler_->film(), output_->canvasOf(tiling_));
+            frame_.samples = sampler_->film().samples;
+            frame_.complete = frame_.samples == frame_.spec.samplesOf(view().settings);
+        } else {
+            meshesMs = prepared_->cast(lane, output_->canvasOf(tiling_));
         }
-        const double meshesMs = prepared_->cast(lane, output_->canvasOf(tiling_));
         output_->collect(tiling_, lane);
         return meshesMs + lane.castMilliseconds();
     }
@@ -152,11 +167,12 @@ private:
         return !last;
     }
 
-    void reportProgress(double tileFraction) const {
+    void reportProgress(std::size_t pixelsMade) const {
+        // Nearly all of a summed frame's time goes into its samples.
+        constexpr double kSampling = 0.9;
         if (!request_.drawn) return;
-        const double pixels = static_cast<double>(tiling_.pixelsBefore()) +
-                              tileFraction * static_cast<double>(tiling_.tilePixels());
-        request_.drawn(pixels / static_cast<double>(tiling_.pixelsInAll()));
+        const double made = static_cast<double>(pixelsMade) / static_cast<double>(tiling_.pixelsInAll());
+        request_.drawn(sampler_ ? std::lerp(made, sampler_->fraction(), kSampling) : made);
     }
 
     Scene scene_;

@@ -7,21 +7,17 @@
 #include <glm/matrix.hpp>
 #include <glm/trigonometric.hpp>
 
-#include "kernels/sampling/sequence.h"
 #include "render/base/stopwatch.h"
-#include "render/cache/occlusion_layout.h"
-#include "render/cache/resident_texture.h"
 #include "render/frame/layer_builder.h"
+#include "render/frame/shadow_grids.h"
 #include "render/view/cuts.h"
 #include "render/volume/geometry.h"
 
 namespace voxcast {
 namespace {
 
-static_assert(kMaxLayers == kernels::kMaxLayers && 6 + kMaxClipPlanes + 2 == kernels::kMaxCuts);
-
-/// On a GPU, working out a smooth surface wherever a ray meets it is about this much slower than reading it.
-constexpr double kSlowdownWithoutSurfaces = 4096;
+static_assert(kMaxMeshes == kernels::kMaxMeshes && kMaxLayers == kernels::kMaxLayers &&
+              6 + kMaxClipPlanes + 2 == kernels::kMaxCuts);
 
 kernels::Method methodOf(const ViewSettings& settings) {
     using enum kernels::Method;
@@ -52,16 +48,46 @@ void placeCamera(kernels::Job& job, const ResolvedView& view) {
                   .forward = axes.forward,
                   .right = axes.right * halfWidth,
                   .up = axes.up * halfHeight,
-                  .orthographic = camera.height.has_value()};
+                  .orthographic = camera.height.has_value(),
+                  .depthAxis = axes.forward};
     job.sliceDepth = static_cast<float>(glm::distance(eye, camera.target) / view.stepLength);
+}
 
+Lens lensOf(const kernels::Job& job, const ResolvedView& view) {
+    const Camera& camera = view.camera;
+    const double distance = camera.focus.value_or(glm::distance(camera.position, camera.target));
+    const double focus = std::clamp(distance / view.stepLength, 1e-6, 1e9);
+    return {job.camera, focus * std::tan(glm::radians(camera.aperture) / 2), focus};
+}
+
+void placeLights(kernels::Job& job, const ResolvedView& view) {
+    const CameraAxes axes = axesOf(view.camera);
+    const auto lampAt = [&](const glm::dvec3& direction, double angle, const glm::dvec3& strength) {
+        return kernels::Lamp{glm::normalize(glm::dmat3(axes.right, axes.up, -axes.forward) * direction),
+                             static_cast<float>(std::tan(glm::radians(angle))), strength};
+    };
     const Light& light = view.light;
-    job.light = {.towards = glm::normalize(glm::dmat3(axes.right, axes.up, -axes.forward) * light.direction),
-                 .spread = static_cast<float>(std::tan(glm::radians(light.angle))),
-                 .key = light.key,
-                 .ambient = light.ambient,
+    const Studio studio = studioOf(job.filmic ? light.environment : Environment::Even);
+    const kernels::Lamp key = lampAt(light.direction, light.angle, light.key);
+    job.light = {.towards = key.towards,
+                 .key = key.strength,
+                 .ambient = light.ambient * studio.even,
                  .specular = static_cast<float>(light.specular),
                  .bounces = light.bounces};
+    job.lamps[0] = key;
+    for (const StudioLamp& lamp : studio.lamps)
+        job.lamps[job.lampCount++] = lampAt(lamp.direction, lamp.angle, light.ambient * lamp.strength);
+}
+
+void placeBackground(kernels::Job& job, const ViewSettings& settings) {
+    const auto premultiplied = [&](const glm::dvec4& color) {
+        return glm::dvec4(glm::dvec3(color), 1) * (job.output == kernels::Output::Rgba ? color.w : 1);
+    };
+    const glm::dvec4 top = premultiplied(settings.backgroundTop.value_or(settings.background));
+    const glm::dvec4 perRow =
+        (premultiplied(settings.background) - top) / static_cast<double>(job.imageSize.y);
+    job.background = top + perRow / 2.0;
+    job.backgroundPerRow = perRow;
 }
 
 void placeCuts(kernels::Job& job, const ResolvedView& view) {
@@ -77,23 +103,6 @@ void placeCuts(kernels::Job& job, const ResolvedView& view) {
     if (view.settings.outside == Outside::Mirror) job.outside = kernels::Addressing::Mirror;
 }
 
-void addOcclusion(kernels::Job& job, const Scene& scene, const LayerBuilder& layers, Lane& lane,
-                  const Leaser& leaser) {
-    const ResolvedView& view = *scene.view;
-    // The grid takes labels and masks as blocks. If its cells were finer than those, the blocks' corners
-    // would cast specks of shadow on the smooth surface.
-    const double voxelSide = std::max<double>(view.voxelSide / view.stepLength, layers.longestSmoothedSide());
-    job.occlusion = occlusionGridFor(view.extent / view.stepLength, voxelSide);
-    ResourceCache::Origin origin;
-    if (!scene.layers.empty()) origin = scene.layers.front().texture->lifetime;
-    const auto& grid = leaser.need(bufferKey("occlusion", layers.matter(), std::span(job.cuts, job.cutCount),
-                                             job.method, job.occlusion.cells, job.occlusion.cellSide),
-                                   job.occlusion.count() * sizeof(float), "a grid of shadows", origin,
-                                   [&] { return lane.builder().buildOcclusionGrid(job); });
-    job.occlusion.depths = static_cast<const float*>(grid->data());
-    job.occlusion.object = grid->object();
-}
-
 std::optional<MeshPass> meshPassOf(const kernels::Job& job, const Scene& scene) {
     const ResolvedView& view = *scene.view;
     MeshPass pass{.camera = job.camera,
@@ -102,9 +111,10 @@ std::optional<MeshPass> meshPassOf(const kernels::Job& job, const Scene& scene) 
                   .towardsLight = job.light.towards,
                   .ambient = job.light.ambient,
                   .key = job.light.key,
-                  .specular = job.light.specular};
+                  .specular = job.light.specular,
+                  .cuts = {job.cuts, job.cuts + job.cutCount}};
     if (view.settings.lighting == Lighting::Cinematic) {
-        // These lights are meant for linear sums, and meshes are shaded in display values.
+        // These lights are meant for linear sums, and meshes without shadows are shaded in display values.
         pass.ambient = glm::sqrt(job.light.ambient);
         pass.key = glm::sqrt(job.light.key + job.light.ambient) * 0.9F - pass.ambient * 0.9F;
     }
@@ -124,14 +134,14 @@ std::optional<MeshPass> meshPassOf(const kernels::Job& job, const Scene& scene) 
 
 }  // namespace
 
+bool hasDepthOfField(const ResolvedView& view) {
+    return view.camera.aperture > 0 && !isFlat(view.settings.mode);
+}
+
 double PreparedJob::cast(Lane& lane, std::uint8_t* canvas) {
     const Stopwatch stopwatch;
-    job.surfaces = meshes && job.samples.count > 0 ? meshes->surfaces : 0;
-    if (job.surfaces > 0) {
-        meshes->rect = job.rect;
-        meshes->sampleOffset = kernels::sampleOffset(job.samples.first, job.samples.total);
-        job.backdrop = lane.drawMeshes(*meshes);
-    }
+    if (lens) job.camera = lens->cameraFor(job.samples);
+    if (meshes) meshes->attachTo(job, lane);
     const double meshesMs = stopwatch.milliseconds();
     lane.cast(job, canvas);
     return meshesMs;
@@ -140,33 +150,41 @@ double PreparedJob::cast(Lane& lane, std::uint8_t* canvas) {
 PreparedJob prepareJob(const Scene& scene, const JobSpec& spec, Lane& lane, ResourceCache& cache) {
     const ResolvedView& view = *scene.view;
     const ViewSettings& settings = view.settings;
-    const int samples = spec.quick ? 1 : settings.samples;
+    const int samples = spec.quick ? std::max(1, spec.paths) : settings.samples;
     PreparedJob prepared{.job = {.method = methodOf(settings),
                                  .addsColors = view.mix == Mix::Add,
                                  .lit = settings.lighting != Lighting::None,
                                  .filmic = isPathTraced(settings),
-                                 .pathTraced = isPathTraced(settings) && !spec.quick,
+                                 .pathTraced = isPathTraced(settings) && (!spec.quick || spec.paths > 0),
                                  .minTransmittance = static_cast<float>(1 - settings.maxOpacity),
                                  .brightness = static_cast<float>(settings.brightness),
-                                 .background = settings.background,
                                  .imageSize = spec.imageSize,
                                  .rect = {0, 0, spec.imageSize.x, spec.imageSize.y},
                                  .samples = {0, samples, samples},
                                  .output = spec.output}};
     kernels::Job& job = prepared.job;
-    if (spec.output != kernels::Output::Rgba) job.background.w = 1;
+    placeBackground(job, settings);
     placeCamera(job, view);
+    if (samples > 1 && hasDepthOfField(view)) prepared.lens = lensOf(job, view);
+    placeLights(job, view);
     placeCuts(job, view);
 
     const Leaser leaser{cache, prepared.leases, scene.workingRoom.get()};
     LayerBuilder builder(scene, job, lane, leaser);
     builder.addLayers();
-    if (castsShadows(settings) && !job.pathTraced && spec.output != kernels::Output::Depth)
-        addOcclusion(job, scene, builder, lane, leaser);
+    std::optional<MeshPass> meshes = meshPassOf(job, scene);
+    kernels::OcclusionGrid shadows;
+    if (castsShadows(settings) && (meshes || !job.pathTraced) && spec.output != kernels::Output::Depth) {
+        builder.attachBoundaries();
+        const ShadowGrids grids(job, scene, meshes ? meshes->draws : std::span<const MeshDraw>(), builder,
+                                lane, leaser);
+        shadows = grids.ofEverything();
+        job.occlusion = job.pathTraced ? grids.ofMeshes() : shadows;
+    }
+    if (meshes) prepared.meshes.emplace(std::move(*meshes), shadows, prepared.lens.has_value());
     const bool storesGradients =
         spec.lossy && samples == 1 && job.method == kernels::Method::Composite && !job.pathTraced;
-    if (!builder.speedUp(storesGradients)) prepared.slowdown = kSlowdownWithoutSurfaces;
-    prepared.meshes = meshPassOf(job, scene);
+    prepared.lacksSurfaces = !builder.speedUp(storesGradients);
     return prepared;
 }
 

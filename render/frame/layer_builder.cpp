@@ -123,13 +123,12 @@ void LayerBuilder::addLayers() {
         job_.layers[i] = build(order_[i]);
         if (i < job_.valueLayers && !liesLike(job_.layers[i], job_.layers[0])) job_.oneGrid = false;
     }
-    boundaries_.attachTo(job_);
     matter_.add(boundaries_.matter());
 }
 
 bool LayerBuilder::speedUp(bool storesGradients) {
     const bool surfacesStored = boundaries_.storeSurfaces();
-    boundaries_.attachTo(job_);
+    attachBoundaries();
     for (int i = 0; i < job_.layerCount; ++i) {
         kernels::Layer& layer = job_.layers[i];
         if (layer.distances && layer.labels == 0) addLadder(*scene_.layers[order_[i]].texture, layer);

@@ -11,8 +11,11 @@ public:
     /// It fills in the layers of `job`, which must have its method. It borrows all that it is given.
     LayerBuilder(const Scene& scene, kernels::Job& job, Lane& lane, const Leaser& leaser);
 
-    /// Gives the job its layers, with all that they cannot do without.
+    /// Gives the job its layers, with all that they cannot do without but their boundaries.
     void addLayers();
+
+    /// Gives the job the boundaries as they are now. speedUp() does that too, once their surfaces are stored.
+    void attachBoundaries() { boundaries_.attachTo(job_); }
 
     /// Adds what only makes the layers quicker to draw, as far as there is room. Call it after all else has
     /// been leased. Returns whether the surfaces of all labels and masks are stored.

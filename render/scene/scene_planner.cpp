@@ -60,7 +60,7 @@ const PlannedTexture& largestOf(const ScenePlan& plan) {
                                      [](const auto& texture) { return voxelCount(texture.box.size); });
 }
 
-/// Returns the bytes of the occlusion grid at the plan's level.
+/// Returns the bytes of the occlusion grids at the plan's level, or with meshes the most that they can take.
 std::size_t shadowBytes(const ResolvedView& view, const ScenePlan& plan) {
     if (!castsShadows(view.settings) || view.layers.empty()) return 0;
     double voxelSide = view.diameter;
@@ -68,7 +68,12 @@ std::size_t shadowBytes(const ResolvedView& view, const ScenePlan& plan) {
         const glm::dmat3 voxel(view.layers[i].placement * plan.textures[i].levelSpec.grid.indexToWorld);
         voxelSide = std::min(voxelSide, std::cbrt(std::abs(glm::determinant(voxel))));
     }
-    return occlusionGridFor(view.extent, voxelSide).count() * sizeof(float);
+    if (view.meshes.empty()) return occlusionGridFor(view.extent, voxelSide).count() * sizeof(float);
+    // Meshes widen the grid, and add one of their own depths. Paths need a third, of the meshes' shadows
+    // alone.
+    const glm::dvec3 widest(2 * std::max({view.extent.x, view.extent.y, view.extent.z}) + voxelSide);
+    return (isPathTraced(view.settings) ? 3 : 2) * occlusionGridFor(widest, voxelSide).count() *
+           sizeof(float);
 }
 
 }  // namespace

@@ -34,9 +34,13 @@ std::vector<LayerRequest> requestedLayers(const View& view, const VolumeHeader& 
 
 /// Two cases default to one sample a pixel: a JPEG that is not adaptive, which should be quick, and a slice
 /// or a projection, which should show the values at its pixels' centres.
-int defaultSamples(const ViewSettings& settings) {
+int defaultSamples(const View& view) {
+    const ViewSettings& settings = view.settings;
     if (isPathTraced(settings)) return 256;
-    return isFlat(settings.mode) || (!settings.adaptive && settings.format == ImageFormat::Jpeg) ? 1 : 8;
+    if (isFlat(settings.mode)) return 1;
+    // With fewer rays, a lens gives ghosts instead of a blur.
+    if (view.camera.aperture > 0) return 64;
+    return !settings.adaptive && settings.format == ImageFormat::Jpeg ? 1 : 8;
 }
 
 void requireIndex(int index, std::size_t count, const std::string& field, const Volume& volume) {
@@ -198,7 +202,7 @@ ResolvedView resolveView(const View& view, const VolumesById& volumes, const Mes
     // A sheet is unlit by default, since it has no shape and lighting would show only its noise.
     if (!view.namesLighting && isSheet(header) && view.meshes.empty())
         resolved.settings.lighting = Lighting::None;
-    if (view.settings.samples == 0) resolved.settings.samples = defaultSamples(view.settings);
+    if (view.settings.samples == 0) resolved.settings.samples = defaultSamples(view);
     resolved.mix = view.mix.value_or(isRgb(header) ? Mix::Add : Mix::Share);
     for (LayerRequest& layer : requestedLayers(view, header)) {
         resolved.layers.push_back(resolveLayer(std::move(layer), resolved, volumes));

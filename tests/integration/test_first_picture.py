@@ -289,3 +289,8 @@ def test_a_field_of_many_decades_has_a_histogram_of_its_logarithms(served):
 def test_a_micrograph_shows_its_dark_features_within_a_window_too(served):
     (layer,) = filled(served, "stained.tif", layers=[{"kind": "micrograph", "window": [50, 150]}])["layers"]
     assert layer["opacity"][0] == [50, 0.95] and layer["opacity"][-1] == [150, 0]
+
+
+def test_a_lens_gets_enough_rays_by_default(served):
+    view = {"size": [4, 4], "samples": None, "camera": {"aperture": 2}}
+    assert [filled(served, "ct.nii", **view, mode=mode)["samples"] for mode in ["composite", "mip"]] == [64, 1]

@@ -7,8 +7,11 @@
 #include <oneapi/tbb/info.h>
 
 #include "render/backend/cpu/cpu_builder.h"
+#include "render/backend/cpu/cpu_developer.h"
 #include "render/backend/cpu/cpu_rays.h"
 #include "render/backend/cpu/cpu_texture.h"
+#include "render/backend/cpu/for_each_cell.h"
+#include "render/backend/cpu/tracers.h"
 #include "render/backend/gl/egl.h"
 #include "render/backend/gl/mesh_rasteriser.h"
 #include "render/base/error.h"
@@ -42,6 +45,10 @@ public:
         return buffer;
     }
 
+    void copy(const void* from, std::size_t bytes, Buffer& to) override {
+        std::memcpy(to.data(), from, bytes);
+    }
+
     Builder& builder() override { return *builder_; }
 
     const kernels::BackdropPixel* drawMeshes(const MeshPass& pass) override {
@@ -59,6 +66,12 @@ public:
         return graphics_->surfaces.data();
     }
 
+    void lightMeshes(const kernels::Job& job, const kernels::MeshColors& meshes) override {
+        forEachCell({job.rect.width, job.rect.height, 1}, [&](glm::ivec3 at, std::size_t /*index*/) {
+            instructions_.tracers->lightMeshPixel(job, meshes, glm::ivec2(at), graphics_->surfaces.data());
+        });
+    }
+
     void dropEvictedMeshes() noexcept override {
         if (graphics_) graphics_->rasteriser.dropUnowned();
     }
@@ -66,6 +79,12 @@ public:
     void cast(const kernels::Job& job, std::uint8_t* canvas) override {
         const Stopwatch stopwatch;
         castRays(instructions_, job, canvas ? canvas : target_.get());
+        castMilliseconds_ = stopwatch.milliseconds();
+    }
+
+    void develop(const kernels::Job& job, const kernels::Film& film, std::uint8_t* canvas) override {
+        const Stopwatch stopwatch;
+        developer_.develop(job, film, canvas ? canvas : target_.get());
         castMilliseconds_ = stopwatch.milliseconds();
     }
 
@@ -87,6 +106,7 @@ private:
     const InstructionSet& instructions_;
     std::unique_ptr<Builder> builder_ = makeCpuBuilder(instructions_);
     std::unique_ptr<std::uint8_t[]> target_ = std::make_unique_for_overwrite<std::uint8_t[]>(kTargetBytes);
+    CpuDeveloper developer_;
     double castMilliseconds_ = 0;
     std::optional<LaneGraphics> graphics_;
 };
@@ -104,7 +124,8 @@ public:
                    .memory = freeHostMemory() / 4 * 3,
                    .stepsPerJob = 1.2e8 * threads,
                    .turnMilliseconds = 30,
-                   .fewestJobPixels = 1024.0 * threads};
+                   .fewestJobPixels = 1024.0 * threads,
+                   .slowdownWithoutSurfaces = 4096};
     }
 
     [[nodiscard]] const BackendInfo& info() const override { return info_; }

@@ -12,8 +12,6 @@ namespace {
 /// keeps state for each.
 constexpr std::array kScales{1.0,     0.75,  0.6, 0.5,  0.4,  1.0 / 3, 0.25, 0.2,
                              1.0 / 6, 0.125, 0.1, 0.07, 0.05, 0.03,    0.02};
-/// A picture with fewer pixels than this no longer shows the user where the camera is going.
-constexpr double kFewestPixels = 160 * 160;
 /// How long a moving frame may take on the link. The smallest and poorest frames may take longer, and then
 /// fewer of them are sent.
 constexpr double kMovingSeconds = 0.03;

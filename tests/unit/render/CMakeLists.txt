@@ -1,10 +1,8 @@
-add_executable(voxcast_render_tests
-  closed_form_test.cpp cpu_test.cpp flat_test.cpp frame_test.cpp job_test.cpp labels_test.cpp layers_test.cpp
-  light_test.cpp mesh_budget_test.cpp mesh_rasteriser_test.cpp picture_test.cpp scales_test.cpp
-  sharing_test.cpp
-  skipping_test.cpp support.cpp surfaces_test.cpp survey_test.cpp driver_advice_test.cpp)
+find_package(rapidcheck REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(voxcast_render_tests ${sources})
 target_link_libraries(voxcast_render_tests
-  PRIVATE voxcast_render voxcast_kernels voxcast_warnings GTest::gmock PkgConfig::EPOXY)
+  PRIVATE voxcast_render voxcast_kernels voxcast_warnings GTest::gmock PkgConfig::EPOXY rapidcheck)
 target_compile_options(voxcast_render_tests PRIVATE -O1)
 gtest_discover_tests(voxcast_render_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
@@ -20,9 +18,4 @@ if(TARGET voxcast_tracers_avx2)
     PROPERTIES PASS_REGULAR_EXPRESSION kTracers FAIL_REGULAR_EXPRESSION " [TW] ")
 endif()
 
-target_sources(voxcast_render_tests PRIVATE figure_test.cpp lettering_test.cpp)
-
-find_package(rapidcheck REQUIRED)
-target_sources(voxcast_render_tests PRIVATE budget_properties_test.cpp budget_test.cpp levels_test.cpp)
-target_link_libraries(voxcast_render_tests PRIVATE rapidcheck)
 compile_by_folder(voxcast_render_tests)
