@@ -37,6 +37,8 @@ struct Layer : Grid {
     bool holed = false;
     /// Whether the layer covers the earlier layers of a slice or a projection, rather than adding to them.
     bool covers = false;
+    /// Whether a value's key in the table is its logarithmicKey(), rather than the value itself.
+    bool logarithmic = false;
     /// A value that lies outside this range draws the same as any other on that side of it.
     ValueRange distinct{-kInfinity, kInfinity};
     /// This is 1 if greater stored values win a projection or lie inside an isosurface, and -1 if lesser
@@ -55,6 +57,12 @@ struct Layer : Grid {
     /// Each of these holds one boundary or none: that between the layer's own labels, and its mask.
     BoundarySet labels = 0;
     BoundarySet mask = 0;
+
+    /// Without `Extras`, the layer must not be logarithmic.
+    template <bool Extras>
+    [[nodiscard]] VOXCAST_HD float keyOf(float value) const {
+        return Extras && logarithmic ? logarithmicKey(value) : value;
+    }
 };
 
 }  // namespace voxcast::kernels

@@ -42,9 +42,9 @@ inline float valueOfLogarithmicKey(double key) {
     return std::bit_cast<float>(static_cast<std::int32_t>(key));
 }
 
-/// A borrowed table from stored values to colour and extinction. It is evenly spaced in the values' keys.
-/// Entry 0 is clear and stands for NaN, and entry 1 stands for the key `origin`. Keys beyond either end take
-/// the entry at that end.
+/// A borrowed table from stored values to colour and extinction. It is evenly spaced in the values' keys,
+/// which Layer::keyOf() gives. Entry 0 is clear and stands for NaN, and entry 1 stands for the key `origin`.
+/// Keys beyond either end take the entry at that end.
 struct TransferTable {
     const TransferEntry* entries = nullptr;
     float origin = 0;
@@ -53,14 +53,6 @@ struct TransferTable {
     int intervals = 0;
     /// The length of a step divided by the distance for which the look gives its opacities.
     float stepRatio = 1;
-    /// Whether a value's key is its logarithmicKey(), rather than the value itself.
-    bool logarithmic = false;
-
-    /// Without `Extras`, the table must not be logarithmic.
-    template <bool Extras>
-    [[nodiscard]] VOXCAST_HD float keyOf(float value) const {
-        return Extras && logarithmic ? logarithmicKey(value) : value;
-    }
 
     template <typename Index>
     VOXCAST_HD TransferEntry operator[](Index index) const {

@@ -32,7 +32,7 @@ inline Features featuresOf(const Job& job) {
     for (int i = 0; i < job.layerCount; ++i) {
         const Layer& layer = job.layers[i];
         features.extras = features.extras || layer.cubic || layer.holed || layer.gradientRampCount > 0 ||
-                          layer.outline > 0 || layer.transfer.logarithmic;
+                          layer.outline > 0 || layer.logarithmic;
     }
     return features;
 }

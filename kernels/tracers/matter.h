@@ -63,7 +63,7 @@ VOXCAST_HD void findMatter(const Layer& layer, const Ray& ray, const float (&t)[
     float values[N];
     valuesAlong<Sampler, Extras>(layer, ray, t, values);
     VOXCAST_TOGETHER
-    for (float& value : values) value = layer.transfer.keyOf<Extras>(value);
+    for (float& value : values) value = layer.keyOf<Extras>(value);
     const typename Sampler::template Entries<N> entries(layer.transfer, values, Extras);
     MatterRun<N> matter;
     float extinctions[N];

@@ -36,7 +36,7 @@ public:
     }
 
     [[nodiscard]] VOXCAST_HD FlatSample result() const {
-        return covered_ > 0 ? FlatSample{entryFor(layer_.transfer, layer_.transfer.keyOf<Extras>(mean_)),
+        return covered_ > 0 ? FlatSample{entryFor(layer_.transfer, layer_.keyOf<Extras>(mean_)),
                                          (path_.low + path_.high) / 2}
                             : FlatSample{};
     }
@@ -103,7 +103,7 @@ public:
 
 private:
     [[nodiscard]] VOXCAST_HD int entryOf(float best) const {
-        return entryForNumber(layer_.transfer, layer_.transfer.keyOf<Extras>(best * layer_.sense));
+        return entryForNumber(layer_.transfer, layer_.keyOf<Extras>(best * layer_.sense));
     }
 
     [[nodiscard]] VOXCAST_HD int endOfTable(bool winning) const {

@@ -42,7 +42,7 @@ private:
         if (Extras && maskedOut<Sampler>(job, layer, point)) return 0;
         const TextureRef& texture = layer.texture;
         const auto entryOf = [&](float value) {
-            return entryFor(layer.transfer, layer.transfer.keyOf<Extras>(value));
+            return entryFor(layer.transfer, layer.keyOf<Extras>(value));
         };
         if (!texture.linear) return entryOf(fetchFolded<Sampler>(texture, texelAt(at), Addressing::Clamp));
         if constexpr (Extras) {

@@ -99,6 +99,7 @@ struct LayerBuilder::Table {
     Ingredients recipe;
     std::unique_ptr<Buffer> buffer;
     kernels::TransferTable table;
+    bool logarithmic;
     kernels::VisibleValues visible;
     double contrast;
 };
@@ -145,7 +146,8 @@ const LayerBuilder::Table& LayerBuilder::leaseTable(std::size_t index) {
         const TransferFunction function = tabulate(recipe, resident.values);
         const auto bytes = std::as_bytes(std::span(function.entries));
         auto reservation = leaser_.reserve(bytes.size(), "a transfer table");
-        Table made{key.ingredients, lane_.upload(bytes), function.table, function.visible, function.contrast};
+        Table made{key.ingredients,      lane_.upload(bytes), function.table,
+                   function.logarithmic, function.visible,    function.contrast};
         made.table.entries = static_cast<const kernels::TransferEntry*>(made.buffer->data());
         return std::pair(std::move(reservation), std::move(made));
     });
@@ -218,6 +220,7 @@ kernels::Layer LayerBuilder::build(std::size_t index) {
     const Interpolation filter = look.labels ? Interpolation::Nearest : resolved.interpolation;
     kernels::Layer layer{gridOf(resident, resolved.placement, view, filter != Interpolation::Nearest),
                          table.table};
+    layer.logarithmic = table.logarithmic;
     layer.covers = resolved.blend == Blend::Over;
     layer.outline = static_cast<float>(look.outline / view.settings.size[1]);
     addBoundaries(index, table, layer);

@@ -28,7 +28,7 @@ kernels::ValueRange spanOfTable(const kernels::Layer& layer) {
     const auto valueAt = [&](float position) {
         const float key =
             table.origin + position / table.fractionPerKey / static_cast<float>(table.intervals);
-        return table.logarithmic ? kernels::valueOfLogarithmicKey(key) : key;
+        return layer.logarithmic ? kernels::valueOfLogarithmicKey(key) : key;
     };
     const float low = valueAt(0.25F);
     const float high = valueAt(static_cast<float>(table.intervals) - 0.25F);

@@ -237,8 +237,8 @@ TransferFunction fillTable(const Grid& grid, const TransferSettings& settings, c
     result.table = {.origin = static_cast<float>(grid.origin),
                     .fractionPerKey = static_cast<float>(grid.entriesPerKey / std::max(grid.intervals, 1)),
                     .intervals = grid.intervals,
-                    .stepRatio = static_cast<float>(std::clamp(settings.stepRatio, 1e-20, 1e20)),
-                    .logarithmic = grid.logarithmic};
+                    .stepRatio = static_cast<float>(std::clamp(settings.stepRatio, 1e-20, 1e20))};
+    result.logarithmic = grid.logarithmic;
     return result;
 }
 

@@ -48,6 +48,8 @@ struct TransferFunction {
     std::vector<kernels::TransferEntry> entries;
     /// The table's pointer is null until `entries` have been uploaded.
     kernels::TransferTable table;
+    /// As in kernels::Layer.
+    bool logarithmic = false;
     kernels::VisibleValues visible;
     /// The width of the interval of stored values over which the look changes, and at most the window's
     /// width. Lighting scales gradients by it. It does not depend on the voxels, so a whole series is lit
