@@ -201,6 +201,4 @@ struct Job {
     Output output = Output::Rgb;
 };
 
-static_assert(sizeof(Job) <= 3800, "a kernel's parameters must fit in 4 KiB");
-
 }  // namespace voxcast::kernels

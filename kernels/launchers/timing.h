@@ -24,6 +24,9 @@ void launchClockEnd(CastClock* clock, CUstream_st* stream);
 template <typename... Parameters, typename... Arguments>
 void launchUnhurried(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, CUstream_st* stream,
                      const Arguments&... arguments) {
+    // Each parameter is padded to at most a multiple of 8 bytes.
+    static_assert((((sizeof(Parameters) + 7) / 8 * 8) + ...) <= 4096,
+                  "older drivers take no more than 4 KiB of parameters");
     // The priority's value stays zero, which is the lowest.
     cudaLaunchAttribute priority{};
     priority.id = cudaLaunchAttributePriority;

@@ -5,9 +5,9 @@
 
 namespace voxcast::kernels {
 
-/// Turns a film's sums into the pixels of a job's rectangle, which is whole rows. It works in stages, each of
-/// which must end before the next begins, and whose pixels do not depend on each other. The last stage writes
-/// the pixels, and any before it are the denoiser's.
+/// One stage of turning a film's sums into the pixels of a job's rectangle, which is whole rows. Each stage
+/// must end before the next begins, and its pixels do not depend on each other. The last stage writes the
+/// pixels, and any before it are the denoiser's.
 class Development {
 public:
     /// Returns how much working memory it needs.
@@ -15,39 +15,41 @@ public:
         return isDenoised(film) ? pixelsAround(job) * (sizeof(Guide) + 2 * sizeof(Exposure)) : 0;
     }
 
-    Development(const Job& job, const Film& film, void* memory)
-        : film_(film), stages_(isDenoised(film) ? kDenoiserLevels + 1 : 1) {
+    static int stagesFor(const Film& film) { return isDenoised(film) ? kDenoiserLevels + 1 : 1; }
+
+    Development(const Job& job, const Film& film, void* memory, int stage)
+        : film_(film), stages_(stagesFor(film)), stage_(stage) {
         if (!isDenoised(film)) return;
         firstRow_ = rowsAround(job, kReachOfLevels).y;
         guides_ = static_cast<Guide*>(memory);
         exposures_ = reinterpret_cast<Exposure*>(guides_ + pixelsAround(job));
         pixels_ = pixelsAround(job);
-        for (int level = 0; level < kDenoiserLevels; ++level) levels_[level] = {level, film.samples};
+        if (stage > 0) level_ = {stage - 1, film.samples};
     }
 
-    [[nodiscard]] int stages() const { return stages_; }
+    [[nodiscard]] VOXCAST_HD bool isFirst() const { return stage_ == 0; }
 
-    /// Returns the rows that a stage covers, which are those that the later stages read.
-    [[nodiscard]] PixelRect rowsOf(const Job& job, int stage) const {
-        return rowsAround(job, (1 << (stages_ - 1)) - (1 << stage));
+    /// Returns the rows that the stage covers, which are those that the later stages read.
+    [[nodiscard]] PixelRect rows(const Job& job) const {
+        return rowsAround(job, (1 << (stages_ - 1)) - (1 << stage_));
     }
 
-    VOXCAST_HD void run(const Job& job, int stage, glm::ivec2 pixel, std::uint8_t* output) const {
+    VOXCAST_HD void run(const Job& job, glm::ivec2 pixel, std::uint8_t* output) const {
         if (stages_ == 1) return write(job, pixel, meanAt(pixel), output);
         const std::size_t index = static_cast<std::size_t>(pixel.y - firstRow_) * film_.width + pixel.x;
-        Exposure* made = exposures_ + (stage & 1) * pixels_ + index;
-        if (stage == 0) {
+        Exposure* made = exposures_ + (stage_ & 1) * pixels_ + index;
+        if (isFirst()) {
             guides_[index] = guideAt(film_, pixel);
             if (guides_[index].coverage > 0) *made = exposureAt(film_, pixel, job.imageSize);
             return;
         }
-        const bool last = stage == stages_ - 1;
+        const bool last = stage_ == stages_ - 1;
         if (guides_[index].coverage == 0) {
             if (last) write(job, pixel, meanAt(pixel), output);
             return;
         }
-        const Exposure* earlier = exposures_ + ((stage - 1) & 1) * pixels_ + index;
-        const Exposure smoother = smoothed(job, levels_[stage - 1], pixel, guides_ + index, earlier);
+        const Exposure* earlier = exposures_ + ((stage_ - 1) & 1) * pixels_ + index;
+        const Exposure smoother = smoothed(job, level_, pixel, guides_ + index, earlier);
         if (last) {
             write(job, pixel, relit(film_, pixel, smoother, meanAt(pixel)), output);
         } else {
@@ -82,7 +84,8 @@ private:
 
     Film film_;
     int stages_;
-    DenoiserLevel levels_[kDenoiserLevels];
+    int stage_;
+    DenoiserLevel level_;
     /// The working memory holds `pixels_` guides from this row on, and then two such images of exposures,
     /// which the stages fill in turn.
     int firstRow_ = 0;

@@ -63,7 +63,7 @@ void Backdrops::attachTo(kernels::Job& job, Lane& lane) {
         std::shared_ptr<Buffer>& kept = kept_.at(place.first);
         if (!kept && (pixelsIn(job.rect) < pixelsIn(area_) || job.samples.total > places)) {
             const std::size_t bytes = sizeof(kernels::BackdropPixel) * job.surfaces * pixelsIn(area_);
-            std::shared_ptr<Buffer> buffer = pool_->tryAllocate(bytes, lane);
+            std::shared_ptr<Buffer> buffer = pool_->trySpare(bytes, lane);
             if (buffer) lane.copy(rasterise(job, area_, place, lane), bytes, *buffer);
             kept = std::move(buffer);
         }

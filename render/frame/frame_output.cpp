@@ -20,14 +20,12 @@ std::optional<Figure> figureOf(const Scene& scene) {
 }  // namespace
 
 FrameOutput::FrameOutput(const FrameSpec& spec, const Scene& scene, int channels, const Tiling& tiling,
-                         const ResourceCache& cache, SumsPool& pool, Lane& lane)
+                         SumsPool& pool, Lane& lane)
     : channels_(channels), quality_(spec.quality), figure_(figureOf(scene)) {
     if (!figure_ && spec.format == ImageFormat::Jpeg && lane.encodesJpeg() &&
         tiling.pixelsInAll() <= kMostTilePixels) {
         if (tiling.isOneTile()) return;
-        // A canvas only saves time, so it is not worth an eviction.
-        const std::size_t bytes = tiling.pixelsInAll() * channels;
-        if (cache.usedBytes() + bytes <= cache.budget()) canvas_ = pool.tryAllocate(bytes, lane);
+        canvas_ = pool.trySpare(tiling.pixelsInAll() * channels, lane);
         if (canvas_) return;
     }
     image_ = std::make_shared<Image>(tiling.area().width, tiling.area().height, channels);

@@ -22,8 +22,8 @@ struct Encoders {
 /// and is encoded off the lanes.
 class FrameOutput {
 public:
-    FrameOutput(const FrameSpec& spec, const Scene& scene, int channels, const Tiling& tiling,
-                const ResourceCache& cache, SumsPool& pool, Lane& lane);
+    FrameOutput(const FrameSpec& spec, const Scene& scene, int channels, const Tiling& tiling, SumsPool& pool,
+                Lane& lane);
 
     /// Where the present tile is to be cast. Null stands for the lane's own target.
     [[nodiscard]] std::uint8_t* canvasOf(const Tiling& tiling) const;

@@ -111,7 +111,7 @@ private:
         if (request_.measuresTextures && !scene_.layers.empty() && !prepared_->meshes)
             frame_.textureUse = lane.measureTextures(prepared_->job);
         if (summed_) sampler_.emplace(request_, view(), services_.limits, tiling_, services_.sumsPool, lane);
-        output_.emplace(spec, scene_, hasAlpha_ ? 4 : 3, tiling_, services_.cache, services_.sumsPool, lane);
+        output_.emplace(spec, scene_, hasAlpha_ ? 4 : 3, tiling_, services_.sumsPool, lane);
     }
 
     /// Returns whether there is more to draw.

@@ -24,7 +24,7 @@ Ingredients ingredientsOf(const TableRecipe& recipe) {
     ingredients.add(recipe.settings, look.window.low, look.window.high, look.window.scale, look.gamma,
                     look.threshold, look.opacity, look.color, look.labels.has_value());
     if (const auto& labels = look.labels) {
-        ingredients.add(labels->otherOpacity, labels->otherColor);
+        ingredients.add(labels->threshold, labels->otherOpacity, labels->otherColor);
         for (const auto& [label, shown] : labels->listed) ingredients.add(label, shown);
     }
     return ingredients;

@@ -42,6 +42,11 @@ public:
     /// Gives null if there is no room. The buffer may outlive the pool.
     std::shared_ptr<Buffer> tryAllocate(std::size_t bytes, Lane& lane);
 
+    /// Does the same for a buffer that only saves time, and so is not worth an eviction.
+    std::shared_ptr<Buffer> trySpare(std::size_t bytes, Lane& lane) {
+        return cache_.usedBytes() + bytes <= cache_.budget() ? tryAllocate(bytes, lane) : nullptr;
+    }
+
     /// Sums that are paused belong to no frame, and so may be dropped. Both functions accept null.
     void pause(const std::shared_ptr<Sums>& sums);
     void resume(const std::shared_ptr<Sums>& sums);

@@ -55,7 +55,8 @@ bool isSolid(DataKind kind) {
 
 /// Whether the layer is another volume that lies over the first layer's.
 bool isOverlay(const ResolvedView& view, const ResolvedLayer& layer) {
-    return layer.volume != view.layers.front().volume && layer.blend == Blend::Over;
+    return layer.volume != view.layers.front().volume &&
+           (layer.blend == Blend::Over || !isFlat(view.settings.mode));
 }
 
 /// Whether a slice or a projection shows the values in grey, whatever they are. A window alone asks for that.
@@ -98,8 +99,12 @@ public:
         look.threshold = request_.threshold.value_or(keepsUsualThreshold ? look.threshold : 0);
         look.isovalue = request_.isovalue.value_or(usualIsovalue());
         // What is clear has no surface, so the surface moves out to where the values start to show.
-        if (std::abs(look.isovalue) < request_.threshold) look.isovalue = look.threshold;
+        if (std::abs(look.isovalue) < request_.threshold)
+            look.isovalue = look.isovalue < 0 ? -look.threshold : look.threshold;
         if (mode == Mode::Isosurface) look.color = {{look.isovalue, surfaceColor(look.isovalue)}};
+        // An empty map would only veil what it lies over.
+        if (values_.constant && !request_.window && isOverlay(view_, layer_))
+            look.opacity = {{window_.high, 0}};
         if (request_.opacity) look.opacity = atPhysicalValues(*request_.opacity, window_, water);
         if (request_.color) look.color = atPhysicalValues(*request_.color, window_, water);
         if (request_.gradientOpacity)
@@ -192,7 +197,8 @@ private:
         }
         // Whatever a view's threshold lets through must show.
         if (const auto& threshold = request_.threshold;
-            threshold > 0 && (hasTwoSides() || !request_.window) && !isSolid(kind_)) {
+            threshold > 0 &&
+            (hasTwoSides() || (!request_.window && !isSolid(kind_) && ramp.span() > 0 && ramp.high > 0))) {
             ramp.high = std::max(ramp.high, 1.5 * *threshold);
             ramp.low = *threshold;
         }
@@ -270,9 +276,8 @@ private:
             return styled(glow, window_);
         }
         if (values_.constant && !request_.window) {
-            // A faint box shows that the volume is there, but would only fog what it lies over.
-            return {.opacity = {{window_.high, isOverlay(view_, layer_) ? 0 : 0.015}},
-                    .color = {{window_.high, color * 0.8}}};
+            // A faint box shows that the volume is there.
+            return {.opacity = {{window_.high, 0.015}}, .color = {{window_.high, color * 0.8}}};
         }
         if (!holdsOverlay || !isSolid(kind_) || header_.channels > 1) return styled(style(), ramp());
         return styled(glassStyleOf(request_.window ? DataKind::Anatomy : kind_), ramp());

@@ -56,14 +56,14 @@ DataKind guessKind(const VolumeHeader& header, const ValueSummary& values) {
     if (showsBone(values)) return Ct;
     if (header.format == "mrc" && header.channels == 1) return Density;
     if (!values.water && isSigned(values)) return Signed;
-    if (spansDecades(values)) return Field;
+    if (header.modality.empty() && spansDecades(values)) return Field;
     if (header.channels > 1) return Fluorescence;
     if (isOneOf(header.modality, {"", "CT"}) && isOneOf(header.valueUnit, {"", "HU"}) &&
         isOneMaterial(values))
         return Industrial;
     if (!header.modality.empty() || values.water) return Anatomy;
 
-    const bool floats = header.type == ScalarType::Float32 || header.type == ScalarType::Float64;
+    const bool floats = isFloatingPoint(header.type);
     if (isOneOf(header.format, {"tiff", "ome-tiff", "ome-zarr"}) || isOneOf(header.unit, {"um", "nm"}))
         return hasDarkFeatures(values) ? Micrograph : Fluorescence;
     if (header.lps) return (floats || header.slope != 1) && hasHotSpots(values) ? Pet : Anatomy;
@@ -74,7 +74,9 @@ DataKind guessKind(const VolumeHeader& header, const ValueSummary& values) {
 bool spansDecades(const ValueSummary& values) {
     const bool mostlyPositive =
         values.positive && values.sample.shareAbove(0) > 0.5 && values.sample.at(0.001) >= 0;
-    return mostlyPositive && values.magnitudes.at(0.999) > 300 * values.magnitudes.at(0.75);
+    // A scan with a tiny background spans decades too, but its matter lies within one of them.
+    const double top = values.magnitudes.at(0.999);
+    return mostlyPositive && top > 300 * values.magnitudes.at(0.75) && top > 3 * values.magnitudes.at(0.95);
 }
 
 bool hasDarkFeatures(const ValueSummary& values) {

@@ -20,8 +20,12 @@ double contentWeight(const ResolvedView& view, const TableRecipe& recipe, const 
                      double value) {
     const Look& look = recipe.look;
     if (look.labels) return look.labels->of(labelOf(value)).opacity > 0 ? 1 : 0;
-    if (view.settings.mode == Mode::Isosurface)
-        return value >= recipe.settings.unshifted(look.isovalue, look.window) ? 1 : 0;
+    if (view.settings.mode == Mode::Isosurface) {
+        // A signed map's negative surface surrounds the values below it.
+        const double isovalue = recipe.settings.unshifted(look.isovalue, look.window);
+        return (look.kind == DataKind::Signed && isovalue < 0 ? value <= isovalue : value >= isovalue) ? 1
+                                                                                                       : 0;
+    }
     const double opacity = shadeOf(recipe, value).opacity;
     if (!isFlat(view.settings.mode) || look.opacity.front().level == 0) return opacity;
     if (look.kind == DataKind::Signed || look.window.scale == Scale::Log) return value != 0 ? opacity : 0;

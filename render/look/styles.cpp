@@ -19,6 +19,11 @@ Window solidRamp(const ValueSummary& values) {
     return {isBox ? raised : foot, values.bright};
 }
 
+/// Whether a map has had its small values set to zero, so that all the others must show.
+bool isThresholded(const ValueSummary& values) {
+    return values.magnitudes.at(0) > 0.15 * values.magnitudes.at(0.999);
+}
+
 /// The top lies between the brightest organs and the very brightest spot, which may be a lesion or the
 /// bladder.
 Window uptakeRamp(const ValueSummary& values) {
@@ -26,15 +31,14 @@ Window uptakeRamp(const ValueSummary& values) {
     const double typical = typicalMatter(values);
     const double top = floor + std::sqrt(std::max(0.0, values.sample.above(typical, 0.99) - floor) *
                                          (values.window.high - floor));
-    return {std::min(typical, std::midpoint(floor, top)), top};
+    // Halfway from the floor to the least value is where such a map's voxels end.
+    const bool isCut = floor == 0 && isThresholded(values);
+    return {isCut ? values.magnitudes.at(0) / 2 : std::min(typical, std::midpoint(floor, top)), top};
 }
 
 Window signedRamp(const ValueSummary& values) {
     const Quantiles& magnitudes = values.magnitudes;
-    const double top = magnitudes.at(0.999);
-    // A map that has been thresholded already has no small values, and all of it shows.
-    const bool thresholded = magnitudes.at(0) > 0.15 * top;
-    return {thresholded ? 0.95 * magnitudes.at(0) : magnitudes.at(0.9), top};
+    return {isThresholded(values) ? 0.95 * magnitudes.at(0) : magnitudes.at(0.9), magnitudes.at(0.999)};
 }
 
 /// Returns the ramp over the tail of the values that holds the features, leaving this share of them clear.

@@ -154,8 +154,12 @@ Grid linearGrid(const Detail& detail, const StoredValues& values) {
 Grid chooseGrid(const Look& look, const Detail& detail, const StoredValues& values) {
     if (values.range.low > values.range.high) return {};
     if (!(detail.low <= detail.high)) return {.origin = values.range.low};
-    // Integers have an entry each, and a few octaves fit a linear grid.
-    const bool spansOctaves = !values.integers && detail.low > 0 && detail.high > 16 * detail.low;
+    // Integers have an entry each, and a few octaves fit a linear grid. A curve may start at zero, and the
+    // window then says where the detail is. A logarithmic grid has no entries for stored values below zero.
+    const bool isWide =
+        detail.low > 0 ? detail.high > 16 * detail.low : look.window.high > 16 * look.window.low;
+    const bool spansOctaves =
+        isWide && !values.integers && values.mapping.slope > 0 && values.mapping.intercept == 0;
     return look.window.scale == Scale::Log && spansOctaves ? logarithmicGrid(detail, values)
                                                            : linearGrid(detail, values);
 }

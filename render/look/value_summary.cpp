@@ -203,7 +203,11 @@ ValueSummary summarise(const Survey& survey, const Lattice& lattice, std::option
     summary.sample = Quantiles(sorted);
     summary.sketch = Sketch(lattice, sorted);
     summary.magnitudes = magnitudesOf(std::move(sorted));
-    summary.plainLabels = holdsPlainLabels(lattice);
+    // The lattice may miss all of a small mask.
+    const VolumeHeader& header = survey.header();
+    const bool plainIntegers = !isFloatingPoint(header.type) && header.slope == 1 && header.intercept == 0;
+    const bool isMask = plainIntegers && survey.storedTotals().range() == std::array{0.0, 1.0};
+    summary.plainLabels = isMask || holdsPlainLabels(lattice);
     return summary;
 }
 

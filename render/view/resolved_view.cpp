@@ -10,7 +10,9 @@ void ResolvedLayer::showAsLabels() {
 
 bool ResolvedLayer::mayBeLabels() const {
     const VolumeHeader& header = volume->header();
-    return !ids && !look.speaksOfValues() && header.channels == 1 && header.modality.empty() &&
+    // A simulation may start from a step of 0 and 1, and be smooth from then on.
+    const bool evolves = header.timepoints > 1 && isFloatingPoint(header.type);
+    return !ids && !evolves && !look.speaksOfValues() && header.channels == 1 && header.modality.empty() &&
            header.valueUnit.empty();
 }
 

@@ -32,6 +32,10 @@ inline std::size_t byteSize(ScalarType type) {
     return visitScalarType(type, [](auto value) { return sizeof(value); });
 }
 
+inline bool isFloatingPoint(ScalarType type) {
+    return type == ScalarType::Float32 || type == ScalarType::Float64;
+}
+
 /// Returns a type's name, such as "uint8", "int16" or "float32".
 std::string_view nameOf(ScalarType type);
 std::optional<ScalarType> scalarTypeNamed(std::string_view name);

@@ -55,6 +55,7 @@ SAMPLES = [
     ("mr-floats.nii", nifti, MR.astype("f4"), "anatomy"),
     ("mr-standardised.nii", nifti, ((MR - MR.mean()) / MR.std()).astype("f4"), "anatomy"),
     ("mr-ringing.nii", nifti, ndimage.shift(MR.astype("f4"), 0.5, order=5), "anatomy"),
+    ("tissue.nii", nifti, (1e-9 * abs(noise(1)) + (RADIUS < 0.6) * (0.7 + 0.1 * noise(2))).astype("f4"), "anatomy"),
     ("pet", dicom("PT"), (UPTAKE * 1000).astype("u2"), "pet"),
     ("pet.nii", nifti, UPTAKE, "pet"),
     ("dose", dicom("RTDOSE"), (6000 * spot(0, 0.4)).astype("u2"), "dose"),
@@ -95,6 +96,10 @@ def served(tmp_path_factory):
         write(folder / name, values)
     for name, values in {**LABELS, **IMAGES}.items():
         nifti(folder / f"{name.replace(' ', '-')}.nii", values)
+    nifti(folder / "clusters.nii", Z_MAP * (Z_MAP > 3.1))
+    nifti(folder / "empty.nii", np.zeros(X.shape, "u1"))
+    nifti(folder / "nodule.nii", np.pad(np.ones((1, 1, 1), "u1"), [(1, 126)] * 3))
+    nifti(folder / "mixing.nii", np.stack([X > 0, (X + 1) / 2]).astype("f4"))
     write_nrrd(folder / "lopsided.nrrd", np.linspace(-1, 3, 9, dtype="f4") * np.ones((3, 3, 1), "f4"))
     tifffile.imwrite(folder / "grey.tif", np.stack([CELLS, CELLS[::-1]], 1), imagej=True,
                      metadata={"axes": "ZCYX", "LUTs": [np.tile(np.arange(256, dtype="u1"), (3, 1))] * 2})
@@ -186,9 +191,12 @@ def test_images_with_even_regions_stay_images(served, name):
     assert "labels" not in filled(served, f"{name.replace(' ', '-')}.nii")["layers"][0]
 
 
-def test_a_threshold_hides_the_labels_below_it(served):
-    hidden = picture(served, "tissue-classes.nii", layers=[{"labels": {"1": {"opacity": 0}}}])
-    assert (picture(served, "tissue-classes.nii", layers=[{"labels": {}, "threshold": 2}]) == hidden).all()
+@pytest.mark.parametrize("mode", ["composite", "isosurface", "slice"])
+def test_a_threshold_hides_the_labels_below_it(served, mode):
+    whole, hidden, thresholded = (
+        picture(served, "tissue-classes.nii", mode=mode, layers=[layer])
+        for layer in [{"labels": {}}, {"labels": {"1": {"opacity": 0}}}, {"labels": {}, "threshold": 2}])
+    assert (thresholded == hidden).all() and (thresholded != whole).any()
 
 
 @pytest.mark.parametrize("mode", ["composite", "slice", "mip"])
@@ -294,3 +302,39 @@ def test_a_micrograph_shows_its_dark_features_within_a_window_too(served):
 def test_a_lens_gets_enough_rays_by_default(served):
     view = {"size": [4, 4], "samples": None, "camera": {"aperture": 2}}
     assert [filled(served, "ct.nii", **view, mode=mode)["samples"] for mode in ["composite", "mip"]] == [64, 1]
+
+
+def test_all_of_a_map_that_was_thresholded_shows_over_a_scan(served):
+    layer = filled(served, "mr.nii", mode="slice", layers=[{}, {"volume": "clusters.nii"}])["layers"][1]
+    at_zero, at_least = np.interp([0, 3.1], *np.transpose(layer["opacity"]))
+    assert at_zero == 0 and at_least > 0.4
+
+
+@pytest.mark.parametrize("mode", ["slice", "mip"])
+def test_an_empty_overlay_is_clear(served, mode):
+    over = picture(served, "ct.nii", mode=mode, layers=[{}, {"volume": "empty.nii"}])
+    assert (over == picture(served, "ct.nii", mode=mode)).all()
+
+
+def test_the_first_layer_is_the_scan_whichever_volume_the_view_names(served):
+    named_scan = picture(served, "ct.nii", layers=[{}, {"volume": "pet.nii"}])
+    assert (picture(served, "pet.nii", layers=[{"volume": "ct.nii"}, {}]) == named_scan).all()
+
+
+def test_a_mask_of_one_voxel_is_labels_and_a_series_that_starts_from_a_step_is_not(served):
+    assert "labels" in filled(served, "nodule.nii")["layers"][0]
+    assert "labels" not in filled(served, "mixing.nii", time=1)["layers"][0]
+
+
+def test_a_threshold_keeps_the_side_of_a_surface_and_the_direction_of_a_ramp(served):
+    (layer,) = filled(served, "z.nii", mode="isosurface", layers=[{"isovalue": -2, "threshold": 3}])["layers"]
+    assert layer["isovalue"] == -3
+    opacities = [filled(served, "stained.tif", layers=[look])["layers"][0]["opacity"] for look in [{}, {"threshold": 1}]]
+    assert opacities[0] == opacities[1]
+
+
+def test_a_curve_from_zero_leaves_every_decade_its_own_colour(served):
+    layer = {"scale": "log", "color": "gray", "blend": "over"}
+    view = {"mode": "slice", "layers": [{**layer, "opacity": [[0, 1]]}]}
+    from_zero = {"mode": "slice", "layers": [{**layer, "opacity": [[0, 0], [1e-20, 1]]}]}
+    assert abs(picture(served, "decades.npy", **view) - picture(served, "decades.npy", **from_zero)).max() <= 1

@@ -9,11 +9,11 @@ namespace voxcast {
 
 void CpuDeveloper::develop(const kernels::Job& job, const kernels::Film& film, std::uint8_t* output) {
     memory_.resize(std::max(memory_.size(), kernels::Development::bytesFor(job, film)));
-    const kernels::Development development(job, film, memory_.data());
-    for (int stage = 0; stage < development.stages(); ++stage) {
-        const kernels::PixelRect rows = development.rowsOf(job, stage);
+    for (int stage = 0; stage < kernels::Development::stagesFor(film); ++stage) {
+        const kernels::Development development(job, film, memory_.data(), stage);
+        const kernels::PixelRect rows = development.rows(job);
         forEachCell({rows.width, rows.height, 1}, [&](glm::ivec3 at, std::size_t /*index*/) {
-            development.run(job, stage, {at.x, rows.y + at.y}, output);
+            development.run(job, {at.x, rows.y + at.y}, output);
         });
     }
 }

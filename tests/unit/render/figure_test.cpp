@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <glm/geometric.hpp>
 
+#include <glm/trigonometric.hpp>
 #include "render/figure/font.h"
 #include "render/figure/painter.h"
 #include "render/image/encode/encode.h"
