@@ -15,13 +15,16 @@ constexpr glm::dvec3 kBlack(0);
 constexpr glm::dvec3 kWhite(1);
 constexpr glm::dvec3 kIvory(0.95, 0.9, 0.8);
 
+/// Keeps a default within the numbers that a view can hold, since it may be written back into one.
+double writable(double value) {
+    constexpr double kLargest = 1e60;
+    return std::clamp(value, -kLargest, kLargest);
+}
+
 /// Lays a curve of fractions along a ramp, which may run downwards.
 template <typename Level>
 std::vector<ControlPoint<Level>> along(const Window& ramp, std::vector<ControlPoint<Level>> points) {
-    // A view can hold no greater number, and the curve may be written back into one.
-    constexpr double kLargest = 1e60;
-    for (ControlPoint<Level>& point : points)
-        point.value = std::clamp(ramp.at(point.value), -kLargest, kLargest);
+    for (ControlPoint<Level>& point : points) point.value = writable(ramp.at(point.value));
     if (ramp.span() < 0) std::ranges::reverse(points);
     return points;
 }
@@ -97,7 +100,7 @@ public:
         look.gamma = request_.gamma.value_or(1);
         const bool keepsUsualThreshold = !request_.opacity && !layer_.ids && mode != Mode::Isosurface;
         look.threshold = request_.threshold.value_or(keepsUsualThreshold ? look.threshold : 0);
-        look.isovalue = request_.isovalue.value_or(usualIsovalue());
+        look.isovalue = request_.isovalue.value_or(writable(usualIsovalue()));
         // What is clear has no surface, so the surface moves out to where the values start to show.
         if (std::abs(look.isovalue) < request_.threshold)
             look.isovalue = look.isovalue < 0 ? -look.threshold : look.threshold;

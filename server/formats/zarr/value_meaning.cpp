@@ -32,7 +32,7 @@ std::optional<Padding> paddingOf(std::vector<double> missing, VolumeHeader& head
     // Values that are not finite are never drawn anyway.
     std::erase_if(missing, [](double value) { return !std::isfinite(value); });
     if (missing.empty()) return std::nullopt;
-    const bool whole = header.type != ScalarType::Float32 && header.type != ScalarType::Float64;
+    const bool whole = !isFloatingPoint(header.type);
     Padding padding{missing.front(), missing.front()};
     std::ranges::sort(missing, {}, [&](double value) { return std::abs(value - padding.low); });
     for (const double value : missing) {
