@@ -8,7 +8,6 @@
 #include "render/figure/ticks.h"
 #include "render/figure/wording.h"
 #include "render/look/transfer_function.h"
-#include "render/volume/ct.h"
 
 namespace voxcast {
 namespace {
@@ -47,11 +46,7 @@ std::string layerName(const ResolvedView& view, const ResolvedLayer& layer) {
 
 std::string valueUnitOf(const ResolvedLayer& layer, const Look& look) {
     if (look.water) return *look.water == 0 ? "HU" : fmt::format("HU + {}", *look.water);
-    // A layer with a window is drawn without a survey of its values, so nobody has looked for water.
-    const VolumeHeader& header = layer.volume->header();
-    const bool isCt =
-        header.modality == "CT" || (header.modality.empty() && layer.look.usesHounsfieldUnits());
-    return header.valueUnit.empty() && isCt && !mayBeShiftedCt(header) ? "HU" : header.valueUnit;
+    return layer.volume->header().valueUnit;
 }
 
 /// Returns the colour that a shade has in the picture, unlit and with only the background behind it.
@@ -62,12 +57,11 @@ glm::dvec3 asDrawn(const Shade& shade, const ResolvedView& view, const glm::dvec
     return glm::clamp(glm::mix(background, shade.color * view.settings.brightness, opacity), 0.0, 1.0);
 }
 
-/// Returns the values that a bar spans. They are the window if the view gives one. Otherwise the bar leaves
-/// out the ends over which nothing changes, since a CT's bone would be a sliver of all its values.
-Window barRange(const ResolvedLayer& layer, const TableRecipe& recipe) {
+/// Returns the values that a bar spans. They are the window, unless nothing changes over most of it. The bar
+/// then leaves out those ends, since a CT's bone would be a sliver of all its values.
+Window barRange(const TableRecipe& recipe) {
     constexpr int kSteps = 1024;
     const Window& window = recipe.look.window;
-    if (layer.look.window) return window;
     const auto shadeAt = [&](int step) { return shadeOf(recipe, window.at(1.0 * step / kSteps)); };
     const auto changesAfter = [&](int step) {
         const Shade here = shadeAt(step);
@@ -79,7 +73,7 @@ Window barRange(const ResolvedLayer& layer, const TableRecipe& recipe) {
     while (first < last && !changesAfter(first)) ++first;
     while (last > first && !changesAfter(last - 1)) --last;
     // A lone jump says most when the whole window is around it.
-    if (last - first <= 2) return window;
+    if (last - first <= 2 || last - first > kSteps / 3) return window;
     const int margin = (last - first) / 16;
     return {window.at(1.0 * std::max(first - margin, 0) / kSteps),
             window.at(1.0 * std::min(last + margin, kSteps) / kSteps), window.scale};
@@ -98,7 +92,7 @@ Area onPixels(const glm::dvec2& corner, const glm::dvec2& size) {
 void addColorBar(const ResolvedView& view, const ResolvedLayer& layer, const Look& look, const Area& cell,
                  double em, Sheet& sheet) {
     const TableRecipe recipe = recipeFor(view, layer, look);
-    const Window range = barRange(layer, recipe);
+    const Window range = barRange(recipe);
     const Area bar = onPixels(cell.low + glm::dvec2(1, 1.45) * em, {cell.size().x - 2 * em, 0.8 * em});
     const double line = wholePixels(0.05 * em);
 

@@ -203,7 +203,7 @@ private:
             threshold > 0 &&
             (hasTwoSides() || (!request_.window && !isSolid(kind_) && ramp.span() > 0 && ramp.high > 0))) {
             ramp.high = std::max(ramp.high, 1.5 * *threshold);
-            ramp.low = *threshold;
+            ramp.low = window_.scale == Scale::Log ? std::max(*threshold, window_.low) : *threshold;
         }
         return ramp;
     }

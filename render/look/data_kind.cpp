@@ -56,7 +56,10 @@ DataKind guessKind(const VolumeHeader& header, const ValueSummary& values) {
     if (showsBone(values)) return Ct;
     if (header.format == "mrc" && header.channels == 1) return Density;
     if (!values.water && isSigned(values)) return Signed;
-    if (header.modality.empty() && spansDecades(values)) return Field;
+    // A patient's scan with a tiny background spans decades too, but its matter has about one value.
+    const bool isScan = !header.modality.empty() ||
+                        (header.lps && values.magnitudes.at(0.999) < 2.5 * values.magnitudes.at(0.95));
+    if (!isScan && spansDecades(values)) return Field;
     if (header.channels > 1) return Fluorescence;
     if (isOneOf(header.modality, {"", "CT"}) && isOneOf(header.valueUnit, {"", "HU"}) &&
         isOneMaterial(values))
@@ -74,9 +77,7 @@ DataKind guessKind(const VolumeHeader& header, const ValueSummary& values) {
 bool spansDecades(const ValueSummary& values) {
     const bool mostlyPositive =
         values.positive && values.sample.shareAbove(0) > 0.5 && values.sample.at(0.001) >= 0;
-    // A scan with a tiny background spans decades too, but its matter lies within one of them.
-    const double top = values.magnitudes.at(0.999);
-    return mostlyPositive && top > 300 * values.magnitudes.at(0.75) && top > 3 * values.magnitudes.at(0.95);
+    return mostlyPositive && values.magnitudes.at(0.999) > 300 * values.magnitudes.at(0.75);
 }
 
 bool hasDarkFeatures(const ValueSummary& values) {
