@@ -89,7 +89,7 @@ void BoundaryBuilder::attachTo(kernels::Job& job) const {
     }
     const auto bytes = std::as_bytes(std::span(boundaries));
     const auto& uploaded =
-        leaser_.need(std::move(key), bytes.size(), "a list of label maps", entries_.front().texture->lifetime,
+        leaser_.need(key, bytes.size(), "a list of label maps", entries_.front().texture->lifetime,
                      [&] { return lane_.upload(bytes); });
     job.boundaries = static_cast<const kernels::Boundary*>(uploaded->data());
     job.boundaryCount = static_cast<int>(boundaries.size());

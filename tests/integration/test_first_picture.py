@@ -55,7 +55,7 @@ SAMPLES = [
     ("mr-floats.nii", nifti, MR.astype("f4"), "anatomy"),
     ("mr-standardised.nii", nifti, ((MR - MR.mean()) / MR.std()).astype("f4"), "anatomy"),
     ("mr-ringing.nii", nifti, ndimage.shift(MR.astype("f4"), 0.5, order=5), "anatomy"),
-    ("tissue.nii", nifti, (1e-9 * abs(noise(1)) + (RADIUS < 0.6) * (0.7 + 0.1 * noise(2))).astype("f4"), "anatomy"),
+    ("tissue.nii", nifti, np.where(RADIUS < 0.6, 0.7 + 0.1 * noise(2), 1e-9 * abs(noise(1))), "anatomy"),
     ("pet", dicom("PT"), (UPTAKE * 1000).astype("u2"), "pet"),
     ("pet.nii", nifti, UPTAKE, "pet"),
     ("dose", dicom("RTDOSE"), (6000 * spot(0, 0.4)).astype("u2"), "dose"),
@@ -163,7 +163,7 @@ def test_a_signed_map_is_thresholded_alike_on_both_sides_unless_the_view_says_ot
 def test_many_decades_open_on_the_log_scale_unless_the_view_has_curves_of_its_own(served):
     (layer,) = filled(served, "decades.npy")["layers"]
     assert layer["scale"] == "log"
-    assert layer["window"] == pytest.approx([1e-14, 10 ** (-14 * RADIUS.min() / RADIUS.max())], rel=1e-6, abs=0)
+    assert np.log10(layer["window"]) == pytest.approx([-14, -14 * RADIUS.min() / RADIUS.max()])
     assert filled(served, "decades.npy", layers=[{"color": "hot"}])["layers"][0]["scale"] == "linear"
 
 
@@ -235,14 +235,17 @@ def test_a_preset_for_3d_leaves_an_image_grey_but_the_views_own_colour_applies(s
     assert (picture(served, "ct.nii", mode=mode, layers=[{"preset": "ct-bone"}]) == plain).all()
     green = picture(served, "ct.nii", mode=mode, preset="ct-bone", layers=[{"color": "green"}])
     assert (green == plain * [0, 1, 0]).all()
-    assert (picture(served, "mr.nii", mode=mode, preset="mr-translucent") == picture(served, "mr.nii", mode=mode)).all()
+    brightened = picture(served, "mr.nii", mode=mode, preset="mr-translucent")
+    assert (brightened == picture(served, "mr.nii", mode=mode)).all()
 
 
 def test_a_mip_leaves_out_a_presets_window_that_would_turn_it_white(served):
-    assert (picture(served, "ct.nii", mode="mip", preset="ct-lung") == picture(served, "ct.nii", mode="mip")).all()
+    plain = picture(served, "ct.nii", mode="mip")
+    assert (picture(served, "ct.nii", mode="mip", preset="ct-lung") == plain).all()
 
 
-@pytest.mark.parametrize("preset, kind", [("pet", "pet"), ("statistics", "signed"), ("density-map", "density")])
+@pytest.mark.parametrize(
+    "preset, kind", [("pet", "pet"), ("statistics", "signed"), ("density-map", "density")])
 def test_a_preset_overrides_the_guess(served, preset, kind):
     assert filled(served, "mr-standardised.nii", preset=preset)["layers"][0]["kind"] == kind
 
@@ -254,7 +257,8 @@ def test_real_maps_masks_and_fields_show_a_shape(cli, corpus, tmp_path):
              *corpus.glob("mrc/*.map"), *corpus.glob("vtk/*"), corpus / "tiff/img3d.tif"]
     assert len(paths) == 10
     for path in paths:
-        result = cli("render", path, "--view", tmp_path / "view.json", "-o", tmp_path / "out.png", "--backend", "cpu")
+        result = cli("render", path, "--view", tmp_path / "view.json", "-o", tmp_path / "out.png",
+                     "--backend", "cpu")
         assert result.returncode == 0, result.stderr
         assert shows_a_shape(decode((tmp_path / "out.png").read_bytes())), path
 
@@ -273,7 +277,8 @@ def test_an_orbit_turns_about_the_content_and_keeps_it_in_the_picture(cli, tmp_p
 def test_a_colour_bar_changes_no_look(served):
     scan = {"volume": "ct.nii", "window": [0, 1], "opacity": [[100, 0], [900, 0.1]], "color": "red"}
     view = {"layers": [{}, scan]}
-    assert filled(served, "mr.nii", **view)["layers"] == filled(served, "mr.nii", overlays={"colorBar": True}, **view)["layers"]
+    figure = filled(served, "mr.nii", overlays={"colorBar": True}, **view)
+    assert figure["layers"] == filled(served, "mr.nii", **view)["layers"]
 
 
 @pytest.mark.parametrize("name", ["decades.npy", "z.nii", "ct.nii", "a-constant.nii"])
@@ -283,7 +288,8 @@ def test_extreme_scales_give_a_picture_and_a_view_that_is_valid(served, name):
         for mode in ["composite", "isosurface", "mip"]:
             view = {"size": [8, 8], "mode": mode, "transferScale": -1000, "camera": {"fit": "content"},
                     "overlays": {"colorBar": True}, "layers": [{"scale": "log", **layer}]}
-            assert (picture(served, name, **filled(served, name, **view)) == picture(served, name, **view)).all(), view
+            again = picture(served, name, **filled(served, name, **view))
+            assert (again == picture(served, name, **view)).all(), view
 
 
 def test_a_field_of_many_decades_has_a_histogram_of_its_logarithms(served):
@@ -301,7 +307,8 @@ def test_a_micrograph_shows_its_dark_features_within_a_window_too(served):
 
 def test_a_lens_gets_enough_rays_by_default(served):
     view = {"size": [4, 4], "samples": None, "camera": {"aperture": 2}}
-    assert [filled(served, "ct.nii", **view, mode=mode)["samples"] for mode in ["composite", "mip"]] == [64, 1]
+    assert filled(served, "ct.nii", **view)["samples"] == 64
+    assert filled(served, "ct.nii", **view, mode="mip")["samples"] == 1
 
 
 def test_all_of_a_map_that_was_thresholded_shows_over_a_scan(served):
@@ -329,12 +336,13 @@ def test_a_mask_of_one_voxel_is_labels_and_a_series_that_starts_from_a_step_is_n
 def test_a_threshold_keeps_the_side_of_a_surface_and_the_direction_of_a_ramp(served):
     (layer,) = filled(served, "z.nii", mode="isosurface", layers=[{"isovalue": -2, "threshold": 3}])["layers"]
     assert layer["isovalue"] == -3
-    opacities = [filled(served, "stained.tif", layers=[look])["layers"][0]["opacity"] for look in [{}, {"threshold": 1}]]
-    assert opacities[0] == opacities[1]
+    (layer,) = filled(served, "stained.tif", layers=[{"threshold": 1}])["layers"]
+    assert layer["opacity"] == filled(served, "stained.tif")["layers"][0]["opacity"]
 
 
 def test_a_curve_from_zero_leaves_every_decade_its_own_colour(served):
     layer = {"scale": "log", "color": "gray", "blend": "over"}
     view = {"mode": "slice", "layers": [{**layer, "opacity": [[0, 1]]}]}
     from_zero = {"mode": "slice", "layers": [{**layer, "opacity": [[0, 0], [1e-20, 1]]}]}
-    assert abs(picture(served, "decades.npy", **view) - picture(served, "decades.npy", **from_zero)).max() <= 1
+    expected = picture(served, "decades.npy", **view)
+    assert abs(picture(served, "decades.npy", **from_zero) - expected).max() <= 1

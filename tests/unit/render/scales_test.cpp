@@ -25,9 +25,10 @@ struct Columns {
 
     /// Compares the red of each column with `expected(x)`, from 0 to 1.
     void expect(const Image& image, const std::function<double(double x)>& expected) const {
+        constexpr int kRow = kColumns / 2;
         for (int pixel = 0; pixel < kColumns; ++pixel) {
-            const double x = std::round(pointOf(view, pixel, kColumns / 2).x);
-            ASSERT_NEAR(image.pixel(pixel, kColumns / 2)[0], 255 * expected(x), 1.01) << "column " << x;
+            const double x = std::round(pointOf(view, pixel, kRow).x);
+            ASSERT_NEAR(image.pixel(pixel, kRow)[0], 255 * expected(x), 1.01) << "column " << x;
         }
     }
 };
