@@ -50,7 +50,7 @@ std::string measurementOf(const std::vector<glm::dvec3>& points, const VolumeHea
 }
 
 /// An annotation's lines, and the places that its label could have, with the best first.
-struct Sketch {
+struct Linework {
     Pieces pieces;
     std::vector<Perch> perches;
 };
@@ -120,22 +120,22 @@ private:
     /// Returns the annotation's label, with its place, unless it has none or is out of the picture.
     std::optional<Label> addLinesOf(const Annotation& annotation) {
         const std::vector<glm::dvec3>& points = annotation.points;
-        Sketch sketch = points.size() == 1 ? arrowTails(points[0]) : measuringLines(points);
-        if (sketch.perches.empty()) return std::nullopt;
+        Linework linework = points.size() == 1 ? arrowTails(points[0]) : measuringLines(points);
+        if (linework.perches.empty()) return std::nullopt;
 
         Label label{.lines = captionsOf(annotation), .color = annotation.color};
         glm::dvec2 size(0, static_cast<double>(label.lines.size()) * kLinePitch * em_);
         for (const Caption& line : label.lines) size.x = std::max(size.x, line.width);
-        const auto [area, perch] = placer_.place(size + 2.0 * kLabelPadding * em_, sketch.perches);
+        const auto [area, perch] = placer_.place(size + 2.0 * kLabelPadding * em_, linework.perches);
         label.area = area;
         if (points.size() == 1)
-            sketch.pieces = arrow(sketch.perches[perch].point, *projection_.pixelOf(points[0]));
+            linework.pieces = arrow(linework.perches[perch].point, *projection_.pixelOf(points[0]));
 
         // A rim of the opposite shade lets a line show on matter of its own colour.
         const double radius = std::max(0.055 * em_, 0.6);
-        sheet_.add(ShapeMark{sketch.pieces, radius + std::max(0.05 * em_, 0.7), contrastTo(label.color),
+        sheet_.add(ShapeMark{linework.pieces, radius + std::max(0.05 * em_, 0.7), contrastTo(label.color),
                              kPlateOpacity});
-        sheet_.add(ShapeMark{std::move(sketch.pieces), radius, label.color});
+        sheet_.add(ShapeMark{std::move(linework.pieces), radius, label.color});
         return label.lines.empty() ? std::nullopt : std::optional(std::move(label));
     }
 
@@ -154,21 +154,21 @@ private:
     }
 
     /// An arrow comes from the side away from the picture's centre, where there is most likely to be room.
-    [[nodiscard]] Sketch arrowTails(const glm::dvec3& point) const {
+    [[nodiscard]] Linework arrowTails(const glm::dvec3& point) const {
         const auto tip = projection_.pixelOf(point);
         if (!tip) return {};
         const glm::dvec2 outwards = directionOf(*tip - sheet_.size() / 2.0 + glm::dvec2(1, -1) * em_);
-        Sketch sketch;
+        Linework linework;
         for (const double length : {4.0, 7.0, 11.0}) {
             for (const double degrees : {0, 25, -25, 50, -50, 80, -80, 110, -110, 145, -145, 180}) {
                 const glm::dvec2 direction = turned(outwards, glm::radians(degrees));
                 const glm::dvec2 neck = *tip + direction * em_;
                 const glm::dvec2 tail = *tip + direction * length * em_;
                 const Area shaft = Area{glm::min(neck, tail), glm::max(neck, tail)}.grown(0.1 * em_);
-                sketch.perches.push_back({tail, direction, shaft});
+                linework.perches.push_back({tail, direction, shaft});
             }
         }
-        return sketch;
+        return linework;
     }
 
     [[nodiscard]] Pieces arrow(const glm::dvec2& tail, const glm::dvec2& tip) const {
@@ -179,8 +179,8 @@ private:
     }
 
     /// Joins the points, and ends the line with a stroke across it at each end that is in the picture.
-    [[nodiscard]] Sketch measuringLines(const std::vector<glm::dvec3>& points) const {
-        Sketch sketch;
+    [[nodiscard]] Linework measuringLines(const std::vector<glm::dvec3>& points) const {
+        Linework linework;
         std::vector<std::array<glm::dvec2, 2>> arms;
         for (std::size_t end = 0; end < points.size(); end += 2) {
             const auto arm = projection_.partOf(points[1], points[end]);
@@ -190,25 +190,25 @@ private:
             const glm::dvec2 normal = turned(directionOf(to - from), std::numbers::pi / 2);
             const auto addStroke = [&](const glm::dvec3& point) {
                 if (const auto at = projection_.pixelOf(point))
-                    sketch.pieces.push_back({*at - normal * 0.3 * em_, *at + normal * 0.3 * em_});
+                    linework.pieces.push_back({*at - normal * 0.3 * em_, *at + normal * 0.3 * em_});
             };
-            sketch.pieces.push_back({from, to});
+            linework.pieces.push_back({from, to});
             if (points.size() == 2) {
                 for (const glm::dvec3& point : points) addStroke(point);
             }
             const glm::dvec2 above = normal.y > 0 ? -normal : normal;
             for (const double along : {0.5, 0.25, 0.75}) {
                 for (const glm::dvec2& side : {above, -above})
-                    sketch.perches.push_back({glm::mix(from, to, along) + side * kLabelGap * em_, side});
+                    linework.perches.push_back({glm::mix(from, to, along) + side * kLabelGap * em_, side});
             }
         }
         if (arms.size() == 2 && projection_.pixelOf(points[1]))
-            addArc(arms[0][0], arms[0][1], arms[1][1], sketch);
-        return sketch;
+            addArc(arms[0][0], arms[0][1], arms[1][1], linework);
+        return linework;
     }
 
     void addArc(const glm::dvec2& vertex, const glm::dvec2& firstEnd, const glm::dvec2& secondEnd,
-                Sketch& sketch) const {
+                Linework& linework) const {
         constexpr int kChords = 16;
         const glm::dvec2 first = directionOf(firstEnd - vertex);
         const glm::dvec2 second = directionOf(secondEnd - vertex);
@@ -219,10 +219,10 @@ private:
             return vertex + turned(first, sweep * chord / kChords) * radius;
         };
         for (int chord = 0; chord < kChords; ++chord)
-            sketch.pieces.push_back({onArc(chord), onArc(chord + 1)});
+            linework.pieces.push_back({onArc(chord), onArc(chord + 1)});
         // Behind the vertex, a label covers neither arm however narrow the angle is.
         const glm::dvec2 behind = -turned(first, sweep / 2);
-        sketch.perches.insert(sketch.perches.begin(), {vertex + behind * kLabelGap * em_, behind});
+        linework.perches.insert(linework.perches.begin(), {vertex + behind * kLabelGap * em_, behind});
     }
 
     void addLabel(const Label& label) {

@@ -4,15 +4,11 @@
 #include <cmath>
 
 #include <glm/geometric.hpp>
-#include <glm/trigonometric.hpp>
+
+#include "render/view/visible_bounds.h"
 
 namespace voxcast {
 namespace {
-
-double heightAtTarget(const Camera& camera) {
-    return camera.height.value_or(2 * glm::distance(camera.position, camera.target) *
-                                  std::tan(glm::radians(camera.fov) / 2));
-}
 
 /// A slice counts as one voxel thick, and so does a slab that is thinner.
 std::optional<double> thicknessOf(const ResolvedView& view, const glm::dvec3& forward) {
@@ -29,7 +25,7 @@ Projection::Projection(const ResolvedView& view)
     : camera_(view.camera),
       axes_(axesOf(camera_)),
       size_(view.settings.size[0], view.settings.size[1]),
-      worldPerPixel_(heightAtTarget(camera_) / size_.y),
+      worldPerPixel_(pixelSide(view)),
       thickness_(thicknessOf(view, axes_.forward)) {}
 
 glm::dvec3 Projection::seen(const glm::dvec3& point) const {

@@ -57,11 +57,18 @@ std::vector<glm::dvec3> outlineOfContent(const ResolvedView& view, std::span<con
 }  // namespace
 
 ResolvedView settleView(ResolvedView view, std::span<const SummaryPtr> summaries) {
+    bool foundLabels = false;
     for (std::size_t i = 0; i < view.layers.size(); ++i) {
-        if (view.layers[i].mayBeLabels() && summaries[i]->plainLabels) view.layers[i].showAsLabels();
+        if (!view.layers[i].mayBeLabels() || !summaries[i]->plainLabels) continue;
+        view.layers[i].showAsLabels();
+        foundLabels = true;
     }
-    // The box is fitted anew too, since a legend of labels takes other room than a colour bar.
-    fitCamera(view, view.fitsContent() ? outlineOfContent(view, summaries) : std::vector<glm::dvec3>());
+    if (view.fitsContent()) {
+        fitCamera(view, outlineOfContent(view, summaries));
+    } else if (foundLabels) {
+        // A legend of labels takes other room than a colour bar.
+        fitCamera(view);
+    }
     view.settled = true;
     return view;
 }
