@@ -6,7 +6,7 @@
 #include "render/base/bytes.h"
 #include "render/base/log.h"
 #include "render/frame/frame_director.h"
-#include "render/frame/pick_task.h"
+#include "render/picking/pick_task.h"
 
 namespace voxcast {
 namespace {

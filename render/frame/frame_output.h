@@ -2,9 +2,9 @@
 
 #include "render/base/result.h"
 #include "render/base/worker_pool.h"
+#include "render/casting/sums.h"
+#include "render/casting/tiling.h"
 #include "render/figure/figure.h"
-#include "render/frame/sums.h"
-#include "render/frame/tiling.h"
 #include "render/scene/scene.h"
 #include "render/schedule/requests.h"
 

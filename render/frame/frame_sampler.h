@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "render/casting/tiling.h"
 #include "render/frame/tile_sampler.h"
-#include "render/frame/tiling.h"
 #include "render/schedule/requests.h"
 
 namespace voxcast {

@@ -5,8 +5,8 @@
 #include "render/base/cancellation.h"
 #include "render/base/stopwatch.h"
 #include "render/frame/frame_sampler.h"
-#include "render/frame/hidden_annotations.h"
 #include "render/frame/tile_sizer.h"
+#include "render/picking/hidden_annotations.h"
 #include "render/view/ray_steps.h"
 
 namespace voxcast {

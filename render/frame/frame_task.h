@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/frame/brick_caster.h"
+#include "render/casting/brick_caster.h"
 #include "render/frame/frame_output.h"
 #include "render/scene/scene.h"
 #include "render/schedule/scheduler.h"

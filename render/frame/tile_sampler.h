@@ -1,7 +1,7 @@
 #pragma once
 
-#include "render/frame/job_builder.h"
-#include "render/frame/sums.h"
+#include "render/casting/prepared_job.h"
+#include "render/casting/sums.h"
 
 namespace voxcast {
 

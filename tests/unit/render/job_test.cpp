@@ -9,7 +9,7 @@
 #include "render/backend/make_backend.h"
 #include "render/cache/resident_texture.h"
 #include "render/cache/survey_results.h"
-#include "render/frame/job_builder.h"
+#include "render/casting/prepared_job.h"
 #include "support.h"
 
 namespace voxcast::testing {

@@ -4,8 +4,8 @@
 #include "render/backend/gl/mesh_rasteriser.h"
 #include "render/backend/make_backend.h"
 #include "render/base/cancellation.h"
-#include "render/frame/backdrops.h"
-#include "render/frame/pick_task.h"
+#include "render/casting/backdrops.h"
+#include "render/picking/pick_task.h"
 #include "watched_volume.h"
 
 namespace voxcast::testing {

@@ -1,4 +1,4 @@
-#include "render/frame/hidden_annotations.h"
+#include "render/picking/hidden_annotations.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "render/frame/pick_task.h"
+#include "render/picking/pick_task.h"
 
 #include <cmath>
 
@@ -6,7 +6,7 @@
 
 #include "kernels/sampling/ray.h"
 #include "render/base/cancellation.h"
-#include "render/frame/sounder.h"
+#include "render/picking/sounder.h"
 
 namespace voxcast {
 namespace {

@@ -1,7 +1,7 @@
-#include "render/frame/shadow_grids.h"
+#include "render/job/shadow_grids.h"
 
 #include "render/cache/resident_texture.h"
-#include "render/frame/mesh_shadows.h"
+#include "render/job/mesh_shadows.h"
 
 namespace voxcast {
 

@@ -1,4 +1,4 @@
-#include "render/frame/job_builder.h"
+#include "render/casting/prepared_job.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,8 +8,8 @@
 #include <glm/trigonometric.hpp>
 
 #include "render/base/stopwatch.h"
-#include "render/frame/layer_builder.h"
-#include "render/frame/shadow_grids.h"
+#include "render/job/layer_builder.h"
+#include "render/job/shadow_grids.h"
 
 namespace voxcast {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/frame/leaser.h"
+#include "render/job/leaser.h"
 #include "render/schedule/account.h"
 #include "render/view/scissors.h"
 

@@ -1,4 +1,4 @@
-#include "render/frame/skipping.h"
+#include "render/job/skipping.h"
 
 #include <cmath>
 

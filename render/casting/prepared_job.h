@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "render/backend/backend.h"
-#include "render/frame/backdrops.h"
-#include "render/frame/brick_caster.h"
-#include "render/frame/lens.h"
+#include "render/casting/backdrops.h"
+#include "render/casting/brick_caster.h"
+#include "render/casting/lens.h"
 #include "render/scene/scene.h"
 
 namespace voxcast {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/frame/boundary_builder.h"
+#include "render/job/boundary_builder.h"
 #include "render/scene/scene.h"
 
 namespace voxcast {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/frame/sounder.h"
+#include "render/picking/sounder.h"
 
 namespace voxcast {
 

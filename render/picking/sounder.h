@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/frame/job_builder.h"
+#include "render/casting/prepared_job.h"
 
 namespace voxcast {
 

@@ -1,11 +1,11 @@
-#include "render/frame/tier_builder.h"
+#include "render/job/tier_builder.h"
 
 #include <limits>
 
 #include <glm/matrix.hpp>
 
 #include "kernels/tracers/features.h"
-#include "render/frame/layer_builder.h"
+#include "render/job/layer_builder.h"
 
 namespace voxcast {
 namespace {

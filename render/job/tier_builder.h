@@ -3,7 +3,7 @@
 #include <map>
 
 #include "render/bricks/brick_pool.h"
-#include "render/frame/job_setting.h"
+#include "render/job/job_setting.h"
 #include "render/scene/scene.h"
 #include "render/view/tiers.h"
 

@@ -1,4 +1,4 @@
-#include "render/frame/mesh_shadows.h"
+#include "render/job/mesh_shadows.h"
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "render/cache/resident_texture.h"
-#include "render/frame/leaser.h"
+#include "render/job/leaser.h"
 #include "render/look/label_subset.h"
 
 namespace voxcast {

@@ -1,4 +1,4 @@
-#include "render/frame/sums.h"
+#include "render/casting/sums.h"
 
 #include "render/base/result.h"
 #include "render/schedule/requests.h"

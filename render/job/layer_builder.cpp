@@ -1,4 +1,4 @@
-#include "render/frame/layer_builder.h"
+#include "render/job/layer_builder.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include <glm/matrix.hpp>
 
 #include "render/cache/stored_gradients.h"
-#include "render/frame/skipping.h"
+#include "render/job/skipping.h"
 #include "render/look/transfer_function.h"
 
 namespace voxcast {

@@ -1,4 +1,4 @@
-#include "render/frame/job_setting.h"
+#include "render/job/job_setting.h"
 
 #include <algorithm>
 #include <cmath>

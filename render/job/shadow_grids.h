@@ -3,7 +3,7 @@
 #include <span>
 
 #include "render/backend/gl/mesh_rasteriser.h"
-#include "render/frame/layer_builder.h"
+#include "render/job/layer_builder.h"
 
 namespace voxcast {
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "render/backend/gl/mesh_rasteriser.h"
-#include "render/frame/sums.h"
+#include "render/casting/sums.h"
 
 namespace voxcast {
 

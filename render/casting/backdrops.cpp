@@ -1,4 +1,4 @@
-#include "render/frame/backdrops.h"
+#include "render/casting/backdrops.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "render/frame/brick_caster.h"
+#include "render/casting/brick_caster.h"
 
 #include <ranges>
 

@@ -3,7 +3,7 @@
 #include <list>
 #include <vector>
 
-#include "render/frame/tiling.h"
+#include "render/casting/tiling.h"
 
 namespace voxcast {
 

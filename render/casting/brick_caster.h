@@ -1,8 +1,8 @@
 #pragma once
 
 #include "render/bricks/brick_loader.h"
-#include "render/frame/tier_builder.h"
-#include "render/frame/unfinished_pixels.h"
+#include "render/casting/unfinished_pixels.h"
+#include "render/job/tier_builder.h"
 #include "render/schedule/scheduler.h"
 
 namespace voxcast {

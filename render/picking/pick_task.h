@@ -2,7 +2,7 @@
 
 #include "render/base/result.h"
 #include "render/cache/resource_cache.h"
-#include "render/frame/brick_caster.h"
+#include "render/casting/brick_caster.h"
 #include "render/scene/scene.h"
 #include "render/schedule/requests.h"
 #include "render/schedule/scheduler.h"

@@ -1,4 +1,4 @@
-#include "render/frame/boundary_builder.h"
+#include "render/job/boundary_builder.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "render/frame/sounder.h"
+#include "render/picking/sounder.h"
 
 #include <cmath>
 
