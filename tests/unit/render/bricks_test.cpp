@@ -270,14 +270,19 @@ TEST_P(Bricks, AChunkThatFailsOrHangsIsNamedAndTriedAgain) {
     Renderer small(
         {.backend = GetParam(), .lanes = 1, .memory = kSmallBudget, .slowestBrick = std::chrono::seconds(1)});
     const Client client{small, balls.volume, viewOfBalls({18, 18, 72}, 16)};
-    const std::string named =
-        "voxels [0-9]+-[0-9]+, [0-9]+-[0-9]+, 1[0-9]+-1[0-9]+ of level 0 of '" + balls.volume->id + "'";
-    balls.setDisk([](const VoxelBox& /*box*/) { fail(ErrorKind::BadFile, "chunk 2/0/0 is corrupt"); });
+    // Only the chunks from z = 96 on are bad, and the error may name any brick that reaches into them.
+    const auto isBad = [](const VoxelBox& box) { return box.origin[2] + box.size[2] > 96; };
+    const std::string named = "voxels [0-9]+-[0-9]+, [0-9]+-[0-9]+, [0-9]+-(97|1[0-4][0-9]) of level 0 of '" +
+                              balls.volume->id + "'";
+    balls.setDisk([&](const VoxelBox& box) {
+        if (isBad(box)) fail(ErrorKind::BadFile, "chunk 2/0/0 is corrupt");
+    });
     EXPECT_THAT(client.start().get().error().what(), ContainsRegex(named + ": chunk 2/0/0 is corrupt"));
     EXPECT_TRUE(client.frame(true).provisional);
 
     std::atomic<int> hanging = 0;
-    balls.setDisk([&](const VoxelBox& /*box*/) {
+    balls.setDisk([&](const VoxelBox& box) {
+        if (!isBad(box)) return;
         ++hanging;
         const std::shared_ptr<void> ended(nullptr, [&](void*) { --hanging; });
         for (;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) stopIfUnwanted();
