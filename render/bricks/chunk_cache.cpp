@@ -20,8 +20,13 @@ std::size_t bytesOf(const TextureSpec& spec) {
 /// Returns the size of the boxes to keep, or nothing if a brick is better read by itself.
 std::optional<Index3> chunkSizeFor(const TextureSpec& spec, std::size_t capacity) {
     if (spec.levelSpec.isReduced()) return std::nullopt;
-    Index3 size = spec.volume->reader->chunkSize(spec.levelSpec.source);
+    const VolumeReader& reader = *spec.volume->reader;
+    Index3 size = reader.chunkSize(spec.levelSpec.source);
     if (voxelCount(size) == 1) return std::nullopt;
+    // Rays want only a few bricks of a large chunk, and the system's own cache serves the parts of a file.
+    if (reader.readsPartsOfChunks(spec.levelSpec.source) &&
+        std::ranges::equal(size, spec.box.size, std::greater()))
+        return std::nullopt;
     while (voxelCount(size) < kFewestChunkVoxels) *std::ranges::min_element(size) *= 2;
     // A brick may reach into one more along each axis. They must all fit, with room for other threads'
     // chunks.

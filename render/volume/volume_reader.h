@@ -150,8 +150,12 @@ public:
     /// Formats override it if they would decode the same data again for each part of a plane.
     virtual void readRows(const Region& region, const RowSink& sink) const { readBands(region, 1, sink); }
 
-    /// Returns the size of the boxes that are worth reading whole, since a part of one costs about as much.
+    /// Returns the size of the boxes that the file stores together, and that are usually read only as a
+    /// whole.
     [[nodiscard]] virtual Index3 chunkSize(int /*level*/) const { return {1, 1, 1}; }
+
+    /// Whether a part of a chunk is read without the rest, as one on a disk can be if it is not compressed.
+    [[nodiscard]] virtual bool readsPartsOfChunks(int /*level*/) const { return false; }
 
     /// Whether the file is known to store nothing of a region, whose voxels then all have the same value. Its
     /// cost does not grow with the region's size, and it may say no when it is unsure.

@@ -1,15 +1,8 @@
 """A volume's statistics and its default look come from the pass that loads it."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 from harness import TOKEN, write_nrrd
-
-
-def bytes_read(server):
-    return int(re.search(r"rchar: (\d+)", Path(f"/proc/{server.process.pid}/io").read_text())[1])
 
 
 def check_statistics(description, voxels):
@@ -26,10 +19,10 @@ def test_a_first_open_reads_the_file_once(start, tmp_path, kind):
     # On a GPU the driver reads its own files at the first frame, so another volume goes first.
     server = start(path, write_nrrd(tmp_path / "small.nrrd", voxels[:4, :4, :4]), "--token", TOKEN)
     server.picture({"size": [16, 16]}, "small.nrrd")
-    before = bytes_read(server)
+    before = server.bytes_read()
     server.picture({"size": [16, 16]}, "scan.nrrd")
     check_statistics(server.get("api/volume?volume=scan.nrrd").json, voxels)
-    assert voxels.nbytes <= bytes_read(server) - before < 1.2 * voxels.nbytes
+    assert voxels.nbytes <= server.bytes_read() - before < 1.2 * voxels.nbytes
 
 
 @pytest.mark.parametrize("draw_first", [False, True])

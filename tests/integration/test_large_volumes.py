@@ -1,6 +1,7 @@
 """Sparse stores of petabytes, and large files whose pyramids are built into the cache."""
 
 import json
+import os
 
 import numpy as np
 import pytest
@@ -87,6 +88,29 @@ def test_only_the_channel_and_time_that_are_shown_are_built(start, large, tmp_pa
     shown = server.picture({**VIEW, "time": 2, "layers": [{**layer, "channel": 1}]}, "a.npy")
     assert "channel 1 at time 2" in (log := server.log.read_text()) and "channel 0 at time" not in log
     assert shown.any() and psnr(shown, server.picture({**VIEW, "layers": [layer]})) > 45
+
+
+@pytest.mark.parametrize("order, dtype", [("C", "<u2"), ("F", ">u2"), ("C", ">f8")])
+def test_uncompressed_chunks_are_read_in_parts(start, tmp_path, order, dtype):
+    voxels = np.random.default_rng(3).integers(0, 60000, (150, 140, 130)).astype(dtype)
+    path = tmp_path / "a.zarr"
+    zarr.open_array(str(path), "w", shape=voxels.shape, chunks=(90, 80, 70), dtype=dtype, order=order,
+                    compressor=None)[...] = voxels
+    same = write_nrrd(tmp_path / "a.nrrd", voxels.astype(dtype[1:]))
+    server = start(path, same, "--token", TOKEN, "--memory", "4M")
+    view = {"size": [96, 96], "mode": "average", "level": 0, "layers": [{"window": [20000, 40000]}],
+            "camera": {"position": [300, 200, 400], "target": [65, 70, 75], "up": [0, 0, 1]}}
+    picture = server.picture(view, "a.zarr")
+    assert picture.std() > 10 and np.array_equal(picture, server.picture(view, "a.nrrd"))
+
+    before = server.bytes_read()
+    assert server.get("api/probe?volume=a.zarr&world=75,3,100").json == {"values": [voxels[100, 3, 75]]}
+    assert server.bytes_read() - before < 90 * 80 * 70 // 10
+
+    # The voxel itself is still there, but a chunk that has lost its end cannot be trusted.
+    os.truncate(path / "1.0.1", 90 * 80 * 70)
+    reply = server.get("api/probe?volume=a.zarr&world=70,0,90")
+    assert "1.0.1: is truncated" in reply.json["error"]["message"]
 
 
 def test_a_corrupt_chunk_in_a_shard_is_named(cli, refused, large, tmp_path):

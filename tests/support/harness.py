@@ -243,6 +243,10 @@ class Server:
     def render(self, view, volume="blobs.nrrd"):
         return self.request("POST", f"api/render?volume={volume}", json.dumps(view))
 
+    def bytes_read(self):
+        """All that the process has read so far, from files and from sockets."""
+        return int(re.search(r"rchar: (\d+)", Path(f"/proc/{self.process.pid}/io").read_text())[1])
+
     def picture(self, view, volume="blobs.nrrd"):
         reply = self.render({**view, "format": "png"}, volume)
         assert reply.status == 200, reply.body

@@ -71,6 +71,7 @@ public:
             Index3 chunk = array->isChunked() ? spaceOf(array->chunkShape(), map_) : Index3{1, 1, 1};
             for (std::size_t axis = 0; axis < 3; ++axis) chunk[axis] = std::min(chunk[axis], size[axis]);
             chunkSizes_.push_back(chunk);
+            readsParts_.push_back(array->readsParts());
         }
         const SharedArray coarsest = recent_.back().second;
         checkAmount(source_, header_, *arrayAt(0, 0, 0), *coarsest);
@@ -78,6 +79,7 @@ public:
 
     [[nodiscard]] const VolumeHeader& header() const override { return header_; }
     [[nodiscard]] Index3 chunkSize(int level) const override { return chunkSizes_.at(level); }
+    [[nodiscard]] bool readsPartsOfChunks(int level) const override { return readsParts_.at(level); }
 
     void read(const Region& region, const PlaneSink& sink) const override {
         // Thin layers of chunks are read several at a time, to give every thread some work.
@@ -220,6 +222,7 @@ private:
     AxisMap map_;
     ArrayFinder find_;
     std::vector<Index3> chunkSizes_;
+    std::vector<bool> readsParts_;
     mutable std::mutex mutex_;
     mutable std::deque<std::pair<Key, SharedArray>> recent_;
 };

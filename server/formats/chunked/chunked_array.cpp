@@ -104,8 +104,9 @@ void Array::readInParallel(const Box& box, const Target& target) const {
 void Array::visitInParallel(const Box& box,
                             const std::function<void(const Box&, const Values&)>& visit) const {
     const Pieces pieces(box, chunkShape_);
-    std::vector<Cursor> cursors(
-        threadsWorthStarting(source_, pieces.count(), productOf(chunkShape_) * valueBytes()));
+    const std::int64_t valuesEach =
+        readsParts() ? productOf(box.size) / pieces.count() : productOf(chunkShape_);
+    std::vector<Cursor> cursors(threadsWorthStarting(source_, pieces.count(), valuesEach * valueBytes()));
     const auto visitPiece = [&](std::size_t number, std::size_t thread) {
         stopIfUnwanted();
         if (!cursors[thread]) cursors[thread] = cursor();

@@ -66,6 +66,9 @@ public:
     /// Shows `visit` the values of a box that lies within one chunk.
     virtual void visitInChunk(const Box& box, const Visitor& visit) const = 0;
 
+    /// Whether visitInChunk() reads little more than its box.
+    [[nodiscard]] virtual bool readsParts() const { return false; }
+
     /// Whether mayStoreIn() can tell where no chunk was written, at a cost that follows what is stored.
     [[nodiscard]] virtual bool findsGaps() const { return false; }
     [[nodiscard]] virtual bool mayStoreIn(const Box& /*box*/) const { return true; }

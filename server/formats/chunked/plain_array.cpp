@@ -1,11 +1,22 @@
 #include "formats/chunked/plain_array.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "formats/io/byte_order.h"
 
 namespace voxcast::chunked {
 namespace {
+
+/// Reading this many bytes for nothing costs about as much as one more call.
+constexpr std::int64_t kShortGap = 4096;
+
+/// Returns the bytes from the start of a box's first value to the end of its last.
+std::int64_t bytesSpanned(const Extents& size, const Extents& strides, std::size_t valueBytes) {
+    auto bytes = static_cast<std::int64_t>(valueBytes);
+    for (std::size_t axis = 0; axis < size.size(); ++axis) bytes += (size[axis] - 1) * strides[axis];
+    return bytes;
+}
 
 /// Reads the ranges' bytes for one thread, and keeps the last file open.
 class RangeReader {
@@ -68,18 +79,13 @@ public:
     }
 
 private:
-    /// Returns the bytes from the start of a box's first value to the end of its last.
     [[nodiscard]] std::int64_t spanOf(const Extents& size) const {
-        auto bytes = static_cast<std::int64_t>(valueBytes());
-        for (std::size_t axis = 0; axis < size.size(); ++axis) bytes += (size[axis] - 1) * strides_[axis];
-        return bytes;
+        return bytesSpanned(size, strides_, valueBytes());
     }
 
     /// Reads a box at once if its gaps are short, and otherwise one entry of its slowest axis at a time.
     /// `target` is packed.
     void readDensely(const Box& box, const Target& target, RangeReader& reader, Scratch& memory) const {
-        // Reading this many bytes for nothing costs about as much as one more call.
-        constexpr std::int64_t kShortGap = 4096;
         constexpr std::int64_t kMostBytes = 8 << 20;
         const auto slowest = static_cast<std::size_t>(
             std::ranges::find_if(box.size, [](auto size) { return size > 1; }) - box.size.begin());
@@ -111,6 +117,28 @@ private:
 
 SharedArray openPlainArray(const Source& source, PlainLayout layout) {
     return std::make_shared<PlainArray>(source, std::move(layout));
+}
+
+Values readPart(const InputFile& file, std::uint64_t offset, Extents strides, const Extents& size,
+                std::size_t valueBytes, Scratch& memory) {
+    std::int64_t runBytes = bytesSpanned(size, strides, valueBytes);
+    std::int64_t runs = 1;
+    std::int64_t stride = 0;
+    std::optional<std::size_t> slowest;
+    for (std::size_t axis = 0; axis < size.size(); ++axis) {
+        if (size[axis] > 1 && (!slowest || strides[axis] > strides[*slowest])) slowest = axis;
+    }
+    if (slowest) {
+        const std::int64_t entryBytes = runBytes - (size[*slowest] - 1) * strides[*slowest];
+        if (strides[*slowest] - entryBytes > kShortGap) {
+            runBytes = entryBytes;
+            runs = size[*slowest];
+            stride = std::exchange(strides[*slowest], entryBytes);
+        }
+    }
+    const std::span<std::byte> bytes = memory.take(runs * runBytes);
+    if (file.readSpaced(offset, runBytes, stride, bytes) != bytes.size()) file.source().failAsChanged();
+    return {bytes.data(), std::move(strides)};
 }
 
 }  // namespace voxcast::chunked

@@ -27,4 +27,9 @@ struct PlainLayout {
 /// Throws, in the name of `source`, if the files are too short to hold the array.
 SharedArray openPlainArray(const Source& source, PlainLayout layout);
 
+/// Reads a box of `size` whose first value lies at `offset`, and whose others follow by `strides`. It leaves
+/// out the long gaps along the slowest axis, and `memory` then holds all the rest.
+Values readPart(const InputFile& file, std::uint64_t offset, Extents strides, const Extents& size,
+                std::size_t valueBytes, Scratch& memory);
+
 }  // namespace voxcast::chunked

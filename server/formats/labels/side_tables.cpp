@@ -21,6 +21,9 @@ public:
         voxels_->readRows(region, sink);
     }
     [[nodiscard]] Index3 chunkSize(int level) const override { return voxels_->chunkSize(level); }
+    [[nodiscard]] bool readsPartsOfChunks(int level) const override {
+        return voxels_->readsPartsOfChunks(level);
+    }
     [[nodiscard]] bool storesNothingOf(const Region& region) const override {
         return voxels_->storesNothingOf(region);
     }

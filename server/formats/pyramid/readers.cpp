@@ -55,6 +55,10 @@ public:
         return level < subject_->firstCachedLevel() ? file_.chunkSize(level) : plan_.layouts.at(level).chunk;
     }
 
+    [[nodiscard]] bool readsPartsOfChunks(int level) const override {
+        return level < subject_->firstCachedLevel() && file_.readsPartsOfChunks(level);
+    }
+
     [[nodiscard]] bool storesNothingOf(const Region& region) const override {
         checkRegion(subject_->origin.source, header(), region);
         if (region.level <= plan_.base) return file_.storesNothingOf(region);

@@ -66,6 +66,12 @@ public:
 
     [[nodiscard]] std::size_t readSpaced(std::uint64_t offset, std::size_t runBytes, std::uint64_t stride,
                                          std::span<std::byte> into) const override {
+        // A disk would otherwise be asked for one short run after another.
+        constexpr std::uint64_t kWidestSpacing = 8;
+        if (into.size() > runBytes && stride <= kWidestSpacing * runBytes) {
+            ::posix_fadvise(descriptor_, static_cast<off_t>(offset),
+                            static_cast<off_t>(into.size() / runBytes * stride), POSIX_FADV_WILLNEED);
+        }
         std::size_t done = 0;
         while (done < into.size()) {
             stopIfUnwanted();

@@ -70,6 +70,10 @@ struct ArrayMetadata {
     chunked::FileNames files;
 
     [[nodiscard]] std::size_t chunkValues() const;
+    /// Whether a chunk holds its values as they are, but perhaps for their byte order.
+    [[nodiscard]] bool isPlain() const {
+        return codecs.empty() && !delta && !conversion && storedValueBytes == byteSize(type);
+    }
 };
 
 /// Reads a `.zarray`, or an array's `zarr.json`. Errors are in the name of `source`.

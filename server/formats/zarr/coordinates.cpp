@@ -21,9 +21,12 @@ std::vector<double> valuesOf(const Array& array, const ValueMeaning& meaning, st
     ChunkStore store(array);
     std::vector<double> values;
     for (std::int64_t chunk = 0; std::ssize(values) < count; ++chunk) {
-        std::vector<double> part = doublesIn(store.read({chunk}), metadata.type);
+        const std::int64_t length = metadata.chunkShape[0];
+        std::vector<double> part;
+        if (const auto stored = store.read({{chunk * length}, {length}}))
+            part = doublesIn({stored->first, length * byteSize(metadata.type)}, metadata.type);
         // Writers leave out a chunk that holds only the fill value, as the first of a growing time axis may.
-        if (part.empty() && chunk == 0 && std::min(count, metadata.chunkShape[0]) == 1)
+        if (part.empty() && chunk == 0 && std::min(count, length) == 1)
             part = doublesIn(std::span(metadata.fill).first(byteSize(metadata.type)), metadata.type);
         if (part.empty()) return {};
         for (const double stored : part) values.push_back(stored * meaning.scale + meaning.offset);

@@ -9,26 +9,16 @@ namespace {
 
 using chunked::Box;
 
-/// Returns the bytes from one value of a decoded chunk to the next, along each axis.
-Extents stridesInChunk(const ArrayMetadata& metadata) {
-    Extents strides(metadata.shape.size());
-    auto bytes = static_cast<std::int64_t>(byteSize(metadata.type));
-    for (auto axis = metadata.axisOrder.rbegin(); axis != metadata.axisOrder.rend(); ++axis) {
-        strides[*axis] = bytes;
-        bytes *= metadata.chunkShape[*axis];
-    }
-    return strides;
-}
-
 class StoredArray final : public chunked::Array {
 public:
     explicit StoredArray(zarr::Array stored)
         : chunked::Array(stored.folder, stored.metadata.type, stored.metadata.shape,
                          stored.metadata.chunkShape, kMostChunkBytes),
-          stored_(std::move(stored)),
-          strides_(stridesInChunk(stored_.metadata)) {}
+          stored_(std::move(stored)) {}
 
     void visitInChunk(const Box& box, const chunked::Visitor& visit) const override { cursor()(box, visit); }
+
+    [[nodiscard]] bool readsParts() const override { return stored_.readsParts(); }
 
     [[nodiscard]] bool findsGaps() const override { return true; }
 
@@ -50,9 +40,8 @@ private:
     [[nodiscard]] Cursor cursor() const override {
         return [this, store = std::make_shared<ChunkStore>(stored_)](const Box& box,
                                                                      const chunked::Visitor& visit) {
-            const std::span<const std::byte> values = store->read(chunksUnder(box).start);
-            if (values.empty()) return visit(repeated(stored_.metadata.fill.data()));
-            visit({values.data() + chunked::offsetOf(box, chunkAround(box), strides_), strides_});
+            const std::optional<chunked::Values> values = store->read(box);
+            visit(values ? *values : repeated(stored_.metadata.fill.data()));
         };
     }
 
@@ -80,7 +69,6 @@ private:
     }
 
     zarr::Array stored_;
-    Extents strides_;
 };
 
 }  // namespace

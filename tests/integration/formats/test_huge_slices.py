@@ -28,8 +28,8 @@ def png_of(width, height, stream, interlaced=False):
         struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
 
 
-def status(server, file, name):
-    return int(Path(f"/proc/{server.process.pid}/{file}").read_text().split(f"{name}:")[1].split()[0])
+def peak_kib(server):
+    return int(Path(f"/proc/{server.process.pid}/status").read_text().split("VmHWM:")[1].split()[0])
 
 
 def striped(height, width):
@@ -54,10 +54,10 @@ def test_huge_slice_is_decoded_once_in_little_memory(start, tmp_path, name, opti
     save_plane(first, striped(16500, 16500), **options)
     first.with_stem("1").hardlink_to(first)
     server = start(first.parent, "--token", TOKEN, "--memory", "32M")
-    before = status(server, "io", "rchar"), status(server, "status", "VmHWM")
+    before = server.bytes_read(), peak_kib(server)
     assert np.asarray(server.picture(VIEW, "slices")).max() > 100
-    assert status(server, "io", "rchar") - before[0] < 3 * first.stat().st_size + 2**20
-    assert SANITIZED or status(server, "status", "VmHWM") - before[1] < 150 * 1024
+    assert server.bytes_read() - before[0] < 3 * first.stat().st_size + 2**20
+    assert SANITIZED or peak_kib(server) - before[1] < 150 * 1024
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.tif"])
@@ -77,8 +77,8 @@ def test_load_stops_within_a_slice_when_its_client_leaves(start, tmp_path, name)
         wait_until(lambda: server.metrics()["voxcast_resident_bytes"] > 2**20)
     wait_until(lambda: server.metrics()["voxcast_resident_bytes"] < 2**20)
     # libtiff reads the bytes of a strip all at once, so only a PNG shows how far the load came.
-    assert name == "a.tif" or status(server, "io", "rchar") < len(stream) / 2
-    assert SANITIZED or status(server, "status", "VmHWM") < 300 * 1024
+    assert name == "a.tif" or server.bytes_read() < len(stream) / 2
+    assert SANITIZED or peak_kib(server) < 300 * 1024
 
 
 @pytest.mark.parametrize("name, options", [

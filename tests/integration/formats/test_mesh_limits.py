@@ -1,8 +1,6 @@
 """Meshes that their headers rule out are refused without being read."""
 
-import re
 import struct
-from pathlib import Path
 
 import pytest
 from formats.microscopy import serve
@@ -28,5 +26,4 @@ def test_refused_from_the_header(start, tmp_path, name, header, cause):
     server = serve(start, tmp_path)
     reply = server.render(dict(size=[8, 8], meshes=[dict(mesh=name)]), "volume.nrrd")
     assert reply.status // 100 == 4 and cause.encode() in reply.body
-    read = re.search(r"rchar: (\d+)", Path(f"/proc/{server.process.pid}/io").read_text())
-    assert int(read[1]) < 100_000_000
+    assert server.bytes_read() < 100_000_000
