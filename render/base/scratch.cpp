@@ -15,7 +15,7 @@ constexpr std::size_t kMostSpareBytes = 96 << 20;
 /// The memory that waits for another buffer, the oldest first.
 struct Spares {
     struct Spare {
-        std::unique_ptr<std::byte[]> bytes;
+        Scratch::Memory bytes;
         std::size_t capacity = 0;
     };
 
@@ -51,7 +51,7 @@ std::span<std::byte> Scratch::take(std::size_t bytes) {
             return {bytes_.get(), bytes};
         }
     }
-    bytes_ = std::make_unique_for_overwrite<std::byte[]>(bytes);
+    bytes_.reset(static_cast<std::byte*>(::operator new(bytes, kAlignment)));
     capacity_ = bytes;
     return {bytes_.get(), bytes};
 }

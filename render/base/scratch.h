@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <new>
 #include <span>
 
 namespace voxcast {
@@ -10,6 +11,14 @@ namespace voxcast {
 /// next one, since fresh pages cost more than reading a chunk into them does.
 class Scratch {
 public:
+    /// On some processors, the kernel copies three times as fast into memory that starts on a cache line.
+    static constexpr std::align_val_t kAlignment{64};
+
+    struct Free {
+        void operator()(std::byte* bytes) const { ::operator delete(bytes, kAlignment); }
+    };
+    using Memory = std::unique_ptr<std::byte[], Free>;
+
     Scratch() = default;
     explicit Scratch(std::size_t bytes) { take(bytes); }
     Scratch(Scratch&&) noexcept = default;
@@ -29,7 +38,7 @@ public:
 private:
     void giveBack();
 
-    std::unique_ptr<std::byte[]> bytes_;
+    Memory bytes_;
     std::size_t size_ = 0;
     std::size_t capacity_ = 0;
 };
