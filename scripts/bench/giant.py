@@ -60,7 +60,8 @@ class Giant:
         self.options, self.program, self.server = options, program, Server(program)
         self.name = options.giant.name
         self.view: Json = {**json.loads(options.view.read_text()), "size": options.size}
-        self.side = json.loads((options.giant / "0/.zarray").read_text())["shape"][0]
+        metadata = next(filter(Path.exists, (options.giant / "0/.zarray", options.giant / "0/zarr.json")))
+        self.side = json.loads(metadata.read_text())["shape"][0]
         self.heads = self.side // PERIOD
 
     def head(self, number: int) -> Floats:
