@@ -104,9 +104,10 @@ void Array::readInParallel(const Box& box, const Target& target) const {
 void Array::visitInParallel(const Box& box,
                             const std::function<void(const Box&, const Values&)>& visit) const {
     const Pieces pieces(box, chunkShape_);
-    const std::int64_t valuesEach =
-        readsParts() ? productOf(box.size) / pieces.count() : productOf(chunkShape_);
-    std::vector<Cursor> cursors(threadsWorthStarting(source_, pieces.count(), valuesEach * valueBytes()));
+    // Parts are less work than their chunks, but with its gaps each may take as much memory.
+    const std::int64_t inChunk = productOf(chunkShape_);
+    const std::int64_t chunksOfWork = readsParts() ? productOf(box.size) / inChunk : pieces.count();
+    std::vector<Cursor> cursors(threadsWorthStarting(source_, chunksOfWork, inChunk * valueBytes()));
     const auto visitPiece = [&](std::size_t number, std::size_t thread) {
         stopIfUnwanted();
         if (!cursors[thread]) cursors[thread] = cursor();
