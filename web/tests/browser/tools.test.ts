@@ -43,8 +43,9 @@ for (const ratio of [1, 2]) {
         const { x, y } = picture.spot(colour);
         await page.mouse.click(...(await placeIn(paneOf(page), [x / ratio, y / ratio])));
       }
+      // Until the server has found the second point, the page shows a draft with another length.
+      await expect.poll(() => measured(page, "main", "units")).toBeCloseTo(Math.hypot(9, 10, 19), 0);
       await expect(page.locator(".overlay circle")).toHaveCount(2);
-      expect(Math.abs((await measured(page, "main", "units")) - Math.hypot(9, 10, 19))).toBeLessThan(0.5);
     });
   });
 }
