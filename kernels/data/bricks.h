@@ -8,6 +8,8 @@ namespace voxcast::kernels {
 
 /// A brick repeats so many texels of each neighbour, which is as far as gradients and cubic values reach.
 inline constexpr int kBrickBorder = 2;
+/// The bricks of an atlas lie one behind another, in at most so many planes.
+inline constexpr int kMostAtlasPlanes = 4096;
 /// Within its border, a brick has cells of this side. Each holds the range of all that is sampled in it.
 inline constexpr int kBrickCellSide = 6;
 

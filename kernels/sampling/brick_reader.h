@@ -72,7 +72,8 @@ public:
             for (float& value : values) value = uniform();
             return;
         }
-        Base::samplesAlong(*texture_, {inTexture(ray.origin), ray.direction * scale_}, t, values);
+        Base::samplesAlong(*texture_, {ray.origin * scale_ + offset_, ray.direction * scale_}, t, values,
+                           slot_);
         VOXCAST_TOGETHER
         for (float& value : values) value = stored(value) < lowestData_ ? kNan : stored(value);
     }
@@ -146,7 +147,7 @@ private:
         texture_ = &texture;
         cells_ = cells;
         range_ = brick.range;
-        firstPlane_ = brick.firstPlane;
+        slot_ = {brick.firstPlane};
         base_ = brick.base;
         perTexel_ = brick.perTexel;
         lowestData_ = brick.lowestData;
@@ -188,7 +189,7 @@ private:
     }
 
     [[nodiscard]] VOXCAST_HD glm::vec3 inTexture(glm::vec3 at) const {
-        return at * scale_ + offset_ + glm::vec3(0, 0, firstPlane_);
+        return inSlot(at * scale_ + offset_, slot_);
     }
     [[nodiscard]] VOXCAST_HD float stored(float texel) const { return texel * perTexel_ + base_; }
     [[nodiscard]] VOXCAST_HD float uniform() const { return range_.low > range_.high ? kNan : range_.low; }
@@ -205,7 +206,7 @@ private:
     glm::vec3 offset_;
     /// These are as in Brick.
     ValueRange range_;
-    float firstPlane_;
+    Slot slot_;
     float base_;
     float perTexel_;
     float lowestData_;

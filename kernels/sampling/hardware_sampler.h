@@ -41,11 +41,11 @@ struct SamplerOver {
         return Unit::template read<float>(texture.object, at) * texture.fullScale + texture.base;
     }
 
-    template <int N>
+    template <int N, typename AnySlot = NoSlot>
     static VOXCAST_HD void samplesAlong(const TextureRef& texture, const Ray& ray, const float (&t)[N],
-                                        float (&values)[N]) {
+                                        float (&values)[N], AnySlot slot = {}) {
         VOXCAST_UNROLL
-        for (int k = 0; k < N; ++k) values[k] = sample(texture, ray.at(t[k]));
+        for (int k = 0; k < N; ++k) values[k] = sample(texture, inSlot(ray.at(t[k]), slot));
     }
 
     static VOXCAST_HD float fetch(const TextureRef& texture, glm::ivec3 texel) {
@@ -64,7 +64,9 @@ struct SamplerOver {
             const float centre = std::floor(at[axis] - 0.5F) + 0.5F;
             const glm::vec4 four = splineWeights(at[axis] - centre);
             weights[axis] = {four.x, four.y + four.z, four.w};
-            places[axis] = {centre - 1, centre + four.z * reciprocal(weights[axis].y), centre + 2};
+            const float middle = four.z * reciprocal(weights[axis].y);
+            // The texture may be an atlas, where `centre` counts a slot's planes too.
+            places[axis] = {centre - 1, axis == 2 ? Slot{centre}(middle) : centre + middle, centre + 2};
         }
         const auto sumAlong = [&](int axis, const auto& valueAt) {
             return weights[axis].x * valueAt(places[axis].x) + weights[axis].y * valueAt(places[axis].y) +

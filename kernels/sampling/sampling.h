@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/sampling/ray.h"
+#include "kernels/sampling/slot.h"
 #include "kernels/sampling/trilinear.h"
 
 // Reading a layer's values and gradients at texel coordinates. A Sampler is what differs between the GPU and
@@ -9,7 +10,7 @@
 //   kInLockstep                      Whether neighbouring rays run together, each waiting for the others.
 //   kLitRun, kUnlitRun, kMixedRun    How many samples to take together in one layer, and in several.
 //   sample(texture, at)              One value, through the texture's own filter.
-//   samplesAlong(texture, ray, ...)  The same for a whole run.
+//   samplesAlong(texture, ray, ...)  The same for a whole run. It may be given a Slot, to read in an atlas.
 //   fetch(texture, texel)            One texel, with its index clamped.
 //   spline(texture, at), kSpline     Catmull-Rom's spline through the 64 nearest texels, and how exact it is.
 //   differences(texture, at)         The central differences along the three axes.

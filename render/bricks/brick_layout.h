@@ -9,15 +9,18 @@ namespace voxcast {
 
 /// The sizes of bricks and atlases under one memory budget.
 struct BrickLayout {
+    static constexpr int kLargestSide = 64;
+
     /// What the pool is sure of while anyone draws from it. It grows beyond that into memory that is unused.
     std::size_t leastBytes;
     /// The side of a brick with its border. A small pool has small bricks, so that it still holds many.
-    int side = 64;
+    int side = kLargestSide;
     int bricksPerAtlas;
 
     explicit BrickLayout(std::size_t budget) : leastBytes(std::min(budget / 2, std::size_t{1} << 30U)) {
         while (side > 16 && largestBricksInPool() < 256) side /= 2;
-        bricksPerAtlas = static_cast<int>(std::clamp<std::size_t>(largestBricksInPool() / 16, 1, 64));
+        bricksPerAtlas = static_cast<int>(
+            std::clamp<std::size_t>(largestBricksInPool() / 16, 1, kernels::kMostAtlasPlanes / kLargestSide));
     }
 
     /// Whether the pool has room for enough bricks to be of use.

@@ -98,9 +98,7 @@ def test_uncompressed_chunks_are_read_in_parts(start, tmp_path, order, dtype):
                     compressor=None)[...] = voxels
     same = write_nrrd(tmp_path / "a.nrrd", voxels.astype(dtype[1:]))
     server = start(path, same, "--token", TOKEN, "--memory", "4M")
-    # Nearest voxels are the file's own values, where blended ones round by a brick's place in the pool.
-    layer = {"window": [20000, 40000], "interpolation": "nearest"}
-    view = {"size": [96, 96], "mode": "average", "level": 0, "layers": [layer],
+    view = {"size": [96, 96], "mode": "average", "level": 0, "layers": [{"window": [20000, 40000]}],
             "camera": {"position": [300, 200, 400], "target": [65, 70, 75], "up": [0, 0, 1]}}
     picture = server.picture(view, "a.zarr")
     assert picture.std() > 10 and np.array_equal(picture, server.picture(view, "a.nrrd"))

@@ -41,13 +41,13 @@ public:
         return visitTexels(texture, [&](const auto* texels) -> float { return texels[index]; });
     }
 
-    template <int N>
+    template <int N, typename AnySlot = kernels::NoSlot>
     static void samplesAlong(const kernels::TextureRef& texture, const kernels::Ray& ray, const float (&t)[N],
-                             float (&values)[N]) {
+                             float (&values)[N], AnySlot slot = {}) {
         if constexpr (N % simd::kCount == 0) {
-            if (texture.linear) return blendAlong(texture, ray, t, values);
+            if (texture.linear) return blendAlong(texture, ray, t, values, slot);
         }
-        for (int k = 0; k < N; ++k) values[k] = sample(texture, ray.at(t[k]));
+        for (int k = 0; k < N; ++k) values[k] = sample(texture, kernels::inSlot(ray.at(t[k]), slot));
     }
 
     static float spline(const kernels::TextureRef& texture, glm::vec3 at) {
@@ -136,9 +136,9 @@ private:
     template <int N>
     __attribute__((noinline, flatten)) static void blendAlong(const kernels::TextureRef& texture,
                                                               const kernels::Ray& ray, const float (&t)[N],
-                                                              float (&values)[N]) {
+                                                              float (&values)[N], auto slot) {
         Taps<N> taps;
-        findTaps(texture.size, ray, t, taps);
+        findTaps(texture.size, ray, t, slot, taps);
         visitTexels(texture, [&]<typename Texel>(const Texel* texels) {
             alignas(Ints) Words<Texel, N> words;
             loadWords(texels, texture, taps, words);
@@ -147,13 +147,15 @@ private:
     }
 
     template <int N>
-    static void findTaps(glm::ivec3 size, const kernels::Ray& ray, const float (&ts)[N], Taps<N>& taps) {
+    static void findTaps(glm::ivec3 size, const kernels::Ray& ray, const float (&ts)[N], auto slot,
+                         Taps<N>& taps) {
         for (int i = 0; i < N; i += simd::kCount) {
             const auto t = simd::load<Floats>(ts + i);
 #pragma GCC unroll 3
             for (int axis = 0; axis < 3; ++axis) {
-                const Floats index = simd::clamped((ray.origin[axis] - 0.5F) + ray.direction[axis] * t, 0,
-                                                   static_cast<float>(size[axis] - 1));
+                const Floats along = (ray.origin[axis] - 0.5F) + ray.direction[axis] * t;
+                const Floats index =
+                    simd::clamped(axis == 2 ? slot(along) : along, 0, static_cast<float>(size[axis] - 1));
                 const Ints below = simd::truncated(index);
                 const Ints last = Ints{} + (size[axis] > 1 ? size[axis] - 2 : 0);
                 const Ints lower = below < last ? below : last;

@@ -38,20 +38,28 @@ Image pictureOf(const Frame& frame) {
     return decodePng(frame.image);
 }
 
-/// A pyramid in which each level has one value, so that a picture tells which levels it was drawn from.
-VolumePtr pyramidOfLevels(std::int64_t side) {
+/// A pyramid in which each level has one value, so that a picture tells which levels it was drawn from. If it
+/// `isNoisy`, level 0 holds noise instead.
+VolumePtr pyramidOfLevels(std::int64_t side, bool isNoisy = false) {
     struct Reader final : VolumeReader {
         [[nodiscard]] const VolumeHeader& header() const override { return described; }
         void read(const Region& region, const PlaneSink& sink) const override {
-            const std::vector plane(region.box.size[0] * region.box.size[1],
-                                    std::byte(20 + 20 * region.level));
-            for (std::int64_t z = 0; z < region.box.size[2]; ++z) sink({z, 1, plane});
+            const auto& [origin, size] = region.box;
+            std::vector plane(size[0] * size[1], std::byte(20 + 20 * region.level));
+            std::mt19937 noise(origin[0] + origin[1] + origin[2]);
+            for (std::int64_t z = 0; z < size[2]; ++z) {
+                if (isNoisy && region.level == 0)
+                    std::ranges::generate(plane, [&] { return static_cast<std::byte>(noise()); });
+                sink({z, 1, plane});
+            }
         }
-        [[nodiscard]] bool storesNothingOf(const Region& /*region*/) const override { return true; }
+        [[nodiscard]] bool storesNothingOf(const Region& /*region*/) const override { return !isNoisy; }
 
         VolumeHeader described{.format = "test"};
+        bool isNoisy = false;
     };
     auto reader = std::make_unique<Reader>();
+    reader->isNoisy = isNoisy;
     for (int level = 0; side >> level >= 32; ++level) {
         const std::int64_t own = side >> level;
         Level grid = makeHeader({own, own, own}, ScalarType::UInt8, glm::dvec3(1 << level)).levels[0];
@@ -199,6 +207,36 @@ TEST_P(Bricks, AFinishedPictureIsTheSameWhoeverElseIsThere) {
             EXPECT_LE(shared.residentBytes(), kSmallBudget);
         }
         EXPECT_EQ(psnr(pictureOf(frames[i].get().value()), alone[i]), kIdentical) << i;
+    }
+}
+
+TEST_P(Bricks, APictureIsTheSameFromAnySlotOfAnAtlas) {
+    // This budget gives the deepest atlases, in which a coordinate has the fewest digits to spare.
+    const BackendOptions options{.backend = GetParam(), .lanes = 1, .memory = std::size_t{2} << 30U};
+    const VolumePtr noise = pyramidOfLevels(4096, true);
+    const auto viewFrom = [](double corner, double side) {
+        View view = viewAlongZ(glm::dvec3(corner + side / 2), side, 96);
+        view.camera.position = *view.camera.target + glm::dvec3(170, 230, 410);
+        view.cuts.crop = {glm::dvec3(corner), glm::dvec3(corner + side)};
+        view.level = 0;
+        view.settings.mode = Mode::Average;
+        view.layers = {
+            {{.look = {.window = Interval{120, 136}, .color = ColorCurve{{{120, {}}, {136, kWhite}}}}}}};
+        return view;
+    };
+    Renderer empty(options);
+    Renderer crowded(options);
+    static_cast<void>(testing::draw(crowded, viewFrom(605, 170), {noise}));
+    View view = viewFrom(35, 50);
+    view.settings.lighting = Lighting::Phong;
+    for (const Interpolation interpolation : {Interpolation::Linear, Interpolation::Cubic}) {
+        view.layers->front().interpolation = interpolation;
+        for (const Mode mode : {Mode::Average, Mode::Composite}) {
+            view.settings.mode = mode;
+            const Image picture = testing::draw(empty, view, {noise});
+            EXPECT_EQ(psnr(testing::draw(crowded, view, {noise}), picture), kIdentical)
+                << static_cast<int>(mode) << " " << static_cast<int>(interpolation);
+        }
     }
 }
 
