@@ -21,10 +21,21 @@ constexpr auto kChunksLast = 10s;
 /// One volume's reads leave so many threads to the others, however slow its disk is.
 constexpr std::size_t kSparedReaders = 2;
 /// These many more threads start once a volume is read over a network, and do little but wait for it.
-constexpr std::size_t kRemoteReaders = 48;
+constexpr std::size_t kRemoteReaders = 120;
+/// They work at up to so many places in a volume.
+constexpr std::size_t kMostRemotePlaces = 32;
+/// Each reader may hold a whole chunk, so a level with large chunks gets fewer.
+constexpr std::size_t kMostBytesOfChunks = 1 << 30;
 
 bool isRemote(const BrickLoader::Wish& wish) {
     return wish.source->spec.volume->isRemote;
+}
+
+/// Returns the bytes that are decoded together, however few of them are wanted.
+std::size_t bytesOfChunk(const TextureSpec& spec) {
+    const VolumeReader& reader = *spec.volume->reader;
+    if (reader.readsPartsOfChunks(spec.levelSpec.source)) return 0;
+    return voxelCount(reader.chunkSize(spec.levelSpec.source)) * byteSize(reader.header().type);
 }
 
 /// Coarse bricks come first, and then they follow a Z-order curve, so that those of one chunk come together.
@@ -37,6 +48,17 @@ bool comesBefore(const BrickLoader::Wish& one, const BrickLoader::Wish& other) {
     return one.address.index[axis] < other.address.index[axis];
 }
 
+/// Cuts a line of wishes into stretches, and takes one from each in turn.
+std::vector<BrickLoader::Wish> interleaved(std::vector<BrickLoader::Wish> line, std::size_t stretches) {
+    const std::size_t length = (line.size() + stretches - 1) / stretches;
+    std::vector<BrickLoader::Wish> mixed;
+    mixed.reserve(line.size());
+    for (std::size_t first = 0; first < length; ++first) {
+        for (std::size_t i = first; i < line.size(); i += length) mixed.push_back(std::move(line[i]));
+    }
+    return mixed;
+}
+
 }  // namespace
 
 struct BrickLoader::Errand {
@@ -45,6 +67,8 @@ struct BrickLoader::Errand {
     /// This is null for a moving frame.
     std::shared_ptr<const BrickPool::Hold> hold;
     Clock::time_point began = Clock::now();
+    /// When one of its bricks last arrived. Many may share a slow link, and each then takes long.
+    Clock::time_point advanced = began;
     std::size_t next = 0;
     int underWay = 0;
     bool lackedRoom = false;
@@ -71,12 +95,15 @@ void BrickLoader::startThreads(std::size_t readers) {
 bool BrickLoader::hasReaderFor(const Wish& wish) const {
     std::size_t ofKind = 0;
     std::size_t ofVolume = 0;
+    std::size_t ofSet = 0;
     for (const auto& [name, reading] : readings_) {
         ofKind += isRemote(reading.wish) == isRemote(wish) ? 1 : 0;
         ofVolume += reading.wish.source->spec.volume == wish.source->spec.volume ? 1 : 0;
+        ofSet += name.first == wish.source->set.get() ? 1 : 0;
     }
     const std::size_t readers = isRemote(wish) ? kRemoteReaders : readers_;
-    return ofKind < readers && ofVolume + kSparedReaders < readers;
+    return ofKind < readers && ofVolume + kSparedReaders < readers &&
+           ofSet * bytesOfChunk(wish.source->spec) < kMostBytesOfChunks;
 }
 
 BrickLoader::ErrandPtr BrickLoader::begin(std::vector<Wish> wishes, const std::shared_ptr<BrickPool>& pool,
@@ -105,6 +132,14 @@ void BrickLoader::wishFor(std::vector<Wish> wishes, const std::shared_ptr<BrickP
 BrickLoader::ErrandPtr BrickLoader::fetch(std::vector<Wish> wishes, const std::shared_ptr<BrickPool>& pool,
                                           std::shared_ptr<const BrickPool::Hold> hold) {
     std::ranges::sort(wishes, comesBefore);
+    // Neighbouring bricks share their chunks and shards, so their readers would all wait for the same few
+    // requests.
+    if (std::ranges::any_of(wishes, isRemote)) {
+        std::size_t places = kMostRemotePlaces;
+        for (const Wish& wish : wishes)
+            places = std::min(places, chunks_.placesFor(wish.source->spec, wish.source->layout.side));
+        wishes = interleaved(std::move(wishes), places);
+    }
     const std::lock_guard lock(mutex_);
     return begin(std::move(wishes), pool, std::move(hold));
 }
@@ -120,7 +155,7 @@ bool BrickLoader::hasEnded(const Errand& errand) {
         if (std::ranges::none_of(errand.wishes, isOfVolume)) continue;
         // The wait for a pyramid does not count.
         if (spec.volume->reader->readiness(spec.time, spec.channel) < 1) reading.began = Clock::now();
-        if (std::max(errand.began, reading.began) <= overdue) {
+        if (std::max(errand.advanced, reading.began) <= overdue) {
             fail(ErrorKind::Limit, "reading {} has passed the limit of {:g} s",
                  reading.wish.source->describe(reading.wish.address),
                  std::chrono::duration<double>(slowestBrick_).count());
@@ -185,6 +220,7 @@ void BrickLoader::finish(Reading& reading, Result<bool> placed) {
         const ErrandPtr errand = wanting.lock();
         if (!errand) continue;
         --errand->underWay;
+        errand->advanced = Clock::now();
         if (failed && errand->hold) {
             errand->error.emplace(placed.error().kind(),
                                   fmt::format("{}: {}", reading.wish.source->describe(reading.wish.address),

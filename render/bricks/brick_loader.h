@@ -35,8 +35,8 @@ public:
     /// Starts an errand for a finished picture.
     ErrandPtr fetch(std::vector<Wish> wishes, const std::shared_ptr<BrickPool>& pool,
                     std::shared_ptr<const BrickPool::Hold> hold);
-    /// Whether the errand has ended, even if not all its bricks found room. Throws if one has failed or is
-    /// overdue.
+    /// Whether the errand has ended, even if not all its bricks found room. Throws if one has failed, or is
+    /// overdue while no other arrives.
     bool hasEnded(const Errand& errand);
     /// Calls `resume` on another thread once the errand has fetched its bricks, or else after a moment.
     void resumeAfter(const ErrandPtr& errand, std::function<void()> resume);

@@ -17,25 +17,32 @@ std::size_t bytesOf(const TextureSpec& spec) {
     return voxelCount(spec.box.size) * byteSize(spec.volume->header().type);
 }
 
-/// Returns the size of the boxes to keep, or nothing if a brick is better read by itself.
-std::optional<Index3> chunkSizeFor(const TextureSpec& spec, std::size_t capacity) {
+/// The boxes that are kept for a level, and at how many places in it bricks can be read at once.
+struct Kept {
+    Index3 size;
+    std::size_t places;
+};
+
+/// Returns what to keep for bricks of `brickSize`, or nothing if they are better read by themselves.
+std::optional<Kept> keptFor(const TextureSpec& spec, const Index3& brickSize, std::size_t capacity) {
     if (spec.levelSpec.isReduced()) return std::nullopt;
     const VolumeReader& reader = *spec.volume->reader;
     Index3 size = reader.chunkSize(spec.levelSpec.source);
     if (voxelCount(size) == 1) return std::nullopt;
     // Rays want only a few bricks of a large chunk, and the system's own cache serves the parts of a file.
     if (reader.readsPartsOfChunks(spec.levelSpec.source) &&
-        std::ranges::equal(size, spec.box.size, std::greater()))
+        std::ranges::equal(size, brickSize, std::greater()))
         return std::nullopt;
     while (voxelCount(size) < kFewestChunkVoxels) *std::ranges::min_element(size) *= 2;
-    // A brick may reach into one more along each axis. They must all fit, with room for other threads'
-    // chunks.
-    double together = 4.0 * static_cast<double>(byteSize(spec.volume->header().type));
+    // A brick may reach into one more along each axis.
+    auto bytes = static_cast<double>(byteSize(spec.volume->header().type));
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        const std::int64_t chunks = (spec.box.size[axis] + size[axis] - 2) / size[axis] + 1;
-        together *= static_cast<double>(std::min(chunks * size[axis], spec.levelSpec.grid.size[axis]));
+        const std::int64_t chunks = (brickSize[axis] + size[axis] - 2) / size[axis] + 1;
+        bytes *= static_cast<double>(std::min(chunks * size[axis], spec.levelSpec.grid.size[axis]));
     }
-    return together <= static_cast<double>(capacity) ? std::optional(size) : std::nullopt;
+    // They must all fit, with room for other threads' chunks.
+    const double places = static_cast<double>(capacity) / (4 * bytes);
+    return places >= 1 ? std::optional(Kept{size, static_cast<std::size_t>(places)}) : std::nullopt;
 }
 
 }  // namespace
@@ -52,14 +59,20 @@ Scratch readVoxels(const TextureSpec& spec) {
     return voxels;
 }
 
+std::size_t ChunkCache::placesFor(const TextureSpec& level, int brickSide) const {
+    const std::optional<Kept> kept = keptFor(level, {brickSide, brickSide, brickSide}, capacity_);
+    return kept ? kept->places : 1;
+}
+
 Scratch ChunkCache::read(const TextureSpec& spec) {
-    const std::optional<Index3> size = chunkSizeFor(spec, capacity_);
-    if (!size) return readVoxels(spec);
+    const std::optional<Kept> kept = keptFor(spec, spec.box.size, capacity_);
+    if (!kept) return readVoxels(spec);
+    const Index3& size = kept->size;
     Index3 first{};
     Index3 count{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        first[axis] = spec.box.origin[axis] / (*size)[axis];
-        count[axis] = (spec.box.origin[axis] + spec.box.size[axis] - 1) / (*size)[axis] - first[axis] + 1;
+        first[axis] = spec.box.origin[axis] / size[axis];
+        count[axis] = (spec.box.origin[axis] + spec.box.size[axis] - 1) / size[axis] - first[axis] + 1;
     }
     // It reads all that nobody else is reading before it waits for the rest.
     std::vector<std::pair<VoxelBox, Voxels>> chunks;
@@ -67,9 +80,9 @@ Scratch ChunkCache::read(const TextureSpec& spec) {
     for (std::int64_t i = 0; i < voxelCount(count); ++i) {
         const Index3 place{i % count[0], i / count[0] % count[1], i / count[0] / count[1]};
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            chunk.box.origin[axis] = (first[axis] + place[axis]) * (*size)[axis];
+            chunk.box.origin[axis] = (first[axis] + place[axis]) * size[axis];
             chunk.box.size[axis] =
-                std::min((*size)[axis], spec.levelSpec.grid.size[axis] - chunk.box.origin[axis]);
+                std::min(size[axis], spec.levelSpec.grid.size[axis] - chunk.box.origin[axis]);
         }
         chunks.emplace_back(chunk.box, chunkAt(chunk));
     }

@@ -22,6 +22,10 @@ public:
     Scratch read(const TextureSpec& spec);
     void clear();
 
+    /// Returns at how many distant places of a level its bricks can be read at once, without losing the
+    /// chunks that the next bricks there share.
+    [[nodiscard]] std::size_t placesFor(const TextureSpec& level, int brickSide) const;
+
 private:
     using Voxels = std::shared_future<Scratch>;
 

@@ -13,6 +13,8 @@ constexpr int kHurriedRequests = 4;
 /// first, and for twice as many with each round that it goes on.
 constexpr int kFirstRequests = 4;
 constexpr int kMostDoublings = 4;
+/// Over a network a round costs several round trips, so a pixel starts with more.
+constexpr int kRemoteDoublings = 2;
 
 std::size_t pixelBytesOf(const kernels::Job& job) {
     const std::size_t pixels = static_cast<std::size_t>(job.rect.width) * job.rect.height;
@@ -113,14 +115,14 @@ bool BrickCaster::castStrip(const kernels::Job& job, Lane& lane, std::uint8_t* c
         castHurriedly(job, left.strip(), lane, canvas);
         return true;
     }
+    const int doublings =
+        std::min(left.rounds() + (scene_.view->volume->isRemote ? kRemoteDoublings : 0), kMostDoublings);
     // A lone pixel asks for nothing that it may not need, since its part cannot be split.
-    Feedback feedback =
-        castOnce(job,
-                 {.requestsPerPixel =
-                      left.isOnePixel() ? 1 : kFirstRequests << std::min(left.rounds(), kMostDoublings),
-                  .drawn = static_cast<std::uint8_t*>(progress_->drawn->data()),
-                  .focus = left.strip()},
-                 lane, canvas);
+    Feedback feedback = castOnce(job,
+                                 {.requestsPerPixel = left.isOnePixel() ? 1 : kFirstRequests << doublings,
+                                  .drawn = static_cast<std::uint8_t*>(progress_->drawn->data()),
+                                  .focus = left.strip()},
+                                 lane, canvas);
     if (feedback.missed.empty()) return true;
     if (!hold_) hold_ = std::make_shared<BrickPool::Hold>(scene_.bricks);
     for (const kernels::BrickKey key : feedback.used)

@@ -10,7 +10,7 @@
 namespace voxcast::remote {
 
 struct Connection::Pool {
-    static constexpr std::size_t kMostLent = 64;
+    static constexpr std::size_t kMostLent = 128;
 
     std::mutex mutex;
     std::condition_variable returned;

@@ -113,13 +113,17 @@ public:
     }
 
 private:
-    /// A stream gets twice what it has read so far. Two neighbouring chunks of a shard are no stream yet.
+    /// A stream gets twice what it has read so far. Two neighbouring chunks of a shard are no stream yet, but
+    /// a chunk brings the next few along, since those are its neighbours in the volume too. A header brings
+    /// none.
     std::uint64_t readAheadFor(std::uint64_t offset, std::uint64_t length) const {
         constexpr int kReadsOfStream = 3;
+        constexpr std::uint64_t kMostOfNeighbours = 512 << 10;
         const std::lock_guard lock(mutex_);
         if (offset < stream_.end || offset > stream_.end + kShortestFetch) stream_ = {.begin = offset};
         stream_.end = offset + length;
-        return ++stream_.reads < kReadsOfStream ? 0 : 2 * (stream_.end - stream_.begin);
+        if (++stream_.reads >= kReadsOfStream) return 2 * (stream_.end - stream_.begin);
+        return offset == 0 ? 0 : std::min(3 * length, kMostOfNeighbours);
     }
 
     /// Whatever has to be fetched is fetched up to `wantedEnd`.

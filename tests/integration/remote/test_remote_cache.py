@@ -105,7 +105,7 @@ def test_bricks_come_together_and_only_as_seen(start, nginx, relay, tiled, tmp_p
     link.most_waiting = 0
     view = close_up([1000.5, 1000.5, 1000], 384)
     assert np.array_equal(server.picture(view, "a.zarr"), local.picture(view, "a.zarr"))
-    assert 8 < link.most_waiting <= 64 and link.bytes < 0.01 * 2048**3
+    assert 8 < link.most_waiting <= 128 and link.bytes < 0.01 * 2048**3
     counted = server.metrics()
     assert counted["voxcast_remote_bytes_total"] == pytest.approx(link.bytes, rel=0.01)
     assert counted["voxcast_remote_requests_total"] == pytest.approx(len(link.targets), abs=40)
@@ -114,6 +114,22 @@ def test_bricks_come_together_and_only_as_seen(start, nginx, relay, tiled, tmp_p
     view = close_up([300.5, 300.5, 300], 128)
     assert np.array_equal(server.picture(view, "a.zarr"), local.picture(view, "a.zarr"))
     assert bytes_below(tmp_path / ".cache") > 0
+
+
+def test_a_chunk_of_a_shard_brings_its_neighbour_but_not_the_shard(start, cli, nginx, relay, site):
+    assert cli("convert", site / "noise.nrrd", "-o", site / "a.zarr").returncode == 0
+    voxels = noise((192, 256, 256))
+    link = relay(nginx(aged(site)))
+    server = start(f"{link.url}/a.zarr", "--token", TOKEN)
+
+    def bytes_for_voxel(x):
+        before = link.bytes
+        assert server.get(f"api/probe?volume=a.zarr&world={x},70,70").json == {"values": [voxels[70, 70, x]]}
+        return link.bytes - before
+
+    chunk = 64**3
+    assert 2 * chunk < bytes_for_voxel(0) < 4 * chunk
+    assert bytes_for_voxel(64) < chunk / 4
 
 
 def test_a_large_file_without_a_pyramid_gets_one_that_outlasts_the_server(start, nginx, relay, site):

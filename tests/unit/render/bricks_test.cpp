@@ -1,6 +1,8 @@
 // Volumes in bricks: mixed levels, pictures that sharpen, a pool that many share, and reads that go wrong.
 #include <gmock/gmock.h>
 
+#include <semaphore>
+
 #include "render/base/cancellation.h"
 #include "render/image/encode/encode.h"
 #include "scenes.h"
@@ -336,6 +338,43 @@ TEST_P(Bricks, AChunkThatFailsOrHangsIsNamedAndTriedAgain) {
     balls.setDisk({});
     EXPECT_TRUE(comesTrue([&] { return hanging == 0; }));
     EXPECT_GT(psnr(pictureOf(client.frame()), draw(client.view, balls.volume)), 50);
+}
+
+TEST_P(Bricks, ASlowBrickIsWaitedForWhileOthersArrive) {
+    // Without chunks, each brick is a read of its own.
+    const StoredVolume balls(ballsOfCube(), {1, 1, 1});
+    Renderer small(
+        {.backend = GetParam(), .lanes = 1, .memory = kSmallBudget, .slowestBrick = std::chrono::seconds(1)});
+    std::atomic<int> reads = 0;
+    std::mutex link;
+    balls.setDisk([&](const VoxelBox& /*box*/) {
+        constexpr std::chrono::milliseconds kEach(100);
+        const int number = reads++;
+        if (number == 0) std::this_thread::sleep_for(15 * kEach);
+        if (number == 0 || number > 15) return;
+        const std::lock_guard lock(link);
+        std::this_thread::sleep_for(kEach);
+    });
+    const Client client{small, balls.volume, viewOfBalls({54, 54, 72})};
+    EXPECT_GT(psnr(pictureOf(client.frame()), draw(client.view, balls.volume)), 50);
+    EXPECT_GT(reads, 15);
+}
+
+TEST_P(Bricks, FewHugeChunksAreDecodedAtOnce) {
+    // The chunks have 512 MiB, and even their part within the volume is too large to keep.
+    const StoredVolume ramp(
+        *makeVolume({264, 264, 264}, ScalarType::UInt8, [](glm::dvec3 at) { return at.x / 2; }),
+        {1024, 1024, 512});
+    Renderer small({.backend = GetParam(), .lanes = 1, .memory = kSmallBudget});
+    std::counting_semaphore room(2);
+    ramp.setDisk([&](const VoxelBox& /*box*/) {
+        if (!room.try_acquire()) fail(ErrorKind::BadFile, "a third chunk is being decoded");
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+        room.release();
+    });
+    const Client client{small, ramp.volume, viewOfBalls({230, 132, 132}, 24)};
+    EXPECT_GT(psnr(pictureOf(client.frame()), draw(client.view, ramp.volume)), 45);
+    EXPECT_GT(small.stats().bricksRead, 8);
 }
 
 TEST_P(Bricks, TimePointsBodiesAndMeshesAreAsInOneTexture) {
