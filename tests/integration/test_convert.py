@@ -47,6 +47,15 @@ def test_every_type_comes_back_equal(convert, tmp_path, dtype):
     assert found.dtype == dtype and found.tobytes() == values.tobytes()
 
 
+def test_chunks_lie_in_order_so_that_the_same_voxels_give_the_same_files(convert, tmp_path):
+    # Chunks of noise take longer to compress than those that follow them.
+    values = np.where(np.arange(256) // 64 % 2, 7, noise((128, 256, 256), "u2")).astype("u2")
+    source = write_nrrd(tmp_path / "a.nrrd", values)
+    shard, again = ((convert(source, name) / "0/c/0/0/0").read_bytes() for name in ("a.zarr", "b.zarr"))
+    offsets, lengths = np.frombuffer(shard[-32 * 16 - 4 : -4], "<u8").reshape(32, 2).T
+    assert list(offsets) == [0, *np.cumsum(lengths)[:-1]] and shard == again
+
+
 def test_each_level_is_the_mean_of_the_one_before_and_lies_over_it(convert, tmp_path):
     values = noise((72, 136, 200), "u2").astype("f4")
     placed = "space: LPS\nspace directions: (2,0,0) (0,2,0) (0,0,2)\nspace origin: (1,2,3)\n"

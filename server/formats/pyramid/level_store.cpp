@@ -4,9 +4,9 @@
 
 #include <blosc.h>
 
-#include <atomic>
 #include <cmath>
 #include <cstring>
+#include <mutex>
 #include <random>
 
 #include <fmt/format.h>
@@ -172,19 +172,35 @@ void LevelStore::write(Stack stack, const Block& block, std::size_t threads) con
     const std::filesystem::path partial =
         folder_ / fmt::format("{}{:x}{:x}", kPartialPrefix, random(), random());
     OutputFile file(partial);
-    std::atomic<std::uint64_t> length = 0;
-    const auto writeChunk = [&](std::size_t item, std::size_t /*thread*/) {
-        stopIfUnwanted();
-        Scratch memory;
-        const std::span<const std::byte> stored = encode(block, chunks[item], memory);
+    std::uint64_t length = 0;
+    const auto append = [&](const VoxelBox& chunk, std::span<const std::byte> stored) {
         if (stored.empty()) return;
         std::int64_t slot = 0;
         for (std::size_t axis = 3; axis-- > 0;)
-            slot =
-                slot * counts[axis] + chunks[item].origin[axis] % layout_.shard[axis] / layout_.chunk[axis];
-        index[2 * slot] = length.fetch_add(stored.size());
+            slot = slot * counts[axis] + chunk.origin[axis] % layout_.shard[axis] / layout_.chunk[axis];
+        index[2 * slot] = length;
         index[2 * slot + 1] = stored.size();
-        file.writeAt(index[2 * slot], stored);
+        file.writeAt(std::exchange(length, length + stored.size()), stored);
+    };
+    // Chunks are written in order, whichever is encoded first. The same voxels then give the same file, and a
+    // remote reader finds neighbours together.
+    struct Encoded {
+        Scratch memory;
+        std::span<const std::byte> bytes;
+    };
+    std::vector<std::optional<Encoded>> waiting(chunks.size());
+    std::size_t next = 0;
+    std::mutex mutex;
+    const auto writeChunk = [&](std::size_t item, std::size_t /*thread*/) {
+        stopIfUnwanted();
+        Encoded encoded;
+        encoded.bytes = encode(block, chunks[item], encoded.memory);
+        const std::lock_guard lock(mutex);
+        waiting[item] = std::move(encoded);
+        for (; next < chunks.size() && waiting[next]; ++next) {
+            append(chunks[next], waiting[next]->bytes);
+            waiting[next].reset();
+        }
     };
     try {
         inParallel(chunks.size(), writeChunk, threads);
