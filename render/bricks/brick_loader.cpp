@@ -20,9 +20,7 @@ constexpr auto kFailureLasts = 2s;
 constexpr auto kChunksLast = 10s;
 /// One volume's reads leave so many threads to the others, however slow its disk is.
 constexpr std::size_t kSparedReaders = 2;
-/// These many more threads start once a volume is read over a network, and do little but wait for it.
-constexpr std::size_t kRemoteReaders = 120;
-/// They work at up to so many places in a volume.
+/// Readers of a remote volume work at up to so many places in it.
 constexpr std::size_t kMostRemotePlaces = 32;
 /// Each reader may hold a whole chunk, so a level with large chunks gets fewer.
 constexpr std::size_t kMostBytesOfChunks = 1 << 30;
@@ -83,6 +81,7 @@ BrickLoader::BrickLoader(Backend& backend, std::size_t budget, Clock::duration s
     : backend_(backend),
       slowestBrick_(slowestBrick),
       readers_(std::clamp(std::thread::hardware_concurrency() + 2, 8U, 32U)),
+      remoteReaders_(std::clamp(8 * std::thread::hardware_concurrency(), 48U, 120U)),
       chunks_(std::clamp<std::size_t>(budget / 4, 64 << 20, 1 << 30)) {}
 
 void BrickLoader::startThreads(std::size_t readers) {
@@ -101,14 +100,14 @@ bool BrickLoader::hasReaderFor(const Wish& wish) const {
         ofVolume += reading.wish.source->spec.volume == wish.source->spec.volume ? 1 : 0;
         ofSet += name.first == wish.source->set.get() ? 1 : 0;
     }
-    const std::size_t readers = isRemote(wish) ? kRemoteReaders : readers_;
+    const std::size_t readers = isRemote(wish) ? remoteReaders_ : readers_;
     return ofKind < readers && ofVolume + kSparedReaders < readers &&
            ofSet * bytesOfChunk(wish.source->spec) < kMostBytesOfChunks;
 }
 
 BrickLoader::ErrandPtr BrickLoader::begin(std::vector<Wish> wishes, const std::shared_ptr<BrickPool>& pool,
                                           std::shared_ptr<const BrickPool::Hold> hold) {
-    if (!stopped_) startThreads(readers_ + (std::ranges::any_of(wishes, isRemote) ? kRemoteReaders : 0));
+    if (!stopped_) startThreads(readers_ + (std::ranges::any_of(wishes, isRemote) ? remoteReaders_ : 0));
     auto errand = std::make_shared<Errand>(Errand{std::move(wishes), pool, std::move(hold)});
     for (const Wish& wish : errand->wishes) join(wish, errand);
     line_.push_back(errand);

@@ -90,6 +90,9 @@ private:
     Backend& backend_;
     const Clock::duration slowestBrick_;
     const std::size_t readers_;
+    /// These many more start once a volume is read over a network. They mostly wait for it, but what they
+    /// fetch must be decoded too, so few cores get fewer.
+    const std::size_t remoteReaders_;
     ChunkCache chunks_;
     std::atomic<std::uint64_t> bricksRead_ = 0;
 
